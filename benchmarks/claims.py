@@ -20,10 +20,11 @@ from pathlib import Path
 import peers
 from pebble import ProcessPool
 
-from boundcheck.theory.claim import Claim, make_claim
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.terms.claim import Claim
 from boundcheck.verify import engines
-from boundcheck.verify.check import Settings
-from boundcheck.verify.decide import settle
+from boundcheck.verify.checks.settle import settle
+from boundcheck.verify.records.settings import Settings
 
 CLAIMS = Path(__file__).parent.parent / "tests" / "cases" / "claims.toml"
 Prover = Callable[[Claim], str]

@@ -9,10 +9,10 @@ import time
 
 import torch
 
-from boundcheck.numerics.rademacher.construction import Builder
-from boundcheck.numerics.rademacher.iid import iid_draws
-from boundcheck.numerics.rademacher.problem import Problem
-from boundcheck.numerics.rademacher.target import Target
+from boundcheck.numerics.papers.rademacher.construction import Builder
+from boundcheck.numerics.papers.rademacher.examined_problem import Target
+from boundcheck.numerics.papers.rademacher.iid import iid_draws
+from boundcheck.numerics.papers.rademacher.problem import Problem
 
 NODES = 1024
 SQUARES = "((x1 - t1)^2 + (x2 - t2)^2)"

@@ -11,9 +11,9 @@ from fractions import Fraction
 from importlib.util import find_spec
 from pathlib import Path
 
-from boundcheck.theory.claim import Claim
-from boundcheck.theory.relation import Relation
-from boundcheck.theory.term import Term
+from boundcheck.theory.terms.claim import Claim
+from boundcheck.theory.terms.relation import Relation
+from boundcheck.theory.terms.term import Term
 
 _OPERATORS = {"add": "+", "mul": "*", "div": "/", "neg": "-"}
 _TRANSCENDENTAL = {"exp": "exp", "sin": "sin", "cos": "cos", "tan": "tan", "atan": "arctan", "asin": "arcsin"}
@@ -139,8 +139,8 @@ def sympy(claim: Claim) -> str:
     """Simplification, and in one variable the set of solutions."""
     import sympy
 
-    from boundcheck.theory.sympy_bridge import to_sympy
-    from boundcheck.verify.kernel.context import context_for
+    from boundcheck.theory.formula.sympy_bridge import to_sympy
+    from boundcheck.verify.kernel.normal.context import context_for
 
     if claim.constants:
         raise UnsupportedError("constants")

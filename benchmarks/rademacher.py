@@ -10,10 +10,10 @@ from collections.abc import Callable
 
 import torch
 
-from boundcheck.numerics.device import torch_device
-from boundcheck.numerics.rademacher.complexity import ACCURACY, Suprema
-from boundcheck.numerics.rademacher.problem import Problem
-from boundcheck.numerics.rademacher.target import Target
+from boundcheck.numerics.papers.rademacher.examined_problem import Target
+from boundcheck.numerics.papers.rademacher.monte_carlo import ACCURACY, Suprema
+from boundcheck.numerics.papers.rademacher.problem import Problem
+from boundcheck.numerics.search.device import torch_device
 
 NODES, SPREAD, COMMON_DRAWS = 4096, 0.08, 16
 

@@ -15,13 +15,13 @@ import numpy as np
 import scipy.linalg
 import torch
 
-from boundcheck.numerics.device import torch_device
-from boundcheck.numerics.encdec.batch import SCREENING_NODES, quadrature
-from boundcheck.numerics.floats import numpy_function
-from boundcheck.numerics.screening import scores
-from boundcheck.theory.claim import Claim
-from boundcheck.theory.encdec.rates import repaired_rank_theorem, repaired_width_theorem
-from boundcheck.theory.term import substitute
+from boundcheck.numerics.papers.encdec.batch import SCREENING_NODES, quadrature
+from boundcheck.numerics.search.device import torch_device
+from boundcheck.numerics.search.floats import numpy_function
+from boundcheck.numerics.search.screening import scores
+from boundcheck.theory.papers.encdec.rates import repaired_rank_theorem, repaired_width_theorem
+from boundcheck.theory.terms.claim import Claim
+from boundcheck.theory.terms.term import substitute
 from boundcheck.verify.papers.encdec.screens import screen
 
 ALPHA, WIDTH = 2, 8

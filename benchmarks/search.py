@@ -11,15 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from boundcheck.numerics.arb import precision
-from boundcheck.numerics.floats import numpy_function
-from boundcheck.theory.claim import Claim, make_claim
+from boundcheck.numerics.certified.arb import precision
+from boundcheck.numerics.search.floats import numpy_function
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.terms.claim import Claim
 from boundcheck.verify.engines.boxes import by_boxes
-from boundcheck.verify.engines.prover import Prover
 from boundcheck.verify.engines.refute.refuter import Refuter
 from boundcheck.verify.engines.tactics import TACTICS
-from boundcheck.verify.kernel.context import context_for
+from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.goal import Goal
+from boundcheck.verify.kernel.normal.context import context_for
 from boundcheck.verify.kernel.rules.boxes import Boxes
 
 CASES = Path(__file__).parent.parent / "tests" / "cases"

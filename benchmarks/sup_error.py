@@ -14,11 +14,11 @@ import numpy as np
 import torch
 from scipy.spatial.distance import cdist
 
-from boundcheck.numerics.rademacher.construction import Builder
-from boundcheck.numerics.rademacher.plane_waves import plane_waves
-from boundcheck.numerics.rademacher.polynomial_mesh import PolynomialMesh
-from boundcheck.numerics.rademacher.sup_error import component_masses, sup_error
-from boundcheck.numerics.rademacher.target import Target
+from boundcheck.numerics.papers.rademacher.construction import Builder
+from boundcheck.numerics.papers.rademacher.examined_problem import Target
+from boundcheck.numerics.papers.rademacher.plane_waves import plane_waves
+from boundcheck.numerics.papers.rademacher.polynomial_mesh import PolynomialMesh
+from boundcheck.numerics.papers.rademacher.sup_error import component_masses, sup_error
 
 SIDE, SPREAD, AGREEMENT = np.linspace(0, 1, 128), 0.08, 1e-9
 GRID = torch.cartesian_prod(*[torch.from_numpy(SIDE)] * 2)

@@ -11,10 +11,10 @@ import time
 import torch
 from torch import Tensor, nn
 
-from boundcheck.numerics.device import torch_device
-from boundcheck.numerics.experiments import tanh_model
-from boundcheck.numerics.experiments.lorenz96 import PATH_LENGTH
-from boundcheck.numerics.experiments.lorenz_training import FULL, SYSTEMS
+from boundcheck.numerics.papers.encdec.experiments import tanh_model
+from boundcheck.numerics.papers.encdec.experiments.lorenz96 import PATH_LENGTH
+from boundcheck.numerics.papers.encdec.experiments.lorenz_training import FULL, SYSTEMS
+from boundcheck.numerics.search.device import torch_device
 
 CODING_SIZE = 16
 LEARNING_RATE = 1e-4

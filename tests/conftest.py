@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from boundcheck.verify.cli import run
+from boundcheck.verify.commands.cli import run
 
 
 @dataclass

@@ -3,10 +3,10 @@
 import random
 from fractions import Fraction
 
-from boundcheck.numerics.arb import precision
-from boundcheck.numerics.enclosure import enclose
-from boundcheck.numerics.interval import UNKNOWN, Interval, UndefinedError
-from boundcheck.theory.term import FUNCTIONS, PI, E, add, call, div, mul, neg, num, power, sym
+from boundcheck.numerics.certified.arb import precision
+from boundcheck.numerics.certified.enclosure import enclose
+from boundcheck.numerics.certified.interval import UNKNOWN, Interval, UndefinedError
+from boundcheck.theory.terms.term import FUNCTIONS, PI, E, add, call, div, mul, neg, num, power, sym
 
 VALUES = [Fraction(n, d) for n in range(-6, 7) for d in (1, 1, 2, 4)]
 _COMMON = ["exp", "log", "sqrt", "abs", "sin", "cos", "min", "max", "floor", "gamma", "binomial"]

@@ -7,10 +7,11 @@ from fractions import Fraction
 import flint
 from generated import VALUES, random_point, random_term
 
-from boundcheck.theory.claim import Claim, make_claim
-from boundcheck.theory.reader import read_term
-from boundcheck.theory.relation import Relation, below, equal
-from boundcheck.theory.term import ZERO, add, as_term, call, num, substitute, sym
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.formula.reader import read_term
+from boundcheck.theory.terms.claim import Claim
+from boundcheck.theory.terms.relation import Relation, below, equal
+from boundcheck.theory.terms.term import ZERO, add, as_term, call, num, substitute, sym
 
 X, Y, N = map(sym, "xyn")
 TINY = num(Fraction(1, 10**40))

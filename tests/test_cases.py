@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from boundcheck.theory.claim import make_claim
-from boundcheck.verify.check import Settings
-from boundcheck.verify.decide import settle
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.verify.checks.settle import settle
 from boundcheck.verify.kernel.certificate import replay
+from boundcheck.verify.records.settings import Settings
 
 CASES = Path(__file__).parent / "cases"
 OPPOSITE = {"holds": "refuted", "fails": "proved"}

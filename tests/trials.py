@@ -8,15 +8,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 from unittest import mock
 
-from boundcheck.verify.check import Settings
-from boundcheck.verify.decide import settle
-from boundcheck.verify.engines import samples
-from boundcheck.verify.engines.proof import prove_claim
-from boundcheck.verify.engines.prover import MAX_EFFORT, OutOfTimeError, Prover
+from boundcheck.verify.checks.settle import settle
 from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit import samples
+from boundcheck.verify.engines.toolkit.claim_proof import prove_claim
+from boundcheck.verify.engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
 from boundcheck.verify.kernel.certificate import encode, replay
-from boundcheck.verify.kernel.context import context_for
 from boundcheck.verify.kernel.goal import RejectedError
+from boundcheck.verify.kernel.normal.context import context_for
+from boundcheck.verify.records.settings import Settings
 
 
 class Trial(NamedTuple):

@@ -1,6 +1,6 @@
 """`python -m boundcheck.verify` is `boundcheck`."""
 
-from .cli import main
+from .commands.cli import main
 
 if __name__ == "__main__":
     main()

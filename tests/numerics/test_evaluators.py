@@ -8,17 +8,17 @@ import pytest
 import torch
 from generated import overlap, random_point, random_term, seeded, value_at
 
-from boundcheck.numerics.arb import INFINITY, arb, ball, fraction, precision
-from boundcheck.numerics.balls import ball_program
-from boundcheck.numerics.derivative import NoDerivativeError, derivative
-from boundcheck.numerics.enclosure import enclose
-from boundcheck.numerics.floats import numpy_function, torch_function
-from boundcheck.numerics.interval import Interval, UndefinedError
-from boundcheck.numerics.reference import reference_value
-from boundcheck.numerics.rounding import outward
-from boundcheck.numerics.taylor import taylor_coefficients
-from boundcheck.theory.reader import read_term
-from boundcheck.theory.term import FUNCTIONS, call, subterms, sym
+from boundcheck.numerics.certified.arb import INFINITY, arb, ball, fraction, precision
+from boundcheck.numerics.certified.balls import ball_program
+from boundcheck.numerics.certified.derivative import NoDerivativeError, derivative
+from boundcheck.numerics.certified.enclosure import enclose
+from boundcheck.numerics.certified.interval import Interval, UndefinedError
+from boundcheck.numerics.certified.rounding import outward
+from boundcheck.numerics.certified.taylor import taylor_coefficients
+from boundcheck.numerics.search.floats import numpy_function, torch_function
+from boundcheck.numerics.search.reference import reference_value
+from boundcheck.theory.formula.reader import read_term
+from boundcheck.theory.terms.term import FUNCTIONS, call, subterms, sym
 
 
 def moderate_cases(count):

@@ -1,13 +1,1 @@
-"""The commands. Each module has one function of its own name, and imports what it needs only when that is called."""
-
-COMMANDS = (
-    "check",
-    "verify",
-    "show",
-    "best",
-    "encdec",
-    "kernel",
-    "figure",
-    "table",
-    "recheck",
-)
+"""The command line, the Python API and the pytest plugin."""

@@ -8,7 +8,7 @@ import typer
 
 from ...theory.errors import InputError, did_you_mean
 from ...theory.source import read_source
-from ..toml_file import read_toml
+from ..inputs.toml_file import read_toml
 from . import options
 
 

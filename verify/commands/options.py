@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from ...theory.errors import did_you_mean
-from ..lists import names
+from ...theory.formula.name_lists import names
 
 MAX_TIMEOUT = 10**6
 MAX_JOBS = 1024

@@ -10,12 +10,12 @@ from typing import NoReturn
 
 import typer
 
-from ..check import Settings
-from ..collection import Collection
-from ..lists import names
-from ..reports.report import Report
+from ...theory.formula.name_lists import names
+from ..records.collection import Collection
+from ..records.report import Report
+from ..records.settings import Settings
 from ..reports.terminal import error_text
-from ..runner import Runner
+from ..run.runner import Runner
 
 
 def settings_for(effort: str, timeout: float | None, seed: int, device: str, certificates: Path | None) -> Settings:

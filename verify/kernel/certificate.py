@@ -5,11 +5,11 @@ from inspect import signature
 from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin
 
-from ...theory.claim import Claim, Constant
 from ...theory.errors import InputError
-from ...theory.reader import read_relation, read_term
-from ...theory.relation import Relation
-from ...theory.term import Term
+from ...theory.formula.reader import read_relation, read_term
+from ...theory.terms.claim import Claim, Constant
+from ...theory.terms.relation import Relation
+from ...theory.terms.term import Term
 from . import rules
 from .goal import Fails, Holds, Reduced, RejectedError, Statement, require
 from .theorem import RULES, Theorem

@@ -12,11 +12,21 @@ from typing import Any, NamedTuple
 
 import flint
 
-from ...theory.term import Term, add, signed_terms
-from .context import Context, context_of
+from ...theory.terms.term import Term, add, signed_terms
 from .goal import Goal, require
-from .polynomial import Form, Monomial, Rational, collected, common_powers, form_term, ordered, rational_gcd, summands
-from .signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, raised
+from .normal.context import Context, context_of
+from .normal.polynomial import (
+    Form,
+    Monomial,
+    Rational,
+    collected,
+    common_powers,
+    form_term,
+    ordered,
+    rational_gcd,
+    summands,
+)
+from .normal.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, raised
 
 Poly = Any  # An `fmpz_mpoly`. Its generators are the roots, outermost first, and then the variables.
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from ...theory.claim import Claim
-from ...theory.definedness import Grade
-from ...theory.relation import Relation
-from ...theory.term import Term
+from ...theory.terms.claim import Claim
+from ...theory.terms.definedness import Grade
+from ...theory.terms.relation import Relation
+from ...theory.terms.term import Term
 
 
 class RejectedError(Exception):

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...theory.relation import Relation, below
-from ...theory.term import MINUS_OO, ONE, OO, Term, call, fresh_name, is_infinite, substitute, sym
-from .context import context_of
+from ...theory.terms.relation import Relation, below
+from ...theory.terms.term import MINUS_OO, ONE, OO, Term, call, fresh_name, is_infinite, substitute, sym
 from .goal import Goal, require
-from .limits import limit
+from .limits.at_infinity import limit
+from .normal.context import context_of
 
 RANGED = ("Sum", "Product", "Integral")
 

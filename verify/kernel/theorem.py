@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, get_type_hints
 
-from ...numerics.arb import precision
-from ...numerics.derivative import NoDerivativeError
-from ...numerics.interval import UndefinedError
+from ...numerics.certified.arb import precision
+from ...numerics.certified.derivative import NoDerivativeError
+from ...numerics.certified.interval import UndefinedError
 from .goal import RejectedError, Statement, require
 
 # Every rule starts at this precision, so that a replay sees what the search saw.

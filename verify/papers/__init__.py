@@ -5,9 +5,8 @@ from importlib import import_module
 from types import ModuleType
 
 from ...theory.errors import InputError, did_you_mean
-from ..check import Check
-
-PAPERS = ("encdec", "rademacher")
+from ...theory.papers import PAPERS
+from ..records.protocol import Check
 
 
 def paper(name: str) -> ModuleType:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from .report import Report
+from ..records.report import Report
+from ..records.wording import account, file_and_line
 from .terminal import printable
-from .wording import account, file_and_line
 
 
 def _escaped(text: str, special: str = "%") -> str:

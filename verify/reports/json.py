@@ -5,8 +5,8 @@ import math
 from typing import Any
 
 from ...theory.errors import InputError
-from ..result import Result
-from .report import Report
+from ..records.report import Report
+from ..records.result import Result
 
 FORMAT = 1
 _WHERE_THEY_APPLY = ("given", "integers", "source", "notes", "explanation", "rests_on", "trusted")

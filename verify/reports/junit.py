@@ -2,9 +2,9 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from .report import Report
+from ..records.report import Report
+from ..records.wording import account, file_and_line, findings, headline
 from .terminal import printable
-from .wording import account, file_and_line, findings, headline
 
 
 def _case(suite: Element, name: str, location: str, seconds: float) -> Element:

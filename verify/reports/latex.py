@@ -1,8 +1,8 @@
 """The report as a booktabs table."""
 
-from ..tables.layout import fragment
-from ..tables.verdicts import verdict_table
-from .report import Report
+from ..records.report import Report
+from .tables.booktabs import fragment
+from .tables.verdicts import verdict_table
 
 
 def render(report: Report, bare: bool = False) -> str:

@@ -3,10 +3,10 @@
 import re
 
 from ...theory.errors import InputError
-from ...theory.latex_printer import latex, symbol
-from ...theory.reader import read_relations
-from ..result import Result
-from .wording import findings, headline, hypotheses, standing
+from ...theory.formula.latex_printer import latex, symbol
+from ...theory.formula.reader import read_relations
+from ..records.result import Result
+from ..records.wording import findings, headline, hypotheses, standing
 
 
 def _mathematics(text: str) -> str:

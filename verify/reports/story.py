@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..result import Result
+from ..records.result import Result
+from ..records.wording import findings, reading_lines
 from .terminal import printable, wrapped
 from .text import verdict_line
-from .wording import findings, reading_lines
 
 _WIDTH = 110
 

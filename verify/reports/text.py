@@ -1,9 +1,9 @@
 """The report for people."""
 
-from ..result import Result
-from .report import Report
+from ..records.report import Report
+from ..records.result import Result
+from ..records.wording import evidence, findings, reading_lines, standing
 from .terminal import coloured, columns, printable, wrapped
-from .wording import evidence, findings, reading_lines, standing
 
 _COLOURS = {"proved": "green", "refuted": "green", "supported": "cyan", "cited": "cyan", "undecided": "yellow"}
 

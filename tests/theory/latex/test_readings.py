@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from boundcheck.numerics.reference import reference_value
+from boundcheck.numerics.search.reference import reference_value
 from boundcheck.theory.errors import InputError
-from boundcheck.theory.latex.chains import contents
-from boundcheck.theory.latex.displays import find_displays
-from boundcheck.theory.latex.expansion import Expander
-from boundcheck.theory.latex.names import Names
-from boundcheck.theory.latex.steps import Context, Setting, read_step
-from boundcheck.theory.latex.tokens import Stream, tokenize
-from boundcheck.theory.reader import read_relations
+from boundcheck.theory.formula.reader import read_relations
+from boundcheck.theory.latex.reading.chains import contents
+from boundcheck.theory.latex.reading.names import Names
+from boundcheck.theory.latex.reading.steps import Context, Setting, read_step
+from boundcheck.theory.latex.syntax.displays import find_displays
+from boundcheck.theory.latex.syntax.preprocessor import Expander
+from boundcheck.theory.latex.syntax.tokens import Stream, tokenize
 
 CASES = Path(__file__).parents[2] / "cases"
 

@@ -6,11 +6,11 @@ import pytest
 import sympy
 import torch
 
-from boundcheck.numerics.encdec.l1 import model_error
-from boundcheck.numerics.encdec.model import build_model
-from boundcheck.theory.encdec.bounds import parameter_count
+from boundcheck.numerics.papers.encdec.l1 import model_error
+from boundcheck.numerics.papers.encdec.model import build_model
+from boundcheck.theory.papers.encdec.repaired_bounds import parameter_count
 from boundcheck.verify import InputError
-from boundcheck.verify.cli import run
+from boundcheck.verify.commands.cli import run
 from boundcheck.verify.tools.encdec import analyse, load_module
 
 RHO = "exp(-t - s)/(1 + t + s)"

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from boundcheck.theory.errors import InputError
-from boundcheck.verify.commands.figure import figure
-from boundcheck.verify.figures import encdec_lorenz, encdec_spectra
+from boundcheck.verify.commands.subcommands.figure import figure
+from boundcheck.verify.papers.figures import encdec_lorenz, encdec_spectra
 
 
 def drawn(name, folder, **options):

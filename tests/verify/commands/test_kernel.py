@@ -10,8 +10,8 @@ POLYNOMIAL = Path(__file__).parents[3] / "examples/kernels/polynomial.toml"
 
 @pytest.fixture(autouse=True)
 def little_work(monkeypatch):
-    monkeypatch.setattr("boundcheck.numerics.rademacher.complexity._WORK", 1e8)
-    monkeypatch.setattr("boundcheck.numerics.rademacher.construction._WORK", 1e10)
+    monkeypatch.setattr("boundcheck.numerics.papers.rademacher.monte_carlo._WORK", 1e8)
+    monkeypatch.setattr("boundcheck.numerics.papers.rademacher.construction._WORK", 1e10)
 
 
 def polynomial_error(found):

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from boundcheck.verify import Table, claim, upper
-from boundcheck.verify.checks import Cited, Formula
+from boundcheck.verify.checks.kinds import Cited, Formula
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +18,7 @@ def small_paper(monkeypatch):
     ]
     tables = {"small.values": lambda settings: Table("small.values", "Seeds", ["seed"], [[upper(settings.seed)]])}
     paper = SimpleNamespace(checks=lambda: checks, TABLES=tables)
-    for module in ("papers", "tables.building"):
+    for module in ("papers", "commands.table_files"):
         monkeypatch.setattr(f"boundcheck.verify.{module}.PAPERS", ("small",))
         monkeypatch.setattr(f"boundcheck.verify.{module}.paper", lambda name: paper)
 

@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from boundcheck.theory.reader import read_relation, read_term
-from boundcheck.theory.term import BINDERS, subterms
-from boundcheck.verify.engines.prover import Prover
+from boundcheck.theory.formula.reader import read_relation, read_term
+from boundcheck.theory.terms.term import BINDERS, subterms
 from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.goal import Goal, Regular, Undefined
 from boundcheck.verify.kernel.rules import binder_regularity as regularity
 from boundcheck.verify.kernel.rules import binders

@@ -2,7 +2,7 @@
 
 import pytest
 
-from boundcheck.theory.reader import read_relation, read_relations, read_term
+from boundcheck.theory.formula.reader import read_relation, read_relations, read_term
 from boundcheck.verify.kernel.goal import Goal, RejectedError
 from boundcheck.verify.kernel.rules.boxes import subdivide
 from boundcheck.verify.kernel.rules.convexity import above_tangent

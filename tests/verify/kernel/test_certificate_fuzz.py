@@ -9,12 +9,12 @@ from fractions import Fraction
 import pytest
 from generated import VALUES, random_term, seeded, value_at
 
-from boundcheck.theory.claim import make_claim
-from boundcheck.verify.check import Settings
-from boundcheck.verify.decide import settle
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.verify.checks.settle import settle
 from boundcheck.verify.kernel.certificate import encode, replay
 from boundcheck.verify.kernel.goal import Holds, RejectedError
 from boundcheck.verify.kernel.theorem import RULES
+from boundcheck.verify.records.settings import Settings
 
 CLAIMS = [
     ("log(1 + x) <= x", ["x > -1"]),

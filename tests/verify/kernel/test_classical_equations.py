@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import pytest
 
-from boundcheck.numerics.arb import precision
-from boundcheck.numerics.enclosure import enclose
-from boundcheck.numerics.tails import width
-from boundcheck.theory.term import substitute
-from boundcheck.verify.kernel.classical_equations import EQUATIONS
-from boundcheck.verify.kernel.facts import FACTS
+from boundcheck.numerics.certified.arb import precision
+from boundcheck.numerics.certified.binders.tails import width
+from boundcheck.numerics.certified.enclosure import enclose
+from boundcheck.theory.terms.term import substitute
+from boundcheck.verify.kernel.facts.classical_equations import EQUATIONS
+from boundcheck.verify.kernel.facts.fact_table import FACTS
 
 VALUES = [Fraction(n, 8) for n in (-13, -8, -3, -1, 1, 3, 5, 8, 11, 16, 19)]
 POINTS = 3

@@ -5,15 +5,15 @@ from itertools import product
 
 import pytest
 
-from boundcheck.theory.reader import read_relation, read_term
-from boundcheck.theory.relation import Relation
-from boundcheck.theory.term import ONE, ZERO
-from boundcheck.verify.engines.prover import Prover, attempt
-from boundcheck.verify.engines.samples import is_plausible
+from boundcheck.theory.formula.reader import read_relation, read_term
+from boundcheck.theory.terms.relation import Relation
+from boundcheck.theory.terms.term import ONE, ZERO
 from boundcheck.verify.engines.tactics import TACTICS
-from boundcheck.verify.kernel.context import context_of
+from boundcheck.verify.engines.toolkit.prover import Prover, attempt
+from boundcheck.verify.engines.toolkit.samples import is_plausible
 from boundcheck.verify.kernel.goal import Goal
-from boundcheck.verify.kernel.rules import induction, summation
+from boundcheck.verify.kernel.normal.context import context_of
+from boundcheck.verify.kernel.rules import induction, symbolic_sums
 
 T, R = read_term, read_relation
 
@@ -53,7 +53,7 @@ def telescoping(statement, primitive, first, last, op="==", like=None, factor="1
 def test_telescoping_needs_ordered_limits_and_no_poles(target, true, false, arguments):
     for given, expected in ((true, True), (false, False)):
         statement = goal(target, *given.split(" and "))
-        assert survives(statement, summation.telescope, **telescoping(statement, *arguments)) is expected
+        assert survives(statement, symbolic_sums.telescope, **telescoping(statement, *arguments)) is expected
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_telescoping_needs_ordered_limits_and_no_poles(target, true, false, argu
 )
 def test_telescoping_refuses_bad_ranges_and_captured_indices(target, arguments):
     statement = goal(target, "n >= 1")
-    assert not survives(statement, summation.telescope, **telescoping(statement, *arguments))
+    assert not survives(statement, symbolic_sums.telescope, **telescoping(statement, *arguments))
 
 
 @pytest.mark.parametrize(("body", "primitive"), [("1/k", "log(k)"), ("sqrt(k)", "2*k*sqrt(k)/3")])
@@ -80,7 +80,9 @@ def test_of_the_two_directions_euler_maclaurin_asks_for_the_true_one(body, primi
         verdicts = []
         for op in ("<", ">"):
             ends = {"first": T(first), "last": T(last)}
-            step = summation.euler_maclaurin(statement, part=part, op=op, primitive=T(primitive), order=order, **ends)
+            step = symbolic_sums.euler_maclaurin(
+                statement, part=part, op=op, primitive=T(primitive), order=order, **ends
+            )
             *sides, rest = step.subgoals
             verdicts.append(all(map(is_plausible, sides)))
             assert verdicts[-1] == context_of(statement).shows(Relation(part, op, rest.given[-1].rhs))
@@ -99,17 +101,17 @@ def test_of_the_two_directions_euler_maclaurin_asks_for_the_true_one(body, primi
 def test_an_integral_needs_a_smooth_monotone_body_and_a_true_primitive(target, primitive, op):
     statement = goal(target, "n >= 1")
     parameters = {"part": statement.relation.lhs, "op": op, "first": ONE, "last": T("n"), "order": 1}
-    assert not survives(statement, summation.euler_maclaurin, primitive=T(primitive), **parameters)
+    assert not survives(statement, symbolic_sums.euler_maclaurin, primitive=T(primitive), **parameters)
 
 
 @pytest.mark.parametrize(
     ("statement", "rule", "parameters"),
     [
-        (goal("Sum(k, (k, 1, n)) == 0", "n <= 1", "n >= 0"), summation.short_range, {"count": 0}),
-        (goal("Sum(k, (k, 1, n)) == 1", "n <= 1", "n >= 0"), summation.short_range, {"count": 1}),
-        (goal("Product(-k, (k, 1, n)) > 0", "n >= 1"), summation.sum_of_logarithms, {}),
-        (goal("Product(2, (k, 1, n + 1)) >= 2", "n >= -3"), summation.peel, {"inner": T("Product(2, (k, 1, n))")}),
-        (goal("Product(1, (k, 1, n)) >= 2", "n >= 1"), summation.peel, {"inner": T("Product(2, (k, 1, n))")}),
+        (goal("Sum(k, (k, 1, n)) == 0", "n <= 1", "n >= 0"), symbolic_sums.short_range, {"count": 0}),
+        (goal("Sum(k, (k, 1, n)) == 1", "n <= 1", "n >= 0"), symbolic_sums.short_range, {"count": 1}),
+        (goal("Product(-k, (k, 1, n)) > 0", "n >= 1"), symbolic_sums.sum_of_logarithms, {}),
+        (goal("Product(2, (k, 1, n + 1)) >= 2", "n >= -3"), symbolic_sums.peel, {"inner": T("Product(2, (k, 1, n))")}),
+        (goal("Product(1, (k, 1, n)) >= 2", "n >= 1"), symbolic_sums.peel, {"inner": T("Product(2, (k, 1, n))")}),
     ],
 )
 def test_rewriting_a_range_needs_its_true_length_and_body(statement, rule, parameters):
@@ -120,7 +122,7 @@ def test_rewriting_a_range_needs_its_true_length_and_body(statement, rule, param
 def test_a_classical_sum_needs_its_conditions(given, expected):
     statement = goal("Sum(binomial(n, k)*2^k*1^(n - k), (k, 0, n)) == 3^n", given)
     values = {"n": T("n"), "x": T("2"), "y": ONE}
-    assert survives(statement, summation.classical_sum, fact="binomial theorem", link=0, values=values) is expected
+    assert survives(statement, symbolic_sums.classical_sum, fact="binomial theorem", link=0, values=values) is expected
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 
 import pytest
 
-from boundcheck.numerics.arb import precision
-from boundcheck.numerics.balls import ball_program
-from boundcheck.verify.engines.samples import may_hold, points_of
-from boundcheck.verify.kernel.classical_equations import EQUATIONS
-from boundcheck.verify.kernel.facts import FACTS
+from boundcheck.numerics.certified.arb import precision
+from boundcheck.numerics.certified.balls import ball_program
+from boundcheck.verify.engines.toolkit.samples import may_hold, points_of
+from boundcheck.verify.kernel.facts.classical_equations import EQUATIONS
+from boundcheck.verify.kernel.facts.fact_table import FACTS
 from boundcheck.verify.kernel.goal import Goal
 
 

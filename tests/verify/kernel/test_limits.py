@@ -3,15 +3,15 @@ from fractions import Fraction
 
 import pytest
 
-from boundcheck.numerics.reference import reference_value
-from boundcheck.theory.reader import read_relation, read_term
-from boundcheck.theory.term import ZERO, is_infinite, substitute, sym
-from boundcheck.verify.kernel.context import context_for
+from boundcheck.numerics.search.reference import reference_value
+from boundcheck.theory.formula.reader import read_relation, read_term
+from boundcheck.theory.terms.term import ZERO, is_infinite, substitute, sym
 from boundcheck.verify.kernel.goal import RejectedError
-from boundcheck.verify.kernel.limits import limit, read_off
-from boundcheck.verify.kernel.polynomial import form_term
-from boundcheck.verify.kernel.series import VARIABLE, wobbles
-from boundcheck.verify.kernel.signs import NULL
+from boundcheck.verify.kernel.limits.at_infinity import limit, read_off
+from boundcheck.verify.kernel.limits.series import VARIABLE, wobbles
+from boundcheck.verify.kernel.normal.context import context_for
+from boundcheck.verify.kernel.normal.polynomial import form_term
+from boundcheck.verify.kernel.normal.signs import NULL
 
 CONTEXT = context_for(tuple(map(read_relation, ["a > 0", "b > 0", "p >= 0", "x < 0"])))
 

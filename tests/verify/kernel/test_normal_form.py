@@ -3,12 +3,12 @@
 import pytest
 from generated import overlap, random_point, random_term, seeded, value_at
 
-from boundcheck.numerics.arb import precision
-from boundcheck.theory.reader import read_relations, read_term
-from boundcheck.theory.relation import Relation
-from boundcheck.theory.term import ZERO, num, sym
-from boundcheck.verify.kernel.context import context_for
+from boundcheck.numerics.certified.arb import precision
+from boundcheck.theory.formula.reader import read_relations, read_term
+from boundcheck.theory.terms.relation import Relation
+from boundcheck.theory.terms.term import ZERO, num, sym
 from boundcheck.verify.kernel.goal import RejectedError
+from boundcheck.verify.kernel.normal.context import context_for
 
 
 def true_relations(rng, point):

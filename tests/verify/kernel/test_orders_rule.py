@@ -3,11 +3,11 @@ from fractions import Fraction
 
 import pytest
 
-from boundcheck.numerics.reference import reference_value
-from boundcheck.theory.claim import make_claim
-from boundcheck.theory.reader import read_term
+from boundcheck.numerics.search.reference import reference_value
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.formula.reader import read_term
 from boundcheck.verify.kernel.goal import Goal, RejectedError
-from boundcheck.verify.kernel.magnitudes import ENVELOPES
+from boundcheck.verify.kernel.queries.magnitudes import ENVELOPES
 from boundcheck.verify.kernel.rules.orders import compare_orders
 
 

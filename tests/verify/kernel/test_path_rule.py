@@ -1,7 +1,7 @@
 import pytest
 
-from boundcheck.theory.claim import make_claim
-from boundcheck.theory.reader import read_term
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.formula.reader import read_term
 from boundcheck.verify.kernel.goal import Fails, Holds, RejectedError
 from boundcheck.verify.kernel.rules.claims import counterexample, holds
 from boundcheck.verify.kernel.rules.paths import along_path

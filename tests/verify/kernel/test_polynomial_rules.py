@@ -6,10 +6,10 @@ from itertools import permutations
 
 import pytest
 
-from boundcheck.numerics.floats import numpy_function
-from boundcheck.theory.reader import read_relation, read_term
-from boundcheck.verify.engines.prover import Prover
+from boundcheck.numerics.search.floats import numpy_function
+from boundcheck.theory.formula.reader import read_relation, read_term
 from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.cones import cones_of
 from boundcheck.verify.kernel.goal import Goal, RejectedError
 from boundcheck.verify.kernel.rules.polynomials import after, reparametrise, substitute_differences, sum_of_squares

@@ -4,14 +4,14 @@ import time
 
 import pytest
 
-from boundcheck.theory.claim import make_claim
-from boundcheck.theory.reader import read_relation, read_term
-from boundcheck.theory.relation import Relation
-from boundcheck.theory.term import MINUS_OO, ONE, OO, ZERO, sym
-from boundcheck.verify.engines.prover import Prover
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.formula.reader import read_relation, read_term
+from boundcheck.theory.terms.relation import Relation
+from boundcheck.theory.terms.term import MINUS_OO, ONE, OO, ZERO, sym
 from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.goal import Fails, Goal, Holds, Regular, RejectedError, Undefined
-from boundcheck.verify.kernel.query import Query
+from boundcheck.verify.kernel.queries.polynomial_query import Query
 from boundcheck.verify.kernel.rules import algebra, binders, claims, classical, logic, monotonicity, regularity, smt
 from boundcheck.verify.kernel.theorem import Theorem
 

@@ -2,10 +2,10 @@ import json
 from xml.etree import ElementTree
 
 from boundcheck.theory.errors import InputError
+from boundcheck.verify.records.report import Report
+from boundcheck.verify.records.result import Reason, Result
 from boundcheck.verify.reports import github, junit, text
 from boundcheck.verify.reports import json as json_report
-from boundcheck.verify.reports.report import Report
-from boundcheck.verify.result import Reason, Result
 
 NASTY = "a<b>&\x1b[2J\n::error::x,%"
 REPORT = Report(

@@ -6,21 +6,21 @@ from functools import partial
 from itertools import combinations, islice
 from math import lcm
 
-from ....numerics.arb import fmpq_mat
-from ....theory.relation import Relation, equal, nonnegative, positive
-from ....theory.term import ONE, ZERO, Term, add, fresh_name, mul, num, subterms, sym
-from ...kernel.context import context_for, context_of
+from ....numerics.certified.arb import fmpq_mat
+from ....theory.terms.relation import Relation, equal, nonnegative, positive
+from ....theory.terms.term import ONE, ZERO, Term, add, fresh_name, mul, num, subterms, sym
 from ...kernel.goal import Goal
-from ...kernel.polynomial import form_term, rational_term
+from ...kernel.normal.context import context_for, context_of
+from ...kernel.normal.polynomial import form_term, rational_term
+from ...kernel.normal.signs import NONNEGATIVE, NONZERO, POSITIVE
 from ...kernel.rules.algebra import combine, raise_sides
 from ...kernel.rules.logic import lemma
 from ...kernel.rules.polynomials import reparametrise
-from ...kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
 from ..analysis.core import total
-from ..bounds import linear_root
-from ..samples import observed_signs, points_of
+from ..toolkit.samples import observed_signs, points_of
+from ..toolkit.variable_bounds import linear_root
 from .race import Chain
-from .shapes import Constraint, constraints, degree_of, is_homogeneous, one_variable_parts, tidy_gap
+from .recognition import Constraint, constraints, degree_of, is_homogeneous, one_variable_parts, tidy_gap
 
 _MAX_BASES = 300
 _MAX_CURVED = 2

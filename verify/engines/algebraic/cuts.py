@@ -8,7 +8,7 @@ from operator import lt
 
 import numpy as np
 
-from ....numerics.floats import Array
+from ....numerics.certified.array import Array
 from ...kernel.cones import Cone, Poly
 
 Edge = tuple[int, int]

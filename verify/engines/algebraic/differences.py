@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from ....numerics.floats import Array
+from ....numerics.certified.array import Array
 from ...kernel.cones import Cone, Inequality, Poly, cones_of
 from ...kernel.goal import Goal, RejectedError
 from ...kernel.rules.polynomials import Move, after, substitute_differences

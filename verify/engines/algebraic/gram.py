@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ....numerics.arb import fmpq, fmpq_mat
-from ....numerics.floats import Array
+from ....numerics.certified.arb import fmpq, fmpq_mat
+from ....numerics.certified.array import Array
 from .race import Search
 
 Poly = Any  # An `fmpq_mpoly`.

@@ -11,17 +11,17 @@ from math import lcm
 
 from gmpy2 import mpq
 
-from ....theory.relation import below, nonnegative, positive
-from ....theory.term import ONE, Term, add, mul, sym
+from ....theory.terms.relation import below, nonnegative, positive
+from ....theory.terms.term import ONE, Term, add, mul, sym
 from ...kernel.cones import tidied
-from ...kernel.context import context_for, context_of
 from ...kernel.goal import Goal
-from ...kernel.polynomial import Form, Rational, atom, form_term
+from ...kernel.normal.context import context_for, context_of
+from ...kernel.normal.polynomial import Form, Rational, atom, form_term
+from ...kernel.normal.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from ...kernel.rules.algebra import combine
 from ...kernel.rules.logic import generalise
-from ...kernel.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from .race import Chain
-from .shapes import addends
+from .recognition import addends
 
 _MAX_ROOT = 4
 _MAX_KINDS = 3

@@ -8,17 +8,17 @@ from fractions import Fraction
 
 from gmpy2 import mpq
 
-from ....theory.relation import Relation, below, nonnegative
-from ....theory.term import Term, num, sym
-from ...kernel.context import context_of
+from ....theory.terms.relation import Relation, below, nonnegative
+from ....theory.terms.term import Term, num, sym
 from ...kernel.goal import Goal
-from ...kernel.polynomial import Form, form_term, monic, ordered
+from ...kernel.normal.context import context_of
+from ...kernel.normal.polynomial import Form, form_term, monic, ordered
+from ...kernel.normal.signs import NONNEGATIVE
 from ...kernel.rules.algebra import combine
 from ...kernel.rules.logic import generalise
-from ...kernel.signs import NONNEGATIVE
 from ..analysis.core import core_of
 from .race import Chain, Search
-from .shapes import fits_floats
+from .recognition import fits_floats
 
 _MAX_PAIRS = 3000
 _MAX_DENOMINATOR = 1000

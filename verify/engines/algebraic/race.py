@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ...kernel.goal import RejectedError
 from ...kernel.theorem import Step, Theorem
-from ..prover import Prover
+from ..toolkit.prover import Prover
 
 Found = TypeVar("Found")
 Search = Generator[int, None, Found | None]  # It yields the work that it is about to do, and returns what it found.

@@ -8,18 +8,18 @@ from typing import Any
 import flint
 from gmpy2 import mpq
 
-from ....theory.relation import Relation
-from ....theory.term import ZERO, Term, mul
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import ZERO, Term, mul
 from ...kernel.cones import Ring
-from ...kernel.context import context_of
 from ...kernel.goal import Goal
-from ...kernel.polynomial import Form, atom, ordered, rational_term
+from ...kernel.normal.context import context_of
+from ...kernel.normal.polynomial import Form, atom, ordered, rational_term
+from ...kernel.normal.signs import NONNEGATIVE, POSITIVE
 from ...kernel.rules.polynomials import sum_of_squares
-from ...kernel.signs import NONNEGATIVE, POSITIVE
 from ..analysis.core import Core, core_of, total
 from .gram import Block, Poly, cost, decompose
 from .race import Chain, Search
-from .shapes import constraints, fits_floats
+from .recognition import constraints, fits_floats
 
 _MAX_BASIS = 130  # Before it is pruned.
 _MAX_PRODUCTS = 70

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ....numerics.arb import fraction
-from ....numerics.derivative import derivative
-from ....theory.relation import Relation, equal
-from ....theory.term import ONE, Term, add, call, has_binder, num, substitute, sym
-from ...kernel.context import context_for, context_of
+from ....numerics.certified.arb import fraction
+from ....numerics.certified.derivative import derivative
+from ....theory.terms.relation import Relation, equal
+from ....theory.terms.term import ONE, Term, add, call, has_binder, num, substitute, sym
 from ...kernel.goal import Goal
-from ...kernel.polynomial import form_term
+from ...kernel.normal.context import context_for, context_of
+from ...kernel.normal.polynomial import form_term
+from ...kernel.normal.signs import POSITIVE
 from ...kernel.rules.algebra import combine
 from ...kernel.rules.logic import generalise
-from ...kernel.signs import POSITIVE
 from ...kernel.theorem import Theorem
-from ..bounds import bounds_on, linear_root
-from ..prover import Prover, attempt
 from ..refute.roots import roots
-from ..samples import is_plausible
-from .shapes import addends, one_variable_parts
+from ..toolkit.prover import Prover, attempt
+from ..toolkit.samples import is_plausible
+from ..toolkit.variable_bounds import bounds_on, linear_root
+from .recognition import addends, one_variable_parts
 
 _X = sym("x")
 _MAX_DENOMINATOR = 1000

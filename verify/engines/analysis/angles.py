@@ -1,13 +1,13 @@
 """Tactics for trigonometric goals."""
 
-from ....theory.relation import Relation
-from ....theory.term import Term, subterms
-from ...kernel.context import context_of
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import Term, subterms
 from ...kernel.goal import Goal
-from ...kernel.polynomial import Form, Monomial, Rational, form_term, rational_gcd
+from ...kernel.normal.context import context_of
+from ...kernel.normal.polynomial import Form, Monomial, Rational, form_term, rational_gcd
 from ...kernel.rules.algebra import add_angles, apply_increasing
 from ...kernel.theorem import Theorem
-from ..prover import Prover, attempt
+from ..toolkit.prover import Prover, attempt
 from .core import core_of, prove_core, restate, total
 
 _MAX_ANGLES = 8

@@ -6,15 +6,15 @@ from functools import lru_cache
 
 from gmpy2 import mpq
 
-from ....theory.relation import Relation
-from ....theory.term import ONE, ZERO, Term
-from ...kernel.context import context_of
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import ONE, ZERO, Term
 from ...kernel.goal import Goal
-from ...kernel.polynomial import Form, Monomial, atom, collected, form_term, ordered, polynomial_term
+from ...kernel.normal.context import context_of
+from ...kernel.normal.polynomial import Form, Monomial, atom, collected, form_term, ordered, polynomial_term
+from ...kernel.normal.signs import NONZERO, raised
 from ...kernel.rules.algebra import combine
-from ...kernel.signs import NONZERO, raised
 from ...kernel.theorem import Theorem
-from ..prover import Prover, attempt
+from ..toolkit.prover import Prover, attempt
 
 Continuation = Callable[[Goal], Theorem | None]
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from ....theory.relation import Relation
-from ....theory.term import Term, substitute, sym
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import Term, substitute, sym
 from ...kernel.goal import Goal
 from ...kernel.rules.logic import generalise
 from ...kernel.theorem import Theorem
-from ..prover import Prover
-from ..samples import is_plausible, observed_signs, points_of
+from ..toolkit.prover import Prover
+from ..toolkit.samples import is_plausible, observed_signs, points_of
 
 _PROBES = 6
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from ....theory.relation import Relation, below
-from ....theory.term import MINUS_OO, OO, Term, is_infinite, num
-from ...kernel.context import context_for, context_of
+from ....theory.terms.relation import Relation, below
+from ....theory.terms.term import MINUS_OO, OO, Term, is_infinite, num
 from ...kernel.goal import Goal, Regular
+from ...kernel.normal.context import context_for, context_of
 from ...kernel.rules.monotonicity import End, Segment
-from ..bounds import Bound, bounds_on
-from ..prover import Prover
-from ..samples import observed_signs, points_of
+from ..toolkit.prover import Prover
+from ..toolkit.samples import observed_signs, points_of
+from ..toolkit.variable_bounds import Bound, bounds_on
 
 
 @dataclass(frozen=True)

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterator
 from math import lcm
 
-from ....theory.relation import Relation, nonnegative, positive
-from ....theory.term import ONE, Term, call, subterms
-from ...kernel.context import context_of
+from ....theory.terms.relation import Relation, nonnegative, positive
+from ....theory.terms.term import ONE, Term, call, subterms
 from ...kernel.goal import Goal
-from ...kernel.polynomial import form_term, monic, ordered, rational_gcd, rational_term
+from ...kernel.normal.context import context_of
+from ...kernel.normal.polynomial import form_term, monic, ordered, rational_gcd, rational_term
 from ...kernel.rules.algebra import apply_increasing, raise_sides
 from ...kernel.rules.classical import quote
 from ...kernel.rules.logic import rewrite, weaken
 from ...kernel.theorem import Rule, Theorem
-from ..complexity import outer_atoms, transcendentals
-from ..prover import Prover, attempt
-from ..samples import is_plausible, observed_signs, points_of
+from ..toolkit.complexity import outer_atoms, transcendentals
+from ..toolkit.prover import Prover, attempt
+from ..toolkit.samples import is_plausible, observed_signs, points_of
 from .core import Core, core_of, grouped, prove_core, restate, total
-from .signs import knowing_sign, open_kink
+from .sign_cases import knowing_sign, open_kink
 
 _HIGH_DEGREE = 8
 

@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from ....numerics.derivative import NoDerivativeError, derivative
-from ....theory.relation import nonnegative
-from ....theory.term import ONE, Term
-from ...kernel.context import context_of
+from ....numerics.certified.derivative import NoDerivativeError, derivative
+from ....theory.terms.relation import nonnegative
+from ....theory.terms.term import ONE, Term
 from ...kernel.goal import Goal, RejectedError
-from ...kernel.polynomial import Form, form_term, monic, ordered
+from ...kernel.normal.context import context_of
+from ...kernel.normal.polynomial import Form, form_term, monic, ordered
+from ...kernel.normal.signs import POSITIVE
 from ...kernel.rules.monotonicity import Segment
-from ...kernel.signs import POSITIVE
-from ..complexity import outer_atoms, transcendentals
-from ..samples import observed_signs, points_of
+from ..toolkit.complexity import outer_atoms, transcendentals
+from ..toolkit.samples import observed_signs, points_of
 from .core import Core, grouped, open_factors, total
 
 _MAX_DIVISORS = 7

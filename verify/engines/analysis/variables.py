@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ....numerics.derivative import derivative
-from ....theory.relation import Relation
-from ....theory.term import ZERO, Term, fresh_name, num, substitute, sym
-from ...kernel.context import context_for, context_of
+from ....numerics.certified.derivative import derivative
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import ZERO, Term, fresh_name, num, substitute, sym
 from ...kernel.goal import Goal
-from ...kernel.polynomial import Form, form_term, monic
+from ...kernel.normal.context import context_for, context_of
+from ...kernel.normal.polynomial import Form, form_term, monic
+from ...kernel.normal.signs import NEGATIVE, POSITIVE
 from ...kernel.rules.logic import generalise
-from ...kernel.signs import NEGATIVE, POSITIVE
 from ...kernel.theorem import Theorem
-from ..bounds import linear_root
-from ..complexity import transcendentals
-from ..prover import Prover, attempt
-from ..samples import is_plausible, points_of, values
+from ..toolkit.complexity import transcendentals
+from ..toolkit.prover import Prover, attempt
+from ..toolkit.samples import is_plausible, points_of, values
+from ..toolkit.variable_bounds import linear_root
 from .core import against_zero, core_of
-from .monotonicity import by_concavity, by_monotonicity
-from .signs import knowing_sign, open_kink
+from .monotone_elimination import by_concavity, by_monotonicity
+from .sign_cases import knowing_sign, open_kink
 
 _TOLERANCE = 1e-9
 _MAX_DENOMINATOR = 12

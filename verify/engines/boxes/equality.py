@@ -2,16 +2,16 @@
 
 from fractions import Fraction
 
-from ....numerics.arb import Ball
-from ....numerics.balls import ball_program
-from ....numerics.taylor import taylor_coefficients
-from ....theory.term import ZERO, Term, add, has_binder, num
+from ....numerics.certified.arb import Ball
+from ....numerics.certified.balls import ball_program
+from ....numerics.certified.taylor import taylor_coefficients
+from ....theory.terms.term import ZERO, Term, add, has_binder, num
 from ...kernel.goal import Goal
 from ...kernel.rules.boxes import Hole, inside
 from ...kernel.rules.convexity import above_tangent, is_convex
 from ...kernel.theorem import Theorem
-from ..prover import Prover, attempt
 from ..refute.numbers import closed_forms
+from ..toolkit.prover import Prover, attempt
 
 _HALVINGS = range(3, 16, 2)
 _PENALTIES = (2, 64)

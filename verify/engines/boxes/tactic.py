@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-from ....numerics.arb import precision
-from ....theory.relation import FALSE, Relation
-from ....theory.term import Term, has_binder
-from ...kernel.context import context_of
+from ....numerics.certified.arb import precision
+from ....theory.terms.relation import FALSE, Relation
+from ....theory.terms.term import Term, has_binder
 from ...kernel.goal import Goal
+from ...kernel.normal.context import context_of
 from ...kernel.rules.boxes import MAX_VARIABLES, Hole, subdivide
 from ...kernel.theorem import Theorem
-from ..prover import Prover, attempt
+from ..toolkit.prover import Prover, attempt
+from .branch_and_bound import BITS, Search
 from .equality import near_equality
-from .search import BITS, Search
 
 # By effort, the work for the claim's own goals and for those that another tactic hopes for.
 _CLAIM_WORK = (60, 700, 2500, 10_000, 10**9)

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from ....theory.relation import Relation, below, nonzero
-from ....theory.term import Term, binders_in, has_binder, is_infinite, substitute, subterms
-from ...kernel.context import context_of
+from ....theory.terms.relation import Relation, below, nonzero
+from ....theory.terms.term import Term, binders_in, has_binder, is_infinite, substitute, subterms
 from ...kernel.goal import Goal, Regular
+from ...kernel.normal.context import context_of
 from ...kernel.rules.binders import antiderivative, change_variable
 from ...kernel.rules.logic import cases
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
-from ..analysis.hypotheses import by_elimination
-from ..analysis.signs import is_settled
-from ..prover import Prover
-from ..samples import observed_signs, points_of
-from .plans import Plan, kinks, plan
+from ..analysis.sign_cases import is_settled
+from ..analysis.substitution import by_elimination
+from ..toolkit.prover import Prover
+from ..toolkit.samples import observed_signs, points_of
+from .closed_forms import Plan, kinks, plan
 
 # These steps always simplify, so they may run on after the round's work is spent, but not for ever.
 _OVERDRAFT = 600

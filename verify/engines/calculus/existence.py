@@ -4,22 +4,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from ....theory.relation import below, equal, positive
-from ....theory.term import BINDERS, ONE, Term, call, has_binder, is_infinite, num, replace, subterms
-from ...kernel.context import context_of
+from ....theory.terms.relation import below, equal, positive
+from ....theory.terms.term import BINDERS, ONE, Term, call, has_binder, is_infinite, num, replace, subterms
 from ...kernel.goal import Goal, Regular, RejectedError
+from ...kernel.normal.context import context_of
 from ...kernel.rules import binder_regularity as rules
 from ...kernel.rules.binders import reverse_range
 from ...kernel.rules.logic import cases
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
-from ..analysis.signs import is_settled
-from ..prover import Prover
+from ..analysis.sign_cases import is_settled
 from ..refute.roots import roots
-from ..samples import is_plausible
-from .comparison import cruder_bodies
+from ..toolkit.prover import Prover
+from ..toolkit.samples import is_plausible
+from .body_comparison import cruder_bodies
+from .closed_forms import is_reversed
 from .evaluation import by_evaluation, order_test, subject
-from .plans import is_reversed
 
 _POWERS = (num(2), num(Fraction(5, 4)), num(Fraction(101, 100)))
 _BITS = (0, 256, 1200, 2400, rules.MAX_BITS)  # By effort.

@@ -5,20 +5,20 @@ from fractions import Fraction
 from functools import partial
 from itertools import permutations
 
-from ....numerics.arb import fraction
-from ....theory.relation import Relation, below
-from ....theory.term import ONE, ZERO, Term, call, num, subterms
-from ...kernel.context import Context, context_of
-from ...kernel.facts import FACTS
+from ....numerics.certified.arb import fraction
+from ....theory.terms.relation import Relation, below
+from ....theory.terms.term import ONE, ZERO, Term, call, num, subterms
+from ...kernel.facts.fact_table import FACTS
 from ...kernel.goal import Goal
+from ...kernel.normal.context import Context, context_of
 from ...kernel.rules.binders import tabulated
 from ...kernel.rules.logic import cases
 from ...kernel.theorem import Theorem
 from ..analysis.core import against_zero, restate
-from ..analysis.signs import is_settled
-from ..prover import Prover
-from ..samples import is_plausible
-from .shapes import whole_number
+from ..analysis.sign_cases import is_settled
+from ..toolkit.prover import Prover
+from ..toolkit.samples import is_plausible
+from .factors import whole_number
 
 # A function, the fact that rewrites it, and values for the fact's variables.
 Rewriting = tuple[Term, str, dict[str, Term]]

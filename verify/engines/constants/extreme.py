@@ -7,23 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from ....numerics.arb import Ball, precision
-from ....numerics.balls import ball_program
-from ....theory.claim import Claim
-from ....theory.term import ONE, OO, Term, call, has_binder, is_infinite, substitute
-from ...kernel.context import context_for
+from ....numerics.certified.arb import Ball, precision
+from ....numerics.certified.balls import ball_program
+from ....theory.terms.claim import Claim
+from ....theory.terms.term import ONE, OO, Term, call, has_binder, is_infinite, substitute
 from ...kernel.goal import RejectedError, mentions
-from ...kernel.limits import limit
-from ..analysis.roots import roots
-from ..prover import Prover
+from ...kernel.limits.at_infinity import limit
+from ...kernel.normal.context import context_for
+from ..analysis.cut_points import roots
+from ..refute.newton import POLISH_BITS, movable, polish
 from ..refute.numbers import closed_forms, rounded
-from ..refute.polish import POLISH_BITS, movable, polish
 from ..refute.region import Region, balls_of, resolved
+from ..toolkit.prover import Prover
+from .demands import Surveyor
 from .landscape import Landscape, Peak, Place, climb
+from .parameter_growth import stationary_points
 from .roles import Demand, positivity, roles_of
 from .routes import Tracer, cheapest_first, height_along, moves, towards
-from .shapes import stationary_points
-from .survey import Surveyor
 
 _NEWTON_STEPS = 20
 _ROUTES = 150

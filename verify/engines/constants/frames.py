@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ....theory.relation import Relation
-from ....theory.term import PI, ZERO, Term, has_binder, num, subterms
-from ...kernel.context import Context, context_for
-from ...kernel.signs import NONNEGATIVE, NONPOSITIVE
-from ..analysis.roots import roots
-from ..bounds import Bound, bounds_on
-from ..samples import choosing_order
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import PI, ZERO, Term, has_binder, num, subterms
+from ...kernel.normal.context import Context, context_for
+from ...kernel.normal.signs import NONNEGATIVE, NONPOSITIVE
+from ..analysis.cut_points import roots
+from ..toolkit.samples import choosing_order
+from ..toolkit.variable_bounds import Bound, bounds_on
 
 _MAX_MARKS = 5
 _MAX_SOLVED_SIZE = 60

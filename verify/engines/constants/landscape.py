@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....numerics.arb import Ball, arb, precision
-from ....numerics.balls import ball_program
-from ....theory.relation import Relation
-from ....theory.term import Term, all_subterms, has_binder
-from ..samples import SLOW_FAR_OUT, may_hold
+from ....numerics.certified.arb import Ball, arb, precision
+from ....numerics.certified.balls import ball_program
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import Term, all_subterms, has_binder
+from ..toolkit.samples import SLOW_FAR_OUT, may_hold
 from .frames import Axis, Frame
 from .roles import Demand
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from ....numerics.arb import precision
-from ....theory.claim import Claim, Constant
-from ....theory.term import ONE, Term, fresh_name, has_binder, is_infinite, rebuild, sym
+from ....numerics.certified.arb import precision
+from ....theory.terms.claim import Claim, Constant
+from ....theory.terms.term import ONE, Term, fresh_name, has_binder, is_infinite, rebuild, sym
 from ...kernel.goal import RejectedError
-from ..proof import prove_claim
-from ..prover import OutOfTimeError, Prover
 from ..refute.numbers import rounded
+from ..toolkit.claim_proof import prove_claim
+from ..toolkit.prover import OutOfTimeError, Prover
 from .extreme import extreme
 
 _NUMBERS = 2

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ....numerics.derivative import NoDerivativeError, derivative
-from ....theory.claim import Claim
-from ....theory.relation import Relation, positive
-from ....theory.term import ONE, ZERO, Term, fresh_name, num, substitute, sym
-from ...kernel.context import context_for
+from ....numerics.certified.derivative import NoDerivativeError, derivative
+from ....theory.terms.claim import Claim
+from ....theory.terms.relation import Relation, positive
+from ....theory.terms.term import ONE, ZERO, Term, fresh_name, num, substitute, sym
 from ...kernel.goal import Goal, RejectedError
-from ..samples import observed_signs, points_of
+from ...kernel.normal.context import context_for
+from ..toolkit.samples import observed_signs, points_of
 
 
 @dataclass(frozen=True)

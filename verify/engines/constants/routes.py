@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, product
 
-from ....theory.claim import Claim
-from ....theory.relation import below
-from ....theory.term import ONE, PI, ZERO, Term, call, fresh_name, num, substitute, subterms, sym
-from ...kernel.context import context_for
-from ...kernel.polynomial import collected, polynomial_term
-from ...kernel.signs import NEGATIVE
-from ..bounds import linear_root
+from ....theory.terms.claim import Claim
+from ....theory.terms.relation import below
+from ....theory.terms.term import ONE, PI, ZERO, Term, call, fresh_name, num, substitute, subterms, sym
+from ...kernel.normal.context import context_for
+from ...kernel.normal.polynomial import collected, polynomial_term
+from ...kernel.normal.signs import NEGATIVE
+from ..toolkit.variable_bounds import linear_root
 from .frames import Axis, Frame
 from .landscape import Landscape, Peak, Place
 from .roles import positivity

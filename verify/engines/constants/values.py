@@ -5,22 +5,22 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, product
 
-from ....numerics.arb import arb
-from ....theory.term import ONE, Term, fresh_name, has_binder, num, substitute, sym
-from ...kernel.context import context_for
+from ....numerics.certified.arb import arb
+from ....theory.terms.term import ONE, Term, fresh_name, has_binder, num, substitute, sym
 from ...kernel.goal import Goal, RejectedError
+from ...kernel.normal.context import context_for
 from ...kernel.theorem import Theorem
-from ..admissible import admissible_points
-from ..bounds import linear_root
-from ..proof import prove_claim
-from ..prover import Prover
 from ..refute.numbers import rounded
+from ..toolkit.admissible import admissible_points
+from ..toolkit.claim_proof import prove_claim
+from ..toolkit.prover import Prover
+from ..toolkit.variable_bounds import linear_root
+from .demands import Surveyor
 from .landscape import Position
-from .orders import prove_by_orders, sufficient_looseness
+from .parameter_growth import shapes
+from .power_laws import prove_by_orders, sufficient_looseness
 from .roles import Demand, Roles
-from .shapes import shapes
 from .slack import slack_prover
-from .survey import Surveyor
 
 Values = dict[str, Term]
 

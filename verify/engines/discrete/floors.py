@@ -2,19 +2,19 @@
 
 from math import lcm
 
-from ....theory.relation import Relation, below, nonnegative
-from ....theory.term import ONE, ZERO, Term, call, fresh_name, num, replace, substitute, subterms, sym
-from ...kernel.context import context_for, context_of
-from ...kernel.function_forms import is_alternating
+from ....theory.terms.relation import Relation, below, nonnegative
+from ....theory.terms.term import ONE, ZERO, Term, call, fresh_name, num, replace, substitute, subterms, sym
 from ...kernel.goal import Goal
+from ...kernel.normal.context import context_for, context_of
+from ...kernel.normal.function_forms import is_alternating
 from ...kernel.rules.induction import integer_arithmetic, residues
 from ...kernel.rules.logic import generalise
 from ...kernel.rules.smt import patience
 from ...kernel.theorem import Theorem
 from ..analysis.core import against_zero
-from ..calculus.shapes import slope
-from ..complexity import transcendentals
-from ..prover import Prover
+from ..calculus.factors import slope
+from ..toolkit.complexity import transcendentals
+from ..toolkit.prover import Prover
 
 _MAX_MODULUS = 12
 _Z3_WORK = 20

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ....theory.term import ONE, ZERO, Term, add, call, mul, substitute
-from ...kernel.context import Context
-from ...kernel.polynomial import form_term, ordered
-from ..calculus.shapes import coefficients, whole_number
+from ....theory.terms.term import ONE, ZERO, Term, add, call, mul, substitute
+from ...kernel.normal.context import Context
+from ...kernel.normal.polynomial import form_term, ordered
+from ..calculus.factors import coefficients, whole_number
 
 _MAX_DEGREE = 14
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from ....numerics.arb import fraction
-from ....theory.relation import Relation, below, nonnegative, positive
-from ....theory.term import ZERO, has_binder, num, subterms, sym
-from ...kernel.context import context_of
+from ....numerics.certified.arb import fraction
+from ....theory.terms.relation import Relation, below, nonnegative, positive
+from ....theory.terms.term import ZERO, has_binder, num, subterms, sym
 from ...kernel.goal import Goal, mentions
+from ...kernel.normal.context import context_of
 from ...kernel.theorem import Theorem
 from ..analysis.core import core_of, open_factors, restate, total
-from ..analysis.pieces import by_points_of_equality
-from ..analysis.signs import split
-from ..prover import Prover
-from ..samples import is_plausible, observed_signs, points_of
+from ..analysis.range_cuts import by_points_of_equality
+from ..analysis.sign_cases import split
+from ..toolkit.prover import Prover
+from ..toolkit.samples import is_plausible, observed_signs, points_of
 from .floors import floors_in, plain_gap, whole_names
 from .recurrences import inductions
 from .thresholds import OVERDRAFT, SMALL_CASES, by_case, last_failure, least_value

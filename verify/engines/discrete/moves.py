@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from ....theory.relation import Relation, nonzero
-from ....theory.term import ONE, OO, ZERO, Term, binders_in, subterms
-from ...kernel.context import context_of
+from ....theory.terms.relation import Relation, nonzero
+from ....theory.terms.term import ONE, OO, ZERO, Term, binders_in, subterms
 from ...kernel.goal import Goal, Regular, RejectedError
-from ...kernel.polynomial import ordered
+from ...kernel.normal.context import context_of
+from ...kernel.normal.polynomial import ordered
 from ...kernel.rules.algebra import combine
 from ...kernel.rules.logic import weaken
-from ...kernel.rules.summation import as_index, ends_of, telescope
+from ...kernel.rules.symbolic_sums import as_index, ends_of, telescope
 from ...kernel.scope import Scope
 from ...kernel.theorem import Rule, Step, Theorem
 from ..analysis.core import Continuation, prove_core
-from ..complexity import complexity
-from ..prover import Prover, attempt
+from ..toolkit.complexity import complexity
+from ..toolkit.prover import Prover, attempt
 from .thresholds import assuming, threshold
 
 _MAX_CHAINS = 24

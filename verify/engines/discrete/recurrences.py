@@ -5,22 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from ....theory.relation import equal, nonnegative
-from ....theory.term import ONE, OO, ZERO, Term, binders_in, has_binder, subterms, sym
-from ...kernel.context import context_of
+from ....theory.terms.relation import equal, nonnegative
+from ....theory.terms.term import ONE, OO, ZERO, Term, binders_in, has_binder, subterms, sym
 from ...kernel.goal import Goal, RejectedError
+from ...kernel.normal.context import context_of
 from ...kernel.rules.induction import induction, stepping
-from ...kernel.rules.summation import as_index, ends_of, peel, telescope
+from ...kernel.rules.symbolic_sums import as_index, ends_of, peel, telescope
 from ...kernel.scope import Scope
 from ...kernel.theorem import Step, Theorem
 from ..analysis.core import prove_core
 from ..analysis.segments import end_at, range_of
-from ..complexity import complexity, transcendentals
-from ..prover import Prover, attempt
-from ..samples import is_plausible
-from .estimates import slope_in
+from ..toolkit.complexity import complexity, transcendentals
+from ..toolkit.prover import Prover, attempt
+from ..toolkit.samples import is_plausible
 from .hypergeometric import gosper, shifted, term_ratio
 from .moves import Move, carry_out, remainder, telescoping
+from .sum_bounds import slope_in
 from .thresholds import assuming, threshold
 
 _TRIES = (1, 2, 3, 4, 6)

@@ -5,27 +5,27 @@ from contextlib import suppress
 from itertools import islice
 from math import floor
 
-from ....numerics.arb import fraction
-from ....numerics.derivative import NoDerivativeError, derivative
-from ....theory.relation import Relation, below, nonnegative, positive
-from ....theory.term import MINUS_OO, OO, ZERO, Term, binders_in, has_binder, num, replace, subterms, sym
-from ...kernel.context import context_of
+from ....numerics.certified.arb import fraction
+from ....numerics.certified.derivative import NoDerivativeError, derivative
+from ....theory.terms.relation import Relation, below, nonnegative, positive
+from ....theory.terms.term import MINUS_OO, OO, ZERO, Term, binders_in, has_binder, num, replace, subterms, sym
 from ...kernel.goal import Goal, Regular, RejectedError, mentions
+from ...kernel.normal.context import context_of
+from ...kernel.normal.signs import NONZERO
 from ...kernel.rules.binders import split_range
 from ...kernel.rules.induction import residues
 from ...kernel.rules.logic import cases
 from ...kernel.rules.monotonicity import monotone
-from ...kernel.rules.summation import ends_of, short_range, sum_of_logarithms
+from ...kernel.rules.symbolic_sums import ends_of, short_range, sum_of_logarithms
 from ...kernel.scope import Scope
-from ...kernel.signs import NONZERO
 from ...kernel.theorem import Theorem
 from ..analysis.segments import end_at, parameters, range_of, touching
-from ..analysis.signs import split
-from ..prover import Prover, attempt
-from . import classical, estimates
+from ..analysis.sign_cases import split
+from ..toolkit.prover import Prover, attempt
+from . import classical_sums, sum_bounds
+from .antidifferences import discrete_primitive
 from .floors import period_in
 from .moves import Move, Trial, by_way_of, finished, trials
-from .primitives import discrete_primitive
 from .recurrences import inductions
 from .thresholds import OVERDRAFT, SMALL_CASES, by_case
 
@@ -130,45 +130,45 @@ def _on_both_sides(goal: Goal, prover: Prover, size: Term) -> Theorem | None:
 def _bounding(goal: Goal, prover: Prover, sums: list[Scope]) -> Iterator[Theorem | None]:
     """Attempts by the bounds that a textbook would reach for first."""
     for scope in sums:
-        if op := estimates.needed_bound(goal, scope.part):
-            yield _simplest_first(goal, prover, classical.taylor_polynomials(scope))
+        if op := sum_bounds.needed_bound(goal, scope.part):
+            yield _simplest_first(goal, prover, classical_sums.taylor_polynomials(scope))
             yield _by_differentiating(goal, prover, scope)
             usual = (
-                estimates.integrals,
-                classical.chernoff,
-                estimates.signs,
-                estimates.alternating,
-                estimates.geometric,
+                sum_bounds.integrals,
+                classical_sums.chernoff,
+                sum_bounds.signs,
+                sum_bounds.alternating,
+                sum_bounds.geometric,
             )
-            yield _simplest_first(goal, prover, *(way(scope, op) for way in usual), estimates.completed(scope))
+            yield _simplest_first(goal, prover, *(way(scope, op) for way in usual), sum_bounds.completed(scope))
 
 
 def _bounding_sharply(goal: Goal, prover: Prover, sums: list[Scope]) -> Iterator[Theorem | None]:
     for scope in sums:
-        if op := estimates.needed_bound(goal, scope.part):
-            heads = (1,) if scope.lower.free else estimates.HEADS
-            others = estimates.against_the_bound(scope, op), estimates.majorants(scope, op)
-            yield _simplest_first(goal, prover, *others, estimates.integrals(scope, op, (0, 1), (2, 4)))
-            tails = (way(scope, op, head) for head in heads for way in (estimates.geometric, estimates.alternating))
-            yield _simplest_first(goal, prover, *tails, estimates.integrals(scope, op, heads, (1, -1, 2, 4, 6)))
+        if op := sum_bounds.needed_bound(goal, scope.part):
+            heads = (1,) if scope.lower.free else sum_bounds.HEADS
+            others = sum_bounds.against_the_bound(scope, op), sum_bounds.majorants(scope, op)
+            yield _simplest_first(goal, prover, *others, sum_bounds.integrals(scope, op, (0, 1), (2, 4)))
+            tails = (way(scope, op, head) for head in heads for way in (sum_bounds.geometric, sum_bounds.alternating))
+            yield _simplest_first(goal, prover, *tails, sum_bounds.integrals(scope, op, heads, (1, -1, 2, 4, 6)))
 
 
 def _attempts(goal: Goal, prover: Prover, parts: list[Term]) -> Iterator[Theorem | None]:
     sums = [Scope(goal, part) for part in parts if part.op == "Sum"]
-    yield from (_exactly(goal, prover, classical.binomial_sums(scope)) for scope in sums)
+    yield from (_exactly(goal, prover, classical_sums.binomial_sums(scope)) for scope in sums)
     sizes = [node for node in subterms(goal.relation.gap) if node.op == "abs" and has_binder(node)]
-    if sizes and estimates.needed_bound(goal, sizes[-1]) == "<=":
+    if sizes and sum_bounds.needed_bound(goal, sizes[-1]) == "<=":
         yield _on_both_sides(goal, prover, sizes[-1])
         return
     if test := next(filter(None, map(_unsure_base, sums)), None):
         yield split(goal, prover, test)
         return
-    yield from (_exactly(goal, prover, estimates.closed_forms(scope)) for scope in sums)
+    yield from (_exactly(goal, prover, sum_bounds.closed_forms(scope)) for scope in sums)
     yield from _bounding(goal, prover, sums)
     limits = [end for part in parts for end in part.args[2:]]
     yield inductions(goal, prover, [name for name in sorted(goal.integers) if mentions(name, limits)])
-    yield from (_exactly(goal, prover, estimates.closed_forms(scope, special=True)) for scope in sums)
-    yield from (_exactly(goal, prover, estimates.past_kinks(scope)) for scope in sums)
+    yield from (_exactly(goal, prover, sum_bounds.closed_forms(scope, special=True)) for scope in sums)
+    yield from (_exactly(goal, prover, sum_bounds.past_kinks(scope)) for scope in sums)
     yield from (_by_period(goal, prover, scope) for scope in sums if scope.upper.name in goal.integers)
     yield from (prover.by(goal, sum_of_logarithms, part=part) for part in parts if part.op == "Product")
     yield from _bounding_sharply(goal, prover, sums)
@@ -202,7 +202,7 @@ def by_binomial_terms(goal: Goal, prover: Prover) -> Theorem | None:
     parts = [node for node in subterms(goal.relation.gap) if node.op == "binomial"] if goal.integers else []
     if len(parts) != 1 or not all(arg.free and context.is_integer(arg) for arg in parts[0].args):
         return None
-    return _simplest_first(goal, prover, classical.binomial_terms(goal, parts[0]))
+    return _simplest_first(goal, prover, classical_sums.binomial_terms(goal, parts[0]))
 
 
 def by_earlier_start(goal: Goal, prover: Prover) -> Theorem | None:

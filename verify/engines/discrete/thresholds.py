@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from ....numerics.arb import arb, fraction, precision
-from ....numerics.balls import ball_program
-from ....theory.relation import Relation, below
-from ....theory.term import has_binder, num, sym
-from ...kernel.context import context_of
+from ....numerics.certified.arb import arb, fraction, precision
+from ....numerics.certified.balls import ball_program
+from ....theory.terms.relation import Relation, below
+from ....theory.terms.term import has_binder, num, sym
 from ...kernel.goal import Goal
+from ...kernel.normal.context import context_of
 from ...kernel.rules.logic import cases
 from ...kernel.theorem import Theorem
 from ..analysis.core import Continuation
-from ..prover import Prover, attempt
-from ..samples import SAMPLE_BITS, Point, is_plausible, may_hold, points_of
+from ..toolkit.prover import Prover, attempt
+from ..toolkit.samples import SAMPLE_BITS, Point, is_plausible, may_hold, points_of
 
 SMALL_CASES = 24
 # Small cases are cheap and certain to end, so they may go on after the round's work is spent.

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from ....numerics.arb import Ball, precision
-from ....numerics.balls import ball_program
-from ....numerics.enclosure import enclose
-from ....numerics.interval import Interval, UndefinedError
-from ....theory.relation import Relation
-from ....theory.term import Term, binders_in, has_binder
+from ....numerics.certified.arb import Ball, precision
+from ....numerics.certified.balls import ball_program
+from ....numerics.certified.enclosure import enclose
+from ....numerics.certified.interval import Interval, UndefinedError
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import Term, binders_in, has_binder
 from .region import Choice, Region, balls_of
 
 # A `tie` is a gap that no precision tried can tell from zero.

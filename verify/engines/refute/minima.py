@@ -1,10 +1,10 @@
 """What to make of a local minimum that Newton's method has refined."""
 
-from ....numerics.arb import precision
-from ....numerics.balls import ball_program
-from ....theory.term import Term
+from ....numerics.certified.arb import precision
+from ....numerics.certified.balls import ball_program
+from ....theory.terms.term import Term
+from .newton import POLISH_BITS
 from .numbers import closed_forms, rounded
-from .polish import POLISH_BITS
 from .region import Choice, Region, balls_of
 
 _NUDGE = 1e-12

@@ -6,8 +6,8 @@ from typing import Any
 
 import gmpy2
 
-from ....numerics.arb import Ball, arb, ball, fraction
-from ....theory.term import PI, E, Term, call, num
+from ....numerics.certified.arb import Ball, arb, ball, fraction
+from ....theory.terms.term import PI, E, Term, call, num
 
 _MAX_WRITTEN_ZEROS = 5
 _TEN = num(10)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ....numerics.floats import Array
+from ....numerics.certified.array import Array
 from .region import Batch, Region
 from .sampling import any_mark, fresh_values
 

@@ -8,30 +8,30 @@ from operator import add
 
 import numpy as np
 
-from ....numerics.arb import Ball, precision
-from ....numerics.floats import Array
-from ....numerics.interval_special import SPECIAL
-from ....numerics.noisy import noisy_function
-from ....theory.claim import Claim
-from ....theory.relation import FALSE
-from ....theory.term import Term, all_subterms, has_binder
-from ...kernel.context import context_for
+from ....numerics.certified.arb import Ball, precision
+from ....numerics.certified.array import Array
+from ....numerics.certified.interval_special import SPECIAL
+from ....numerics.search.noisy import noisy_function
+from ....theory.terms.claim import Claim
+from ....theory.terms.relation import FALSE
+from ....theory.terms.term import Term, all_subterms, has_binder
 from ...kernel.goal import Fails, Goal
+from ...kernel.normal.context import context_for
 from ...kernel.rules.claims import counterexample, undefined_at
 from ...kernel.theorem import Theorem
-from ..admissible import admissible_points
-from ..prover import Prover
-from ..samples import SLOW_FAR_OUT
+from ..toolkit.admissible import admissible_points
+from ..toolkit.prover import Prover
+from ..toolkit.samples import SLOW_FAR_OUT
+from .cross_check import mpmath_disagrees
+from .float_scores import ROWS_PER_LINK, Evidence, Survey
 from .inspection import Finding, Inspector
 from .minima import coarsened, identified, touches_zero
+from .newton import movable, polish
 from .optimise import WORST, descend, penalised
-from .polish import movable, polish
 from .region import Batch, Choice, Region, balls_of, resolved
-from .report import mpmath_disagrees
 from .sampling import awkwardness, sample
 from .shrink import shrink
 from .special_points import far_points, features, ways_to_be_undefined
-from .survey import ROWS_PER_LINK, Evidence, Survey
 
 
 @dataclass(frozen=True)

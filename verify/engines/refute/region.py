@@ -8,17 +8,17 @@ from itertools import islice, product
 
 import numpy as np
 
-from ....numerics.arb import Ball, ball
-from ....numerics.balls import REAL_BALLS, ball_program
-from ....numerics.floats import Array
-from ....numerics.noisy import EPSILON, Noisy, noisy_function
-from ....numerics.program import Program
-from ....theory.relation import Relation, below
-from ....theory.term import Term, has_binder, substitute, sym
-from ...kernel.context import Context, context_for
+from ....numerics.certified.arb import Ball, ball
+from ....numerics.certified.array import Array
+from ....numerics.certified.balls import REAL_BALLS, ball_program
+from ....numerics.certified.program import Program
+from ....numerics.search.noisy import EPSILON, Noisy, noisy_function
+from ....theory.terms.relation import Relation, below
+from ....theory.terms.term import Term, has_binder, substitute, sym
 from ...kernel.goal import RejectedError
-from ..bounds import Bound, bounds_on
-from ..samples import choosing_order, may_hold
+from ...kernel.normal.context import Context, context_for
+from ..toolkit.samples import choosing_order, may_hold
+from ..toolkit.variable_bounds import Bound, bounds_on
 from .numbers import of_float
 from .roots import roots
 

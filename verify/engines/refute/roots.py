@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ....numerics.arb import arb
-from ....theory.term import ONE, PI, ZERO, Term
-from ...kernel.context import Context
+from ....numerics.certified.arb import arb
+from ....theory.terms.term import ONE, PI, ZERO, Term
 from ...kernel.goal import RejectedError
-from ...kernel.polynomial import Polynomial, polynomial_term, rational_term
-from ..inverses import PREIMAGES, Preimages, quadratic_roots
+from ...kernel.normal.context import Context
+from ...kernel.normal.polynomial import Polynomial, polynomial_term, rational_term
+from ..toolkit.inverses import PREIMAGES, Preimages, quadratic_roots
 
 _MAX_ROOTS = 8
 _MAX_NESTING = 4

@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 import torch
 
-from ....numerics.device import torch_device
-from ....numerics.floats import torch_function
-from ....theory.relation import Relation
+from ....numerics.search.device import torch_device
+from ....numerics.search.floats import torch_function
+from ....theory.terms.relation import Relation
 from .region import Batch, Region, margin
 from .sampling import sample
 

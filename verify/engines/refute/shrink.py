@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ....numerics.arb import Ball, precision
-from ....theory.term import Term, num
+from ....numerics.certified.arb import Ball, precision
+from ....theory.terms.term import Term, num
 from .inspection import Finding, Inspector
 from .numbers import nearest_fraction, rounded, scientific
 from .region import Axis, balls_of, resolved

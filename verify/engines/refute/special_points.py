@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ....theory.definedness import domain
-from ....theory.relation import Relation, equal
-from ....theory.term import BINDERS, ZERO, Term, is_infinite, subterms
-from ...kernel.context import Context
+from ....theory.terms.definedness import domain
+from ....theory.terms.relation import Relation, equal
+from ....theory.terms.term import BINDERS, ZERO, Term, is_infinite, subterms
+from ...kernel.normal.context import Context
 from .numbers import scientific
 from .region import Choice, Region
 

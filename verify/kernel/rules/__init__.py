@@ -16,7 +16,7 @@ from . import (
     polynomials,
     regularity,
     smt,
-    summation,
+    symbolic_sums,
 )
 
 __all__ = [
@@ -35,5 +35,5 @@ __all__ = [
     "polynomials",
     "regularity",
     "smt",
-    "summation",
+    "symbolic_sums",
 ]

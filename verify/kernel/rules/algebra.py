@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import reduce
 
-from ....theory.relation import Relation, below, equal, nonnegative, positive
-from ....theory.term import ONE, PI, Term, add, call, num, replace
-from ..context import context_of
+from ....theory.terms.relation import Relation, below, equal, nonnegative, positive
+from ....theory.terms.term import ONE, PI, Term, add, call, num, replace
 from ..goal import Goal, require
-from ..signs import plus, times
+from ..normal.context import context_of
+from ..normal.signs import plus, times
 from ..theorem import rule
 
 

@@ -6,14 +6,14 @@ variables is smoothness in both together, which Leibniz's rule and mixed derivat
 
 from typing import Literal
 
-from ....numerics.derivative import derivative
-from ....numerics.enclosure import enclose
-from ....numerics.interval import REALS, UndefinedError
-from ....theory.relation import below, equal, nonzero
-from ....theory.term import MINUS_OO, ONE, OO, Term, call, fresh_name, is_infinite, substitute, sym
-from ..context import context_of
+from ....numerics.certified.derivative import derivative
+from ....numerics.certified.enclosure import enclose
+from ....numerics.certified.interval import REALS, UndefinedError
+from ....theory.terms.relation import below, equal, nonzero
+from ....theory.terms.term import MINUS_OO, ONE, OO, Term, call, fresh_name, is_infinite, substitute, sym
 from ..goal import Goal, Regular, RejectedError, require
-from ..limits import TRUSTS
+from ..limits.at_infinity import TRUSTS
+from ..normal.context import context_of
 from ..scope import Scope
 from ..theorem import KERNEL_BITS, rule
 from .regularity import regular_target, undefined_term

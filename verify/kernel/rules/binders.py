@@ -3,14 +3,14 @@
 from math import ceil, floor
 from typing import Literal
 
-from ....numerics.derivative import derivative
-from ....theory.definedness import is_integer
-from ....theory.relation import Relation, below, equal, positive
-from ....theory.term import MINUS_OO, ONE, OO, ZERO, Term, add, is_infinite, mul, num, substitute
-from ..context import context_of
-from ..facts import FACTS
+from ....numerics.certified.derivative import derivative
+from ....theory.terms.definedness import is_integer
+from ....theory.terms.relation import Relation, below, equal, positive
+from ....theory.terms.term import MINUS_OO, ONE, OO, ZERO, Term, add, is_infinite, mul, num, substitute
+from ..facts.fact_table import FACTS
 from ..goal import Goal, Regular, RejectedError, require
-from ..limits import TRUSTS
+from ..limits.at_infinity import TRUSTS
+from ..normal.context import context_of
 from ..scope import RANGED, Scope
 from ..theorem import rule
 from .binder_regularity import smooth_at

@@ -13,19 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....numerics.arb import Ball, arb, precision
-from ....numerics.enclosure import enclose
-from ....numerics.floats import Array
-from ....numerics.interval import REALS, Interval, UndefinedError
-from ....numerics.interval_arrays import Intervals
-from ....numerics.model_functions import taylor_models
-from ....numerics.taylor import taylor_coefficients
-from ....numerics.taylor_model import Model, basis_for
-from ....theory.relation import Relation, below
-from ....theory.term import Term, sym
-from ..context import context_of
+from ....numerics.certified.arb import Ball, arb, precision
+from ....numerics.certified.array import Array
+from ....numerics.certified.arrays.interval_arrays import Intervals
+from ....numerics.certified.arrays.model_functions import taylor_models
+from ....numerics.certified.arrays.taylor_model import Model, basis_for
+from ....numerics.certified.enclosure import enclose
+from ....numerics.certified.interval import REALS, Interval, UndefinedError
+from ....numerics.certified.taylor import taylor_coefficients
+from ....theory.terms.relation import Relation, below
+from ....theory.terms.term import Term, sym
 from ..goal import Goal, require
-from ..signs import ANY, Signs
+from ..normal.context import context_of
+from ..normal.signs import ANY, Signs
 from ..theorem import KERNEL_BITS, rule
 
 MAX_VARIABLES, MAX_CELLS, MAX_BITS, BATCH = 10, 2_000_000, 8192, 512

@@ -1,8 +1,8 @@
 """Rules that turn a whole claim into goals."""
 
-from ....theory.claim import Claim
-from ....theory.relation import FALSE, Relation, below, positive
-from ....theory.term import ZERO, Term, is_infinite, substitute, sym
+from ....theory.terms.claim import Claim
+from ....theory.terms.relation import FALSE, Relation, below, positive
+from ....theory.terms.term import ZERO, Term, is_infinite, substitute, sym
 from ..goal import Fails, Goal, Holds, Reduced, Regular, Undefined, mentions, require
 from ..theorem import rule
 from .logic import instantiation

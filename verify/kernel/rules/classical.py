@@ -1,7 +1,7 @@
 """The rule that quotes a classical fact."""
 
-from ....theory.term import Term
-from ..facts import FACTS
+from ....theory.terms.term import Term
+from ..facts.fact_table import FACTS
 from ..goal import Goal, require
 from ..theorem import rule
 from .logic import instantiation

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from itertools import product
 
-from ....numerics.arb import Ball
-from ....numerics.derivative import derivative
-from ....numerics.enclosure import enclose
-from ....numerics.interval import REALS
-from ....numerics.taylor import taylor_coefficients
-from ....theory.relation import positive
-from ....theory.term import ZERO, Term, add, has_binder, substitute, sym
-from ..context import context_of
+from ....numerics.certified.arb import Ball
+from ....numerics.certified.derivative import derivative
+from ....numerics.certified.enclosure import enclose
+from ....numerics.certified.interval import REALS
+from ....numerics.certified.taylor import taylor_coefficients
+from ....theory.terms.relation import positive
+from ....theory.terms.term import ZERO, Term, add, has_binder, substitute, sym
 from ..goal import Goal, require
+from ..normal.context import context_of
 from ..theorem import rule
 
 

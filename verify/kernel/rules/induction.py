@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from ....theory.definedness import is_integer
-from ....theory.relation import Relation, below, positive
-from ....theory.term import ZERO, Term, substitute, sym
+from ....theory.terms.definedness import is_integer
+from ....theory.terms.relation import Relation, below, positive
+from ....theory.terms.term import ZERO, Term, substitute, sym
 from ..goal import Goal, require
-from ..query import Query
+from ..queries.polynomial_query import Query
 from ..theorem import rule
 from .smt import answer_of
 

@@ -1,10 +1,10 @@
 """Rules about the shape of an argument: lemmas, cases, substitution and generalisation."""
 
-from ....theory.definedness import is_integer
-from ....theory.relation import FALSE, Relation, equal
-from ....theory.term import Term, replace, substitute, sym
-from ..context import context_of
+from ....theory.terms.definedness import is_integer
+from ....theory.terms.relation import FALSE, Relation, equal
+from ....theory.terms.term import Term, replace, substitute, sym
 from ..goal import Goal, Regular, Undefined, require
+from ..normal.context import context_of
 from ..theorem import rule
 
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ....numerics.derivative import derivative
-from ....numerics.interval import REALS, Interval
-from ....numerics.taylor import taylor_coefficients
-from ....theory.relation import Relation, below, equal, positive
-from ....theory.term import MINUS_OO, OO, ZERO, Term, fresh_name, is_infinite, substitute, sym
-from ..context import context_of
+from ....numerics.certified.derivative import derivative
+from ....numerics.certified.interval import REALS, Interval
+from ....numerics.certified.taylor import taylor_coefficients
+from ....theory.terms.relation import Relation, below, equal, positive
+from ....theory.terms.term import MINUS_OO, OO, ZERO, Term, fresh_name, is_infinite, substitute, sym
 from ..goal import Goal, Regular, require
-from ..limits import TRUSTS, limit
+from ..limits.at_infinity import TRUSTS, limit
+from ..normal.context import context_of
 from ..theorem import rule
 
 # How a segment ends: "open" leaves the end out; "closed" takes it in; "touching" keeps the variable off it, yet the

@@ -1,8 +1,8 @@
 """The rule that compares orders of magnitude."""
 
-from ..context import context_of
 from ..goal import Goal, require
-from ..magnitudes import Magnitudes
+from ..normal.context import context_of
+from ..queries.magnitudes import Magnitudes
 from ..theorem import rule
 
 _MAX_RESOURCES = 10**8

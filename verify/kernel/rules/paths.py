@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from ....theory.definedness import domain
-from ....theory.relation import Relation, below, positive
-from ....theory.term import BINDERS, ONE, Term, is_infinite, subterms, sym
-from ..context import Context, context_for
+from ....theory.terms.definedness import domain
+from ....theory.terms.relation import Relation, below, positive
+from ....theory.terms.term import BINDERS, ONE, Term, is_infinite, subterms, sym
 from ..goal import Fails, Goal, RejectedError, require
-from ..limits import TRUSTS, holds_eventually
+from ..limits.at_infinity import TRUSTS, holds_eventually
+from ..normal.context import Context, context_for
 from ..theorem import rule
 
 

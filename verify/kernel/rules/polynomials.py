@@ -4,12 +4,12 @@ from functools import reduce
 from itertools import filterfalse
 from typing import Literal
 
-from ....theory.relation import Relation, equal
-from ....theory.term import ONE, Term, add, mul, substitute, sym
+from ....theory.terms.relation import Relation, equal
+from ....theory.terms.term import ONE, Term, add, mul, substitute, sym
 from ..cones import Cone, cones_of, tidied
-from ..context import context_for, context_of
 from ..goal import Goal, require
-from ..signs import NULL, plus, times
+from ..normal.context import context_for, context_of
+from ..normal.signs import NULL, plus, times
 from ..theorem import rule
 
 Move = tuple[Literal["done", "split", "contradict", "terms", "norm"], tuple[int, ...]]

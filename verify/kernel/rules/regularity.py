@@ -1,9 +1,9 @@
 """Rules that show a term to be defined, continuous, differentiable or undefined."""
 
-from ....theory.definedness import Conditions, conditions, domain
-from ....theory.term import BINDERS, Term, is_infinite, outside_binders, subterms
-from ..context import context_of
+from ....theory.terms.definedness import Conditions, conditions, domain
+from ....theory.terms.term import BINDERS, Term, is_infinite, outside_binders, subterms
 from ..goal import Goal, Regular, RejectedError, Undefined, require
+from ..normal.context import context_of
 from ..theorem import rule
 
 

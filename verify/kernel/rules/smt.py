@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from ..goal import Goal, require
-from ..query import Query
+from ..queries.polynomial_query import Query
 from ..theorem import rule
 
 QUICK_RESOURCES = 4000

@@ -1,18 +1,18 @@
 """Li, Jiang and Li, "On the approximation properties of recurrent encoder-decoder architectures" (ICLR 2022)."""
 
-from ...check import Check
+from ...records.protocol import Check
 from ..naming import named
 from . import (
-    approximation,
-    case_analysis,
-    experiments,
-    functionals,
-    low_rank,
+    experiment_checks,
+    functional_checks,
+    jackson_checks,
+    low_rank_checks,
     measured_tables,
-    rates,
-    realisation,
+    rate_checks,
+    realisation_checks,
+    regime_checks,
     tables,
-    transform,
+    transform_checks,
 )
 
 TABLES = {**measured_tables.TABLES, **tables.TABLES}
@@ -20,5 +20,14 @@ TABLES = {**measured_tables.TABLES, **tables.TABLES}
 
 def checks() -> list[Check]:
     """A dot and a word mark a fault or a repair; a hyphen and a word, a true companion."""
-    parts = (functionals, transform, approximation, realisation, low_rank, rates, case_analysis, experiments)
+    parts = (
+        functional_checks,
+        transform_checks,
+        jackson_checks,
+        realisation_checks,
+        low_rank_checks,
+        rate_checks,
+        regime_checks,
+        experiment_checks,
+    )
     return named("encdec", "Li, Jiang and Li (2022)", (entry for part in parts for entry in part.entries()))

@@ -2,19 +2,19 @@
 
 from fractions import Fraction
 
-from ....numerics.arb import precision
-from ....numerics.encdec.bound import error_bound
-from ....numerics.encdec.gamma import gamma
-from ....numerics.encdec.l1 import model_error
-from ....numerics.encdec.model import build_model
-from ....numerics.encdec.spectrum import spectrum
-from ....numerics.encdec.target import Target, term_of
-from ....numerics.interval import Interval
-from ....numerics.interval_functions import sqrt
-from ....theory.encdec.bounds import width_bound
-from ....theory.term import num, sym
-from ...check import Settings
-from ...tables.table import Cell, Math, Section, Table, enclosure, lower, upper
+from ....numerics.certified.arb import precision
+from ....numerics.certified.interval import Interval
+from ....numerics.certified.interval_functions import sqrt
+from ....numerics.papers.encdec.gamma import gamma
+from ....numerics.papers.encdec.l1 import model_error
+from ....numerics.papers.encdec.model import build_model
+from ....numerics.papers.encdec.model_bound import error_bound
+from ....numerics.papers.encdec.spectrum import spectrum
+from ....numerics.papers.encdec.target import Target, term_of
+from ....theory.papers.encdec.repaired_bounds import width_bound
+from ....theory.terms.term import num, sym
+from ...records.settings import Settings
+from ...reports.tables.table_record import Cell, Math, Section, Table, enclosure, lower, upper
 
 GAUSSIAN, QUOTIENT, CUBE = "exp(-(t + s)^2/2)/sqrt(2*pi)", "exp(-2*(t + s))/(1 + t + s)", "exp(-2*(t + s))*abs(t - s)^3"
 _SETTINGS = {

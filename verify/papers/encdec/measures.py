@@ -7,31 +7,31 @@ from typing import TYPE_CHECKING
 import mpmath
 import numpy as np
 
-from ....numerics.arb import precision
-from ....numerics.derivative import derivative
-from ....numerics.encdec import chebyshev, l1
-from ....numerics.encdec.diagonal import DiagonalForm
-from ....numerics.encdec.mixture import Mixture, with_spectrum
-from ....numerics.encdec.mixture_gamma import mixture_gamma
-from ....numerics.encdec.model import Model, build_model
-from ....numerics.encdec.modes import Kernel, kernels, projected_model, reference_singular_values
-from ....numerics.encdec.spectrum import spectrum
-from ....numerics.encdec.target import Target
-from ....numerics.enclosure import enclose
-from ....numerics.floats import torch_function
-from ....numerics.interval import Interval
-from ....numerics.reference import reference_value
-from ....theory.encdec.bounds import transform
-from ....theory.encdec.model import SIGN_CHANGING
-from ....theory.encdec.transform import stirling_number
-from ....theory.sympy_bridge import from_sympy
-from ....theory.term import Term, add, num, substitute, sym
-from ...checks import Quantity
-from ...checks.bound import Quantities
+from ....numerics.certified.arb import precision
+from ....numerics.certified.derivative import derivative
+from ....numerics.certified.enclosure import enclose
+from ....numerics.certified.interval import Interval
+from ....numerics.papers.encdec import chebyshev, l1
+from ....numerics.papers.encdec.diagonal import DiagonalForm
+from ....numerics.papers.encdec.mixture import Mixture, with_spectrum
+from ....numerics.papers.encdec.mixture_gamma import mixture_gamma
+from ....numerics.papers.encdec.model import Model, build_model
+from ....numerics.papers.encdec.modes import Kernel, kernels, projected_model, reference_singular_values
+from ....numerics.papers.encdec.spectrum import spectrum
+from ....numerics.papers.encdec.target import Target
+from ....numerics.search.floats import torch_function
+from ....numerics.search.reference import reference_value
+from ....theory.formula.sympy_bridge import from_sympy
+from ....theory.papers.encdec.functionals import SIGN_CHANGING
+from ....theory.papers.encdec.repaired_bounds import transform
+from ....theory.papers.encdec.transform import stirling_number
+from ....theory.terms.term import Term, add, num, substitute, sym
+from ...checks.kinds import Quantity
+from ...checks.kinds.bound import Quantities
 from .strategies import Case
 
 if TYPE_CHECKING:
-    from ....numerics.encdec.batch import Estimates
+    from ....numerics.papers.encdec.batch import Estimates
 
 # How far another evaluator may be from an enclosure: where it evaluates a formula, where it integrates a smooth
 # function on a grid, and where it takes a maximum or an L1 norm on that grid.
@@ -42,7 +42,7 @@ _ERROR_RATIO, _DIGITS = 1.3, 7
 
 
 def _estimates(mixture: Mixture, width: int = 1) -> "Estimates":
-    from ....numerics.encdec.batch import Estimates, as_batch
+    from ....numerics.papers.encdec.batch import Estimates, as_batch
 
     return Estimates(as_batch(mixture), mixture.alpha, width, max(_NODES, 6 * width))
 

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from ....numerics.encdec.mixture import LOWER, UPPER, nearest_mixture
-from ....numerics.floats import torch_function
-from ....theory.claim import Claim
-from ....theory.term import Term, substitute
-from ...checks import Screen
+from ....numerics.papers.encdec.mixture import LOWER, UPPER, nearest_mixture
+from ....numerics.search.floats import torch_function
+from ....theory.terms.claim import Claim
+from ....theory.terms.term import Term, substitute
+from ...checks.kinds import Screen
 from .strategies import Case
 
 _PRODUCTS = 2
 
 
 def _ratio(bound: Term, alpha: int, width: int, rank: int, rows: Any) -> Any:
-    from ....numerics.encdec.batch import SCREENING_NODES, Estimates
+    from ....numerics.papers.encdec.batch import SCREENING_NODES, Estimates
 
     estimates = Estimates(rows.unflatten(1, (_PRODUCTS, -1)), alpha, width, max(SCREENING_NODES, 3 * width))
     values = {"gamma": estimates.gamma()}

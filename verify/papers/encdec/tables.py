@@ -3,21 +3,21 @@
 from fractions import Fraction
 from functools import partial
 
-from ....numerics.enclosure import enclose
-from ....numerics.interval import Interval
-from ....theory.encdec import bounds, rates, regimes, transform
-from ....theory.encdec.symbols import alpha, m, r, reals, sp
-from ....theory.sympy_bridge import from_sympy
-from ...check import Settings
-from ...checks import Bound
-from ...tables.table import Cell, Math, Section, Table, lower, upper
+from ....numerics.certified.enclosure import enclose
+from ....numerics.certified.interval import Interval
+from ....theory.formula.sympy_bridge import from_sympy
+from ....theory.papers.encdec import rates, regimes, repaired_bounds, transform
+from ....theory.papers.encdec.notation import alpha, m, r, reals, sp
+from ...checks.kinds import Bound
+from ...records.settings import Settings
+from ...reports.tables.table_record import Cell, Math, Section, Table, lower, upper
 from .. import paper
 from . import extremal, measures, screens
 
 _ALPHAS, _SCREENED = (1, 2, 3), 3000
 
 
-def _exact(expression: bounds.Expression) -> Interval:
+def _exact(expression: repaired_bounds.Expression) -> Interval:
     return enclose(from_sympy(expression))
 
 
@@ -62,7 +62,7 @@ def _own_constants(settings: Settings) -> list[list[Cell] | Section]:
     rows: list[list[Cell] | Section] = []
     screened = partial(_screened, settings)
     for where, formula, bound, cases, attained in (
-        ("Theorem 4.2, repaired", bounds.constant(alpha), width, screened, "the worst screened target"),
+        ("Theorem 4.2, repaired", repaired_bounds.constant(alpha), width, screened, "the worst screened target"),
         ("(46)", transform.derivative_constant(), slope, extremal.steep_start, "a derivative at the origin"),
     ):
         rows.append([where, formula, "", "", ""])

@@ -8,25 +8,25 @@ from typing import Any
 import numpy as np
 import torch
 
-from ....numerics.arb import precision
-from ....numerics.cubature import integral
-from ....numerics.enclosure import enclose
-from ....numerics.floats import Array
-from ....numerics.interval import Interval
-from ....numerics.interval_arrays import Intervals, between, enclose_arrays, tensor_grid
-from ....numerics.rademacher import control, guarantees
-from ....numerics.rademacher.complexity import complexity
-from ....numerics.rademacher.construction import Builder
-from ....numerics.rademacher.guarantees import as_interval
-from ....numerics.rademacher.iid import Draws, iid_draws
-from ....numerics.rademacher.problem import Problem
-from ....numerics.rademacher.sketch import plane_sketch
-from ....numerics.rademacher.sup_error import sup_error
-from ....numerics.rademacher.target import Target
-from ....numerics.reference import reference_value
-from ....theory.term import Term, add, call, num, substitute, sym
-from ...checks import Quantity
-from ...checks.bound import Quantities
+from ....numerics.certified.arb import precision
+from ....numerics.certified.array import Array
+from ....numerics.certified.arrays.cubature import integral
+from ....numerics.certified.arrays.interval_arrays import Intervals, between, enclose_arrays, tensor_grid
+from ....numerics.certified.enclosure import enclose
+from ....numerics.certified.interval import Interval
+from ....numerics.papers.rademacher import guarantees, linear_quadratic
+from ....numerics.papers.rademacher.construction import Builder
+from ....numerics.papers.rademacher.examined_problem import Target
+from ....numerics.papers.rademacher.guarantees import as_interval
+from ....numerics.papers.rademacher.iid import Draws, iid_draws
+from ....numerics.papers.rademacher.monte_carlo import complexity
+from ....numerics.papers.rademacher.problem import Problem
+from ....numerics.papers.rademacher.sketch import plane_sketch
+from ....numerics.papers.rademacher.sup_error import sup_error
+from ....numerics.search.reference import reference_value
+from ....theory.terms.term import Term, add, call, num, substitute, sym
+from ...checks.kinds import Quantity
+from ...checks.kinds.bound import Quantities
 from .instances import Triple
 
 _COMPLEXITY_DRAWS = 2000
@@ -129,26 +129,29 @@ def _oscillation(target: Target, breaks: Array) -> Interval:
 
 @lru_cache(maxsize=16)
 def _stage_target(time: int) -> Target:
-    return Target(control.stages()[time].problem)
+    return Target(linear_quadratic.stages()[time].problem)
 
 
 def approximate_gains(method: str, n: int, seed: int) -> list[Any]:
-    builders = [Builder(_stage_target(time), seed + time) for time in range(len(control.stages()))]
+    builders = [Builder(_stage_target(time), seed + time) for time in range(len(linear_quadratic.stages()))]
     built = [builder.iid(n) if method == "iid" else builder.best(n, effort=0.02) for builder in builders]
-    return [stage.approximate_gain(one.nodes, one.signs) for stage, one in zip(control.stages(), built, strict=True)]
+    return [
+        stage.approximate_gain(one.nodes, one.signs)
+        for stage, one in zip(linear_quadratic.stages(), built, strict=True)
+    ]
 
 
 def policy_error(gains: list[Any]) -> Fraction:
     """The largest sup error among the stages, exactly."""
-    pairs = zip(gains, control.stages(), strict=True)
-    return max(control.exact(control.largest_on_square(gain - stage.gain)) for gain, stage in pairs)
+    pairs = zip(gains, linear_quadratic.stages(), strict=True)
+    return max(linear_quadratic.exact(linear_quadratic.largest_on_square(gain - stage.gain)) for gain, stage in pairs)
 
 
 def policy_quantities(instance: dict[str, Any]) -> Quantities:
     """Each stage's two components share their nodes. Everything after the choice of nodes is exact."""
     gains = approximate_gains(instance["method"], instance["n"], instance["seed"])
     return {
-        "lost": control.lost_value(gains, (instance["x1"], instance["x2"])),
+        "lost": linear_quadratic.lost_value(gains, (instance["x1"], instance["x2"])),
         "error": policy_error(gains),
-        "factor": control.loss_factor(),
+        "factor": linear_quadratic.loss_factor(),
     }

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ....numerics.rademacher.problem import Problem
+from ....numerics.papers.rademacher.problem import Problem
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,16 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from ....numerics.arb import fraction
-from ....numerics.enclosure import enclose
-from ....numerics.interval import Interval
-from ....numerics.rademacher import closed_forms
-from ....numerics.rademacher.closed_forms import complexity_of
-from ....numerics.rademacher.finite import Finite, mean, quantile
-from ....theory.claim import Claim
-from ....theory.term import Term, call, substitute
-from ...checks import Bound, Measurement, Screen
-from ...checks.bound import Quantities
+from ....numerics.certified.arb import fraction
+from ....numerics.certified.enclosure import enclose
+from ....numerics.certified.interval import Interval
+from ....numerics.papers.rademacher import binomial_sums
+from ....numerics.papers.rademacher.binomial_sums import complexity_of
+from ....numerics.papers.rademacher.finite import Finite, mean, quantile
+from ....theory.terms.claim import Claim
+from ....theory.terms.term import Term, call, substitute
+from ...checks.kinds import Bound, Measurement, Screen
+from ...checks.kinds.bound import Quantities
 from .instances import Block, Digits, Triple
 
 _CONTINUOUS = f"{__package__}.continuous"
@@ -58,8 +58,8 @@ def mean_error(instance: Finite | Digits | Triple) -> Quantities:
     if isinstance(instance, Finite):
         return _common(instance) | {"error": mean(instance.iid_law())}
     n, k = instance.n, instance.k
-    complexity = complexity_of(closed_forms.constant_sum(n), n)
-    return {"error": closed_forms.digits_error(n, k), "R": complexity, "tau": 1, "mass": 1, "n": n, "k": k}
+    complexity = complexity_of(binomial_sums.constant_sum(n), n)
+    return {"error": binomial_sums.digits_error(n, k), "R": complexity, "tau": 1, "mass": 1, "n": n, "k": k}
 
 
 def with_every_weight(problem: Finite) -> Finite:
@@ -84,10 +84,10 @@ def deviation(instance: Block | dict[str, Any]) -> Quantities:
     """`error` is the deviation that is exceeded with probability at most delta."""
     if isinstance(instance, Block):
         n, risk = instance.n, instance.delta
-        error = quantile(closed_forms.block_law(n, instance.p), risk)
+        error = quantile(binomial_sums.block_law(n, instance.p), risk)
         return {
             "error": error,
-            "R": complexity_of(closed_forms.block_sum(n, instance.p), n),
+            "R": complexity_of(binomial_sums.block_sum(n, instance.p), n),
             "tau": 1,
             "n": n,
             "delta": risk,
@@ -129,8 +129,8 @@ def screen(claim: Claim, components: int, signs_only: bool = False) -> Screen:
 
 
 def _screened_ratio(bound: Term, components: int, parameters: Any) -> Any:
-    from ....numerics.floats import torch_function
-    from ....numerics.rademacher.iid import screened
+    from ....numerics.papers.rademacher.iid import screened
+    from ....numerics.search.floats import torch_function
 
     found = screened(parameters, _SCREEN_NODES, components)
     return found["error"] / torch_function(bound, device=parameters.device)(found)[0]

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from hypothesis import strategies as st
 
-from ....numerics.rademacher.finite import Finite
+from ....numerics.papers.rademacher.finite import Finite
 from .instances import Block, Digits, Triple
 
 

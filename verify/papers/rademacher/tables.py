@@ -4,9 +4,9 @@ from fractions import Fraction
 
 from sympy import Integer
 
-from ....theory.rademacher import bounds
-from ...check import Settings
-from ...tables.table import Cell, Math, Section, Table, about, enclosure, upper
+from ....theory.papers.rademacher import error_bounds
+from ...records.settings import Settings
+from ...reports.tables.table_record import Cell, Math, Section, Table, about, enclosure, upper
 
 _SYMBOLS = {"mass": r"\|\lambda\|", "R": r"\mathcal{R}_n", "trace": r"\operatorname{Tr}"}
 _START = (Fraction(1), Fraction(-1, 2))
@@ -15,8 +15,8 @@ _EFFORT = 0.1
 
 
 def vector_bound(settings: Settings) -> Table:
-    from ....numerics.device import torch_device
-    from ....numerics.rademacher.plane_waves import measured
+    from ....numerics.papers.rademacher.plane_waves import measured
+    from ....numerics.search.device import torch_device
 
     rows: list[list[Cell] | Section] = []
     for k in (1, 8, 64):
@@ -36,9 +36,9 @@ def vector_bound(settings: Settings) -> Table:
             "A Gaussian of width 0.2 on the unit square, with density 1 and plane waves as weights. The complexity "
             "and both bounds hold with 99.9% confidence. The optimised error is certified over the whole square. "
             "The bound (4.18) is ",
-            bounds.shared_bound(),
+            error_bounds.shared_bound(),
             ", and the i.i.d. bound is ",
-            bounds.IID_BOUND,
+            error_bounds.IID_BOUND,
             ". Separate nodes are counted by (4.3), for an error equal to (4.18), with each component's own norm.",
         ),
         symbols=_SYMBOLS,
@@ -46,17 +46,17 @@ def vector_bound(settings: Settings) -> Table:
 
 
 def lost_values(settings: Settings) -> Table:
-    from ....numerics.rademacher import control
+    from ....numerics.papers.rademacher import linear_quadratic
     from .continuous import approximate_gains, policy_error
 
     rows: list[list[Cell]] = []
     for n in (2, 4, 16, 64, 256):
         drawn = [approximate_gains("iid", n, settings.seed + 10 * draw) for draw in range(_CONTROL_DRAWS)]
         best = approximate_gains("best", n, settings.seed)
-        means = [sum(map(policy_error, drawn)), sum(control.lost_value(gains, _START) for gains in drawn)]
+        means = [sum(map(policy_error, drawn)), sum(linear_quadratic.lost_value(gains, _START) for gains in drawn)]
         rows.append(
             [n, *(about(Fraction(total) / len(drawn)) for total in means)]
-            + [upper(policy_error(best)), upper(control.lost_value(best, _START))]
+            + [upper(policy_error(best)), upper(linear_quadratic.lost_value(best, _START))]
         )
     return Table(
         "rademacher.control",
@@ -67,7 +67,7 @@ def lost_values(settings: Settings) -> Table:
             "From ",
             Math("x_0 = (1, -1/2)"),
             ", where the optimal value is ",
-            about(control.optimal_value(_START), 10),
+            about(linear_quadratic.optimal_value(_START), 10),
             f". Runs are in exact arithmetic, and the i.i.d. columns are means of {_CONTROL_DRAWS} draws.",
         ),
     )
@@ -78,10 +78,10 @@ def constant_rows() -> list[list[Cell]]:
     c, dip = Math("C"), "one node, and a kernel with a narrow dip"
     return [
         ["Theorem 3.1", c, Integer(1), None, "none known"],
-        ["Theorem 4.1", c, bounds.SCALAR_CONSTANT, Integer(1), dip],
-        ["Theorem 4.5", c, bounds.SHARP, bounds.SHARP, "functions that are free on a small block"],
-        ["Theorem 4.7", c, bounds.SHARP, Integer(1), dip],
-        ["Theorem 4.7 without ln k (ours)", c, bounds.UNIFORM_CONSTANT, Integer(2), dip],
+        ["Theorem 4.1", c, error_bounds.SCALAR_CONSTANT, Integer(1), dip],
+        ["Theorem 4.5", c, error_bounds.SHARP, error_bounds.SHARP, "functions that are free on a small block"],
+        ["Theorem 4.7", c, error_bounds.SHARP, Integer(1), dip],
+        ["Theorem 4.7 without ln k (ours)", c, error_bounds.UNIFORM_CONSTANT, Integer(2), dip],
         ["Proposition 5.1", c, Integer(1), Integer(1), "one node, and a constant kernel"],
     ]
 

@@ -6,25 +6,25 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ....numerics.arb import INFINITY
-from ....numerics.encdec.bound import error_bound
-from ....numerics.encdec.diagonal import DiagonalForm
-from ....numerics.encdec.gamma import gamma as gamma_of
-from ....numerics.encdec.hypotheses import Hypotheses, check_hypotheses, persistence, suggest
-from ....numerics.encdec.l1 import model_error
-from ....numerics.encdec.l1 import norm as norm_of
-from ....numerics.encdec.model import Model, build_model, check_sizes
-from ....numerics.encdec.sizing import smallest_model
-from ....numerics.encdec.spectrum import MAX_COUNT, MAX_DIGITS, Spectrum
-from ....numerics.encdec.spectrum import spectrum as spectrum_of
-from ....numerics.encdec.target import Target, kernels_of, term_of
-from ....numerics.interval import Interval
+from ....numerics.certified.arb import INFINITY
+from ....numerics.certified.interval import Interval
+from ....numerics.papers.encdec.diagonal import DiagonalForm
+from ....numerics.papers.encdec.gamma import gamma as gamma_of
+from ....numerics.papers.encdec.l1 import model_error
+from ....numerics.papers.encdec.l1 import norm as norm_of
+from ....numerics.papers.encdec.model import Model, build_model, check_sizes
+from ....numerics.papers.encdec.model_bound import error_bound
+from ....numerics.papers.encdec.regularity_tests import Hypotheses, check_hypotheses, persistence, suggest
+from ....numerics.papers.encdec.sizing import smallest_model
+from ....numerics.papers.encdec.spectrum import MAX_COUNT, MAX_DIGITS, Spectrum
+from ....numerics.papers.encdec.spectrum import spectrum as spectrum_of
+from ....numerics.papers.encdec.target import Target, kernels_of, term_of
 from ....theory.errors import InputError
-from ....theory.term import Term
+from ....theory.terms.term import Term
 from .saving import save_model
 
 if TYPE_CHECKING:
-    from ....numerics.encdec.modules import EncoderDecoder
+    from ....numerics.papers.encdec.modules import EncoderDecoder
 
 Number = Fraction | int | float | str
 _DEFAULT_WIDTH = 32
@@ -44,7 +44,7 @@ class Approximation:
 
     def module(self) -> "EncoderDecoder":
         """In continuous time and float64. Its `discrete(dt)` is the recurrent form."""
-        from ....numerics.encdec.modules import EncoderDecoder
+        from ....numerics.papers.encdec.modules import EncoderDecoder
 
         return EncoderDecoder(self.model.matrices)
 
@@ -75,17 +75,17 @@ class Analysis:
 
     @property
     def warnings(self) -> list[str]:
-        from .report import warnings
+        from .analysis_report import warnings
 
         return warnings(self)
 
     def as_json(self) -> dict[str, Any]:
-        from .report import as_json
+        from .analysis_report import as_json
 
         return as_json(self)
 
     def __repr__(self) -> str:
-        from .report import as_text
+        from .analysis_report import as_text
 
         return as_text(self)
 

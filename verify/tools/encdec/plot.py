@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import MaxNLocator
 
-from ....numerics.encdec.proxy import float_values
-from ....numerics.floats import Array
-from ...figures.style import COLOURS, panels, save_picture, styled
+from ....numerics.certified.array import Array
+from ....numerics.papers.encdec.proxy import float_values
+from ...reports.figure_style import COLOURS, panels, save_picture, styled
 from .analysis import Analysis
 
 _PIXELS = 200

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....numerics.encdec.model import Model
-from ....numerics.encdec.stepping import discretised
+from ....numerics.papers.encdec.model import Model
+from ....numerics.papers.encdec.stepping import discretised
 from ....theory.errors import InputError
-from ...files import atomic_path
+from ...run.files import atomic_path
 
 if TYPE_CHECKING:
-    from ....numerics.encdec.modules import DiscreteEncoderDecoder, EncoderDecoder
+    from ....numerics.papers.encdec.modules import DiscreteEncoderDecoder, EncoderDecoder
 
 # Each letter is one size: encoder width, channels, rank, decoder width.
 _SHAPES = {"W": "ee", "U": "ei", "Q": "re", "V": "dd", "P": "dr", "c": "d"}
@@ -30,7 +30,7 @@ def load_module(path: Path | str) -> "EncoderDecoder | DiscreteEncoderDecoder":
     """The torch module that `--save` wrote: discrete if it was saved with a time step, and otherwise continuous."""
     from safetensors import SafetensorError, safe_open
 
-    from ....numerics.encdec.modules import DiscreteEncoderDecoder, EncoderDecoder
+    from ....numerics.papers.encdec.modules import DiscreteEncoderDecoder, EncoderDecoder
 
     try:
         with safe_open(path, framework="pt") as file:

@@ -1,8 +1,8 @@
 """`boundcheck kernel` from Python."""
 
-from ....numerics.rademacher.problem import Problem as KernelProblem
+from ....numerics.papers.rademacher.problem import Problem as KernelProblem
 from .approximate import approximate_kernel
+from .approximation import KernelApproximation
 from .problem_file import read_kernel_problem
-from .report import KernelApproximation
 
 __all__ = ["KernelApproximation", "KernelProblem", "approximate_kernel", "read_kernel_problem"]

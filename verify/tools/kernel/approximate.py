@@ -4,17 +4,17 @@ import math
 from fractions import Fraction
 from pathlib import Path
 
-from ....numerics.device import torch_device
-from ....numerics.rademacher import guarantees
-from ....numerics.rademacher.complexity import complexity
-from ....numerics.rademacher.construction import Builder, Construction
-from ....numerics.rademacher.fewest import fewest_nodes
-from ....numerics.rademacher.problem import Problem
-from ....numerics.rademacher.target import CERTIFIED_DIMENSIONS, Target
+from ....numerics.papers.rademacher import guarantees
+from ....numerics.papers.rademacher.construction import Builder, Construction
+from ....numerics.papers.rademacher.examined_problem import CERTIFIED_DIMENSIONS, Target
+from ....numerics.papers.rademacher.fewest import fewest_nodes
+from ....numerics.papers.rademacher.monte_carlo import complexity
+from ....numerics.papers.rademacher.problem import Problem
+from ....numerics.search.device import torch_device
 from ....theory.errors import InputError
-from ....theory.rademacher.bounds import shared_bound
+from ....theory.papers.rademacher.error_bounds import shared_bound
+from .approximation import KernelApproximation
 from .problem_file import read_kernel_problem
-from .report import KernelApproximation
 
 DEFAULT_NODES = 256
 MAX_NODES = 100_000

@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ....numerics.floats import Array
-from ....numerics.rademacher.sketch import plane_sketch
-from ...figures.style import COLOURS, panels, styled
-from .report import KernelApproximation
+from ....numerics.certified.array import Array
+from ....numerics.papers.rademacher.sketch import plane_sketch
+from ...reports.figure_style import COLOURS, panels, styled
+from .approximation import KernelApproximation
 
 
 def picture(found: KernelApproximation) -> Figure:

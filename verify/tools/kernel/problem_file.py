@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ....numerics.rademacher.problem import Problem
+from ....numerics.papers.rademacher.problem import Problem
 from ....theory.errors import InputError
-from ...toml_file import Entry, read_toml
+from ...inputs.toml_file import Entry, read_toml
 
 
 def read_kernel_problem(path: Path | str) -> Problem:

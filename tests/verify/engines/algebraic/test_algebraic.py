@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from boundcheck.numerics.arb import precision
-from boundcheck.theory.claim import make_claim
-from boundcheck.verify.check import Settings
-from boundcheck.verify.decide import settle
-from boundcheck.verify.engines import smt
+from boundcheck.numerics.certified.arb import precision
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.verify.checks.settle import settle
+from boundcheck.verify.engines.algebraic import z3_tactics
 from boundcheck.verify.engines.algebraic.charts import charts, end_of
 from boundcheck.verify.engines.algebraic.differences import differences
 from boundcheck.verify.engines.algebraic.means import weightings
@@ -18,12 +17,13 @@ from boundcheck.verify.engines.algebraic.muirhead import means_of_monomials
 from boundcheck.verify.engines.algebraic.race import Race
 from boundcheck.verify.engines.algebraic.squares import squares
 from boundcheck.verify.engines.algebraic.tangents import by_tangent_lines
-from boundcheck.verify.engines.prover import Prover
-from boundcheck.verify.engines.samples import is_plausible
 from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
+from boundcheck.verify.engines.toolkit.samples import is_plausible
 from boundcheck.verify.kernel.certificate import replay
 from boundcheck.verify.kernel.goal import Goal
 from boundcheck.verify.kernel.theorem import KERNEL_BITS
+from boundcheck.verify.records.settings import Settings
 
 POSITIVE = "a > 0; b > 0; c > 0"
 NONNEGATIVE = "a >= 0; b >= 0; c >= 0"
@@ -147,8 +147,8 @@ def test_a_tangent_line_respects_the_direction_of_the_constraint():
 
 
 def test_z3_is_spared_an_abstraction_that_is_false():
-    assert smt._holds_for_loose_atoms(goal("exp(x)^2 + y^2 >= y*exp(x)"))
-    assert not smt._holds_for_loose_atoms(goal("exp(x) >= 1 + x"))
+    assert z3_tactics._holds_for_loose_atoms(goal("exp(x)^2 + y^2 >= y*exp(x)"))
+    assert not z3_tactics._holds_for_loose_atoms(goal("exp(x) >= 1 + x"))
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from boundcheck.theory.claim import make_claim
+from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.verify.engines.boxes import by_boxes, take_suspects
-from boundcheck.verify.engines.prover import Prover
 from boundcheck.verify.engines.refute.refuter import Refuter
 from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.goal import Goal
 
 

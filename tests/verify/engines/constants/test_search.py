@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from boundcheck.theory.claim import make_claim
-from boundcheck.theory.reader import read_term
-from boundcheck.verify.check import Settings
-from boundcheck.verify.decide import ClaimCheck, settle
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.formula.reader import read_term
+from boundcheck.verify.checks.settle import ClaimCheck, settle
 from boundcheck.verify.kernel.certificate import replay
+from boundcheck.verify.records.settings import Settings
 
 
 def decided(statement, given=(), constants=("C",), integers=()):

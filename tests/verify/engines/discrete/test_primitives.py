@@ -2,11 +2,11 @@ from fractions import Fraction
 
 import pytest
 
-from boundcheck.theory.reader import read_relation, read_term
-from boundcheck.theory.term import substitute, sym
+from boundcheck.theory.formula.reader import read_relation, read_term
+from boundcheck.theory.terms.term import substitute, sym
+from boundcheck.verify.engines.discrete.antidifferences import discrete_primitive
 from boundcheck.verify.engines.discrete.hypergeometric import gosper, term_ratio
-from boundcheck.verify.engines.discrete.primitives import discrete_primitive
-from boundcheck.verify.kernel.context import context_for
+from boundcheck.verify.kernel.normal.context import context_for
 
 K = sym("k")
 CONTEXT = context_for(tuple(map(read_relation, ["k >= 2", "k <= n", "x > 0"])), frozenset("kn"))

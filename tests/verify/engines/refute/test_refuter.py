@@ -4,14 +4,14 @@ import math
 
 import pytest
 
-from boundcheck.theory.claim import make_claim
-from boundcheck.theory.reader import read_relation, read_term
-from boundcheck.verify import decide
-from boundcheck.verify.check import Settings
-from boundcheck.verify.engines.prover import Prover
-from boundcheck.verify.engines.refute import refuter, report
+from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.formula.reader import read_relation, read_term
+from boundcheck.verify.checks import settle
+from boundcheck.verify.engines.refute import cross_check, refuter
 from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.certificate import encode, replay
+from boundcheck.verify.records.settings import Settings
 
 
 def refuted(statement, given=(), integers=(), seed=0):
@@ -30,9 +30,9 @@ def witness(theorem):
 @pytest.fixture
 def settled(monkeypatch):
     """Two rounds, with no proof search."""
-    monkeypatch.setattr(decide, "MAX_EFFORT", 1)
-    monkeypatch.setattr(decide, "prove_claim", lambda *_: None)
-    return lambda *claim: decide.settle(make_claim(*claim), Settings(timeout=100)).result
+    monkeypatch.setattr(settle, "MAX_EFFORT", 1)
+    monkeypatch.setattr(settle, "prove_claim", lambda *_: None)
+    return lambda *claim: settle.settle(make_claim(*claim), Settings(timeout=100)).result
 
 
 @pytest.mark.parametrize(
@@ -120,9 +120,9 @@ def test_a_doubtful_claim_is_never_supported(settled, statement, given, reasons)
 
 
 def test_mpmath_can_veto_a_counterexample(settled, monkeypatch):
-    from boundcheck.numerics import reference
+    from boundcheck.numerics.search import reference
 
-    assert not report.mpmath_disagrees(read_relation("exp(1) < 2"), 128)
+    assert not cross_check.mpmath_disagrees(read_relation("exp(1) < 2"), 128)
     honest = reference.reference_value
     monkeypatch.setattr(reference, "reference_value", lambda term, digits: honest(term + 1, digits=digits))
     assert settled("exp(x) < 2", ["x == 1"]).reason.word == "uncertified"

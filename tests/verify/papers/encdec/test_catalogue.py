@@ -4,12 +4,12 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from boundcheck.theory.encdec import rates, realisation
-from boundcheck.theory.encdec.bounds import basis_coefficient
-from boundcheck.verify.check import Settings
-from boundcheck.verify.checks import Cited, Sampled
+from boundcheck.theory.papers.encdec import rates, realisation
+from boundcheck.theory.papers.encdec.repaired_bounds import basis_coefficient
+from boundcheck.verify.checks.kinds import Cited, Sampled
 from boundcheck.verify.kernel.certificate import replay
 from boundcheck.verify.papers import encdec
+from boundcheck.verify.records.settings import Settings
 
 CHECKS = {check.name.removeprefix("encdec."): check for check in encdec.checks()}
 # Not the seed of `boundcheck verify`, so that these are further instances.

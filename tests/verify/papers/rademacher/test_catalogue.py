@@ -5,10 +5,10 @@ import torch
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from boundcheck.numerics.screening import scores
-from boundcheck.verify.check import Settings
+from boundcheck.numerics.search.screening import scores
 from boundcheck.verify.papers.rademacher import checks
 from boundcheck.verify.papers.rademacher.instances import Triple
+from boundcheck.verify.records.settings import Settings
 
 CHECKS = {check.name.removeprefix("rademacher."): check for check in checks()}
 PATIENT = Settings(timeout=600)

@@ -1,0 +1,1 @@
+"""What a verdict may rest on."""

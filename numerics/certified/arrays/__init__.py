@@ -1,0 +1,1 @@
+"""Enclosures on many boxes at once, in float64 with outward rounding."""

@@ -1,0 +1,83 @@
+"""Integrands on complex balls, as Arb's quadrature needs them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from ....theory.terms.term import Term, is_infinite
+from ..arb import NAN, Ball, acb, arb, current_precision
+from ..balls import complex_balls
+from ..program import Arithmetic, Program
+from .work import cost, spend
+
+_INNER_BITS = 36
+_NARROW = 2**-8
+
+
+def quadrature(integrand: Callable[[Ball, bool], Ball], a: Ball, b: Ball, **options: object) -> Ball:
+    """`acb.integral`, which cannot pass on an exception from its integrand by itself."""
+    raised: list[BaseException] = []
+
+    def guarded(z: Ball, analytic: bool) -> Ball:
+        try:
+            return acb(0) if raised else integrand(z, analytic)
+        except BaseException as error:
+            raised.append(error)
+            return acb(0)
+
+    value = acb.integral(guarded, a, b, **options)
+    if raised:
+        raise raised[0]
+    return value
+
+
+def _bessel_size(op: str, v: Ball, z: Ball) -> Ball:
+    """A bound on the modulus, for a real order (DLMF 10.14, 10.27.6 and 10.32.9); NaN if none is known."""
+    if op == "besselk":
+        return z.real.lower().bessel_k(abs(v).upper())
+    growth = abs(z.imag if op == "besselj" else z.real).upper().exp()
+    if v.is_integer():
+        return growth
+    modulus = (abs(z).upper() if v > 0 else z.real.lower()) / 2
+    return growth * modulus**v * (v + 1).rgamma() if 2 * v >= -1 and (v > 0 or v < 0) else NAN
+
+
+def _bounded_when_wide(op: str, exact: Callable[[Ball, Ball], Ball]) -> Callable[[Ball, Ball], Ball]:
+    """On a wide ball, Arb's Bessel functions take a third of a second to say less than the classical bounds do."""
+
+    def function(v: Ball, z: Ball) -> Ball:
+        if v.rad() < _NARROW and z.rad() < _NARROW:
+            return exact(v, z)
+        is_holomorphic = z.real > 0 or (op != "besselk" and v.real.is_integer())
+        size = _bessel_size(op, v.real, z) if is_holomorphic and z.is_finite() and v.imag.is_zero() else NAN
+        return acb(arb(0, size.upper()), arb(0, size.upper())) if size.is_finite() else acb(NAN, NAN)
+
+    return function
+
+
+@cache
+def _complex_arithmetic(analytic: bool) -> Arithmetic[Ball]:
+    """Complex balls with inner integrals, which are holomorphic in their parameters when their integrands are."""
+
+    def inner(node: Term, values: Mapping[str, Ball]) -> Ball:
+        if node.op != "Integral" or any(map(is_infinite, node.args[2:])):
+            return acb(NAN, NAN)
+        a, b = complex_program(node.args[2:], True, current_precision())(values)
+        program = complex_program(node.args[:1], True, current_precision())
+
+        def along(s: Ball, _: bool = True) -> Ball:
+            spend(cost(node))
+            return program({**values, node.args[1].name: a + (b - a) * s})[0] * (b - a)
+
+        if any(values[name].rad() > 2**-20 for name in node.free):
+            return sum(along(acb(arb(2 * j + 1, 1) / 8)) for j in range(4)) / 4
+        return quadrature(along, 0, 1, rel_tol=2.0**-_INNER_BITS, abs_tol=2.0**-_INNER_BITS, eval_limit=300)
+
+    plain = complex_balls(analytic)
+    bessel = {op: _bounded_when_wide(op, plain.operations[op]) for op in ("besselj", "besseli", "besselk")}
+    return replace(plain, operations={**plain.operations, **bessel}, binder=inner)
+
+
+@lru_cache(maxsize=256)
+def complex_program(terms: tuple[Term, ...], analytic: bool, _bits: int) -> Program[Ball]:
+    return Program(terms, _complex_arithmetic(analytic))

@@ -1,0 +1,1 @@
+"""What only proposes or cross-checks: floats, torch and mpmath."""

@@ -1,0 +1,176 @@
+"""The verdicts on steps, above all those that must not be given."""
+
+import pickle
+from pathlib import Path
+
+import pytest
+
+from boundcheck.verify.inputs.manuscript.load import read_manuscript
+from boundcheck.verify.records.settings import Settings
+
+EXAMPLE = Path(__file__).parents[4] / "examples" / "manuscript"
+
+
+def decided(path):
+    manuscript = read_manuscript(path)
+    assert manuscript.errors == []
+    return [pickle.loads(pickle.dumps(check)).decide(Settings(timeout=30)) for check in manuscript.checks]
+
+
+@pytest.fixture
+def results(tmp_path):
+    def results(*displays):
+        path = tmp_path / "paper.tex"
+        path.write_text("".join(f"% check: {comment}\n\\[ {latex} \\]\n" for comment, latex in displays))
+        return decided(path)
+
+    return results
+
+
+def test_the_planted_step_is_the_only_one_that_breaks():
+    found = decided(EXAMPLE / "paper.tex")
+    [broken] = [result for result in found if result.verdict not in ("proved", "cited")]
+    file, line = broken.location.rsplit(":", 1)
+    assert "planted mistake" in Path(file).read_text().splitlines()[int(line) - 1]
+    assert broken.verdict == "refuted" and set(broken.witness) == {"D", "G", "T", "eta"}
+    assert [result.verdict for result in found].count("cited") == 3
+
+
+@pytest.mark.parametrize(
+    ("comment", "latex", "verdict"),
+    [
+        ("", r"\|x\| \le \|x\| + \|y\|", "proved"),
+        ("", r"\Pr[A] \le 1", "proved"),
+        (r"let A = $\mathbb{E}[X]$; A <= 1", r"\mathbb{E}[X] \le 2", "proved"),
+        ("f(x) >= 1", r"f(x) \ge 0", "proved"),
+        ("", r"A := x^2 \ge 0", "proved"),
+        ("", r"x \le 0", "refuted"),
+        ("by Lemma 2", r"x \le 0", "refuted"),
+        ("by Lemma 2", r"x \le x + 1", "proved"),
+        ("by the triangle inequality", r"\|x + y\| \le \|x\| + \|y\|", "cited"),
+        ("by Lemma 2", r"A \preceq B", "cited"),
+        ("by Lemma 2; x > 1; x < 0", r"x \le 0", "undecided"),
+        ("x >= 0", r"2x = x + O(x)", "proved"),
+        ("$x > 1$ and $y > 1$", r"xy > 1", "proved"),
+        (r"$x \in \{-1, 1\}$", r"x^2 = 1", "proved"),
+        (r"$x \in \{-1, 1\}$", r"x = 1", "refuted"),
+        ("real e; $0 < e < 1$", r"e^2 \le e", "proved"),
+        ("", r"x^2 \le 1 \quad \text{convexity of } f", "refuted"),
+    ],
+)
+def test_verdicts(results, comment, latex, verdict):
+    assert [result.verdict for result in results((comment, latex))] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("comment", "latex"),
+    [
+        ("", r"\|x + y\| \le \|x\| + \|y\|"),
+        ("", r"\mathbb{E}[X]^2 \le \mathbb{E}[X^2]"),
+        ("", r"\sum_{i=1}^n a_i = n a_i"),
+        (r"$\|x\| \le t$; $\langle x, x \rangle \ge 1$", r"t \ge 1"),
+        (r"$\eta_t = 1/t$; t >= 1", r"\eta_t \le \eta_1"),
+        ("sequence a", r"a_1 \le a_2"),
+        ("random X", r"X \le 1"),
+        ("constant C(d)", r"\kappa_d \le C"),
+        (r"$x_i \ge 0$", r"x_1 \ge 0"),
+        ("", r"x^2 \le 1 \quad \text{at } x = 0"),
+        ("", r"x^2 \le 1 \quad \text{on } A"),
+        ("", r"x^2 \le 1 \quad \forall x \in \mathcal{X}"),
+    ],
+)
+def test_a_counterexample_to_the_abstraction_refutes_nothing(results, comment, latex):
+    [result] = results((comment, latex))
+    assert (result.verdict, result.reason.word, result.witness) == ("undecided", "abstraction", None)
+
+
+def test_the_missing_relation_names_the_terms_that_matter(results):
+    [result] = results(("", r"\|u\| + \|x + y\| \le \|u\| + \|x\| + \|y\|"))
+    assert r"a relation between \|x\|, \|x+y\| and \|y\| " in result.reason.sentence
+
+
+def test_a_standing_hypothesis_on_other_letters_does_not_hide_a_wrong_step(tmp_path):
+    (tmp_path / "a.tex").write_text("% check-all: $\\|g\\| \\le G$\n\\[ x \\le 0 \\]")
+    assert decided(tmp_path / "a.tex")[0].verdict == "refuted"
+
+
+def test_a_closing_condition_may_cover_the_lines_above(results):
+    first, _ = results(("", r"\begin{aligned} x^3 &\ge 0, \\ x^5 &\ge 0 \quad \forall x > 0 \end{aligned}"))
+    assert first.verdict == "undecided"
+
+
+def test_a_hypothesis_may_name_a_letter_by_its_macro(tmp_path):
+    (tmp_path / "a.tex").write_text("\\def\\eps{\\varepsilon}\n% check: eps > 0\n\\[ \\eps^3 > 0 \\]")
+    assert decided(tmp_path / "a.tex")[0].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("% check: $x > 1$ or $x < 0$\n\\[ x^2 > x \\]", "the word 'or'"),
+        ("% check: E*x >= 1\n\\[ E x > 0 \\]", "`real E`"),
+        (
+            "% check: by it\n\\[ \\label{a} x^2 \\le 1 \\quad \\forall x \\in X \\]\n% check: use a\n\\[ x \\le 1 \\]",
+            "was not read",
+        ),
+    ],
+)
+def test_a_hypothesis_is_never_half_read(tmp_path, text, hint):
+    (tmp_path / "a.tex").write_text(text)
+    assert hint in read_manuscript(tmp_path / "a.tex").errors[0].cause
+
+
+def test_a_finite_point_does_not_refute_an_order(results):
+    point, path = results(("n >= 1", r"1 + \log n = O(\log n)"), ("n >= 1", r"n^2 = O(\log n)"))
+    assert (point.verdict, point.reason.word) == ("undecided", "range")
+    assert path.verdict == "refuted" and path.path
+
+
+def test_a_cube_root_of_a_negative_number_refutes_nothing(results):
+    [result] = results(("", r"\sqrt[3]{x} \le 1 + x^2"))
+    assert (result.verdict, result.reason.word) == ("undecided", "undefined")
+
+
+def test_a_lemma_is_used_only_where_its_hypotheses_hold(results):
+    lemma = ("x >= 1; by a reference", r"\label{lem} x \le \|y\|")
+    _, inside, outside = results(
+        lemma, ("t >= 2; use lem with x = t/2", r"t \le 2\|y\|"), ("t >= 0; use lem with x = t/2", r"t \le 2\|y\|")
+    )
+    assert (inside.verdict, inside.rests_on) == ("cited", ("lem.1",)) and "a reference" in inside.trusted
+    assert (outside.verdict, outside.reason.word) == ("undecided", "lemma")
+
+
+def test_a_lemma_on_integers_needs_an_integer(results):
+    lemma = ("integer n; by a reference", r"\label{lem} n \le \|y\|")
+    found = results(lemma, ("integer k; use lem with n = 2*k", r"2k \le \|y\|"), ("use lem with n = t", r"t \le \|y\|"))
+    assert [result.verdict for result in found] == ["cited", "cited", "undecided"]
+
+
+def test_a_proved_lemma_is_recorded_and_a_false_one_proves_nothing(results):
+    found = results(
+        ("", r"\label{true} x \le x + 1"),
+        ("expect fails", r"\label{false} x \le 0"),
+        ("use true with x = t", r"t \le t + 2"),
+        ("use false with x = t", r"t \le 1"),
+    )
+    assert [(result.verdict, result.rests_on) for result in found[2:]] == [("proved", ("true.1",)), ("refuted", ())]
+    assert found[1].expect == "fails"
+
+
+def test_a_variable_inside_a_scalar_is_not_replaced(tmp_path):
+    text = "% check: by it\n\\[ \\label{a} f(x) \\le x \\]\n% check: use a with x = 0\n\\[ f(x) \\le 0 \\]"
+    (tmp_path / "a.tex").write_text(text)
+    assert "cannot be replaced" in read_manuscript(tmp_path / "a.tex").errors[0].cause
+
+
+def test_steps_that_share_a_constant_need_one_value(results):
+    together = results(("constant C; x > 0", r"2x \le Cx \le 8x"))
+    assert [result.verdict for result in together] == ["proved", "proved"]
+    assert together[0].constants == together[1].constants
+    apart = results(("constant C; x > 0", r"2x \le Cx \le x"))
+    assert [(result.verdict, result.reason.word) for result in apart] == [("undecided", "constant")] * 2
+
+
+def test_an_order_is_not_refuted_for_being_negative(results):
+    negative, large = results(("-1 < x < 1", r"\sin x = O(x)"), ("x > 0", r"x = O(\log x)"))
+    assert (negative.verdict, negative.reason.word, large.verdict) == ("undecided", "range", "refuted")

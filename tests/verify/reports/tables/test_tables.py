@@ -1,0 +1,107 @@
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from boundcheck.numerics.certified.interval import Interval
+from boundcheck.verify import Section, Table, about, lower, read_term, upper, write_tables
+from boundcheck.verify.inputs.claims_file import read_claims
+from boundcheck.verify.records.report import Report
+from boundcheck.verify.records.result import Result
+from boundcheck.verify.reports.tables.booktabs import fragment
+from boundcheck.verify.reports.tables.verdicts import errata_table, verdict_table
+
+CASES = Path(__file__).parents[3] / "cases"
+TABLES = r"""
+[[table]]
+name = "rates"
+grid = { n = [3, 1000], d = [10] }
+symbols = { d = 'd_{\mathrm{VC}}', n = "sample size" }
+rows = [
+  { label = 'a_b%&#\', formula = "sqrt(d/n)", cite = "key" },
+  { label = "Below", formula = "log(n - 3)", round = "down" },
+]
+"""
+
+
+@pytest.mark.parametrize(
+    ("value", "below", "nearest", "above"),
+    [
+        (Fraction(2, 3), "0.666", "0.667", "0.667"),
+        (Fraction(-2, 3), "-0.667", "-0.667", "-0.666"),
+        (Interval.of(Fraction(1, 3)), "0.333", "0.333", "0.334"),
+        (0.1, "0.100", "0.100", "0.101"),  # The float is a little above one tenth.
+        (Fraction(9999, 10**11), r"9.99 \times 10^{-8}", r"1.00 \times 10^{-7}", r"1.00 \times 10^{-7}"),
+        (64, "64", "64", "64"),
+        (0, "0", "0", "0"),
+        (float("inf"), r"\infty", r"\infty", r"\infty"),
+    ],
+)
+def test_rounding_is_in_the_safe_direction(value, below, nearest, above):
+    assert [cell(value).latex for cell in (lower, about, upper)] == [below, nearest, above]
+
+
+def test_a_tables_file(boundcheck):
+    Path("tables.toml").write_text(TABLES)
+    assert boundcheck("table", "tables.toml", "--out", "out", "--bare").status == 0
+    assert Path("out/rates.tex").read_text().splitlines() == [
+        r"\begin{tabular}{@{}llrr@{}}",
+        r"\toprule",
+        r" & Bound & $n = 3$ & $n = 1000$ \\",
+        r"\midrule",
+        r"a\_b\%\&\#\textbackslash{}~\cite{key} & $\sqrt{\frac{d_{\mathrm{VC}}}{n}}$ & $1.83$ & $0.100$ \\",
+        r"Below & $\log(n - 3)$ & {\textendash} & $6.90$ \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("sqrt(d/n)", "sqrt(d/m)", "variable m, which is not in the grid"),
+        ("sqrt(d/n)", "sqrt(d/n", "never closed"),
+        ("grid", "gird", "did you mean 'grid'"),
+        ("[3, 1000]", "[]", "must list finite numbers"),
+        ("[3, 1000]", "[inf]", "must list finite numbers"),
+        ("[3, 1000]", str([*range(1001)]), "more than 1,000 points"),
+        ('"key"', r"'}\input{x'", "may hold only"),
+        (r"\mathrm", r"\input", "must be plain LaTeX"),
+        ("{VC}}", "{VC}}}", "must be plain LaTeX"),
+    ],
+)
+def test_a_bad_tables_file(boundcheck, old, new, message):
+    Path("tables.toml").write_text(TABLES.replace(old, new))
+    done = boundcheck("table", "tables.toml", "--out", "out")
+    assert done.status == 2 and "tables.toml:2" in done.err and message in done.err
+    assert not Path("out").exists()
+
+
+def test_a_table_never_replaces_a_file_that_it_did_not_write(boundcheck):
+    Path("tables.toml").write_text(TABLES)
+    Path("tables.tex").write_text("An author's own work.")
+    done = boundcheck("table", "tables.toml", "--out", ".")
+    assert (done.status, Path("tables.tex").read_text()) == (2, "An author's own work.")
+    assert [boundcheck("table", "tables.toml", "--out", "out", *bare).status for bare in ([], ["--bare"], [])] == [
+        0
+    ] * 3
+
+
+def test_errata_stand_beside_their_repairs():
+    fault = Result("p.eq-1", "refuted", "x^2 > 0", expect="fails", witness={"x": "0"}, notes=("both sides are 0",))
+    table = errata_table(Report([fault, Result("p.eq-1.corrected", "proved", "x^2 >= 0")]))
+    assert r"p.eq-1 & $x^{2} > 0$ & $x = 0$; both sides are 0 & $x^{2} \ge 0$ (proved) \\" in fragment(table)
+
+
+def test_hard_tables_compile_with_no_overfull_line(tmp_path, latex_faults):
+    results = [check.heading() for name in ("claims", "traps") for check in read_claims(CASES / f"{name}.toml").checks]
+    letters = [*range(0x250), *range(0x370, 0x440), *range(0x2000, 0x2300)]
+    rows = [["[x]", "".join(map(chr, letters[i : i + 60]))] for i in range(0, len(letters), 60)]
+    rows += [Section(["*" + "W" * 300]), ["m" * 5000, read_term("1/(" + "+".join(["x^2"] * 3000) + ")")]]
+    wide = Table("wide", "a_b % & # \\", ["n"] * 30, [[upper(Fraction(1, 3**40))] * 30] * 3, "W" * 300)
+    tables = [verdict_table(Report(results)), Table("text", "", ["*", "[a]"], rows), wide]
+    tables += [replace(wide, name="long", rows=[*wide.rows] * 20), errata_table(Report([]))]
+    caption = ("The bound ", read_term("sqrt(" + "+".join(f"x^{k}" for k in range(2, 30)) + ")"), " [1]")
+    tables += [Table(f"caption-{count}", caption, ["n"], [[1]] * count) for count in (1, 60)]
+    assert latex_faults(write_tables(tables, tmp_path)[-1]) == []

@@ -1,0 +1,1 @@
+"""Formula text, LaTeX output and the SymPy bridge."""

@@ -1,0 +1,102 @@
+"""What a name followed by brackets means in a formula."""
+
+from collections.abc import Callable, Sequence
+from inspect import signature
+
+from ..errors import InputError, did_you_mean
+from ..terms.term import FUNCTIONS, Term, call, is_infinite
+
+Argument = Term | tuple[Term, ...]
+
+MAX_DERIVATIVE_ORDER = 20
+
+_SPELLINGS = {
+    "ln": "log", "ceil": "ceiling", "Abs": "abs", "Min": "min", "Max": "max", "Gamma": "gamma", "lambertw": "LambertW",
+    "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh",
+    "lgamma": "loggamma", "sum": "Sum", "product": "Product", "integral": "Integral",
+}  # fmt: skip
+
+# Each abbreviation is defined exactly where its expansion is.
+_ABBREVIATIONS: dict[str, Callable[..., Term]] = {
+    "log2": lambda x: call("log", x) / call("log", 2),
+    "log10": lambda x: call("log", x) / call("log", 10),
+    "cot": lambda x: call("cos", x) / call("sin", x),
+    "sec": lambda x: 1 / call("cos", x),
+    "csc": lambda x: 1 / call("sin", x),
+    "coth": lambda x: call("cosh", x) / call("sinh", x),
+    "sech": lambda x: 1 / call("cosh", x),
+    "csch": lambda x: 1 / call("sinh", x),
+    "asinh": lambda x: call("log", x + call("sqrt", x**2 + 1)),
+    "acosh": lambda x: call("log", x + call("sqrt", x**2 - 1)),
+    "atanh": lambda x: call("log", (1 + x) / (1 - x)) / 2,
+    "digamma": lambda x: call("polygamma", 0, x),
+}
+_RANGED = ("Sum", "Product", "Integral")
+FUNCTION_NAMES = frozenset({*FUNCTIONS, *_SPELLINGS, *_ABBREVIATIONS, *_RANGED, "Derivative", "DerivativeAt"})
+
+
+def applied(written_name: str, arguments: Sequence[Argument]) -> Term:
+    """The term for `written_name(arguments)`."""
+    name = _SPELLINGS.get(written_name, written_name)
+    if name not in FUNCTION_NAMES:
+        hint = did_you_mean(name, FUNCTION_NAMES) if len(name) > 1 else ""
+        raise InputError(f"unknown function {name!r}" + (hint or f"; for a product write {name}*(...)"))
+    if name in _RANGED:
+        return _ranged(name, arguments)
+    terms = [argument for argument in arguments if isinstance(argument, Term)]
+    if len(terms) < len(arguments):
+        raise InputError(f"{written_name} takes no bracketed range")
+    if name == "Derivative":
+        return _derivative(terms)
+    if name == "DerivativeAt":
+        _require_count(name, terms, 3)
+        return call("Derivative", terms[0], _variable(name, terms[1]), terms[2])
+    if name == "log" and len(terms) == 2:
+        return call("log", terms[0]) / call("log", terms[1])
+    if name in _ABBREVIATIONS:
+        _require_count(written_name, terms, len(signature(_ABBREVIATIONS[name]).parameters))
+        return _ABBREVIATIONS[name](*terms)
+    _require_count(written_name, terms, FUNCTIONS[name] or len(terms))
+    order = terms[0].value
+    if name == "polygamma" and (order is None or order < 0 or order.denominator != 1):
+        raise InputError("the order of polygamma must be one of the numbers 0, 1, 2, ...")
+    return call(name, *terms)
+
+
+def _require_count(name: str, terms: Sequence[Term], count: int) -> None:
+    if len(terms) != count:
+        raise InputError(f"{name} takes {count} argument{'s' * (count > 1)}, not {len(terms)}")
+
+
+def _variable(name: str, term: Term) -> Term:
+    if term.op != "sym":
+        raise InputError(f"{name} needs a variable, and {term} is not one")
+    return term
+
+
+def _ranged(name: str, arguments: Sequence[Argument]) -> Term:
+    body, *ranges = arguments
+    triples = [limits for limits in ranges if isinstance(limits, tuple) and len(limits) == 3]
+    if not isinstance(body, Term) or not ranges or len(triples) < len(ranges):
+        raise InputError(f"write {name}(expression, (variable, lower, upper))")
+    for variable, lower, upper in triples:
+        if is_infinite(lower) and (lower is upper or (name != "Integral" and lower.op == "oo")):
+            raise InputError(f"{name} cannot run from {lower} to {upper}")
+        body = call(name, body, _variable(name, variable), lower, upper)
+    return body
+
+
+def _derivative(terms: Sequence[Term]) -> Term:
+    """`Derivative(f, x)`, `Derivative(f, x, y)` or `Derivative(f, x, 2)`."""
+    body, *rest = terms
+    variables: list[Term] = []
+    for previous, item in zip(terms, rest, strict=False):
+        if variables and previous.op == "sym" and item.value in range(1, MAX_DERIVATIVE_ORDER + 1):
+            variables += [previous] * (int(item.value or 1) - 1)
+        else:
+            variables.append(_variable("Derivative", item))
+    if not 1 <= len(variables) <= MAX_DERIVATIVE_ORDER:
+        raise InputError(f"write Derivative(expression, variable), of order at most {MAX_DERIVATIVE_ORDER}")
+    for variable in variables:
+        body = call("Derivative", body, variable, variable)
+    return body

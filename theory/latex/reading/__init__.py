@@ -1,0 +1,1 @@
+"""From a display to claims."""

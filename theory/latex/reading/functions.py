@@ -1,0 +1,134 @@
+"""Known functions, and how far an argument without brackets reaches."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...errors import InputError
+from ...formula.vocabulary import applied
+from ...terms.term import Term, call, div, mul, neg, power
+from ..syntax.nodes import Factor, Node, Row, latex, letters, split, walk
+from ..syntax.symbols import BIG_OPERATORS, FUNCTIONS
+from .names import identity
+from .usage import argument_after, has_separator
+
+if TYPE_CHECKING:
+    from .expression import Reader
+
+ORDER = "O"  # The operation of `O(g)`, until its relation is rewritten without it.
+_LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta"}
+_FREQUENCIES = ("\\pi", "\\omega", "k", "m", "n")
+_TRIGONOMETRIC = ("\\sin", "\\cos", "\\tan", "\\sinh", "\\cosh", "\\tanh")
+
+
+def is_order(row: Row, i: int) -> bool:
+    return row[i].is_name and row[i].text == "O" and argument_after(row, i) is not None
+
+
+def read(reader: "Reader", row: Row, i: int) -> Factor | None:
+    node, argument = row[i], argument_after(row, i)
+    if node.is_sign(*FUNCTIONS):
+        return _function(reader, row, i)
+    if not argument or (node.is_name and reader.usage.role(node)):
+        return None
+    if node.is_sign("\\max", "\\min") and not node.has_scripts and _is_list(argument.inside):
+        return reader.raised(call(node.stem, *map(reader.term, split(argument.inside, ","))), argument), i + 2
+    if not node.is_name or has_separator(argument.inside):
+        return None
+    name = identity(node)
+    if name in ("O", "O_cal") and not node.sup and not argument.has_scripts:
+        return call(ORDER, reader.term(argument.inside)), i + 2
+    if node.stem in ("O", "o", "Omega", "Theta") and name not in reader.usage.operands | reader.usage.compared:
+        raise InputError(
+            f"of the asymptotic signs only O(...) is read, not {latex((node,))}; or declare `function {name}`"
+        )
+    # Riemann's function is seldom meant in \zeta^2(...) or \zeta(1 - x).
+    is_doubtful = name == "zeta" and (node.sup or latex(argument.inside[:2]) == "1-")
+    if name in _LETTER_FUNCTIONS and not is_doubtful and name not in reader.usage.operands | reader.usage.compared:
+        return _powered(
+            reader, reader.raised(call(_LETTER_FUNCTIONS[name], reader.term(argument.inside)), argument), node
+        ), i + 2
+    return None
+
+
+def _is_list(row: Row) -> bool:
+    return len(split(row, ",")) > 1 and not any(node.is_sign("\\dots", ":", "|") or node.is_relation for node in row)
+
+
+def _function(reader: "Reader", row: Row, i: int) -> Factor:
+    node, bracket = row[i], argument_after(row, i)
+    if node.text == "\\lg" or node.primes or (node.sub and node.text != "\\log"):
+        raise InputError(f"{latex((node,))} has several meanings; write it out, with any base as in \\log_2")
+    argument, end = (reader.term(bracket.inside), i + 2) if bracket else _bare_argument(reader, row, i)
+    if bracket and node.text in _TRIGONOMETRIC and _is_multiple_angle(row[i + 1 :]):
+        raise InputError(f"the argument of {node.text} in {latex(row[i:])} is unclear; add brackets")
+    if node.text in _TRIGONOMETRIC and latex(node.sup) == "-1":
+        node = replace(node, text=f"\\a{node.stem}", sup=())
+    term = applied(node.stem, [argument, reader.term(node.sub)] if node.sub else [argument])
+    if bracket:
+        is_compound = len(bracket.inside) > 1 or any(part.kind == "command" for part in bracket.inside)
+        is_factorial = end < len(row) and row[end].is_sign("!")
+        if is_factorial or (bracket.sup and node.text == "\\log" and is_compound):
+            written = latex(row[i : end + is_factorial])
+            raise InputError(f"{written} may act before or after {node.text}; add brackets, or write {node.text}^2")
+        term = reader.raised(term, bracket)
+    return _powered(reader, term, node), end
+
+
+def _is_multiple_angle(row: Row) -> bool:
+    """As in `\\sin (n + 1) x`."""
+    return len(row) > 1 and not row[0].has_scripts and row[1].kind == "letter" and letters(row[:1]) <= set("jkmnN")
+
+
+def _powered(reader: "Reader", term: Term, node: Node) -> Term:
+    """As in `\\log^2 n`."""
+    if not node.sup:
+        return term
+    if latex(node.sup) == "-1" or node.sup[0].is_bracket("("):
+        raise InputError(f"{latex((replace(node, sub=()),))} may be a power, an inverse or an iterate; write it out")
+    return power(term, reader.term(node.sup))
+
+
+def _bare_argument(reader: "Reader", row: Row, i: int) -> Factor:
+    """One factor, as in `\\log n`, or with a coefficient, as in `\\log 2n` and `\\sin \\omega t`."""
+    function = row[i]
+    if i + 1 < len(row) and row[i + 1].is_sign("-"):
+        raise InputError(f"put the argument of {function.text} in brackets")
+    argument, end = reader.factor(row, i + 1)
+    has_coefficient = row[i + 1].kind == "number" or (
+        function.text in _TRIGONOMETRIC and latex(row[i + 1 : i + 2]) in _FREQUENCIES
+    )
+    if has_coefficient and end == i + 2 < len(row) and row[end].kind == "letter" and not row[end].spaced:
+        second, end = reader.factor(row, end)
+        argument = mul(argument, second)
+    if end + 1 < len(row) and row[end].is_sign("/"):
+        if latex(row[i + 1 : end]) == "1" and function.text == "\\log":  # Nobody means (log 1)/x.
+            denominator, end = reader.factor(row, end + 1)
+            argument = div(argument, denominator)
+        elif row[end + 1].is_sign(*FUNCTIONS) or _would_cancel(row[i + 1 : end], row[end + 1]):
+            return argument, end
+    if end < len(row) and row[end].spaced and row[end].kind != "sign" and not has_coefficient:
+        return argument, end
+    if end < len(row) and not row[end].is_sign("\\cdot", *FUNCTIONS, *BIG_OPERATORS):
+        raise InputError(f"the argument of {function.text} in {latex(row[i:])} is unclear; add brackets")
+    return argument, end
+
+
+def _would_cancel(argument: Row, denominator: Node) -> bool:
+    """Nobody writes `\\log T/\\sqrt{T}` for the logarithm of the quotient."""
+    nodes = [node for part in ((denominator,), *denominator.rows) for node in part]
+    is_monomial = not any(node.is_sign("+", "-") for part in denominator.rows for node in walk(part))
+    return len(argument) == 1 and is_monomial and argument[0] in (*nodes, *(replace(node, sup=()) for node in nodes))
+
+
+def without_orders(term: Term) -> tuple[list[Term], list[Term]]:
+    """The summands of a side that are free of `O(...)`, and the sizes of the others."""
+    plain: list[Term] = []
+    sizes: list[Term] = []
+    for summand in term.args if term.op == "add" else (term,):
+        unsigned = neg(summand) if summand.op == "neg" else summand
+        factors = unsigned.args if unsigned.op == "mul" else (unsigned,)
+        if orders := [factor.args[0] for factor in factors if factor.op == ORDER]:
+            sizes.append(mul(*(call("abs", f) for f in factors if f.op != ORDER and not f.value), *orders))
+        else:
+            plain.append(summand)
+    return plain, sizes

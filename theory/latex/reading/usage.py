@@ -1,0 +1,279 @@
+"""What each letter of a display is: from declarations, from hypotheses, and from how the display uses it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from ...errors import InputError
+from ..syntax.nodes import Node, Row, adds_a_number, has_label, has_relation, latex, rows_within, sides, split, walk
+from ..syntax.symbols import BIG_OPERATORS, FONTS, FUNCTIONS, GREEK
+from .names import family, identity, is_star
+
+Role = Literal["real", "function", "vector", "matrix", "set", "sequence", "random"]
+_ARITHMETIC = ("+", "-", "/", "\\cdot", "!", "\\sum", "\\prod", ",", *FUNCTIONS)
+# Letters that so often name a function that `f^2(x + 1)` may be the square of a call.
+_FUNCTION_LETTERS = {*"fghuvwFJQUVW", "ell", "phi", "varphi", "psi", "chi", "Phi", "Psi"}
+
+
+class NotScalarError(InputError):
+    """Something that is no real number stands where one is needed."""
+
+
+def is_lone(row: Row) -> bool:
+    """Brackets round one letter or number would be needless in a product, so they mark a call."""
+    return len(row) == 1 and row[0].kind in ("letter", "number") and (not row[0].sup or is_star(row[0].sup))
+
+
+def has_separator(row: Row) -> bool:
+    return any(node.is_sign(",", ";", "|", "\\|", "\\mid") or node.is_relation for node in row)
+
+
+def argument_after(row: Row, i: int) -> Node | None:
+    return row[i + 1] if i + 1 < len(row) and row[i + 1].is_bracket("(", "[", "\\{") else None
+
+
+def _is_transposed(node: Node) -> bool:
+    return latex(node.sup) in ("\\top", "\\mathrm{T}", "\\mathrm{H}", "\\dagger")
+
+
+class Usage:
+    def __init__(self, declared: Mapping[str, Role], compared: Iterable[str], rows: Iterable[Row]) -> None:
+        """`compared` names the letters that a hypothesis compares with something, which shows them to be numbers."""
+        self.declared, self.compared = declared, set(compared)
+        self.called: set[str] = set()  # Without subscripts: `f_t(x)` makes `f_s(x + 1)` a call too.
+        self.functions: set[str] = set()  # With them: `\lambda_1(A)` leaves `\lambda` a number.
+        self.operands: set[str] = set()
+        self.enclosed: set[str] = set()  # Inside a norm or an inner product, or transposed.
+        rows = list(rows)
+        _check_fonts(rows)
+        parts = [part for row in rows for part in rows_within(row) if part]
+        spaces = {node.sub for row in rows for node in walk(row) if node.is_bracket("\\lVert", "\\langle")}
+        for part in parts:
+            if not spaces or part not in spaces:  # The L of a norm's L^2(mu) is no letter of the display.
+                self._note_calls(part)
+        for part in parts:
+            self._note_norms(part)
+        for part in parts:
+            self._note_transposes(part)
+        self._note_operands(rows)
+        nodes = [node for part in parts for node in part]
+        # Whether T is anything but a superscript.
+        self.has_plain_t = sum(node.text == "T" for node in nodes) > sum(latex(node.sup) == "T" for node in nodes)
+        self.beside_numbers = {name for part in parts for name in _beside_numbers(part)}
+        self.has_lone_delta = any(
+            node.text == "\\Delta" and not node.sub and not _may_be_operator(part, i)
+            for part in parts
+            for i, node in enumerate(part)
+        )
+        _check_stars(nodes)
+
+    def role(self, node: Node) -> Role | None:
+        """A declaration covers the letter with any scripts and accents; only `real` stops at a change of font."""
+        role = self.declared.get(identity(node)) or self.declared.get(family(node))
+        inherited = self.declared.get(node.stem)
+        return role or (None if inherited == "real" and set(node.marks) & set(FONTS) else inherited)
+
+    def is_real(self, node: Node) -> bool:
+        return self.role(node) == "real" or (self.role(node) is None and identity(node) in self.compared)
+
+    def may_be_matrix(self, node: Node) -> bool:
+        role = self.role(node)
+        return node.is_name and (
+            role == "matrix" or (not role and node.stem[0].isupper() and bool(self.objection(node)))
+        )
+
+    def is_function(self, node: Node) -> bool:
+        return self.role(node) == "function" or (identity(node) in self.functions and "\\mathbf" not in node.marks)
+
+    def objection(self, node: Node, called: bool = False) -> str:
+        """Why the letter, or its value if it is `called`, is not a real number; nothing if it is one."""
+        role, name = self.role(node), identity(node)
+        if role in ("vector", "matrix", "set") or (role == "function" and not called):
+            return f"{name} is a {role}, and only scalar terms built from it, such as a norm, are read"
+        # A capital may be a matrix even in `A > 0`.
+        if role == "real" or (
+            self.is_real(node) and not node.marks and not (node.stem[0].isupper() and self._encloses(node))
+        ):
+            return ""
+        if "\\mathbf" in node.marks:
+            why = "is bold"
+        elif self._encloses(node, called):
+            why = "is transposed or stands inside a norm or inner product"
+        elif not called and name in self.functions and not self.is_real(node):
+            why = "is also used as a function"
+        else:
+            return ""
+        return f"{name} {why}, so it is not read as a number; if it is one, declare `real {name}`"
+
+    def _encloses(self, node: Node, called: bool = False) -> bool:
+        keys = {identity(node), family(node) + "_", "" if node.sub else node.stem + "^"}
+        return bool(self.enclosed & ({family(node) + "("} if called else keys))
+
+    def check_not_an_operator(self, row: Row, i: int) -> None:
+        node = row[i]
+        if not _may_be_operator(row, i) or self.is_real(node) or (node.text != "E" and self.has_lone_delta):
+            return
+        meaning, remedy = ("an expectation", "write \\mathbb{E}") if node.text == "E" else ("one symbol", "rename it")
+        name = identity(node).rstrip("_")
+        raise InputError(f"{latex(row[i : i + 2])} may be a product or {meaning}; declare `real {name}`, or {remedy}")
+
+    def is_transposed(self, node: Node) -> bool:
+        """A plain `^T` is a transpose on what is known to be a vector or matrix."""
+        if latex(node.sup) == "T" and node.kind in ("letter", "bracket"):
+            return any(part.is_name and self.objection(part) for part in (node, *(node.rows or ((),))[0]))
+        return _is_transposed(node)
+
+    def is_vector(self, node: Node) -> bool:
+        if node.kind == "bracket":
+            summands = [part for part in split(node.inside, "+-") if part]
+            return node.is_bracket("(", "[") and any(self.ends_in_vector(part) for part in summands)
+        return node.kind == "letter" and (self.role(node) == "vector" or (node.stem.islower() and not self.role(node)))
+
+    def ends_in_vector(self, row: Row) -> bool:
+        *_, before, last = Node("sign", ""), *row
+        if last.is_bracket("(") and family(before) in self.called:
+            return before.stem.islower() or self.is_vector(before) or any(node.is_sign("\\nabla") for node in row)
+        return self.is_vector(last)
+
+    def is_call(self, node: Node, argument: Node) -> bool:
+        """Whether `f(...)` is a call or a product. Raises if the display and the hypotheses do not settle it."""
+        role, name = self.role(node), identity(node)
+        if role == "function" or has_separator(argument.inside):
+            return True
+        if role == "real":
+            return False
+        if is_lone(argument.inside):
+            return True
+        is_function = family(node) in self.called
+        is_number = name in self.operands or name in self.compared or role in ("sequence", "random")
+        if is_function != is_number:
+            return is_function
+        if not is_function and (argument.spaced or argument.text == "\\{" or _is_coefficient(node, argument)):
+            return False
+        written = latex((node, argument))
+        raise InputError(f"{written} may be a product or a call; declare `real {name}` or `function {name}`")
+
+    def _note_calls(self, row: Row) -> None:
+        for i, node in enumerate(row):
+            argument = argument_after(row, i) if node.is_name and self.role(node) != "real" else None
+            if argument and (
+                is_lone(argument.inside) or has_separator(argument.inside) or row[i - 1].is_sign("\\nabla")
+            ):
+                self.called.add(family(node))
+                self.functions.add(identity(node))
+
+    def _note_norms(self, row: Row) -> None:
+        for node in row:
+            if node.is_bracket("\\lVert", "\\langle"):
+                self._enclose(node.inside)
+
+    def _note_transposes(self, row: Row) -> None:
+        for summand in split(row, "+-/"):
+            first = next((i for i, node in enumerate(summand) if self.is_transposed(node)), None)
+            if first is not None:
+                self._enclose(summand[first:])
+
+    def _enclose(self, row: Row) -> None:
+        for i, node in enumerate(row):
+            if node.is_name and not (node.text == "e" and node.sup):
+                if argument_after(row, i) and family(node) in self.called:
+                    is_gradient = any(part.is_sign("\\nabla") for part in row[max(i - 1, 0) : i])
+                    self.enclosed |= set() if is_gradient else {family(node) + "("}
+                else:
+                    # With only `x` in a norm, `x_1` is one of its entries; with `x_t`, every `x_s` is a vector.
+                    is_family = node.sub or node.stem[0].isupper()
+                    self.enclosed |= {identity(node), node.stem + "^", *[family(node) + "_"] * bool(is_family)}
+            if node.rows and node.text != "\\sqrt" and not (i and family(row[i - 1]) in self.called):
+                self._enclose(node.inside)
+
+    def _note_operands(self, rows: list[Row]) -> None:
+        """Letters that take part in arithmetic. What is inside `f(...)` counts once that is known to be a product."""
+        waiting: dict[str, list[Row]] = {}
+        while rows:
+            row = rows.pop()
+            if any(node.is_sign("\\circ", "\\in") for node in row):
+                continue
+            for i, node in enumerate(row):
+                before = row[i - 1] if i else Node("sign", "+")
+                rows += [node.sup, node.sub if node.is_sign("\\sum", "\\prod", "\\int") else ()]
+                if node.is_name and (argument := argument_after(row, i)):
+                    name = identity(node)
+                    waiting.setdefault(name, []).append(argument.inside)
+                    inner = argument.inside
+                    if not is_lone(inner) and any(
+                        _is_operand(part, j, name) for part in _nested(inner) for j in range(len(part))
+                    ):
+                        self.operands.add(name)
+                elif node.is_name and (before.kind != "sign" or before.is_relation or before.text in _ARITHMETIC):
+                    if "\\mathbb" not in before.marks:
+                        self.operands.add(identity(node))
+                elif node.rows and not node.is_bracket("\\lVert", "\\langle"):
+                    is_argument = before.is_name and before.text != "e" and argument_after(row, i - 1)
+                    rows += [] if is_argument and not has_relation(node.inside) else node.rows
+            if not rows:
+                rows = [row for name in (self.operands | self.compared) & set(waiting) for row in waiting.pop(name)]
+
+
+def _is_coefficient(node: Node, argument: Node) -> bool:
+    """A letter raised to a power, as in `\\sigma^2(1 + x)`, is used as a number. In `\\sigma^2(t + 1)`, t is a time."""
+    is_power = bool(node.sup) and not has_label(node) and latex(node.sup) != "-1"
+    is_index = len(node.sup) == 1 and node.sup[0].kind == "letter"
+    is_point = latex(argument.inside[:1]) in tuple("ktxXYZ-") or len(argument.inside) == 1
+    is_arithmetic = argument.sup or adds_a_number(argument) or any(map(_is_numeric_operation, argument.inside))
+    is_plain = node.kind == "letter" and not node.primes and node.stem not in _FUNCTION_LETTERS
+    return is_power and is_plain and bool(is_arithmetic) and not is_index and not is_point
+
+
+def _is_numeric_operation(node: Node) -> bool:
+    return node.kind == "command" or node.is_sign("/", *FUNCTIONS) or latex(node.sup) == "2"
+
+
+def _beside_numbers(row: Row) -> list[str]:
+    """The Greek letters that are added to a number, as in `1 - \\gamma`, and so are no vectors."""
+    found: list[str] = []
+    for side in sides(row) if any(node.kind == "number" for node in row) else ():
+        lone = [part[0] for part in split(side, "+-") if len(part) == 1]
+        if any(node.kind == "number" for node in lone):
+            found += [identity(node) for node in lone if node.text in GREEK]
+    return found
+
+
+def _may_be_operator(row: Row, i: int) -> bool:
+    """As in `E X` and `\\Delta x`."""
+    node = row[i]
+    if i + 1 == len(row) or node.kind != "letter" or node.marks or node.sup:
+        return False
+    after = row[i + 1]
+    if node.text == "E":
+        is_random = after.kind == "letter" and after.stem in ("X", "Y", "Z", "W", "S", "f", "e", "xi")
+        return is_random or after.is_bracket("\\lvert", "\\lVert", "\\langle") or after.is_sign(*BIG_OPERATORS)
+    return node.text == "\\Delta" and not node.sub and after.kind == "letter" and not after.spaced
+
+
+def _check_fonts(rows: list[Row]) -> None:
+    """An upright letter has the name of the italic one, so a display must not have both."""
+    kinds: dict[str, str] = {}
+    pending = [node for row in rows for node in row]
+    for node in pending:
+        pending += [part for row in node.rows for part in row]
+        is_letter = node.is_name and len(node.text) == 1 and node.text not in "dEP"
+        if is_letter and kinds.setdefault(identity(node), node.kind) != node.kind:
+            raise InputError(f"{identity(node)} is now upright and now italic; write it one way, or rename one")
+
+
+def _nested(row: Row) -> list[Row]:
+    return [row, *(part for node in walk(row) if not node.is_bracket("\\lVert", "\\langle") for part in node.rows)]
+
+
+def _is_operand(row: Row, i: int, name: str) -> bool:
+    return row[i].is_name and identity(row[i]) == name and not argument_after(row, i)
+
+
+def _check_stars(nodes: Iterable[Node]) -> None:
+    places: dict[str, bool] = {}
+    for node in nodes:
+        if (
+            node.is_name
+            and "_star" in (name := identity(node))
+            and places.setdefault(name, is_star(node.sub)) != is_star(node.sub)
+        ):
+            raise InputError(f"{name} has its star now above and now below; write it one way, or rename one")

@@ -1,0 +1,1 @@
+"""From files to displays: tokens, macros and layout."""

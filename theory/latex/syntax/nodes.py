@@ -1,0 +1,161 @@
+"""A formula as it is laid out on the page, before anything is known of its meaning."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...errors import InputError
+from ...terms.term import Term
+from .symbols import BRACKETS, KNOWN, OTHER_RELATIONS, RELATIONS
+from .tokens import Token
+
+MAX_NESTING = 40
+
+Kind = Literal["letter", "number", "word", "text", "sign", "bracket", "command", "group"]
+ANYTHING = "?"  # Stands among a term's letters when it may depend on any variable.
+
+
+@dataclass(frozen=True)
+class Node:
+    """A `sign` is any lone symbol or command; a `command` has arguments; a `bracket` is named by its opening."""
+
+    kind: Kind
+    text: str
+    rows: "tuple[Row, ...]" = ()
+    closing: str = ""
+    marks: tuple[str, ...] = ()  # Fonts and accents of a letter or word, innermost first.
+    sub: "Row" = ()
+    sup: "Row" = ()
+    primes: int = 0
+    spaced: bool = field(default=False, compare=False)  # A thin space comes before it.
+    token: Token = field(default=Token(" "), compare=False)
+
+    def is_sign(self, *texts: str) -> bool:
+        return self.kind == "sign" and self.text in texts
+
+    def is_bracket(self, *openings: str) -> bool:
+        return self.kind == "bracket" and self.text in openings and BRACKETS[self.text] == self.closing
+
+    @property
+    def is_relation(self) -> bool:
+        return self.kind == "sign" and (self.text in RELATIONS or self.text in OTHER_RELATIONS)
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind in ("letter", "word")
+
+    @property
+    def has_scripts(self) -> bool:
+        return bool(self.sub or self.sup or self.primes)
+
+    @property
+    def stem(self) -> str:
+        return self.text.lstrip("\\")
+
+    @property
+    def inside(self) -> "Row":
+        return self.rows[0]
+
+
+Row = tuple[Node, ...]
+Factor = tuple[Term, int]  # A term read from a row, and the position just after it.
+
+
+class TooDeepError(InputError):
+    """Refuses the whole formula, even inside a term that need not be read."""
+
+
+def check_depth(depth: int, place: str = "") -> None:
+    if depth > MAX_NESTING:
+        raise TooDeepError(f"the formula is nested more than {MAX_NESTING} deep", place)
+
+
+def walk(row: Row) -> Iterator[Node]:
+    for node in row:
+        yield node
+        for part in (*node.rows, node.sub, node.sup):
+            yield from walk(part)
+
+
+def rows_within(row: Row) -> list[Row]:
+    return [row, *(part for node in walk(row) for part in (*node.rows, node.sub, node.sup))]
+
+
+def has_label(node: Node) -> bool:
+    """Whether the superscript tells which thing is meant, as in `x^*`, `x^{(k)}` or `V^\\pi`, and is no exponent."""
+    if len(node.sup) != 1:
+        return False
+    script = node.sup[0]
+    if script.kind in ("sign", "word", "text"):
+        return True
+    if node.kind == "number" or (node.text == "e" and not node.sub):
+        return False
+    if adds_a_number(node) and not letters(node.inside) & set("txz"):  # Those may be differentiated.
+        return False
+    if script.is_bracket("(") and not script.has_scripts:
+        # An index is written k + 1, and an exponent 1 - a.
+        first, second, *_ = *script.inside, script, script
+        return not (first.kind == "number" and second.is_sign("+", "-"))
+    return script.text == "\\pi" and node.is_name
+
+
+def adds_a_number(node: Node) -> bool:
+    """As `(1 - x)` does, which shows it to be a number itself."""
+    parts = split(node.inside, "+-") if node.is_bracket("(", "[") else []
+    return any(len(part) == 1 and part[0].kind == "number" for part in parts)
+
+
+def letters(row: Row) -> frozenset[str]:
+    """Every letter that occurs, in scripts and in text too."""
+    found: set[str] = set()
+    for node in walk(row):
+        if node.is_name:
+            found.add(node.stem)
+        elif node.kind == "text":
+            found.update(re.findall("[A-Za-z]+", node.text))
+        elif node.kind == "sign" and node.text.startswith("\\") and node.text not in KNOWN:
+            found.add(ANYTHING)
+    return frozenset(found)
+
+
+def split(row: Row, separators: Collection[str]) -> list[Row]:
+    cuts = [i for i, node in enumerate(row) if node.is_sign(*separators)]
+    return [row[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
+
+
+def sides(row: Row) -> list[Row]:
+    return split(row, {node.text for node in row if node.is_relation})
+
+
+def has_relation(row: Row) -> bool:
+    return any(node.is_relation for node in row)
+
+
+def latex(row: Row, renamed: Mapping[str, str] | None = None) -> str:
+    """One spelling for rows that look alike, and different spellings for all others."""
+    if not row:
+        return ""
+
+    def spelt(node: Node) -> str:
+        inner = [latex(part, renamed) for part in node.rows]
+        if node.kind == "bracket":
+            bar = {"\\lvert": "|", "\\lVert": "\\|"}.get(node.text) if "|" not in inner[0] else None
+            text = _joined([bar or node.text, inner[0], bar or node.closing])
+        elif node.kind in ("word", "text"):
+            text = f"\\{'mathrm' if node.kind == 'word' else 'text'}{{{node.text}}}"
+        else:
+            text = (renamed or {}).get(node.text, node.text) + "".join(f"{{{part}}}" for part in inner)
+        for mark in node.marks:
+            text = f"{mark}{{{text}}}"
+        scripts = [(sign, latex(part, renamed)) for sign, part in (("_", node.sub), ("^", node.sup)) if part]
+        return text + "'" * node.primes + "".join(sign + (s if len(s) == 1 else f"{{{s}}}") for sign, s in scripts)
+
+    return _joined([spelt(node) for node in row])
+
+
+def _joined(parts: list[str]) -> str:
+    def needs_space(before: str, after: str) -> bool:
+        return before[-1:].isalnum() and after[:1].isalnum()
+
+    return "".join(" " * needs_space(a, b) + b for a, b in zip(["", *parts], parts, strict=False))

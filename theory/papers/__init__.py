@@ -1,0 +1,3 @@
+"""What the built-in papers state, in SymPy."""
+
+PAPERS = ("encdec", "rademacher")

@@ -1,0 +1,141 @@
+"""Section 3 and appendices A and B: the model, its functionals, and their kernels."""
+
+from ...formula.statement import state
+from ...terms.claim import Claim
+from .notation import entrywise, epsilon, eq, ge, gt, k, le, lt, matrix, n, r, reals, s, sp, t, x, y
+from .repaired_bounds import Expression
+
+a, b, K, T, tau = reals("a b K T tau", positive=True)
+SIZE = 3  # Of the generic matrices. Smaller ones are these with rows and columns of zeros.
+
+
+def gaussian(z: Expression) -> Expression:
+    return sp.exp(-(z**2) / 2) / sp.sqrt(2 * sp.pi)
+
+
+def over_half_line(integrand: Expression, variable: Expression = s) -> Expression:
+    return sp.Integral(integrand, (variable, 0, sp.oo))
+
+
+def gaussian_norm() -> list[Claim]:
+    return [state(eq(over_half_line(r * gaussian(r), r), 1 / sp.sqrt(2 * sp.pi)))]
+
+
+def integrating_factor() -> list[Claim]:
+    """With E = exp(-W s), the product rule gives (E h)' = -E W h + E h'."""
+    factor, w, h, forcing = matrix("E", 2, 2), matrix("W", 2, 2), matrix("h", 2, 2), matrix("f", 2, 2)
+    return [
+        state(entrywise(-(factor * w) * h + factor * (w * h + forcing), factor * forcing)),
+        state(eq(sp.Derivative(x**n / sp.factorial(n), x), x ** (n - 1) / sp.factorial(n - 1)), gt(x, 0)),
+    ]
+
+
+def exponential_law() -> list[Claim]:
+    """The t-derivative of exp(-W t) exp(W (t + s)), with E and F for the two factors."""
+    first, w, second = (matrix(name, 2, 2) for name in "EWF")
+    return [state(entrywise(first * (w * second), (first * w) * second))]
+
+
+def temporal_product() -> list[Claim]:
+    """(10), with D and E for the two matrix exponentials."""
+    c, u = matrix("c", SIZE, 1), matrix("u", SIZE, 1)
+    decoder, encoder, p, q = (matrix(name, SIZE, SIZE) for name in "DEPQ")
+    pairs = [(row, column) for row in range(SIZE) for column in range(SIZE)]
+    products = sum(
+        sum(c[i] * p[j, rank] * decoder[i, j] for i, j in pairs)
+        * sum(u[i] * q[rank, j] * encoder[j, i] for i, j in pairs)
+        for rank in range(SIZE)
+    )
+    return [state(eq((c.T * decoder * (p * q) * encoder * u)[0], products))]
+
+
+def holder_step() -> list[Claim]:
+    """One more term of |sum of x_i y_i| <= (sum of |y_i|) max |x_i|."""
+    total, size, most = reals("S A B")
+    return [state(le(abs(total + x * y), (size + abs(y)) * most), le(abs(total), size * most), le(abs(x), most))]
+
+
+def integrand_decays() -> list[Claim]:
+    """The second is T^n exp(-a T) <= (2n/(a e))^n exp(-a T/2), in logarithms."""
+    return [*holder_step(), state(le(n * sp.log(T) - a * T, n * (sp.log(2 * n / a) - 1) - a * T / 2))]
+
+
+def norm_decay() -> list[Claim]:
+    return [state(eq(over_half_line(K * sp.exp(-a * t) * sp.exp(-b * s)), K * sp.exp(-a * t) / b))]
+
+
+SPIKE = n**2 * s * sp.exp(-n * s)
+DECAYING = sp.exp(-t - s)
+
+
+def spikes_keep_their_output() -> list[Claim]:
+    output = n**2 / (n + 1) ** 2
+    return [
+        state(le(SPIKE, 6 / (n * s**2)), gt(s**2, 0)),
+        state(eq(over_half_line(SPIKE * DECAYING.subs(t, 0)), output)),
+        state(ge(output, sp.Rational(1, 4))),
+    ]
+
+
+def bounded_inputs_are_dominated() -> list[Claim]:
+    envelope = K * sp.exp(-b * s)
+    return [state(le(abs(x * y), a * envelope), le(abs(x), a), le(abs(y), envelope))]
+
+
+def _shifted_output(kernel: Expression, signal: Expression, shift: Expression) -> Expression:
+    """H_shift of the input moved right by `shift`. `kernel` is a function of t + s, and `signal` of time."""
+    return over_half_line(kernel(shift + s) * signal(-s - shift))
+
+
+def shift_changes_the_output() -> list[Claim]:
+    before, after = (_shifted_output(gaussian, sp.exp, shift) for shift in (0, 1))
+    return [state(gt(before, sp.Rational(26, 100))), state(lt(after, sp.Rational(4, 100)))]
+
+
+def shift_loses_only_the_newest_input() -> list[Claim]:
+    moved = [eq(gaussian(t + tau + s), gaussian(t + r)), eq(-s - tau, -r), ge(r, tau)]
+    return [state(moved, eq(r, s + tau)), state(eq(sp.Derivative(s + tau, s), 1))]
+
+
+def like_signs_merge() -> list[Claim]:
+    return [state(eq(abs(x) + abs(y), abs(x + y)), ge(x * y, 0))]
+
+
+def constant_in_time() -> list[Claim]:
+    """The kernel exp(-s): each functional has norm 1, and their norms have no finite integral."""
+    return [state(eq(over_half_line(sp.exp(-s)), 1)), state(eq(sp.Integral(1, (t, 0, T)), T))]
+
+
+def null_sets_have_no_mass() -> list[Claim]:
+    """(19)-(20). The interpolant is t/(t + s) at distances t and s from the two closed sets."""
+    mass, inner, rest, output = reals("mass inner rest output")
+    parts = [eq(output, inner + rest), ge(inner, mass - 1 / n), le(inner, mass), le(abs(rest), 2 / n)]
+    return [
+        state([ge(t / (t + s), 0), le(t / (t + s), 1)], gt(t + s, 0)),
+        state(le(abs(output - mass), 3 / n), *parts),
+    ]
+
+
+def norm_is_attained() -> list[Claim]:
+    """(22): a continuous input within [-1, 1] that loses at most epsilon against the kernel's value r."""
+    signal = r / (abs(r) + epsilon)
+    return [state([le(abs(signal), 1), ge(signal * r, abs(r) - epsilon)])]
+
+
+z, norm = reals("z norm", positive=True)
+SIGN_CHANGING = sp.exp(-a * t - b * s) * (sp.exp(-s) - z * sp.exp(-t))
+
+
+def norm_of_the_functionals(switching: bool = True) -> Claim:
+    """For SIGN_CHANGING the best input is 1 until s = t - log z, and then -1. Without `switching` it stays 1."""
+    steady = 1 / (a * (b + 1)) - z / (b * (a + 1))
+    return state(eq(norm, steady + switching * 2 * z ** (b + 1) / (b * (b + 1) * (a + b + 1))), le(z, 1))
+
+
+def triangle() -> list[Claim]:
+    return [state(le(abs(r - y), abs(r - x) + abs(x - y)))]
+
+
+def channel_errors_add() -> list[Claim]:
+    """(29) and (109), one channel at a time."""
+    return [state(le(x + y, (k + 1) * epsilon), le(x, k * epsilon), le(y, epsilon))]

@@ -1,0 +1,163 @@
+"""Polynomial approximation: (40)-(43), (52)-(55), and the steps that give an explicit C(alpha)."""
+
+from collections.abc import Callable
+
+from ...formula.statement import state
+from ...terms.claim import Claim
+from .notation import (
+    C0,
+    C,
+    alpha,
+    beta,
+    entrywise,
+    eq,
+    error,
+    gamma,
+    ge,
+    j,
+    k,
+    le,
+    lt,
+    m,
+    m_D,
+    m_E,
+    matrix,
+    n,
+    partial,
+    reals,
+    sp,
+    u,
+    v,
+    x,
+    y,
+)
+from .repaired_bounds import Expression, constant, width_bound
+from .transform import derivative_constant
+
+# The least sup distance and the least oscillation of f - p, and the sup and oscillation of D^alpha f.
+distance, oscillation, top, top_oscillation = reals("distance oscillation sup_D osc_D", nonnegative=True)
+HALF = sp.Rational(1, 2)
+
+
+def _misses_of_a_line() -> list[Expression]:
+    """x^2 less an arbitrary affine function, at 0, 1/2 and 1."""
+    slope, intercept = reals("a b")
+    return [point**2 - slope * point - intercept for point in (0, HALF, 1)]
+
+
+def square_oscillates() -> list[Claim]:
+    start, middle, end = _misses_of_a_line()
+    widest = sp.Max(abs(start - middle), abs(end - middle), evaluate=False)
+    return [state(eq(partial(x**2, (x, 2)), 2)), state(ge(widest, HALF / 2))]
+
+
+def square_is_far_from_lines() -> list[Claim]:
+    furthest = sp.Max(*map(abs, _misses_of_a_line()), evaluate=False)
+    return [state(eq(partial(x**2, (x, 3)), 0)), state(ge(furthest, HALF / 4))]
+
+
+def jackson_constant() -> Expression:
+    """For [0, 1]: Jackson's (pi/4)^alpha/((n + 1) n ... (n - alpha + 2)) is at most this over n^alpha."""
+    return (sp.pi * alpha / 4) ** alpha / sp.factorial(alpha)
+
+
+def jackson_in_sup_norm(least_degree: Expression = alpha - 1) -> Claim:
+    return state(le(distance, jackson_constant() * top / n**alpha), ge(n, least_degree))
+
+
+def jackson_in_oscillation() -> Claim:
+    return state(le(oscillation, jackson_constant() * top_oscillation / n**alpha), ge(n, alpha))
+
+
+def oscillation_within_twice_the_sup() -> Claim:
+    """(41)."""
+    return state(le(abs(x - y), 2 * top), le(abs(x), top), le(abs(y), top))
+
+
+def matching_one_value() -> Claim:
+    """(42)."""
+    f, p, f_0, p_0 = reals("f p f_0 p_0")
+    return state(le(abs(f - (p + f_0 - p_0)), oscillation), le(abs((f - p) - (f_0 - p_0)), oscillation))
+
+
+def every_degree() -> list[Claim]:
+    """(52): below degree alpha - 1 the zero polynomial does, with alpha^alpha for Jackson's constant."""
+    return [state(le(top, alpha**alpha * top / n**alpha), lt(n, alpha))]
+
+
+def _vanishing_on_the_axes(p: Callable[..., Expression], first: Expression, second: Expression) -> Expression:
+    return p(first, second) - p(first, 0) - p(0, second) + p(0, 0)
+
+
+def correction_costs_four() -> Claim:
+    """(53). R is zero on the axes, so the polynomial is within `error` of zero there."""
+    values = {(u, v): reals("p"), (u, 0): reals("p_u"), (0, v): reals("p_v"), (0, 0): reals("p_0")}
+    target = reals("R")
+    close = [le(abs(value - (target if point == (u, v) else 0)), error) for point, value in values.items()]
+    return state(le(abs(target - _vanishing_on_the_axes(lambda *point: values[point], u, v)), 4 * error), *close)
+
+
+def smaller_width_rate() -> Claim:
+    """(54)."""
+    return state(le(sp.Min(m_E, m_D, evaluate=False) ** -alpha, m_E**-alpha + m_D**-alpha))
+
+
+def correction_drops_the_axes() -> list[Claim]:
+    """(55), on one monomial of each kind."""
+    r = matrix("r", 2, 2)
+    corrected = _vanishing_on_the_axes(lambda a, b: (sp.Matrix([[1, a**m]]) * r * sp.Matrix([1, b**n]))[0], u, v)
+    return [state(entrywise([corrected], [r[1, 1] * u**m * v**n]))]
+
+
+def final_rate() -> Claim:
+    """(60)."""
+    bound = (alpha + 1) ** 2 * C * gamma / beta**2 * (m_E**-alpha + m_D**-alpha)
+    return state(le(C0**2 * C * gamma * sp.Min(m_E, m_D, evaluate=False) ** -alpha, bound))
+
+
+def legendre_weights_grow() -> list[Claim]:
+    """(j + k)!/(j - k)!, the weight of Legendre coefficient j in the k-th derivative, grows with j."""
+
+    def weight(degree: Expression) -> Expression:
+        return sp.factorial(degree + k) / sp.factorial(degree - k)
+
+    return [
+        state(ge(weight(j + 1), weight(j)), ge(j, k)),
+        state(le(1 / (j * (j + 1)), 1 / m**2), ge(j, m)),
+        state(le(x * (1 - x), HALF / 2)),
+    ]
+
+
+def factorial_ratio() -> list[Claim]:
+    """m^(2n) (m - n)!/(m + n)! is m/(m + n) times the product of m^2/(m^2 - j^2) over 0 < j < n."""
+
+    def falling(order: Expression) -> Expression:
+        return sp.factorial(m + order) / sp.factorial(m - order) / (m + order)
+
+    return [
+        state(eq(falling(n + 1), (m**2 - n**2) * falling(n)), ge(m, n + 1)),
+        state(le(m**2 / (m**2 - j**2), n**2 / (n**2 - j**2)), lt(j, n), le(n, m)),
+        state(le(m / (m + n), 1)),
+    ]
+
+
+def constant_value() -> list[Claim]:
+    """The factors of the L2 estimate multiply to C(alpha)^2, and the two variables' squared errors add."""
+    a = alpha - 1
+    beta_integral = sp.factorial(a) ** 2 / sp.factorial(2 * a + 1)
+    degrees = 2 * (a**a) ** 2 / sp.factorial(2 * a)
+    squared = (alpha + 1) ** 4 * derivative_constant() ** 2 * beta_integral * degrees / 4
+    one_variable = [(constant(alpha) * gamma / beta**2) ** 2 * width ** (-2 * alpha) for width in (m_E, m_D)]
+    return [
+        state(eq(squared, constant(alpha) ** 2)),
+        state(eq(width_bound(alpha, beta, gamma, m_E, m_D) ** 2, sum(one_variable))),
+    ]
+
+
+def zero_model_suffices() -> list[Claim]:
+    """For widths below alpha - 1, the norm gamma/beta^2 is already within the bound."""
+    return [
+        state(eq(sp.Integral(sp.exp(-beta * x), (x, 0, sp.oo)), 1 / beta)),
+        state(le(m ** (alpha - 1), (alpha - 1) ** (alpha - 1)), le(m, alpha - 1)),
+        state(le(m, (alpha + 1) * (2 * alpha + 1) * sp.sqrt(4 * alpha - 2)), le(m, alpha - 1)),
+    ]

@@ -1,0 +1,135 @@
+"""Appendix D.3: how large the coding vector must be, and when that saves parameters."""
+
+from ...formula.statement import state
+from ...terms.claim import Claim
+from .notation import C, N, alpha, eq, ge, gt, le, lt, m, n, r, reals, root_tail, sp, tail, x
+from .repaired_bounds import Expression
+
+delta, kappa = reals("delta kappa")
+omega = reals("omega", positive=True)
+HALF = sp.Rational(1, 2)
+
+ACCURACY = m ** -(alpha - HALF)
+# The powers of 1/m that the sums of lambda_n and of sqrt(lambda_n) must reach, by (111).
+TAIL_ORDER, ROOT_TAIL_ORDER = 2 * alpha - 1, alpha - 1
+# The powers of m that N must reach when lambda_n = O(n^-r), by (113) and (114).
+RANK_ORDER, ROOT_RANK_ORDER = TAIL_ORDER / (r - 1), ROOT_TAIL_ORDER / (r / 2 - 1)
+CRITICAL_RATE = (2 * alpha**2 - 1) / (alpha - 1)
+FULL_RANK_ORDER = 2 - 1 / alpha  # Of the parameters with which (58) reaches that accuracy.
+LOG_RANK = TAIL_ORDER * sp.log(m) / omega
+
+
+def _most(*values: Expression) -> Expression:
+    return sp.Max(*values, evaluate=False)
+
+
+def few_modes_save_parameters() -> Claim:
+    """With N = delta m modes there are 2 N m parameters, against m^2."""
+    return state(lt(2 * N * m, m**2), le(N, delta * m), lt(delta, HALF))
+
+
+def width_term() -> Claim:
+    """(110)."""
+    return state(le((1 + sp.sqrt(m - N)) / m**alpha, 2 * ACCURACY), le(N, m))
+
+
+def balance() -> Claim:
+    """(111): each term over the accuracy is the root of a tail over its threshold."""
+    first, second = sp.sqrt(tail) / ACCURACY, sp.sqrt(root_tail) / m ** (alpha / 2) / ACCURACY
+    return state([eq(first, sp.sqrt(tail * m**TAIL_ORDER)), eq(second, sp.sqrt(root_tail * m**ROOT_TAIL_ORDER))])
+
+
+def integral_test() -> Claim:
+    """(112)."""
+    integral = sp.Integral(x**-r, (x, N, m))
+    value = (N ** (1 - r) - m ** (1 - r)) / (r - 1)
+    return state([le(sp.Sum(n**-r, (n, N + 1, m)), integral), eq(integral, value)], gt(r, 1), le(N, m))
+
+
+def _equivalent(first: Expression, second: Expression, *given: Expression) -> list[Claim]:
+    return [state(first, second, *given), state(second, first, *given)]
+
+
+def power_rank(decay: Expression, order: Expression, rank_order: Expression) -> list[Claim]:
+    """(113) and (114), in logarithms: N^(1 - decay) <= m^-order exactly when N >= m^rank_order."""
+    small_tail, large_rank = le((1 - decay) * sp.log(N), -order * sp.log(m)), ge(sp.log(N), rank_order * sp.log(m))
+    return _equivalent(small_tail, large_rank, gt(r, 2 * alpha + 1))
+
+
+def _needed_rates(share: Expression) -> tuple[Expression, Expression]:
+    return TAIL_ORDER / share + 1, 2 * (ROOT_TAIL_ORDER / share + 1)
+
+
+def first_rate_is_larger(lowest: Expression = None) -> Claim:
+    """(115)."""
+    rates = _needed_rates(delta)
+    return state(eq(_most(*rates), rates[0]), gt(delta, 0) if lowest is None else lowest, lt(delta, 1))
+
+
+def rate_for_a_share() -> list[Claim]:
+    """Before (115): the conditions on delta, solved for r."""
+    return [
+        claim
+        for order, rate in zip((RANK_ORDER, ROOT_RANK_ORDER), _needed_rates(delta), strict=True)
+        for claim in _equivalent(ge(delta, order), ge(r, rate), gt(delta, 0), gt(r, 2))
+    ]
+
+
+def crossover() -> list[Claim]:
+    return _equivalent(gt(alpha - HALF, alpha * (1 + delta) / 2), lt(delta, 1 - 1 / alpha))
+
+
+def critical_rate() -> Claim:
+    first, second = _needed_rates(1 - 1 / alpha)
+    return state([eq(first, CRITICAL_RATE), eq(second, 2 * (alpha + 1)), ge(first, second)], ge(alpha, 2))
+
+
+def fast_decay_wins() -> Claim:
+    savings = [gt(RANK_ORDER, ROOT_RANK_ORDER), lt(1 + RANK_ORDER, FULL_RANK_ORDER)]
+    return state(savings, gt(r, CRITICAL_RATE), ge(alpha, 2))
+
+
+def full_rank_parameters() -> Claim:
+    """A width of m^x gives the accuracy m^(-alpha x) with m^(2 x) parameters."""
+    return state(eq(2 * x, FULL_RANK_ORDER), eq(alpha * x, alpha - HALF))
+
+
+def finite_rank_wins() -> Claim:
+    return state([ge(kappa * FULL_RANK_ORDER, 3 * kappa / 2), gt(3 * kappa / 2, kappa + 1)], ge(alpha, 2), gt(kappa, 2))
+
+
+def smoothness_is_not_enough() -> Claim:
+    """Remark D.2. Even the rate 2 alpha + 1, which (52) gives, is below the critical one."""
+    return state([lt(alpha + 1, 2 * alpha + 1), lt(2 * alpha + 1, CRITICAL_RATE)], ge(alpha, 2))
+
+
+def tails_bound_terms() -> list[Claim]:
+    """(118): N terms of the tail are each at least x, the eigenvalue at 2N + 2 alpha."""
+    return [
+        state(le(x, C * N ** -(alpha + 1)), le(N * x, C * N**-alpha)),
+        state(le(n, (2 * alpha + 3) * N), le(n, 2 * N + 2 * alpha + 1)),
+    ]
+
+
+def exponential_rank(decay: Expression, order: Expression) -> list[Claim]:
+    """(119) and (120)."""
+    total = sp.exp(-decay * (N + 1)) / (1 - sp.exp(-decay))
+    needed = sp.log(m**order / (1 - sp.exp(-decay))) / decay - 1
+    return [
+        state(eq(sp.Sum(sp.exp(-decay * n), (n, N + 1, sp.oo)), total)),
+        state(eq(sp.log(total * m**order), decay * (needed - N))),
+    ]
+
+
+def logarithmic_rank_suffices() -> Claim:
+    tails = [le(-omega * N, -TAIL_ORDER * sp.log(m)), le(-omega * N / 2, -ROOT_TAIL_ORDER * sp.log(m))]
+    return state(tails, ge(N, LOG_RANK))
+
+
+SLOW_DECAY = {alpha: 2, omega: sp.Rational(1, 10)}
+
+
+def rank_without_omega_fails() -> list[Claim]:
+    """With N at most (2 alpha - 1) log m + 1, the first term of the tail is over C times its threshold."""
+    first_term = sp.exp(-omega * (TAIL_ORDER * sp.log(m) + 2))
+    return [state(gt(first_term, C * m**-TAIL_ORDER).subs(SLOW_DECAY), ge(m, 2 * C))]

@@ -1,0 +1,1 @@
+"""The term tree, relations and claims."""

@@ -1,0 +1,43 @@
+"""What every entry of a paper's catalogue has."""
+
+import sys
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
+
+from ....theory.terms.claim import Expectation
+from ...records.result import Result
+
+_PACKAGE = Path(__file__).resolve().parents[3]
+
+
+def _place_of_definition() -> str:
+    """The line that called the constructor: relative to the package or the working directory, if it lies there."""
+    frame = sys._getframe(2)
+    path = Path(frame.f_code.co_filename)
+    for root in (_PACKAGE, Path.cwd()):
+        if path.is_relative_to(root):
+            return f"{path.relative_to(root).as_posix()}:{frame.f_lineno}"
+    return f"{path}:{frame.f_lineno}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    _: KW_ONLY
+    source: str = ""
+    expect: Expectation = "holds"
+    rests_on: tuple[str, ...] = ()  # The exact names of the checks that its proof uses.
+    notes: tuple[str, ...] = ()
+    location: str = field(default_factory=_place_of_definition)
+
+    def labelled(self, result: Result) -> Result:
+        """`result` under this entry's name, with the entry's notes after its own."""
+        return replace(
+            result,
+            name=self.name,
+            source=self.source,
+            expect=self.expect,
+            rests_on=self.rests_on,
+            notes=result.notes + self.notes,
+            location=self.location,
+        )

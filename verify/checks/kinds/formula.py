@@ -1,0 +1,20 @@
+"""A statement that one claim expresses in full."""
+
+from dataclasses import dataclass
+
+from ....theory.terms.claim import Claim
+from ...records.result import Result
+from ...records.settings import Settings
+from ..settle import heading_of, settle
+from .entry import Entry
+
+
+@dataclass(frozen=True)
+class Formula(Entry):
+    claim: Claim
+
+    def heading(self) -> Result:
+        return self.labelled(heading_of(self.claim))
+
+    def decide(self, settings: Settings) -> Result:
+        return self.labelled(settle(self.claim, settings).result)

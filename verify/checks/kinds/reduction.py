@@ -1,0 +1,112 @@
+"""A statement in words, decided by a short trusted argument and formula obligations that the kernel certifies."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Literal
+
+from ....theory.errors import InputError
+from ....theory.terms.claim import Claim
+from ...kernel.goal import Fails, Holds, Reduced
+from ...kernel.rules.claims import reduction
+from ...kernel.theorem import Theorem
+from ...records.protocol import Mutant
+from ...records.result import Reason, Result
+from ...records.settings import Settings
+from ...records.wording import reading
+from ..settle import heading_of, result_of, settle
+from .entry import Entry
+
+Obligation = Claim | Fails
+Obligations = Sequence[Obligation] | Callable[[], Sequence[Obligation]]
+_MAX_WIDTH = 200
+
+
+def _shortened(claim: Claim) -> str:
+    text = reading(heading_of(claim))
+    return text if len(text) <= _MAX_WIDTH else text[: _MAX_WIDTH - 3] + "..."
+
+
+def _listed(theorem: Theorem, number: int) -> str:
+    assert isinstance(theorem.goal, Holds | Fails)
+    standing = "proved" if isinstance(theorem.goal, Holds) else "refuted"
+    return f"Obligation {number}, {standing}: {_shortened(theorem.goal.claim)}"
+
+
+def conclude(
+    heading: Result,
+    verdict: Literal["proved", "refuted"],
+    argument: str,
+    premises: Sequence[Theorem],
+    settings: Settings,
+) -> Result:
+    """Apply the kernel's reduction rule to theorems about claims."""
+    goal = Reduced(heading.statement, verdict, argument, tuple(premise.goal for premise in premises))  # type: ignore[arg-type]
+    theorem = Theorem(reduction(goal, name=heading.name), tuple(premises))
+    listed = (_listed(premise, number) for number, premise in enumerate(premises, 1))
+    return result_of(theorem, replace(heading, explanation=(argument, *listed)), settings)
+
+
+@dataclass(frozen=True)
+class Reduction(Entry):
+    """`argument` says why the obligations settle `statement`, and `concludes` which way.
+
+    An obligation is a claim to prove, or `Fails(claim)` for one to refute. Those that are slow to build may be given as
+    a function that returns them. An obligation that is not met leaves the statement undecided, unless `necessary` says
+    that the statement implies each of them: then its counterexample refutes the statement.
+    """
+
+    statement: str
+    argument: str
+    obligations: Obligations
+    _: KW_ONLY
+    concludes: Literal["proved", "refuted"] = "proved"
+    necessary: bool = False
+    witness: Mapping[str, str] | None = None  # What a refuting argument builds.
+    spoiled: Mapping[str, Obligations] = field(default_factory=dict)  # Those of versions known to be false.
+
+    def spoilt(self, change: str) -> "Reduction":
+        statement = f"{self.statement} (but {change})"
+        return replace(self, statement=statement, obligations=self.spoiled[change], spoiled={})
+
+    def mutants(self) -> list[Mutant]:
+        return [Mutant(change, self.spoilt(change), false=True) for change in self.spoiled]
+
+    def goals(self) -> list[Holds | Fails]:
+        obligations = self.obligations() if callable(self.obligations) else self.obligations
+        if not obligations or not self.argument:
+            raise InputError(f"the reduction {self.name} needs an argument and an obligation", self.location)
+        return [item if isinstance(item, Fails) else Holds(item) for item in obligations]
+
+    def heading(self) -> Result:
+        return self.labelled(Result(self.name, "undecided", self.statement))
+
+    def decide(self, settings: Settings) -> Result:
+        deadline = time.monotonic() + settings.timeout
+        premises: list[Theorem] = []
+        sampled: list[Result] = []
+        for goal in self.goals():
+            outcome = settle(goal.claim, replace(settings, timeout=max(deadline - time.monotonic(), 1e-3)))
+            if outcome.theorem is not None and outcome.theorem.goal == goal:
+                premises.append(outcome.theorem)
+            elif outcome.result.verdict == "supported" and isinstance(goal, Holds) and self.concludes == "proved":
+                sampled.append(outcome.result)
+            else:
+                return self._unmet(goal, outcome.result, outcome.theorem, settings)
+        if sampled:
+            notes = tuple(f"supported, not proved: {result.statement}" for result in sampled)
+            instances = min(result.instances for result in sampled)
+            found = Result(self.name, "supported", self.statement, "reduction", instances=instances, notes=notes)
+            return self.labelled(replace(found, explanation=(self.argument,), trusted=(f"the reduction {self.name}",)))
+        heading = replace(self.heading(), witness=self.witness)
+        return conclude(heading, self.concludes, self.argument, premises, settings)
+
+    def _unmet(self, goal: Holds | Fails, result: Result, theorem: Theorem | None, settings: Settings) -> Result:
+        sentence = f"the obligation {_shortened(goal.claim)} is {result.verdict}"
+        heading = self.labelled(Result(self.name, "undecided", self.statement, notes=result.notes))
+        if theorem is not None and self.necessary and self.concludes == "proved":
+            heading = replace(heading, witness=result.witness, path=result.path, notes=(sentence, *heading.notes))
+            return conclude(heading, "refuted", "The statement implies this obligation.", [theorem], settings)
+        word = "timeout" if result.reason and result.reason.word == "timeout" else "obligation"
+        at = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
+        return replace(heading, reason=Reason(word, sentence + f" at {at}" * bool(at)))

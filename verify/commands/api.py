@@ -1,0 +1,180 @@
+"""Checking claims from Python."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
+
+from ...theory.errors import InputError
+from ...theory.formula.name_lists import names
+from ...theory.formula.reader import latin_name
+from ...theory.formula.statement import state
+from ...theory.terms.claim import Claim, Expectation
+from ...theory.terms.relation import Relation
+from ..inputs.arguments import as_check, is_checkable, read_file
+from ..records.collection import Collection
+from ..records.protocol import Check
+from ..records.report import Report
+from ..records.result import Result
+from ..records.settings import Settings
+from ..reports import notebook
+from ..reports.text import result_text
+from ..run.certificates import Store
+from ..run.runner import Runner
+
+if TYPE_CHECKING:
+    from sympy import Basic
+
+    from ..checks.best_constant import Best
+
+Statement: TypeAlias = "str | Relation | Basic"
+Symbols: TypeAlias = "str | Basic | Iterable[str | Basic]"
+
+
+class Options(TypedDict, total=False):
+    """As the command line's options of the same names."""
+
+    timeout: float
+    seed: int
+    device: Literal["auto", "cpu", "cuda"]
+    effort: Literal["normal", "thorough"]
+    certificates: str | Path
+    jobs: int
+    scheduler: str
+    mutate: bool
+
+
+@dataclass(frozen=True)
+class Checked(Result):
+    """A result that is true only if the claim came out as expected, so `assert check(...)` means what it says."""
+
+    def __bool__(self) -> bool:
+        return not Report([]).fails(self)
+
+    def __str__(self) -> str:
+        return result_text(self, explain=False)
+
+    def _repr_latex_(self) -> str:
+        return notebook.as_latex(self)
+
+    def _repr_markdown_(self) -> str:
+        return notebook.as_markdown(self)
+
+
+def _listed(items: Any) -> list[Any]:
+    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+
+
+def claim(
+    statement: Statement,
+    given: "Statement | Iterable[Statement]" = (),
+    integers: Symbols = (),
+    constants: Symbols = (),
+    *,
+    name: str = "",
+    expect: Expectation = "holds",
+    source: str = "",
+) -> Claim:
+    """A claim from text or from SymPy. A SymPy symbol's sign and integrality become hypotheses."""
+    if expect not in ("holds", "fails"):
+        raise InputError(f"expect is 'holds' or 'fails', not {expect!r}")
+    whole, declared = (names(map(str, _listed(symbols))) for symbols in (integers, constants))
+    stated = state(statement, *_listed(given), integers=whole, constants=declared)
+    return replace(stated, name=name, expect=expect, source=source)
+
+
+def _runner(options: Options) -> Runner:
+    from .config import validated
+
+    values = validated({key: str(value) if isinstance(value, Path) else value for key, value in options.items()})
+    jobs, scheduler, folder = (values.pop(key, None) for key in ("jobs", "scheduler", "certificates"))
+    mutate = values.pop("mutate", False)
+    return Runner(Settings(**values, certificates=folder and Path(folder)), jobs, scheduler, mutate=mutate)
+
+
+def _run(collection: Collection, options: Options) -> list[Checked]:
+    for error in collection.errors:
+        raise error
+    report = _runner(options).run(collection)
+    if report.unfinished:
+        raise KeyboardInterrupt
+    for error in report.errors:
+        raise error
+    return [Checked(*(getattr(result, field.name) for field in fields(Result))) for result in report.results]
+
+
+def check_all(claims: "Iterable[Claim | Check | Statement]", **options: Unpack[Options]) -> list[Checked]:
+    """Decide claims in parallel, and return their results in the same order."""
+    items: list[Any] = _listed(claims)
+    return _run(Collection([as_check(item if is_checkable(item) else claim(item)) for item in items]), options)
+
+
+def check_file(path: str | Path, **options: Unpack[Options]) -> list[Checked]:
+    """Decide everything in a claims file, a manuscript or a script."""
+    return _run(read_file(Path(path)), options)
+
+
+def check(
+    statement: "Claim | Check | Statement",
+    given: "Statement | Iterable[Statement]" = (),
+    integers: Symbols = (),
+    constants: Symbols = (),
+    **options: Unpack[Options],
+) -> Checked:
+    """Decide one claim. The search runs in another process, which is ended when its time is up."""
+    item: Any = statement
+    if not is_checkable(item):
+        item = claim(item, given, integers, constants)
+    elif any(map(_listed, (given, integers, constants))):
+        raise InputError("hypotheses and declarations go with a formula; a claim already has its own")
+    return check_all([item], **options)[0]
+
+
+def assert_holds(
+    statement: "Claim | Check | Statement",
+    given: "Statement | Iterable[Statement]" = (),
+    integers: Symbols = (),
+    constants: Symbols = (),
+    *,
+    proved: bool = False,
+    **options: Unpack[Options],
+) -> Checked:
+    """Raise `AssertionError` if the claim is refuted or undecided or, with `proved=True`, anything short of proved."""
+    __tracebackhide__ = True
+    result = check(statement, given, integers, constants, **options)
+    if result.verdict in ("refuted", "undecided") or (proved and result.verdict != "proved"):
+        raise AssertionError(str(result))
+    return result
+
+
+def best(
+    statement: "Statement",
+    constant: "Symbols" = "C",
+    given: "Statement | Iterable[Statement]" = (),
+    integers: "Symbols" = (),
+    constants: "Symbols" = (),
+    *,
+    digits: int = 6,
+    timeout: float = 30,
+    seed: int = 0,
+    certificates: str | Path | None = None,
+) -> "Best":
+    """Enclose the best value of `constant`, to a relative 10^-digits. `constants` names any other hidden constants."""
+    from ..checks.best_constant import best_of
+
+    name = str(constant).strip()
+    stated = claim(statement, given, integers, constants)
+    if not any(known.name == name for known in stated.constants):
+        if latin_name(name.partition("(")[0]) not in stated.names:
+            raise InputError(
+                f"the claim has no {name}; say which constant to find, of {', '.join(sorted(stated.names))}"
+            )
+        others = [constants] if isinstance(constants, str) or not isinstance(constants, Iterable) else constants
+        stated = claim(statement, given, integers, [name, *others])
+    folder = Path(certificates) if certificates else None
+    found = best_of(stated, name, digits, Settings(timeout, seed, certificates=folder))
+    if folder:
+        store = Store.open(folder, (f"best {name}: {result.statement}" for result in found.results))
+        for position, result in enumerate(found.results):
+            store.save(position, result.certificate or {})
+    return found

@@ -1,0 +1,13 @@
+"""The commands. Each module has one function of its own name, and imports what it needs only when that is called."""
+
+COMMANDS = (
+    "check",
+    "verify",
+    "show",
+    "best",
+    "encdec",
+    "kernel",
+    "figure",
+    "table",
+    "recheck",
+)

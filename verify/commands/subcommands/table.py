@@ -1,0 +1,44 @@
+"""`boundcheck table`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import options
+
+
+def table(
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="NAME_OR_FILE",
+            help="A built-in table (by default all of them), a tables file, or a file of claims for its verdicts.",
+        ),
+    ] = None,
+    out: options.Out = Path("tables"),
+    bare: options.Bare = False,
+    timeout: options.Timeout = 10,
+    jobs: options.Jobs = None,
+    seed: options.Seed = 0,
+    device: options.Device = options.Devices.auto,
+    certificates: options.Certificates = None,
+) -> None:
+    """Write LaTeX tables of bounds and verdicts."""
+    from ...records.settings import Settings
+    from ...run.runner import Runner, require_device
+    from ..running import progress_bar, run_with_progress
+    from ..table_files import Plan, write_tables
+
+    require_device(device)
+    plan = Plan(Settings(timeout, seed, str(device), certificates=certificates))
+    files = [item for item in dict.fromkeys(inputs or ()) if Path(item).suffix.lower() in (".toml", ".tex", ".py")]
+    if selectors := [item for item in inputs or [""] if item not in files]:
+        plan.add_built_in(selectors)
+    for file in files:
+        plan.add_file(Path(file))
+    runner = Runner(plan.settings, jobs, explain=False)
+    tables = plan.from_results(lambda collection: run_with_progress(runner, collection))
+    with progress_bar(len(plan)) as progress:
+        tables += plan.built(jobs, progress)
+    print(*write_tables(tables, out, bare, plan.files), sep="\n")

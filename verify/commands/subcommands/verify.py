@@ -1,0 +1,48 @@
+"""`boundcheck verify`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from .. import options
+
+
+def verify(
+    selectors: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SELECTOR", help="A prefix of a claim's name, such as encdec.thm-4."),
+    ] = None,
+    format: options.Format = options.Formats.text,
+    explain: options.Explain = False,
+    effort: options.Effort = options.Efforts.normal,
+    timeout: options.EffortTimeout = None,
+    mutate: options.Mutate = False,
+    jobs: options.Jobs = None,
+    seed: options.Seed = 0,
+    device: options.Device = options.Devices.auto,
+    certificates: options.Certificates = None,
+    fail_on: options.FailOn = "refuted,undecided",
+    scheduler: options.Scheduler = None,
+    bare: options.Bare = False,
+    list_only: Annotated[bool, typer.Option("--list", help="Print the claims' names, and check nothing.")] = False,
+) -> None:
+    """Check the built-in papers."""
+    from ...inputs.arguments import refuse_own_claims
+    from ...papers import catalogue, select
+    from ...records.collection import Collection
+    from ...run.premises import with_premises
+    from ...run.runner import Runner
+    from ..running import finish, run_with_progress, settings_for
+
+    refuse_own_claims(selectors or ())
+    known = catalogue(selectors or [""])
+    selected = select(selectors or [""], known)
+    if list_only:
+        print("\n".join(check.name for check in selected))
+        return
+    settings = settings_for(effort, timeout, seed, device, certificates)
+    runner = Runner(settings, jobs, scheduler, explain, mutate)
+    report = run_with_progress(runner, Collection(with_premises(selected, known)))
+    wanted = {check.name for check in selected}
+    finish(replace(report, results=[r for r in report.results if r.name in wanted or r.change]), format, fail_on, bare)

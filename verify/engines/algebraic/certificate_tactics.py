@@ -1,0 +1,168 @@
+"""The tactics of this package. They decide quickly whether a goal is of their kind, and only then load a search."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial, wraps
+from weakref import WeakKeyDictionary
+
+from ....theory.terms.relation import Relation, nonnegative
+from ....theory.terms.term import Term, subterms, sym
+from ...kernel.cones import numerator
+from ...kernel.goal import Goal
+from ...kernel.normal.context import context_of
+from ...kernel.normal.signs import NONZERO
+from ...kernel.rules.algebra import raise_sides
+from ...kernel.rules.logic import weaken
+from ...kernel.theorem import Theorem
+from ..toolkit.prover import Prover, Tactic
+from ..toolkit.samples import is_plausible
+from .charts import charts, end_of, sign_lemmas
+from .means import weightings
+from .muirhead import means_of_monomials
+from .race import Chain, Race, Search
+from .recognition import is_algebraic, is_root, tidy_gap
+
+_SMALL = 60
+_MAX_EXPANDED_TERMS = 300
+_MANY_VARIABLES = 5
+_MAX_CHARTS = 6
+_CHART_DELAY = 25
+_MAX_WEIGHTINGS = 3
+_MEANS_DELAY = 30
+_SOLVER_DELAY = 80  # Importing SciPy's solvers takes longer than most searches do.
+_SHARE = 0.7
+_MAIN_LINE_FACTOR = 4  # Algebra gets this many times the round's work where it is the best hope.
+_RACES: "WeakKeyDictionary[Prover, dict[Goal, Race]]" = WeakKeyDictionary()
+
+
+@lru_cache(maxsize=4096)
+def is_several_variable_algebra(goal: Goal) -> bool:
+    """Where z3's effort is hard to foresee. It is quick with one variable, or two in a small rational goal."""
+    gap = goal.relation.gap
+    if not goal.relation.is_inequality or len(gap.free) < 2 or not is_algebraic(gap):
+        return False
+    return len(gap.free) + len(_roots(goal)) > 2 or gap.size > _SMALL
+
+
+def is_main_line(goal: Goal, prover: Prover) -> bool:
+    """Whether algebra is the best hope for the whole claim. In a box, subdivision is."""
+    if prover.level or not isinstance(goal.target, Relation) or goal.integers & goal.target.free:
+        return False
+    if not is_several_variable_algebra(goal):
+        return False
+    ranges = [context_of(goal).range(sym(name)) for name in goal.target.free]
+    return any(len(fact.free) > 1 for fact in goal.given) or not all(
+        r.lo.is_finite() and r.hi.is_finite() for r in ranges
+    )
+
+
+def _roots(goal: Goal) -> list[Term]:
+    return [node for node in subterms(tidy_gap(goal)) if is_root(node) and node.free]
+
+
+def _relevant(goal: Goal) -> tuple[Relation, ...]:
+    """The algebraic hypotheses that are linked to the target by their variables."""
+    facts, names = [fact for fact in goal.given if is_algebraic(fact.gap)], goal.target.free
+    for _ in facts:
+        names = names.union(*(fact.free for fact in facts if fact.free & names))
+    return tuple(fact for fact in facts if fact.free & names)
+
+
+def _after(before: Callable[[], Chain], search: Search[Chain]) -> Search[Chain]:
+    """The steps before are built only if they are needed."""
+    steps = yield from search
+    return steps and before() + steps
+
+
+def _squares(goal: Goal) -> Search[Chain]:
+    from .squares import squares
+
+    return (yield from squares(goal))
+
+
+def _if_small(goal: Goal, search: Callable[[Goal], Search[Chain]]) -> Search[Chain]:
+    """For searches that start from the normal form of the whole gap."""
+    return (yield from search(goal)) if len(numerator(goal)[1]) <= _MAX_EXPANDED_TERMS else None
+
+
+def _entering_charts(race: Race, goal: Goal, before: Callable[[], Chain], count: int) -> Search[Chain]:
+    from .differences import differences
+
+    for i, chart in zip(range(count), charts(goal), strict=False):
+        end, steps = end_of(chart, goal), partial(lambda chosen: before() + chosen, chart)
+        race.enter(_after(steps, differences(end)), delay=i * _CHART_DELAY)
+        if not i:
+            is_wide = len(end.target.free) >= _MANY_VARIABLES
+            race.enter(_after(steps, _if_small(end, means_of_monomials)), delay=_SOLVER_DELAY * (1 if is_wide else 8))
+        if chart and not i:
+            race.enter(_after(steps, _if_small(end, _squares)), delay=2 * _SOLVER_DELAY)
+        yield _CHART_DELAY
+    return None
+
+
+def _entering_means(race: Race, goal: Goal, start: Chain) -> Search[Chain]:
+    entered = 0
+    for weighting in weightings(goal):
+        yield 2
+        if is_plausible(weighting.rest):
+            steps = partial(lambda chosen: start + chosen.steps(), weighting)
+            race.enter(_entering_charts(race, weighting.rest, steps, 2), delay=entered * _MEANS_DELAY)
+            if (entered := entered + 1) == _MAX_WEIGHTINGS:
+                break
+    return None
+
+
+def _squaring_sides(goal: Goal) -> Search[Chain]:
+    """As for the inequality of Cauchy and Schwarz, whose variables have no signs to make use of."""
+    step = raise_sides(goal, exponent=2)
+    squared = end_of((step,), goal)
+    if _roots(squared) or not context_of(goal).shows(nonnegative(goal.relation.sides[1])):
+        return None
+    return (yield from _after(lambda: (step,), _squares(squared)))
+
+
+def _race(goal: Goal) -> Race:
+    race, given, context = Race(), _relevant(goal), context_of(goal)
+    start = () if given == goal.given else (weaken(goal, given=given),)
+    start += sign_lemmas(end_of(start, goal))
+    goal = end_of(start, goal)
+    unsigned = sum(context.signs(sym(name)) >= NONZERO for name in goal.target.free)
+    race.enter(_entering_charts(race, goal, lambda: start, _MAX_CHARTS), delay=_SOLVER_DELAY * (unsigned > 3))
+    race.enter(_entering_means(race, goal, start), delay=_MEANS_DELAY)
+    race.enter(_after(lambda: start, _squares(goal)), delay=_SOLVER_DELAY * (unsigned <= 3))
+    if _roots(goal):
+        race.enter(_after(lambda: start, _squaring_sides(goal)), delay=_SOLVER_DELAY * (unsigned <= 3))
+    return race
+
+
+def second_to_algebra(tactic: Tactic) -> Tactic:
+    """The same tactic, but it leaves the first round to algebra where that is the best hope."""
+
+    @wraps(tactic.run)
+    def run(goal: Goal, prover: Prover) -> Theorem | None:
+        return None if not prover.effort and is_main_line(goal, prover) else tactic.run(goal, prover)
+
+    return replace(tactic, run=run)
+
+
+def has_raced(goal: Goal, prover: Prover) -> bool:
+    return goal in _RACES.get(prover, {})
+
+
+def by_certificate(goal: Goal, prover: Prover) -> Theorem | None:
+    """Look for an identity that makes the sign plain, in several ways at once."""
+    if prover.work <= 0 or not goal.relation.is_inequality or not goal.target.free:
+        return None
+    if not is_algebraic(goal.relation.gap) or not (prover.effort or is_several_variable_algebra(goal)):
+        return None
+    races = _RACES.setdefault(prover, {})
+    if goal not in races:
+        races[goal] = _race(goal)
+    if not is_main_line(goal, prover):
+        return races[goal].run(prover, int(prover.work * _SHARE))
+    allowance = int(prover.work * _MAIN_LINE_FACTOR)
+    with prover.afresh():
+        theorem = races[goal].run(prover, allowance)
+    if not theorem:
+        prover.spend(int(prover.work * _SHARE))
+    return theorem

@@ -1,0 +1,1 @@
+"""Claims files, Python files and manuscripts, as checks."""

@@ -1,0 +1,85 @@
+"""A TOML file of claims."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...theory.errors import did_you_mean
+from ...theory.formula.claim_reader import make_claim
+from ...theory.formula.name_lists import names
+from ...theory.formula.slips import slips
+from ...theory.terms.claim import Claim
+from ..checks.settle import ClaimCheck
+from ..records.collection import Collection
+from ..records.result import Result
+from ..records.settings import Settings
+from .toml_file import Entry, read_toml
+
+_KEYS = ("name", "statement", "given", "integers", "constants", "expect", "group", "source", "witness")
+_SCALING_KEYS = ("symmetries", "instance", "by")
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimEntry:
+    """A claim that is read only when its turn comes, so that workers share the reading and a long file stays small."""
+
+    name: str
+    entry: Entry
+
+    @property
+    def claim(self) -> Claim:
+        entry = self.entry
+        entry.allow(*_KEYS, *_SCALING_KEYS)
+        expect = entry.text("expect", "holds")
+        if expect != "holds" and expect != "fails":
+            raise entry.error(f"expect is 'holds' or 'fails', not {expect!r}{did_you_mean(expect, ['holds', 'fails'])}")
+        return make_claim(
+            entry.text("statement"),
+            entry.texts("given"),
+            names(entry.texts("integers")),
+            names(entry.texts("constants")),
+            name=entry.text("name", "") or self.name,
+            location=entry.location,
+            expect=expect,
+            group=str(entry.values.get("group", "")),
+            source=str(entry.values.get("source", "")),
+        )
+
+    def heading(self) -> Result:
+        return ClaimCheck(self.claim).heading()
+
+    def decide(self, settings: Settings) -> Result:
+        claim = self.claim
+        result = ClaimCheck(claim).decide(settings)
+        return replace(result, notes=(*result.notes, *slips(claim, names(self.entry.texts("integers")))))
+
+
+@dataclass(frozen=True, slots=True)
+class ScalingEntry:
+    """A claim that declares the symmetries of its problem."""
+
+    plain: ClaimEntry
+
+    @property
+    def name(self) -> str:
+        return self.plain.name
+
+    def heading(self) -> Result:
+        return self.plain.heading()
+
+    def decide(self, settings: Settings) -> Result:
+        from .scaling_file import scaling_check
+
+        return scaling_check(self.plain.claim, self.plain.entry).decide(settings)
+
+
+def read_claims(path: Path) -> Collection:
+    found = Collection()
+    first_use: dict[str, Entry] = {}
+    for number, entry in enumerate(read_toml(path).entries("claim"), 1):
+        name = str(entry.values.get("name", "")) or f"{path.stem}-{number}"
+        if first_use.setdefault(name, entry) is entry:
+            scaled = any(key in entry.values for key in _SCALING_KEYS)
+            found.checks.append(ScalingEntry(ClaimEntry(name, entry)) if scaled else ClaimEntry(name, entry))
+        else:
+            found.errors.append(entry.error(f"the name {name!r} is already used at {first_use[name].location}"))
+    return found

@@ -1,0 +1,195 @@
+"""From a manuscript's files to its checks."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ....theory.errors import InputError, did_you_mean
+from ....theory.latex.reading.chains import Link, contents
+from ....theory.latex.reading.names import Names
+from ....theory.latex.reading.steps import Context, Reading, read_step
+from ....theory.latex.syntax.displays import Comment, Display, find_displays
+from ....theory.latex.syntax.nodes import latex
+from ....theory.latex.syntax.preprocessor import Expander
+from ....theory.latex.syntax.symbols import DEFINITION
+from ....theory.latex.syntax.tokens import spelling
+from ...records.protocol import Check
+from .comments import Directions, Use
+from .lemmas import Instance, check_values, instance
+from .step import StepCheck, TrustedStep
+
+
+@dataclass
+class Manuscript:
+    checks: list[Check] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    unmarked: int = 0  # Displays without a comment.
+    skipped: int = 0  # Steps of marked displays that were left out.
+
+    @property
+    def summary(self) -> str:
+        parts = [
+            f"{self.skipped} step{' was' if self.skipped == 1 else 's were'} skipped" * bool(self.skipped),
+            f"{self.unmarked} display{'s' * (self.unmarked > 1)} had no comment (--survey lists them)"
+            * bool(self.unmarked),
+        ]
+        return "; ".join(filter(None, parts))
+
+
+def displays_of(path: Path) -> tuple[list[Display], Expander]:
+    expander = Expander()
+    try:
+        return find_displays(expander, expander.file(path)), expander
+    except InputError as error:
+        raise error.at(error.location or str(path)) from None
+
+
+def read_manuscript(path: Path) -> Manuscript:
+    displays, expander = displays_of(path)
+    loader = _Loader(Manuscript(errors=expander.errors, files=expander.files))
+    for display in displays:
+        try:
+            loader.display(display)
+        except InputError as error:
+            loader.report(error, display.opening.place)
+    loader.join_partners()
+    if not loader.manuscript.checks and not loader.manuscript.errors:
+        cause = "nothing to check: put '% check:' above a display, or see what can be read with --survey"
+        loader.report(InputError(cause), str(path))
+    return loader.manuscript
+
+
+def _directions(comments: list[Comment]) -> Directions:
+    directions = Directions()
+    for comment in comments:
+        directions.obey(comment)
+    return directions
+
+
+def _addressees(comment: Comment, display: Display, links: list[Link]) -> list[int]:
+    """The steps on the comment's line; else the one that its line continues; else, from a line of its own, the next."""
+    line = comment.token.line
+    lines = [link.sign.token.line for link in links]
+    before, after = [k for k, at in enumerate(lines) if at < line], [k for k, at in enumerate(lines) if at > line]
+    content = [token for token in display.tokens if token.line <= line and token.text != " "]
+    is_alone = not content or content[-1].line < line
+    return (
+        [k for k, at in enumerate(lines) if at == line] or (after[:1] if is_alone else []) or before[-1:] or after[:1]
+    )
+
+
+class _Loader:
+    def __init__(self, manuscript: Manuscript) -> None:
+        self.manuscript, self.names = manuscript, Names()
+        self.labelled: dict[str, list[StepCheck | None]] = {}  # None for a step that was left out or not read.
+        self.stems: Counter[str] = Counter()
+        self.sharing: dict[tuple[Comment, str], list[StepCheck]] = {}
+        self.reported: set[tuple[str, str]] = set()
+
+    def report(self, error: InputError, place: str) -> None:
+        error = error.at(error.location or place)
+        if (error.location, error.cause) not in self.reported:
+            self.reported.add((error.location, error.cause))
+            self.manuscript.errors.append(error)
+
+    def display(self, display: Display) -> None:
+        if not display.is_marked:
+            self.manuscript.unmarked += 1
+            return
+        outer = display.standing + display.above
+        overall = _directions(outer)
+        if overall.skip:
+            self.manuscript.skipped += 1
+            return
+        if display.closing is None:
+            raise InputError("this display is never closed")
+        try:
+            found = contents(display.tokens)
+        except InputError as error:
+            if not overall.by:
+                raise
+            name, written = f"{self._stem(display, ())}.1", " ".join(spelling(display.tokens).split())
+            self._trust(name, display.opening.place, written, overall, error)
+            return
+        if not found.links:
+            if display.above or display.inside:
+                raise InputError("this display states no relation")
+            self.manuscript.unmarked += 1
+        stem = self._stem(display, found.labels)
+        addressed = [(comment, _addressees(comment, display, found.links)) for comment in display.inside]
+        on_own_line = {
+            k: label for label, at in list(found.labels.items())[1:] if len(at) < len(found.links) for k in at
+        }
+        context = Context(found.links, self.names)
+        steps: list[StepCheck | None] = []
+        for k, link in enumerate(found.links):
+            own = [comment for comment, positions in addressed if k in positions]
+            name = f"{on_own_line.get(k, stem)}.{k + 1}"
+            steps.append(self._step(name, link, context, outer + own))
+            self.labelled[name] = steps[-1:]
+        for label, positions in found.labels.items():
+            self.labelled[label] = [steps[k] for k in positions if found.links[k].sign.text != DEFINITION]
+
+    def _trust(self, name: str, place: str, written: str, directions: Directions, error: InputError) -> None:
+        self.manuscript.checks.append(TrustedStep(name, place, written, directions.by, error.cause, directions.expect))
+
+    def _stem(self, display: Display, labels: Iterable[str]) -> str:
+        label = next(iter(labels), f"{Path(display.opening.file).name}:{display.opening.line}")
+        self.stems[label] += 1
+        return label if self.stems[label] == 1 else f"{label}-{self.stems[label]}"
+
+    def _step(self, name: str, link: Link, context: Context, comments: list[Comment]) -> StepCheck | None:
+        place = link.sign.token.place
+        try:
+            directions = _directions(comments)
+            if not comments or directions.skip or link.sign.text == DEFINITION:
+                self.manuscript.skipped += link.sign.text != DEFINITION
+                return None
+            try:
+                reading = read_step(link, context, directions.setting)
+            except InputError as error:
+                if not directions.by:
+                    raise
+                self._trust(name, place, latex((*link.lhs, link.sign, *link.rhs)), directions, error)
+                return None
+            claim = replace(reading.claim, name=name, location=place, expect=directions.expect)
+            step = StepCheck(replace(reading, claim=claim), directions.by, self._uses(reading, directions.uses))
+        except InputError as error:
+            self.report(error, place)
+            return None
+        self.manuscript.checks.append(step)
+        for constant in reading.declared if directions.expect == "holds" and not directions.by else ():
+            self.sharing.setdefault((directions.declared_by[constant], constant), []).append(step)
+        return step
+
+    def _uses(self, reading: Reading, uses: list[Use]) -> tuple[tuple[StepCheck, Instance], ...]:
+        taken = {*reading.claim.variables, *(constant.name for constant in reading.claim.constants)}
+        taken |= {name for use in uses for value in use.values.values() for name in value.free}
+        found: list[tuple[StepCheck, Instance]] = []
+        for use in uses:
+            if use.label not in self.labelled:
+                raise InputError(
+                    f"no earlier marked display is labelled {use.label!r}{did_you_mean(use.label, self.labelled)}"
+                )
+            lemmas = [step for step in self.labelled[use.label] if step]
+            if not lemmas:
+                raise InputError(f"{use.label} cannot be used: it was skipped, or could not be read")
+            if unread := [text for lemma in lemmas if lemma.by for text in lemma.reading.unread]:
+                raise InputError(f"{use.label} cannot be used, as its condition {unread[0]} was not read")
+            check_values((lemma.reading for lemma in lemmas), use.values)
+            taken |= {name for lemma in lemmas for name in lemma.reading.claim.variables}
+            found += [(lemma, instance(lemma.reading, use.values, reading.claim, taken)) for lemma in lemmas]
+        return tuple(found)
+
+    def join_partners(self) -> None:
+        """Steps are partners if a chain of shared constants joins them."""
+        groups: list[list[StepCheck]] = []
+        for steps in self.sharing.values():
+            touching = [group for group in groups if set(group) & set(steps)]
+            merged = list(dict.fromkeys(step for group in (*touching, steps) for step in group))
+            groups = [group for group in groups if group not in touching] + [merged]
+        for group in groups:
+            for step in group:
+                step.partners.extend(group)

@@ -1,0 +1,241 @@
+"""Deciding one step of a manuscript, and saying no more than its reading allows."""
+
+import time
+from dataclasses import dataclass, field, replace
+
+from ....theory.errors import did_you_mean
+from ....theory.formula.reader import read_term
+from ....theory.latex.reading.names import Scalar
+from ....theory.latex.reading.steps import Reading
+from ....theory.terms.claim import Claim, Expectation
+from ....theory.terms.relation import below, positive
+from ....theory.terms.term import ONE, ZERO, Term, mul
+from ...checks.settle import heading_of, settle
+from ...kernel.normal.context import context_for
+from ...records.result import Reason, Result
+from ...records.settings import Settings
+from .lemmas import Instance, assuming, obligation
+
+_FINITE = "each term read as a scalar is a finite real number"
+
+
+@dataclass(frozen=True)
+class TrustedStep:
+    """A step that its author justifies with `by`, and that cannot be read."""
+
+    name: str
+    location: str
+    latex: str
+    by: str
+    problem: str
+    expect: Expectation
+
+    def heading(self) -> Result:
+        notes = (f"not tested, since it could not be read: {self.problem}",)
+        return Result(self.name, "undecided", self.latex, location=self.location, expect=self.expect, notes=notes)
+
+    def decide(self, settings: Settings) -> Result:
+        return _cited(self.heading(), self.by)
+
+
+@dataclass(frozen=True, eq=False)
+class StepCheck:
+    reading: Reading
+    by: str = ""
+    uses: tuple[tuple["StepCheck", Instance], ...] = ()
+    # The steps, this one included, whose declared constants need one common value. Filled in once all are read.
+    partners: list["StepCheck"] = field(default_factory=list, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.reading.claim.name
+
+    @property
+    def claim(self) -> Claim | None:
+        """The step as a formula claim, if it is exactly one."""
+        reading = self.reading
+        return None if reading.scalars or reading.unread or reading.has_order or self.uses else reading.claim
+
+    def heading(self) -> Result:
+        return replace(heading_of(self.reading.claim), notes=_legend(self.reading.scalars))
+
+    def decide(self, settings: Settings) -> Result:
+        return _Session(settings).result(self)
+
+
+class _Session:
+    """One time limit for a step, its lemmas and its partners."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.deadline = settings, time.monotonic() + settings.timeout
+        self.done: dict[StepCheck, tuple[Claim, Result]] = {}
+
+    def settle(self, claim: Claim, share: float = 1.0) -> Result:
+        seconds = max(share * (self.deadline - time.monotonic()), 0.0)
+        result = settle(claim, replace(self.settings, timeout=seconds)).result
+        if result.reason and result.reason.word == "timeout":
+            return replace(result, reason=Reason("timeout", f"nothing was established in {self.settings.timeout:g} s"))
+        return result
+
+    def result(self, step: StepCheck, share: float = 1.0) -> Result:
+        result = self.alone(step, share / 2 if len(step.partners) > 1 else share)[1]
+        if result.verdict == "proved" and len(step.partners) > 1:
+            result = self._with_common_constants(step, result, share)
+        is_open = result.verdict in ("undecided", "supported")
+        if step.by and is_open and not (result.reason and result.reason.word == "contradictory"):
+            return _cited(result, step.by)
+        return result
+
+    def alone(self, step: StepCheck, share: float) -> tuple[Claim, Result]:
+        """The claim with the facts that it may use, and its result apart from `by` and from its partners."""
+        if step not in self.done:
+            self.done[step] = self._with_lemmas(step, share)
+        return self.done[step]
+
+    def _with_lemmas(self, step: StepCheck, share: float) -> tuple[Claim, Result]:
+        claim, scalars = step.reading.claim, step.reading.scalars
+        lemmas: list[Result] = []
+        failures: list[str] = []
+        for earlier, used in step.uses:
+            lemma = self.result(earlier, share / 3)
+            if failure := self._failure(lemma, claim, used, share / 3):
+                failures.append(failure)
+            else:
+                claim, scalars = assuming(claim, used), tuple(dict.fromkeys(scalars + used.scalars))
+                lemmas.append(lemma)
+        result = self._within_reading(self.settle(claim, share), replace(step.reading, claim=claim, scalars=scalars))
+        result = _resting_on(replace(result, notes=_legend(scalars) + result.notes + tuple(failures)), lemmas)
+        if failures and result.verdict == "undecided":
+            result = replace(result, reason=Reason("lemma", failures[0]), notes=result.notes[: -len(failures)])
+        return claim, result
+
+    def _failure(self, lemma: Result, claim: Claim, used: Instance, share: float) -> str:
+        if lemma.verdict not in ("proved", "cited"):
+            return f"{lemma.name} cannot be used, as it is {lemma.verdict}"
+        if set(used.obligations) <= set(claim.given) or self.settle(obligation(claim, used), share).verdict == "proved":
+            return ""
+        return f"{lemma.name} cannot be used, as {' and '.join(map(str, used.obligations))} was not shown"
+
+    def _within_reading(self, result: Result, reading: Reading) -> Result:
+        """A counterexample to the claim is withdrawn unless it is one to what the author wrote."""
+        if result.verdict == "proved" and reading.scalars:
+            return replace(result, trusted=(*result.trusted, _FINITE))
+        if result.verdict != "refuted":
+            return result
+        place = ", ".join(f"{name} = {value}" for name, value in (result.path or result.witness or {}).items())
+        if result.reason and result.reason.word == "undefined" and (reading.scalars or reading.has_odd_root):
+            return _withdrawn(result, "undefined", f"as read, {result.reason.sentence}; state the range")
+        if reading.scalars:
+            return _withdrawn(result, "abstraction", _missing_relation(reading, place))
+        if reading.unread:
+            return _withdrawn(result, "abstraction", f"it fails at {place}, but {reading.unread[0]} was not read")
+        if reading.is_stronger:
+            return _withdrawn(result, "order", "the O(...) on the right does not absorb the left side term by term")
+        if reading.has_order:
+            # A point may hide a path along which no constant suffices. One that only nears the point does not count.
+            # Nor does a path on which g is negative, where the author may mean O(|g|).
+            bounds = (relation.rhs for relation in reading.claim.statement)
+            least = ZERO if result.path else ONE
+            sizes = tuple(below(least, mul(*bound.args[1:])) for bound in bounds if bound.op == "mul")
+            if result.path and all(map(context_for(reading.claim.given, reading.claim.integers).shows, sizes)):
+                return result
+            retry = self.settle(replace(reading.claim, given=reading.claim.given + sizes))
+            if retry.verdict == "refuted" and retry.path:
+                return retry
+            return _withdrawn(result, "range", f"the O(...) fails at {place}; state the range in which it is meant")
+        return replace(result, notes=result.notes + _misspellings(reading.claim))
+
+    def _with_common_constants(self, step: StepCheck, result: Result, share: float) -> Result:
+        others = [self.alone(other, share / len(step.partners)) for other in step.partners]
+        alive = [(claim, found) for claim, found in others if found.verdict != "refuted"]
+        claims = [claim for claim, _ in alive]
+        shared = {c.name for claim in claims for c in claim.constants} & set(step.reading.declared)
+        offers = [{name: found.constants[name] for name in shared if name in found.constants} for _, found in alive]
+        own = self.done[step][0]
+        for offer in _common_values(offers, shared):
+            values = {name: read_term(text) for name, text in offer.items()}
+            if all(self.settle(_with_values(claim, values), share / 2).verdict == "proved" for claim in claims):
+                final = self.settle(_with_values(own, values))
+                if final.verdict == "proved":
+                    constants = {**final.constants, **offer}
+                    return replace(
+                        result, constants=constants, explanation=final.explanation, certificate=final.certificate
+                    )
+        names = ", ".join(other.name for other in step.partners if other is not step)
+        return _withdrawn(
+            result,
+            "constant",
+            f"it holds alone, but no value of {', '.join(sorted(shared))} was found that also suits {names}",
+        )
+
+
+def _common_values(offers: list[dict[str, str]], shared: set[str]) -> list[dict[str, str]]:
+    """The largest and the smallest of the values that the steps found, then each step's own."""
+    found = {name: list(dict.fromkeys(offer[name] for offer in offers if name in offer)) for name in sorted(shared)}
+    if not all(found.values()):
+        return []
+
+    def extreme(choose: str, texts: list[str]) -> str:
+        values = [read_term(text).value for text in texts]
+        if None in values:
+            return f"{choose}({', '.join(texts)})" if len(texts) > 1 else texts[0]
+        return str({"max": max, "min": min}[choose](value or 0 for value in values))
+
+    extremes = [{name: extreme(choose, texts) for name, texts in found.items()} for choose in ("max", "min")]
+    candidates = extremes + [extremes[0] | offer for offer in offers]
+    return [dict(items) for items in dict.fromkeys(tuple(candidate.items()) for candidate in candidates)]
+
+
+def _with_values(claim: Claim, values: dict[str, Term]) -> Claim:
+    own = {constant.name: values[constant.name] for constant in claim.constants if constant.name in values}
+    signs = tuple(positive(value) for value in own.values() if value.value is None)
+    return replace(
+        claim,
+        statement=tuple(relation.substitute(own) for relation in claim.statement) + signs,
+        given=tuple(relation.substitute(own) for relation in claim.given),
+        constants=tuple(constant for constant in claim.constants if constant.name not in own),
+    )
+
+
+def _misspellings(claim: Claim) -> tuple[str, ...]:
+    """A hypothesis on `epsilon` says nothing of `varepsilon`, which a counterexample is then free to choose."""
+    stated, assumed = (set().union(*(relation.free for relation in part)) for part in (claim.statement, claim.given))
+    hints = {name: did_you_mean(name, stated - assumed) for name in sorted(assumed - stated)}
+    return tuple(f"{name} occurs only in the hypotheses{hint}" for name, hint in hints.items() if hint)
+
+
+def _legend(scalars: tuple[Scalar, ...]) -> tuple[str, ...]:
+    named = [f"{scalar.name} for {scalar.latex}" for scalar in scalars]
+    return (f"read as scalars: {'; '.join(named)}",) if named else ()
+
+
+def _missing_relation(reading: Reading, place: str) -> str:
+    """Terms that stand unchanged on both sides play no part."""
+    involved: set[str] = set()
+    for relation in reading.claim.statement:
+        left, right = (set(side.args if side.op == "add" else (side,)) for side in (relation.lhs, relation.rhs))
+        involved = involved.union(*(summand.free for summand in left ^ right))
+    terms = [scalar.latex for scalar in reading.scalars if scalar.name in involved] or [
+        s.latex for s in reading.scalars
+    ]
+    wanted = f"a relation between {', '.join(terms[:-1])} and {terms[-1]}" if terms[1:] else f"a fact about {terms[0]}"
+    return f"the step must rely on {wanted} that rules out {place}; state it as a hypothesis, or cite it with `by`"
+
+
+def _withdrawn(result: Result, word: str, sentence: str) -> Result:
+    kept = {name: getattr(result, name) for name in ("location", "expect", "given", "integers")}
+    return Result(result.name, "undecided", result.statement, reason=Reason(word, sentence), **kept)
+
+
+def _cited(result: Result, by: str) -> Result:
+    return replace(result, verdict="cited", method=f"by {by}", reason=None, trusted=(by,))
+
+
+def _resting_on(result: Result, lemmas: list[Result]) -> Result:
+    if not lemmas or result.verdict == "refuted":
+        return result
+    trusted = tuple(dict.fromkeys(result.trusted + tuple(item for lemma in lemmas for item in lemma.trusted)))
+    result = replace(result, rests_on=tuple(dict.fromkeys(lemma.name for lemma in lemmas)), trusted=trusted)
+    if result.verdict == "proved" and (cited := [lemma.name for lemma in lemmas if lemma.verdict == "cited"]):
+        return replace(result, verdict="cited", method=f"follows from {', '.join(cited)}, which is cited")
+    return result

@@ -1,0 +1,73 @@
+"""Which displays without a comment could be read, and a comment to start from."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ....theory.errors import InputError
+from ....theory.latex.reading.chains import contents
+from ....theory.latex.reading.names import Names
+from ....theory.latex.reading.steps import Context, Reading, Setting, read_step
+from ....theory.latex.syntax.displays import Display
+from ....theory.latex.syntax.symbols import DEFINITION
+from ....theory.terms.definedness import domain
+from ....theory.terms.term import all_subterms
+from .load import displays_of
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    location: str
+    readable: bool
+    readings: tuple[str, ...] = ()
+    comment: str = ""
+    problem: str = ""
+
+    def __str__(self) -> str:
+        if not self.readable:
+            return f"{self.location}: not readable: {self.problem}"
+        lines = [f"{self.location}: readable", *(f"    {reading}" for reading in self.readings), f"    {self.comment}"]
+        return "\n".join(lines)
+
+
+def survey(path: Path) -> list[Surveyed]:
+    names = Names()
+    return [_surveyed(display, names) for display in displays_of(path)[0] if not display.is_marked]
+
+
+def _surveyed(display: Display, names: Names) -> Surveyed:
+    place = display.opening.place
+    try:
+        links = contents(display.tokens).links
+        context = Context(links, names)
+        readings = [read_step(link, context, Setting()) for link in links if link.sign.text != DEFINITION]
+    except InputError as error:
+        return Surveyed(place, False, problem=error.cause)
+    if not readings:
+        return Surveyed(place, False, problem="it states no relation to check")
+    items = dict.fromkeys(item for reading in readings for item in _needed(reading))
+    kept = [item for item in items if re.sub(" (>=|!=) 0$", " > 0", item) not in items.keys() - {item}]
+    return Surveyed(
+        place, True, tuple(reading.claim.text for reading in readings), f"% check: {'; '.join(kept)}".strip()
+    )
+
+
+def _needed(reading: Reading) -> list[str]:
+    """What the statement needs in order to be defined: the author adds what makes it true."""
+    claim = reading.claim
+    letters = set(claim.variables) - {scalar.name for scalar in reading.scalars}
+    nodes = all_subterms(*(side for relation in claim.statement for side in relation.sides))
+    needs = [
+        relation
+        for node in nodes
+        if node.args and node.op.islower()
+        for first in domain(node)[:1]
+        for relation in first
+    ]
+    items = [str(r) for r in needs if r.free and r.free <= letters and r not in claim.given]
+    counts = sorted(claim.integers & letters)
+    return (
+        [f"{name} >= 1" for name in counts]
+        + [item for item in items if "floor(" not in item]
+        + [f"integer {name}" for name in counts]
+    )

@@ -1,0 +1,1 @@
+"""Classical facts that proofs may quote."""

@@ -1,0 +1,1 @@
+"""Goals as queries for z3."""

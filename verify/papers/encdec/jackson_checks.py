@@ -1,0 +1,126 @@
+"""Jackson's theorem, its use in (52)-(55), and the steps to an explicit C(alpha)."""
+
+from ....theory.papers.encdec import jackson
+from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
+from . import measures, strategies
+from .common import Entries
+
+_SQUARE = {"f": "x^2", "n": "1"}
+_SURVIVES = "A missing hypothesis: n must be large enough for alpha. Theorem 4.2 survives, as (52) shows."
+_SQUARE_CASE = {"chebyshev": [3, 4, 1], "n": 1, "alpha": 3}
+
+
+def _jackson() -> Entries:
+    on_an_interval = Sampled(
+        "thm-c.1-interval",
+        "of [0, 1] and mu = 0, with the constant (pi alpha/4)^alpha/alpha!,",
+        strategies.polynomial_cases,
+        Bound(jackson.jackson_in_oscillation(), measures.polynomial_approximation),
+        instances=60,
+    )
+    return [
+        Reduction(
+            "thm-c.1",
+            "For every n >= 1, some p of degree n leaves f - p an oscillation of at most C n^-(alpha + mu) "
+            "|f|_(alpha, mu)",
+            "On [0, 1] the second derivative is constant, so the right side is 0. No line brings the left below 1/4.",
+            jackson.square_oscillates,
+            concludes="refuted",
+            expect="fails",
+            witness={**_SQUARE, "alpha": "2", "mu": "0"},
+            notes=("The left side is at least 1/4 and the right side is 0.", _SURVIVES),
+        ),
+        Cited("thm-c.1.corrected", "Jackson's theorem (40), for n >= alpha", on_an_interval, source="Schultz (1969)"),
+        Formula("eq-41", jackson.oscillation_within_twice_the_sup()),
+        Formula("eq-42", jackson.matching_one_value()),
+        Reduction(
+            "cor-c.1",
+            "For every n >= 1, some p of degree n is within C n^-alpha max |D^alpha f| of f",
+            "On [0, 1] the third derivative is 0, and so is the right side. Every line misses by at least 1/8.",
+            jackson.square_is_far_from_lines,
+            concludes="refuted",
+            expect="fails",
+            witness={**_SQUARE, "alpha": "3"},
+            rests_on=("thm-c.1", "eq-41", "eq-42"),
+            notes=("The left side is at least 1/8 and the right side is 0.", _SURVIVES),
+        ),
+        Sampled(
+            "cor-c.1.corrected",
+            "(43) for n >= alpha - 1; tried on [0, 1], with the constant (pi alpha/4)^alpha/alpha!",
+            strategies.polynomial_cases,
+            Bound(jackson.jackson_in_sup_norm(), measures.polynomial_approximation),
+            instances=100,
+            examples=[_SQUARE_CASE],
+            spoiled={"n >= alpha - 2 is enough": jackson.jackson_in_sup_norm(jackson.alpha - 2)},
+            rests_on=("thm-c.1.corrected", "eq-41", "eq-42"),
+        ),
+    ]
+
+
+def _polynomials() -> Entries:
+    return [
+        Reduction(
+            "eq-52",
+            "For every n >= 1, some polynomial of degree n is within C(alpha) gamma/n^alpha of R",
+            "From degree alpha on, apply the corollary to (51). Below it, (51) bounds R itself, so take 0.",
+            jackson.every_degree,
+            rests_on=("cor-c.1.corrected", "eq-51"),
+        ),
+        Formula("eq-53", jackson.correction_costs_four()),
+        Formula("eq-54", jackson.smaller_width_rate()),
+        Reduction(
+            "eq-55",
+            "After the correction of (53), only the monomials u^i v^j with i, j >= 1 are left",
+            "The correction is linear, and the obligation has a monomial of each kind.",
+            jackson.correction_drops_the_axes,
+        ),
+        Formula("eq-60", jackson.final_rate()),
+    ]
+
+
+def _explicit_constant() -> Entries:
+    return [
+        Cited(
+            "legendre",
+            "On [0, 1], the k-th derivatives of the orthonormal Legendre polynomials are orthogonal for the weight "
+            "(u (1 - u))^k, with squared norms (j + k)!/(j - k)!; their integrals are so for k = -1; and that weight "
+            "has the integral k!^2/(2k + 1)!",
+            source="classical: Gegenbauer polynomials and Euler's beta integral",
+        ),
+        Reduction(
+            "constant-projection",
+            "If f(0) = 0 and a = alpha - 1 <= m, the squared L2 distance from f to span(u, ..., u^m) is at most "
+            "(m - a)!/(m + a)! a!^2/(2a + 1)! max |D^alpha f|^2/(4 m^2)",
+            "Integrate the Legendre series of f', cut before degree m. Each weight in the two Parseval sums is at "
+            "least its value at degree m, and 1/(u (1 - u)) is at least 4.",
+            jackson.legendre_weights_grow,
+            rests_on=("legendre",),
+        ),
+        Reduction(
+            "constant-factorials",
+            "For all m >= a, m^(2a) (m - a)!/(m + a)! <= 2 a^(2a)/(2a)!",
+            "By the first obligation and induction, the left side is m/(m + a) times the product of m^2/(m^2 - j^2) "
+            "over 0 < j < a. Each factor is largest at m = a, and the first is at most twice its value there.",
+            jackson.factorial_ratio,
+        ),
+        Reduction(
+            "constant-small-width",
+            "If a width is below alpha - 1, the zero model is within the repaired bound",
+            "By (36) the target's norm is at most gamma/beta^2, and the other obligations multiply to m^alpha <= "
+            "C(alpha).",
+            jackson.zero_model_suffices,
+        ),
+        Reduction(
+            "constant-value",
+            "For every alpha, these estimates give C(alpha) = (alpha + 1)(2 alpha + 1)(alpha - 1)^(alpha - 1) "
+            "sqrt(4 alpha - 2)",
+            "Apply the projection estimate to R in each variable, with (51); the squared errors of the two projections "
+            "add up to a bound for their product. Multiply by c0^4.",
+            jackson.constant_value,
+            rests_on=("constant-projection", "constant-factorials", "eq-51"),
+        ),
+    ]
+
+
+def entries() -> Entries:
+    return [*_jackson(), *_polynomials(), *_explicit_constant()]

@@ -1,0 +1,123 @@
+"""Section 5: the trace bound, and shared against separate nodes."""
+
+from functools import partial
+
+from sympy import Rational
+
+from ....numerics.papers.rademacher.finite import Finite
+from ....theory.papers.rademacher import node_sharing
+from ...checks.kinds import Bound, Formula, Reduction, Sampled
+from ...checks.kinds.entry import Entry
+from ...kernel.goal import Fails
+from . import measures, strategies
+
+_ONE_POINT = Finite(((1,),), (1,), 1)
+_SMALLER = node_sharing.TRACE_BOUND * Rational(9, 10)
+
+
+def _trace() -> list[Entry]:
+    unconditional = node_sharing.trace_claim()
+    return [
+        Formula("sec-5-dot-product", node_sharing.DOT_PRODUCT, notes=("So the dot product is a kernel.",)),
+        Formula(
+            "prop-5.1-moments",
+            node_sharing.CROSS_TERMS_CANCEL,
+            notes=("So the mean squared norm of a signed sum is n times the trace. No eigenvalue enters.",),
+        ),
+        Sampled(
+            "prop-5.1",
+            f"For a positive definite Mercer kernel with l_1 >= 1/n, under mu, {node_sharing.PROPOSITION_5_1.text}.",
+            partial(strategies.gram_problems, ridge=1, unit=1),
+            Bound(node_sharing.PROPOSITION_5_1, measures.trace),
+            instances=60,
+            examples=[_ONE_POINT],
+            rests_on=("prop-5.1-moments",),
+            spoiled={"9/10 of the bound": node_sharing.trace_claim(_SMALLER)},
+        ),
+        Sampled(
+            "prop-5.1-unconditional",
+            f"For any continuous positive semidefinite kernel and any n, under mu, {unconditional.text}.",
+            strategies.trace_problems,
+            measures.MonteCarloBound(unconditional, measures.trace),
+            instances=24,
+            examples=[Finite(((1,),), (1,), 1, unit=4)],
+            preload=measures.WITH_TORCH,
+            rests_on=("prop-5.1-moments",),
+            spoiled={"9/10 of the bound": node_sharing.trace_claim(_SMALLER)},
+        ),
+        Reduction(
+            "prop-5.1.uniform",
+            "Proposition 5.1 holds with R_n taken for the uniform law on X, whatever mu is.",
+            "Take K = min(x, t) on [1/100, 1], mu at the point 1/100, and n = 100. Then s_K = 1, and the trace and l_1 "
+            "are 1/100. At x = 1, by Jensen's inequality, R_n is at least the mean of t times that of a random walk, "
+            "over sqrt(n). The obligation would follow.",
+            [Fails(node_sharing.OTHER_LAW)],
+            concludes="refuted",
+            witness={"K": "min(x, t)", "X": "[1/100, 1]", "mu": "the point 1/100", "n": "100"},
+            expect="fails",
+            notes=("An ambiguity: the proposition holds with R_n taken for mu.",),
+        ),
+        Reduction(
+            "prop-5.1.repeated",
+            "Some kernel is positive definite as printed, with a strict inequality for all tuples of points.",
+            "Repeat a point, with the weights 1 and -1. By the obligation the form is then 0, whatever the kernel.",
+            [node_sharing.REPEATED_POINT_CANCELS],
+            concludes="refuted",
+            witness={"x2": "x1", "w1": "1", "w2": "-1"},
+            expect="fails",
+            notes=("As printed, Proposition 5.1 would be about no kernel. The points must be distinct.",),
+        ),
+        Reduction(
+            "prop-5.1.repeated.corrected",
+            "Some kernel is positive definite, with a strict inequality for all tuples of distinct points.",
+            "Take min(x, t) on positive points. Its form is the sum, over the gaps between them, of the gap times the "
+            "square of the later weights' sum; the first obligation is that identity for three points. The last weight "
+            "that is not zero makes one term positive.",
+            node_sharing.MINIMUM_IS_DEFINITE,
+        ),
+    ]
+
+
+def _counts() -> list[Entry]:
+    return [
+        Reduction(
+            "sec-5-counts",
+            "The counts (i) and (ii), with s_K*sqrt(trace) in place of R_n, suffice for separate and for shared nodes.",
+            "Both counts grow with R_n, and Proposition 5.1 bounds it by some B.",
+            node_sharing.COUNTS_GROW_WITH_R,
+            rests_on=("prop-5.1", "cor-4.3", "cor-4.10"),
+            notes=("They are counts that suffice, not lower bounds on what is needed.",),
+        ),
+        Reduction(
+            "sec-5-sharing",
+            "With equal norms, shared nodes need fewer reals exactly when k >= 2 and 4*log(k) < k*(1 + R/tau)^2.",
+            "Each node has d reals. The obligations compare the two counts, before rounding up, in every case.",
+            node_sharing.SHARING,
+            necessary=True,
+        ),
+        Reduction(
+            "sec-5-many-components",
+            "With equal norms, shared nodes need fewer reals for every k >= 9, but not always for k = 8.",
+            "The obligations test the condition for sharing to win.",
+            node_sharing.MANY_COMPONENTS,
+            rests_on=("sec-5-sharing",),
+        ),
+        Reduction(
+            "sec-5-rich-kernel",
+            "With equal norms, shared nodes need fewer reals for every k >= 2 if R/tau >= 0.2103, but not at 0.2102.",
+            "The condition's right side grows with R. The obligations test it at the two ratios.",
+            node_sharing.RICH_KERNEL,
+            rests_on=("sec-5-sharing",),
+        ),
+        Formula("sec-5-bits", node_sharing.BITS, notes=("So shared nodes never need fewer bits.",)),
+        Reduction(
+            "sec-5-unequal-norms",
+            "Without equal norms, shared nodes can need 44 times as many reals as separate ones.",
+            "Give 16 components disjoint supports of equal mass, with R = tau = 1 and C ||lambda||/epsilon = 100.",
+            [node_sharing.UNEQUAL_NORMS],
+        ),
+    ]
+
+
+def entries() -> list[Entry]:
+    return [*_trace(), *_counts()]

@@ -1,0 +1,177 @@
+"""Section 4, from Lemma 4.6 on: nodes shared by all components."""
+
+from functools import partial
+
+from sympy import Rational
+
+from ....numerics.papers.rademacher.finite import Finite
+from ....theory.formula.sympy_bridge import from_sympy
+from ....theory.papers.rademacher import error_bounds, vector
+from ...checks.kinds import Bound, Formula, Reduction, Sampled
+from ...checks.kinds.bound import Quantities
+from ...checks.kinds.entry import Entry
+from ...kernel.goal import Fails
+from . import measures, strategies
+from .instances import Digits, Triple
+from .scalar_checks import DIP, uniform_reading
+
+OURS = "ours; not in the paper"
+_SCREEN_COMPONENTS = 4
+# Kernels with orthogonal sections, which leave signs the least room to cancel: the identity and Hadamard's matrix.
+_ORTHOGONAL = (
+    tuple(tuple(int(x == t) for t in range(4)) for x in range(4)),
+    tuple(tuple((-1) ** (x & t).bit_count() for t in range(4)) for x in range(4)),
+)
+
+
+def _every_weight(problem: Finite) -> Quantities:
+    return measures.least_error(measures.with_every_weight(problem) if len(problem.odds) <= 5 else problem)
+
+
+def _lemma() -> list[Entry]:
+    lemma = vector.within(vector.LEMMA_4_6)
+    return [
+        Formula("eq-4.13", vector.EQ_4_13),
+        Formula("eq-4.14", vector.EQ_4_14, rests_on=("eq-4.13",)),
+        Reduction(
+            "eq-4.15",
+            "The integral over the cell P_i of (K - K_min) w lambda is at most eta times the mass of the cell P_j.",
+            "Take K = t, w = 1, the two halves of [0, 1] as P_i and P_j, and lambda = 1 on P_i only.",
+            [Fails(vector.PRINTED_4_15)],
+            concludes="refuted",
+            witness={"K": "t", "P_i": "[0, 1/2]", "P_j": "[1/2, 1]", "lambda": "1 on P_i, and 0 on P_j"},
+            expect="fails",
+            notes=("A slip of a subscript, perhaps of the scan: the integrals should be over P_j.",),
+        ),
+        Reduction(
+            "eq-4.15.corrected",
+            "The integral over the cell P_j of (K - K_min) w lambda is at most eta times the mass of P_j.",
+            "Integrate the obligation over P_j.",
+            [vector.POINTWISE_4_15],
+        ),
+        Formula("eq-4.16", vector.EQ_4_16),
+        Formula("eq-4.17", vector.EQ_4_17, rests_on=("eq-4.14", "eq-4.15.corrected", "eq-4.16")),
+        Sampled(
+            "lem-4.6",
+            f"On cells where K varies by at most eta, a weight in [-1, 1] can be replaced by signs with {lemma.text}.",
+            partial(strategies.triples, most_components=1, most_nodes=5),
+            Bound(lemma, partial(measures.continuous, "binarised")),
+            instances=8,
+            examples=[Triple("t", "1", ("0",), 1)],
+            preload=measures.WITH_TORCH,
+            rests_on=("eq-4.17",),
+            notes=("The lemma's construction is carried out on n equal cells. As eta -> 0, density follows.",),
+            spoiled={"eta/5 in place of 2*eta": vector.within(vector.LEMMA_4_6 / 10)},
+        ),
+    ]
+
+
+def _theorem() -> list[Entry]:
+    theorem, mean = vector.within(error_bounds.shared_bound()), vector.within(error_bounds.IID_BOUND)
+    needed = error_bounds.shared_nodes()
+    corollary = vector.enough_nodes(needed)
+    return [
+        Formula("eq-4.20", vector.EQ_4_20, notes=("So by the union bound some draw serves all k components.",)),
+        Formula("eq-4.21", vector.EQ_4_21),
+        Formula("eq-4.22", vector.EQ_4_22, rests_on=("eq-4.20", "eq-4.21")),
+        Sampled(
+            "thm-4.7",
+            f"Some n shared nodes, with signs for each of k components, have {theorem.text}.",
+            strategies.triples,
+            measures.MonteCarloBound(theorem, measures.least_error),
+            instances=16,
+            examples=[DIP],
+            screen=measures.screen(theorem, _SCREEN_COMPONENTS),
+            preload=measures.WITH_TORCH,
+            rests_on=("prop-4.4", "thm-4.5", "lem-4.6", "eq-4.7", "eq-4.22", "thm-4.7-iid", "thm-4.7-constant"),
+            spoiled={"C = 9/10": vector.within(error_bounds.shared_bound(Rational(9, 10)))},
+        ),
+        Sampled(
+            "thm-4.7-iid",
+            f"With nodes drawn from lambda/||lambda||, and signs whose means are the weights, the mean {mean.text}.",
+            strategies.mean_problems,
+            measures.MonteCarloBound(mean, measures.mean_error),
+            instances=30,
+            examples=[Digits(64, 8), DIP],
+            screen=measures.screen(mean, _SCREEN_COMPONENTS),
+            preload=measures.WITH_TORCH,
+            spoiled={"drop ln k": vector.within(error_bounds.IID_BOUND.subs(error_bounds.k, 1))},
+        ),
+        Reduction(
+            "thm-4.7-constant",
+            "The bound on the mean error gives (4.18) with C = 2 + 1/sqrt(2).",
+            "Multiply the second obligation by ||lambda||, with L = log(k). M stands for the root in (4.18).",
+            vector.concentration(),
+        ),
+        uniform_reading("thm-4.7", "Theorem 4.7"),
+        Sampled(
+            "rem-4.8",
+            "Multiplying the kernel by a weight in [-1, 1] may change R_n, but never raises it.",
+            partial(strategies.finite_problems, most_components=1),
+            Bound(vector.CONTRACTION, measures.weighted_complexity),
+            instances=60,
+            notes=("The remark says only that the two may not be simply related.",),
+            spoiled={"equality": vector.SAME_COMPLEXITY},
+        ),
+        Formula("rem-4.9", vector.REMARK_4_9),
+        Reduction(
+            "rem-4.9-range",
+            "Where R_n <= tau, as for a positive definite kernel, Remark 4.9 applies only to k <= 2.",
+            "The remark asks that log(k) be at most the first obligation's left side.",
+            vector.REMARK_4_9_RANGE,
+        ),
+        Reduction(
+            "eq-4.24",
+            "With the number of nodes in (4.24), the bound (4.18) is at most epsilon.",
+            "In the second obligation, a is the bound and b is the number of nodes.",
+            vector.EQ_4_24,
+        ),
+        Sampled(
+            "cor-4.10",
+            f"All k components can reach error <= epsilon with n >= {from_sympy(needed)} shared nodes.",
+            strategies.triples,
+            measures.MonteCarloBound(corollary, partial(measures.at_the_least_accuracy, from_sympy(needed))),
+            instances=8,
+            examples=[DIP],
+            screen=measures.screen(theorem, _SCREEN_COMPONENTS),
+            preload=measures.WITH_TORCH,
+            rests_on=("thm-4.7", "eq-4.24"),
+            notes=("R_n is at that same n; the printed index is unbound, perhaps by the scan.",),
+            spoiled={"a third of epsilon": vector.enough_nodes(needed, Rational(1, 3))},
+        ),
+        uniform_reading("cor-4.10", "Corollary 4.10"),
+    ]
+
+
+def _without_the_logarithm() -> list[Entry]:
+    theorem = vector.within(error_bounds.UNIFORM_BOUND)
+    return [
+        Sampled(
+            "ours-rounding",
+            "Coefficients in [-1, 1] can be rounded to signs at a cost of twice the nodes' mean largest signed sum.",
+            partial(strategies.finite_problems, most_points=6),
+            Bound(vector.rounding_within(), measures.rounding),
+            instances=60,
+            source=OURS,
+            examples=[Finite(((1,),), (1,), 1, ((0,),))],
+            spoiled={"9/10 in place of 2": vector.rounding_within(Rational(9, 10))},
+        ),
+        Sampled(
+            "ours-no-log",
+            f"Ours: for every k, some n shared nodes with signs have {theorem.text}. So Theorem 4.7 needs no log(k).",
+            partial(strategies.finite_problems, most_points=5),
+            Bound(theorem, _every_weight),
+            instances=150,
+            examples=[DIP, *(Finite(kernel, (1,) * 4, n) for kernel in _ORTHOGONAL for n in range(1, 7))],
+            source=OURS,
+            rests_on=("ours-rounding", "sec-4-symmetrisation"),
+            notes=(
+                "Each instance also has every weight with values in {-1, 0, 1}, and its error is the exact optimum.",
+            ),
+            spoiled={"3/2 in place of 4": vector.within(error_bounds.UNIFORM_BOUND * Rational(3, 8))},
+        ),
+    ]
+
+
+def entries() -> list[Entry]:
+    return [*_lemma(), *_theorem(), *_without_the_logarithm()]

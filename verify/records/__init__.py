@@ -1,0 +1,1 @@
+"""Results, settings and the protocol of a check."""

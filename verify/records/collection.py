@@ -1,0 +1,18 @@
+"""What was read from the user's input."""
+
+from dataclasses import dataclass, field
+
+from ...theory.errors import InputError
+from .protocol import Check
+
+
+@dataclass
+class Collection:
+    checks: list[Check] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)  # What could not be read. It does not stop the checks.
+    notes: list[str] = field(default_factory=list)  # Closing lines of the report.
+
+    def extend(self, other: "Collection") -> None:
+        self.checks += other.checks
+        self.errors += other.errors
+        self.notes += other.notes

@@ -1,0 +1,44 @@
+"""What a check found. Every report is a rendering of this record."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ...theory.terms.claim import Expectation
+
+Verdict = Literal["proved", "refuted", "supported", "undecided", "cited"]
+
+
+@dataclass(frozen=True)
+class Reason:
+    word: str  # Fixed, for scripts: timeout, undefined, contradictory, abstraction, crash, ...
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """Plain data, so that it crosses processes. Formulas and exact values are in formula syntax."""
+
+    name: str
+    verdict: Verdict
+    statement: str
+    method: str = ""  # How the verdict was reached, in a few words.
+    location: str = ""
+    source: str = ""
+    expect: Expectation = "holds"
+    given: tuple[str, ...] = ()
+    integers: tuple[str, ...] = ()
+    witness: Mapping[str, str] | None = None
+    constants: Mapping[str, str] = field(default_factory=dict)
+    path: Mapping[str, str] = field(default_factory=dict)
+    instances: int = 0
+    worst_ratio: float | None = None  # The largest value over its bound, among the instances.
+    reason: Reason | None = None
+    notes: tuple[str, ...] = ()  # Always shown: both sides at a counterexample, the tightest instance.
+    explanation: tuple[str, ...] = ()  # Shown on request: the proof or the argument, in words.
+    rests_on: tuple[str, ...] = ()  # Names of other checks.
+    trusted: tuple[str, ...] = ()
+    certificate: Mapping[str, Any] | None = None  # From `kernel.certificate.encode`, if the settings ask for it.
+    seconds: float = 0.0
+    mutants: "tuple[Result, ...]" = ()  # With `--mutate`: what became of tighter versions of the claim.
+    change: str = ""  # For a mutant: how it differs from the claim.

@@ -1,0 +1,22 @@
+"""The options of a run that reach each check."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from ...theory.terms.claim import Claim
+
+if TYPE_CHECKING:
+    from ..kernel.theorem import Theorem
+
+
+@dataclass(frozen=True)
+class Settings:
+    timeout: float = 10.0  # Seconds for one check.
+    seed: int = 0
+    device: str = "auto"
+    effort: Literal["normal", "thorough"] = "normal"
+    certificates: Path | None = None
+    # What the kernel has just replayed from this check's saved certificate, and so needs no search.
+    known: "Mapping[Claim, Theorem]" = field(default_factory=dict, compare=False, repr=False)

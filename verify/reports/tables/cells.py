@@ -1,0 +1,156 @@
+"""Cells as LaTeX that cannot overflow their column."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
+from ....theory.formula.latex_printer import Printer
+from ....theory.terms.claim import Claim
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import Term
+from .table_record import Cell, Cite, Math, Number
+
+# TeX cannot build a box wider than 16,383 pt, nor carry one row over a page.
+MAX_CELL_LENGTH = 1200
+# Shrinks its argument, if need be, to the width of the line or column.
+FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+
+_NARROW = frozenset("abcdefghijklnopqrstuvxyz0123456789 .,:;!?'-_/\\()[]|")
+_SPECIAL = {
+    **{c: "\\" + c for c in "_%&#${}"},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}", "`": r"\`{}",
+    "[": "{[}", "]": "{]}", "*": "{*}",
+}  # fmt: skip
+# The translations that compile with amssymb alone, and in any font encoding.
+_PORTABLE_LETTER = re.compile(
+    r"""\\[`'^"~=.uvcHr]\{?(\\[ij]|[A-Za-z])\}?|\\(ss|o|O|l|L|ae|AE|oe|OE|aa|AA|i)|[A-Za-z]+"""
+)
+_PORTABLE_SIGN = re.compile("[α-ωΓΔΘΛΞΠΣΥΦΨΩϑϕϵ≤≥≠≈∼≲≳∞→←∑∏∫√∂∇∈∉⊂⊆∩∪×·±−ℝℕℤℚℂℓ–—‘’“”…°§•µ²³½]")
+
+
+def _character(character: str) -> str:
+    if character.isascii() and character.isprintable():
+        return _SPECIAL.get(character, character)
+    if character.isspace():
+        return " "
+    code = get_builtin_uni2latex_dict().get(ord(character), "")
+    if code and (_PORTABLE_LETTER.fullmatch(code) or _PORTABLE_SIGN.fullmatch(character)):
+        return f"{{{code}}}"
+    return f"{{[}}U+{ord(character):04X}{{]}}"
+
+
+def _width(character: str) -> float:
+    """In average letters, and generously."""
+    return 9 if "U+" in _character(character) else 1 if character in _NARROW else 2
+
+
+def escape(text: str) -> str:
+    return re.sub(r"-(?=-)", "-{}", "".join(map(_character, unicodedata.normalize("NFC", text))))
+
+
+def _length(latex: str) -> float:
+    """Roughly how many letters of text the formula is as wide as."""
+    if r"\cr" in latex:
+        return max(map(_length, re.sub(r"\\(begin|end)\S*", "", latex).split(r"\cr")))
+    visible = re.sub(r"\\(left|right|mathrm|operatorname|text)\b|[{}^_ ]", "", latex)
+    marks = re.sub(r"\\[A-Za-z]+", "xx", visible)
+    return 1.15 * len(marks) + 1.5 * len(re.findall(r"[-+=<>]|\\(le|ge|times|cdot)", visible))
+
+
+@dataclass(frozen=True)
+class _Text:
+    text: str
+
+    @property
+    def length(self) -> float:
+        return sum(map(_width, self.text))
+
+    def latex(self, room: float | None) -> str:
+        def breakable(word: str) -> str:
+            fits = room is None or sum(map(_width, word)) <= room
+            return escape(word) if fits else r"\penalty900{}".join(map(escape, word))
+
+        words = re.split(r"( +|(?<=[^-]-)(?!-))", unicodedata.normalize("NFC", self.text))
+        return "".join(map(breakable, words))
+
+
+@dataclass(frozen=True)
+class _Formula:
+    pieces: tuple[str, ...]
+
+    @property
+    def length(self) -> float:
+        return sum(map(_length, self.pieces))
+
+    def latex(self, room: float | None) -> str:
+        if room is None or self.length <= room:
+            return f"${' '.join(self.pieces)}$"
+        boxes = [f"${'{}' * bool(i)}{piece}$" for i, piece in enumerate(self.pieces)]
+        fitted = (box if _length(box) < 0.8 * room else f"{FIT}{{{box}}}" for box in boxes)
+        return r"\allowbreak".join(fitted)
+
+
+@dataclass(frozen=True)
+class _Citation:
+    keys: str
+    length: float = 5
+
+    def latex(self, _room: float | None) -> str:
+        return rf"~\cite{{{self.keys}}}"
+
+
+def _parts(cell: Cell, printer: Printer) -> Iterator[_Text | _Formula | _Citation]:
+    match cell:
+        case tuple():
+            yield from (part for item in cell for part in _parts(item, printer))
+        case str():
+            yield _Text(cell)
+        case None:
+            yield _Text("–")
+        case int():
+            yield _Formula((f"{cell:,}".replace(",", "{,}") if abs(cell) > 9999 else str(cell),))
+        case Math() | Number():
+            yield _Formula((cell.latex,))
+        case Cite():
+            yield _Citation(cell.keys)
+        case Term() | Relation():
+            yield _Formula(tuple(printer.pieces(cell if isinstance(cell, Term) else [cell])))
+        case Claim():
+            yield _Formula(tuple(printer.pieces(cell.statement)))
+            for i, relation in enumerate(cell.given):
+                yield from _parts((", " if i else " for ", relation), printer)
+        case _:
+            from ....theory.formula.sympy_bridge import from_sympy, relations_from_sympy
+
+            is_statement = cell.is_Relational or cell.is_Boolean
+            yield from _parts(Claim(relations_from_sympy(cell)) if is_statement else from_sympy(cell), printer)
+
+
+class Content:
+    """A cell, measured before its column's width is known."""
+
+    def __init__(self, cell: Cell, symbols: Mapping[str, str]) -> None:
+        self.is_number = cell is None or isinstance(cell, int | Number)
+        self.parts: list[_Text | _Formula | _Citation] = []
+        self.length = 0.0
+        for part in _parts(cell, Printer(symbols)):
+            spare = int(MAX_CELL_LENGTH - self.length)
+            if part.length > spare:
+                self.parts.append(
+                    _Text(
+                        (part.text[: int(len(part.text) * spare / part.length)] if isinstance(part, _Text) else "")
+                        + " … (too long to set)"
+                    )
+                )
+                self.length = MAX_CELL_LENGTH
+                break
+            self.parts.append(part)
+            self.length += part.length
+
+    def latex(self, room: float | None = None) -> str:
+        """`room` is the width of a wrapping column, in letters."""
+        return "".join(part.latex(room) for part in self.parts)

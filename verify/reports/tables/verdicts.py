@@ -1,0 +1,88 @@
+"""Every claim with its verdict."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ....theory.errors import InputError
+from ....theory.formula.reader import read_relations
+from ....theory.terms.claim import Claim
+from ....theory.terms.term import sym
+from ...records.report import Report
+from ...records.result import Result
+from ...records.wording import evidence, hypotheses, standing
+from .table_record import Cell, Table
+
+
+def formula_cell(text: str) -> Cell:
+    """A statement as mathematics. One that is in words stays text."""
+    try:
+        relations = read_relations(text)
+    except InputError:
+        return text
+    return text if any("~" in relation.op for relation in relations) else Claim(relations)
+
+
+def _joined(opening: str, cells: Iterable[Cell]) -> Cell:
+    return tuple((", " if i else opening, cell) for i, cell in enumerate(cells))
+
+
+def _values(opening: str, values: Mapping[str, str]) -> Cell:
+    return _joined(opening, (formula_cell(f"{name} = {value}") for name, value in values.items()))
+
+
+def statement_cell(result: Result) -> Cell:
+    whole = [_joined("integer ", map(sym, result.integers))] if result.integers else []
+    conditions = [*map(formula_cell, hypotheses(result)), *whole]
+    return formula_cell(result.statement), _joined(" for ", conditions)
+
+
+def evidence_cell(result: Result) -> Cell:
+    reason = result.reason.sentence if result.reason and result.verdict == "undecided" else ""
+    words = "; ".join(filter(None, [evidence(result), reason]))
+    return (
+        words,
+        _values(" at ", result.witness or {}),
+        _values(" along ", result.path),
+        _values(" with ", result.constants),
+    )
+
+
+def verdict_table(report: Report) -> Table:
+    rows: list[Sequence[Cell]] = [
+        [
+            result.name * (result.name != result.statement),
+            statement_cell(result),
+            standing(result),
+            evidence_cell(result),
+        ]
+        for result in report.results
+    ]
+    rows += [[error.location, "", "unreadable", error.cause] for error in report.errors]
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.counts.items() if count)
+    note = f"{counts}{f'; {report.unfinished:,} not finished' * bool(report.unfinished)}." if counts else ""
+    return Table("verdicts", "Claims and their verdicts.", ["Claim", "Statement", "Verdict", "Evidence"], rows, note)
+
+
+def _counterexample(result: Result) -> Cell:
+    if result.verdict != "refuted":
+        return f"({result.verdict})"
+    values = [_values("", result.witness or {}), _values("along ", result.path)]
+    sentence = result.notes[0] if result.notes else result.reason.sentence if result.reason else result.method
+    return *((part, "; ") for part in values if part), sentence
+
+
+def errata_table(report: Report) -> Table:
+    """Each claim that is expected to fail. `NAME.corrected`, or else `NAME`, repairs a further fault `NAME.WORD`."""
+    sound = {result.name: result for result in report.results if result.expect == "holds"}
+    rows: list[Sequence[Cell]] = []
+    above = None
+    for result in report.results:
+        if result.expect == "fails":
+            parent = result.name.rpartition(".")[0]
+            names = (f"{result.name}.corrected", f"{parent}.corrected", parent)
+            repair = next((sound[name] for name in names if name in sound), None)
+            corrected = repair and ("as above" if repair is above else (statement_cell(repair), f" ({repair.verdict})"))
+            above = repair
+            rows.append([result.name, statement_cell(result), _counterexample(result), corrected])
+    return Table(
+        "errata", "Statements that fail as printed.", ["Claim", "As printed", "Counterexample", "Corrected"], rows
+    )

@@ -1,0 +1,1 @@
+"""Running checks: workers, the cluster and stored certificates."""

@@ -1,0 +1,97 @@
+"""Certificate files: one for each proved or refuted claim. This module imports the kernel and no engine."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...theory.errors import InputError
+from ...theory.source import read_source
+from ...theory.terms.claim import Claim
+from ..kernel.certificate import replay
+from ..kernel.goal import Fails, Holds, Reduced, RejectedError, require
+from ..kernel.theorem import Theorem
+from .files import write_text
+
+FORMAT = 1
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def digest(content: Mapping[str, Any]) -> str:
+    """It shows that a file was changed. Soundness does not rest on it: the kernel replays every step regardless."""
+    return _sha256(json.dumps({key: content[key] for key in content if key != "digest"}, sort_keys=True))
+
+
+def file_name(name: str) -> str:
+    """Safe on any file system, and distinct for distinct names even where case is ignored."""
+    stem = re.sub(r"[^a-z0-9_.]+", "-", name.lower()).strip("-.")[:80]
+    return f"{stem}.json" if stem and stem == name else f"{stem or 'claim'}-{_sha256(name)[:10]}.json"
+
+
+def file_text(name: str, certificate: Mapping[str, Any]) -> str:
+    """One step on each line, so that a changed proof makes a readable diff."""
+    content = {"format": FORMAT, "name": name, **certificate}
+    fields = [f' "{key}": {json.dumps(value)}' for key, value in content.items() if key != "steps"]
+    steps = ",\n".join(f"  {json.dumps(step)}" for step in content["steps"])
+    return "{\n" + ",\n".join([*fields, f' "steps": [\n{steps}\n ]', f' "digest": "{digest(content)}"']) + "\n}\n"
+
+
+@dataclass(frozen=True)
+class Store:
+    """The certificates of a run's checks, by the checks' positions."""
+
+    folder: Path
+    names: Sequence[str]
+
+    @staticmethod
+    def open(folder: Path, names: Iterable[str]) -> "Store":
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot keep certificates here: {error.strerror}", str(folder)) from None
+        uses: Counter[str] = Counter()
+        distinct: list[str] = []
+        for name in names:
+            uses[name] += 1
+            distinct.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+        return Store(folder, distinct)
+
+    def __getitem__(self, position: int) -> str | None:
+        try:
+            return read_source(self.folder / file_name(self.names[position]))
+        except InputError:
+            return None
+
+    def save(self, position: int, certificate: Mapping[str, Any]) -> None:
+        text = file_text(self.names[position], certificate)
+        if text != self[position]:
+            write_text(self.folder / file_name(self.names[position]), text)
+
+
+def load(text: str) -> tuple[str, Theorem]:
+    """The name in a certificate file, and what it establishes. Raises `RejectedError` for any fault."""
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise RejectedError(f"it is not complete JSON ({error})") from None
+    require(isinstance(content, dict) and isinstance(content.get("name"), str), "it is not a certificate")
+    require(content.get("format") == FORMAT, f"it has format {content.get('format')!r}; this version reads {FORMAT}")
+    require(content.get("digest") == digest(content), "it was changed after it was written: the digest differs")
+    return content["name"], replay(content)
+
+
+def recall(text: str) -> dict[Claim, Theorem]:
+    """The claims that a saved certificate still settles; none if it is rejected."""
+    try:
+        _, theorem = load(text)
+    except RejectedError:
+        return {}
+    parts = theorem.premises if isinstance(theorem.goal, Reduced) else (theorem,)
+    return {part.goal.claim: part for part in parts if isinstance(part.goal, Holds | Fails)}

@@ -1,0 +1,44 @@
+"""Checks as work for the worker processes."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..records.protocol import Check
+from ..records.result import Result
+from ..records.settings import Settings
+from .certificates import Store, recall
+
+# A saved certificate is replayed on its own allowance, so that reusing it does not depend on the time-out.
+REPLAY_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Deciding:
+    checks: Sequence[Check]
+    settings: Settings
+    saved: Store | Sequence[str | None] | None  # The text of each check's saved certificate.
+    explain: bool  # Whether results keep their explanations, which are most of their size.
+
+    def __len__(self) -> int:
+        return len(self.checks)
+
+    def preload(self) -> Iterator[str]:
+        return (module for check in self.checks for module in getattr(check, "preload", ()))
+
+    def certificate(self, position: int) -> str | None:
+        return None if self.saved is None else self.saved[position]
+
+    def time_limit(self, position: int) -> float:
+        """A check is expected to stop by itself. A little later, it is stopped."""
+        grace = min(0.5 + self.settings.timeout / 10, 5)
+        return self.settings.timeout + grace + REPLAY_SECONDS * bool(self.certificate(position))
+
+    def perform(self, position: int) -> Result:
+        start, saved = time.perf_counter(), self.certificate(position)
+        result = self.checks[position].decide(replace(self.settings, known=recall(saved) if saved else {}))
+        return replace(result, explanation=result.explanation * self.explain, seconds=time.perf_counter() - start)
+
+    def part(self, positions: Sequence[int]) -> "Deciding":
+        """These checks alone, with all that another machine needs to decide them."""
+        return replace(self, checks=[self.checks[i] for i in positions], saved=[*map(self.certificate, positions)])

@@ -1,0 +1,107 @@
+"""An analysis as text and as JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from ....numerics.certified.interval import Interval
+from ....numerics.certified.rounding import outward
+from ....numerics.papers.encdec.regularity_tests import Finding
+from .analysis import Analysis
+
+_PROMISED_GAP = 1.001
+_PROMISED_ERROR_RATIO = 1.25
+# Printing rounds outward, and must not use up the digits that were asked for.
+_SPARE_DIGITS = 3
+_STATUS = {"holds": "holds", "fails": "fails", "unknown": "is not established"}
+
+
+def _findings(analysis: Analysis) -> dict[str, Finding]:
+    return {"smoothness (34)": analysis.hypotheses.smoothness, "decay (35)": analysis.hypotheses.decay}
+
+
+def _is_wider(interval: Interval, ratio: float) -> bool:
+    return not interval.hi <= ratio * interval.lo
+
+
+def warnings(analysis: Analysis) -> list[str]:
+    """Each hypothesis that is not met, and each enclosure that is wider than was asked for."""
+    finite = analysis.gamma.is_bounded
+    outcome = "The bound needs only a finite gamma, so it stands" if finite else "The theorems give no bound"
+    lines = [
+        f"the hypothesis of {name} {_STATUS[finding.status]}: {finding.detail}. {outcome}"
+        for name, finding in _findings(analysis).items()
+        if finding.status != "holds"
+    ]
+    lines += [
+        f"{name} could not be enclosed to three digits"
+        for name, value in (("the norm", analysis.norm), ("gamma", analysis.gamma))
+        if _is_wider(value, _PROMISED_GAP) and (value.is_bounded or analysis.hypotheses.hold)
+    ]
+    if unsettled := analysis.spectrum.unsettled:
+        lines.append(
+            f"{len(unsettled)} singular values have fewer than {analysis.spectrum.digits} digits, since the target is "
+            "not smooth enough or varies too quickly; their enclosures still hold"
+        )
+    if analysis.approximation and _is_wider(error := analysis.approximation.error, _PROMISED_ERROR_RATIO):
+        cause = (
+            "rounding in float64 dominates"
+            if error.hi < 1e-11 * analysis.norm.hi + 1e-100
+            else "the target is too rough or varies too quickly"
+        )
+        lines.append(f"the ends of the error's enclosure are far apart, because {cause}")
+    return lines
+
+
+def as_json(analysis: Analysis) -> dict[str, Any]:
+    target, digits = analysis.target, max(17, analysis.spectrum.digits + _SPARE_DIGITS)
+    document: dict[str, Any] = {
+        "format": 1,
+        "rho": [str(formula) for formula in analysis.formulas],
+        "alpha": target.alpha,
+        "beta": str(target.beta),
+        "suggested": list(analysis.suggested),
+        "hypotheses": asdict(analysis.hypotheses),
+        "warnings": analysis.warnings,
+        "norm": outward(analysis.norm, 9),
+        "gamma": outward(analysis.gamma, 9),
+        "singular_values": [outward(value, digits) for value in analysis.singular_values],
+    }
+    if found := analysis.approximation:
+        document |= {
+            size: getattr(found.model, size) for size in ("encoder_width", "decoder_width", "rank", "parameters")
+        }
+        document |= {"error": outward(found.error, 17), "bound": outward(found.bound, 9)}
+        document["model"] = {name: matrix.tolist() for name, matrix in found.model.matrices.items()}
+    return document
+
+
+def _shown(interval: Interval, digits: int) -> str:
+    """With no more digits than its width deserves."""
+    useful = next((d for d in range(1, digits) if _is_wider_than_digits(interval, d)), digits)
+    low, high = outward(interval, min(digits, useful + 2))
+    return low if low == high else f"[{low}, {high}]"
+
+
+def _is_wider_than_digits(interval: Interval, digits: int) -> bool:
+    return not (interval.hi - interval.lo) * 10**digits <= interval.lo
+
+
+def as_text(analysis: Analysis) -> str:
+    target, several = analysis.target, len(analysis.formulas) > 1
+    rows = [(f"rho_{i}" if several else "rho", str(formula)) for i, formula in enumerate(analysis.formulas, 1)]
+    for name, value in (("alpha", target.alpha), ("beta", target.beta)):
+        rows.append((name, f"{value}" + " (suggested)" * (name in analysis.suggested)))
+    for name, finding in _findings(analysis).items():
+        rows.append((name, _STATUS[finding.status] + f": {finding.detail}" * bool(finding.detail)))
+    rows += [("norm", _shown(analysis.norm, 7)), ("gamma", _shown(analysis.gamma, 7))]
+    digits = analysis.spectrum.digits + 2
+    rows += [(f"sigma_{n}", _shown(value, digits)) for n, value in enumerate(analysis.singular_values, 1)]
+    if found := analysis.approximation:
+        model = found.model
+        sizes = f"encoder width {model.encoder_width}, decoder width {model.decoder_width}, rank {model.rank}"
+        rows += [
+            ("model", f"{sizes}: {model.parameters:,} parameters"),
+            ("error", _shown(found.error, 4)),
+            ("bound", _shown(found.bound, 4) if found.bound.is_bounded else "none, as gamma has no finite bound"),
+        ]
+    return "\n".join(f"{name:<16} {text}" for name, text in rows)
