@@ -57,8 +57,7 @@ def by_bisection(claim: Claim) -> bool:
 
 
 def by_refuter(claim: Claim) -> bool:
-    refuter, prover = Refuter(claim), Prover(TACTICS, math.inf)
-    return any(prover.begin_round(effort) or refuter.search(prover) for effort in range(3))
+    return any(map(Refuter(claim, Prover(TACTICS, math.inf)).round, range(3)))
 
 
 def by_float_testing(claim: Claim) -> bool:

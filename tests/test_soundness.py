@@ -25,6 +25,6 @@ def test_a_wrong_verdict_is_noticed(statement, is_true):
 
 def test_an_unsound_rule_is_noticed_though_the_refuter_comes_first(monkeypatch):
     monkeypatch.setattr(Context, "shows", lambda context, relation: True)
-    monkeypatch.setattr("boundcheck.verify.checks.settle.prove_claim", lambda claim, prover: None)
+    monkeypatch.setattr("boundcheck.verify.checks.searches.prove_claim", lambda claim, prover: None)
     found = trial(Planted("false", make_claim("planted >= 1"), False), 60)
     assert found == ("refuted", "wrong verdict from the prover alone")

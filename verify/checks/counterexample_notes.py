@@ -7,13 +7,10 @@ from ...numerics.certified.arb import Ball, precision
 from ...numerics.certified.balls import ball_program
 from ...numerics.certified.enclosure import enclose
 from ...numerics.certified.interval import UndefinedError
-from ...theory.terms.claim import Claim
 from ...theory.terms.relation import Relation
 from ...theory.terms.term import ZERO, Term, has_binder, is_infinite, substitute, subterms
-from ..engines.refute.float_scores import Evidence
-from ..engines.refute.inspection import Finding
 from ..engines.refute.numbers import of_float
-from ..engines.refute.region import resolved
+from ..engines.toolkit.search import Survival
 from ..kernel.goal import Fails, RejectedError
 from ..kernel.normal.context import context_for
 from ..kernel.rules.claims import counterexample, undefined_at
@@ -118,23 +115,17 @@ def refutation(heading: Result, theorem: Theorem) -> Result:
     return replace(heading, notes=(*heading.notes, _sentence(which + _both_sides(closed))))
 
 
-def suspicion(claim: Claim, finding: Finding) -> Reason:
-    relation, where = claim.statement[finding.link], _where(resolved(finding.choice))
-    seen = {"tie": "seems to have equal sides", "undefined": "seems to be undefined"}.get(finding.status)
-    return Reason("uncertified", f"{relation} {seen or 'seems to fail'}{where}, but that could not be certified")
-
-
-def support(heading: Result, claim: Claim, evidence: Evidence) -> Result:
-    """For a claim that held wherever it was evaluated."""
-    relation, ranges = claim.statement[evidence.link], sorted(evidence.ranges.items())
-    point = {name: of_float(x) for name, x in evidence.tightest.items()}
-    shown = _point_text({name: f"{x:.8g}" for name, x in evidence.tightest.items()})
+def support(heading: Result, survival: Survival) -> Result:
+    claim, tally = survival.claim, survival.tally
+    relation, ranges = claim.statement[tally.link], sorted(tally.ranges.items())
+    point = {name: of_float(x) for name, x in tally.tightest.items()}
+    shown = _point_text({name: f"{x:.8g}" for name, x in tally.tightest.items()})
     notes = (
         ["Tried " + ", ".join(f"{name} from {lo:.3g} to {hi:.3g}" for name, (lo, hi) in ranges) + "."] if point else []
     )
     closed, bits = relation.substitute(point), 64 if has_binder(relation.gap) else 256
     which = f" for {relation}" if len(claim.statement) > 1 else ""
-    notes.append(_sentence(f"tightest{which} at {shown}: " * bool(point) + _both_sides(closed)))
+    notes.append(_sentence(f"tightest{which} at {shown}: {_both_sides(closed)}" if point else _both_sides(closed)))
     with precision(bits):
         small, large = ball_program(*closed.sides)({})
         ratio = float(small / large) if relation.is_inequality and large > 0 and small >= 0 else None
@@ -142,7 +133,8 @@ def support(heading: Result, claim: Claim, evidence: Evidence) -> Result:
         heading,
         verdict="supported",
         method="sampling" if point else "numerical agreement",
-        instances=evidence.count,
+        constants={name: str(value) for name, value in survival.constants.items()} or heading.constants,
+        instances=tally.count,
         worst_ratio=ratio,
         notes=(*heading.notes, *notes),
     )

@@ -2,27 +2,20 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from itertools import product
 
 from ...theory.terms.claim import Claim
-from ...theory.terms.relation import FALSE
-from ..engines.boxes import take_suspects
-from ..engines.refute.refuter import Refuter
 from ..engines.tactics import TACTICS
-from ..engines.toolkit.admissible import admissible_points
-from ..engines.toolkit.claim_proof import prove_claim
-from ..engines.toolkit.crossings import crossings
 from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
+from ..engines.toolkit.search import Doubt, Survival
 from ..kernel.certificate import encode
 from ..kernel.goal import Fails, Goal, Holds, Reduced
 from ..kernel.theorem import Theorem
 from ..records.result import Reason, Result
 from ..records.settings import Settings
-from .counterexample_notes import refutation, support, suspicion
+from .counterexample_notes import refutation, support
 from .explain import explanation_of, method_of
-
-if TYPE_CHECKING:
-    from ..engines.constants.constant_search import ConstantSearch
+from .searches import searches_for
 
 # The rest is for writing up the evidence.
 _SEARCH_SHARE = 0.9
@@ -72,59 +65,33 @@ def result_of(theorem: Theorem, heading: Result, settings: Settings) -> Result:
 
 
 def settle(claim: Claim, settings: Settings) -> Outcome:
-    heading = heading_of(claim)
     if theorem := settings.known.get(claim):
-        return _decided(theorem, heading, settings)
-    prover = Prover(TACTICS, time.monotonic() + _SEARCH_SHARE * settings.timeout)
-    is_wide = settings.effort == "thorough" or settings.device == "cuda"
-    refuter = Refuter(claim, settings.seed, screen_on=settings.device if is_wide else "")
-    hidden = _constant_search(claim, prover, settings.seed)
+        return _decided(theorem, heading_of(claim), settings)
+    return settle_with(Prover(TACTICS, time.monotonic() + _SEARCH_SHARE * settings.timeout), claim, settings)
+
+
+def settle_with(prover: Prover, claim: Claim, settings: Settings) -> Outcome:
+    """Within the prover's limits. The first theorem decides; without one, any doubt outweighs all support."""
+    heading, searches = heading_of(claim), searches_for(claim, prover, settings)
     reason = Reason("unproved", "no proof and no counterexample was found")
     try:
-        for effort in range(MAX_EFFORT + 1):
-            if theorem := hidden.round(effort) if hidden else _round(claim, effort, prover, refuter):
-                return _decided(theorem, heading, settings)
+        for effort, search in product(range(MAX_EFFORT + 1), searches):
             prover.begin_round(effort)
-            if claim.given and not refuter.evidence and prover.prove(Goal(claim.given, FALSE, claim.integers)):
-                return Outcome(replace(heading, reason=Reason("contradictory", "no point meets the hypotheses")))
+            if theorem := search.round(effort):
+                return _decided(theorem, heading, settings)
     except OutOfTimeError:
         reason = Reason("timeout", f"nothing was established in {settings.timeout:g} s")
-    if hidden:
-        from .constant_notes import account
-
-        return Outcome(account(hidden, heading, reason))
-    if refuter.uncertified:
-        return Outcome(replace(heading, reason=suspicion(claim, refuter.uncertified[0])))
-    if not _has_points(claim):
-        return Outcome(replace(heading, reason=Reason("no-point", "no point that meets the hypotheses was found")))
-    if refuter.evidence:
-        return Outcome(support(heading, claim, refuter.evidence))
+    evidence = [search.evidence() for search in searches]
+    if doubt := next((found for found in evidence if isinstance(found, Doubt)), None):
+        reason = Reason(doubt.word, doubt.sentence)
+    elif survival := next((found for found in evidence if isinstance(found, Survival)), None):
+        return Outcome(support(heading, survival))
     return Outcome(replace(heading, reason=reason))
 
 
-def _has_points(claim: Claim) -> bool:
-    return any(True for find in (admissible_points, crossings) for _ in find(claim.given, claim.integers))
-
-
-def _constant_search(claim: Claim, prover: Prover, seed: int) -> "ConstantSearch | None":
-    if not claim.constants:
-        return None
-    from ..engines.constants.constant_search import ConstantSearch
-
-    return ConstantSearch(claim, prover, seed)
-
-
-def _round(claim: Claim, effort: int, prover: Prover, refuter: Refuter) -> Theorem | None:
-    prover.begin_round(effort)
-    with prover.within(0):  # What is evident needs no search for a counterexample.
-        theorem = None if effort else prove_claim(claim, prover)
-    if theorem := theorem or refuter.search(prover):
-        return theorem
-    prover.begin_round(effort)
-    return prove_claim(claim, prover) or refuter.examine(take_suspects(prover))
-
-
 def _decided(theorem: Theorem, heading: Result, settings: Settings) -> Outcome:
+    if isinstance(theorem.goal, Goal):
+        return Outcome(replace(heading, reason=Reason("contradictory", "no point meets the hypotheses")))
     return Outcome(result_of(theorem, refutation(heading, theorem), settings), theorem)
 
 

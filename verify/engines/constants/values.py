@@ -51,17 +51,20 @@ class ValueSearch:
         self.roles, self.claim, self.surveyor, self.prover = roles, roles.claim, surveyor, prover
         self._parameters = {constant.name: frozenset(constant.parameters) for constant in self.claim.constants}
         self._settled: dict[tuple[Demand, tuple[Term, ...]], Values] = {}
-        self.plausible: Values | None = None  # Values with which no point has been seen to fail.
+
+    def plausible(self) -> Values | None:
+        """Values with which no point has been seen to fail."""
+        for inner in self._inner_trials():
+            guesses = [next(self._guesses(group, inner), None) for group in _groups(self.roles.demands)]
+            if None not in guesses:
+                values = inner | {name: value for guess in guesses for name, value in (guess or {}).items()}
+                return {name: values[name] for name in self.roles.ways}
+        return None
 
     def search(self) -> Theorem | None:
-        self.plausible = None
-        for inner in islice(self._inner_choices(), 1 + min(self.prover.effort + 1, 3)):
+        for inner in self._inner_trials():
             values = dict(inner)
-            groups = _groups(self.roles.demands)
-            guesses = [next(self._guesses(group, inner), None) for group in groups]
-            if self.plausible is None and None not in guesses:
-                self.plausible = values | {name: value for guess in guesses for name, value in (guess or {}).items()}
-            for group in groups:
+            for group in _groups(self.roles.demands):
                 key = group[0], tuple(inner.values())
                 found = self._settled[key] if key in self._settled else self._settle(group, inner)
                 if found is None:
@@ -73,6 +76,9 @@ class ValueSearch:
                 if theorem := prove_claim(self.claim, self.prover, {name: values[name] for name in self.roles.ways}):
                     return theorem
         return None
+
+    def _inner_trials(self) -> Iterator[Values]:
+        return islice(self._inner_choices(), 2 + min(self.prover.effort, 2))
 
     def _inner_choices(self) -> Iterator[Values]:
         """From the tightest values that look sufficient on to looser ones."""

@@ -1,56 +1,18 @@
 """A statement on batches of floats: scores for the optimiser, points worth a closer look, and a record of what held."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from ....numerics.certified.array import Array
 from ....numerics.search.noisy import Noisy, noisy_function
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, call, is_infinite, signed_terms, subterms
+from ..toolkit.tally import Tally
 from .region import Batch, Region, margin
 from .sampling import awkwardness
 
 _MAX_LURES = 5
 _MAX_SUSPECTS = 4
 ROWS_PER_LINK = 3
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-@dataclass
-class Evidence:
-    """The admissible points at which the statement was evaluated and held."""
-
-    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
-    # The least gap: relative to the two sides, or, where they differ in sign, 1000 plus its log.
-    margin: float = np.inf
-    tightest: dict[str, float] = field(default_factory=dict)
-    link: int = 0
-    _fingerprints: list[Array] = field(default_factory=list)
-
-    def __bool__(self) -> bool:
-        return bool(self._fingerprints)
-
-    @property
-    def count(self) -> int:
-        """Each point counts once, however often it was drawn."""
-        return len(np.unique(np.concatenate([np.zeros(0, np.uint64), *self._fingerprints])))
-
-    def add(self, names: list[str], x: Array, margins: Array) -> None:
-        """`margins` has a row for each relation and, like `x`, a column for each point."""
-        if not margins.size:
-            return
-        for name, row in zip(names, x, strict=True):
-            lo, hi = self.ranges.get(name, (np.inf, -np.inf))
-            self.ranges[name] = min(lo, float(row.min())), max(hi, float(row.max()))
-        link, column = np.unravel_index(np.argmin(margins), margins.shape)
-        if margins[link, column] < self.margin or not self:
-            self.margin, self.link = float(margins[link, column]), int(link)
-            self.tightest = dict(zip(names, map(float, x[:, column] + 0.0), strict=True))
-        fingerprint = np.zeros(margins.shape[1], np.uint64)
-        for row in np.ascontiguousarray(x + 0.0).view(np.uint64) if len(x) else ():
-            fingerprint = (fingerprint ^ row ^ (row >> 32)) * _MIXER
-        self._fingerprints.append(fingerprint)
 
 
 def _lures(statement: tuple[Relation, ...]) -> list[Term]:
@@ -66,8 +28,8 @@ def _lures(statement: tuple[Relation, ...]) -> list[Term]:
 class Survey:
     """An `optimise.Objective` that takes notes."""
 
-    def __init__(self, region: Region, statement: tuple[Relation, ...], evidence: Evidence) -> None:
-        self.region, self.statement, self.evidence = region, statement, evidence
+    def __init__(self, region: Region, statement: tuple[Relation, ...], tally: Tally) -> None:
+        self.region, self.statement, self.tally = region, statement, tally
         self._lures = _lures(statement)
         self._terms = list(self._lures)
         for relation in statement:
@@ -105,7 +67,7 @@ class Survey:
             order = np.argsort(awkwardness(batch[violated]), kind="stable")
             self.suspects.append(batch[violated][order[:_MAX_SUSPECTS]])
         self.unclear.append(batch[inside & ~violated & ~clear])
-        self.evidence.add(self.region.names, batch.x[:, inside & clear], margins[:, inside & clear])
+        self.tally.add(self.region.names, batch.x[:, inside & clear], margins[:, inside & clear])
 
 
 def _slack(relation: Relation, gap: Noisy) -> tuple[Array, Array]:

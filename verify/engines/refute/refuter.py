@@ -20,10 +20,13 @@ from ...kernel.normal.context import context_for
 from ...kernel.rules.claims import counterexample, undefined_at
 from ...kernel.theorem import Theorem
 from ..toolkit.admissible import admissible_points
+from ..toolkit.crossings import crossings
 from ..toolkit.prover import Prover
 from ..toolkit.samples import SLOW_FAR_OUT
+from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, Survival
+from ..toolkit.tally import Tally
 from .cross_check import mpmath_disagrees
-from .float_scores import ROWS_PER_LINK, Evidence, Survey
+from .float_scores import ROWS_PER_LINK, Survey
 from .inspection import Finding, Inspector
 from .minima import coarsened, identified, touches_zero
 from .newton import movable, polish
@@ -49,13 +52,12 @@ _ROUNDS = (
     _Round(4_000, 50, 24, 30, 2048, 3),
     _Round(20_000, 120, 48, 100, 2048, 6),
     _Round(40_000, 200, 64, 150, 8192, 8),
-    _Round(40_000, 200, 64, 150, 8192, 8),
 )
 _SCIPY_FUNCTIONS = frozenset({*SPECIAL, "erf", "erfc"})
-_BINDER_BITS, _SERIES_BITS = (64, 64, 128, 256, 256), (64, 256, 1280, 2048, 2048)
+_BINDER_BITS, _SERIES_BITS = (64, 64, 128, 256), (64, 256, 1280, 2048)
 _ORDINARY_SIZE = 200
 _SIMPLIFYING_GENERATIONS = 12
-_NEWTON_STEPS, _MAX_POLISHED, _MAX_UNCERTIFIED = 14, 32, 5
+_NEWTON_STEPS, _MAX_POLISHED, _MAX_UNCERTIFIED, _RETRIED = 14, 32, 5, 2
 _RULES = {
     "violated": [counterexample, undefined_at],
     "tie": [counterexample],
@@ -66,36 +68,55 @@ _RULES = {
 
 class Refuter:
     def __init__(
-        self, claim: Claim, seed: int = 0, constants: dict[str, Term] | None = None, screen_on: str = ""
+        self, claim: Claim, prover: Prover, seed: int = 0, constants: dict[str, Term] | None = None, screen_on: str = ""
     ) -> None:
         """The search uses these values for the claim's constants. What it certifies fails for all their values.
 
         With a torch device in `screen_on`, one round also screens a hundred times as many points there.
         """
-        self._screen_on = screen_on
-        self.claim, self._rng = claim, np.random.default_rng(abs(seed))
-        self.statement = tuple(relation.substitute(constants or {}) for relation in claim.statement)
-        self.given = tuple(fact.substitute(constants or {}) for fact in claim.given)
-        self.evidence = Evidence()
+        self.claim, self._prover, self._rng = claim, prover, np.random.default_rng(abs(seed))
+        self._constants, self._screen_on = constants or {}, screen_on
+        self.statement = tuple(relation.substitute(self._constants) for relation in claim.statement)
+        self.given = tuple(fact.substitute(self._constants) for fact in claim.given)
+        self.tally = Tally()
         self.uncertified: list[Finding] = []  # Apparent counterexamples that the kernel has not accepted.
+        self._has_ended = False
         gaps = [relation.gap for relation in self.statement + self.given]
         self._operations = {node.op for node in all_subterms(*gaps)}
         self._slow = has_binder(*gaps)
         self._thinning = max(1, sum(gap.size for gap in gaps) // _ORDINARY_SIZE) * (12 if self._slow else 1)
 
-    def search(self, prover: Prover) -> Theorem | None:
-        """One round, at the prover's present effort."""
-        self._begin(prover)
-        self.uncertified = self.uncertified[:2]
-        theorem = next(filter(None, map(self._certified, self.uncertified)), None)
-        return theorem or next(filter(None, map(self._judged, self._findings())), None)
+    def round(self, effort: int) -> Theorem | None:
+        """Once its own rounds have ended, it only asks the kernel again about what it saw."""
+        own = [effort] if effort < CLOSING_EFFORT else [] if self._has_ended else range(CLOSING_EFFORT, len(_ROUNDS))
+        self._prover.begin_round(effort)
+        self.uncertified = self.uncertified[:_RETRIED]
+        if theorem := next(filter(None, map(self._certified, self.uncertified)), None):
+            return theorem
+        for number in own:
+            self._begin(number)
+            if theorem := next(filter(None, map(self._judged, self._findings())), None):
+                return theorem
+        self._has_ended = effort >= CLOSING_EFFORT
+        return None
+
+    def evidence(self) -> Evidence | None:
+        if self.uncertified:
+            return _suspicion(self.claim, self.uncertified[0])
+        if not self._has_ended:
+            return None
+        if not any(True for find in (admissible_points, crossings) for _ in find(self.given, self.claim.integers)):
+            return Doubt("no-point", "no point that meets the hypotheses was found")
+        sampled = Claim(self.statement, self.given, self.claim.integers)
+        return Survival(sampled, self.tally, self._constants) if self.tally else None
 
     def examine(self, points: Iterable[dict[str, Term]]) -> Theorem | None:
         """After a round, try points that another engine suspects. Variables that they leave out get some value."""
         return next(filter(None, (self._judged(self._at(point)) for point in points)), None)
 
-    def _begin(self, prover: Prover) -> None:
-        self._prover, self._round = prover, _ROUNDS[prover.effort]
+    def _begin(self, effort: int) -> None:
+        prover, self._round = self._prover, _ROUNDS[effort]
+        prover.begin_round(effort)
         marked = features(self.statement) if prover.effort else []
         names = frozenset(self.claim.variables)
         self._region = Region(self.given, self.claim.integers, names, marked, max(0, prover.effort - 1))
@@ -125,7 +146,7 @@ class Refuter:
         if effort == 1:  # These are made from the bounds, so they reach regions that floats cannot.
             names = frozenset(region.names)
             yield from map(self._at, islice(admissible_points(self.given, self.claim.integers, names), 2))
-        survey = Survey(region, self.statement, self.evidence)
+        survey = Survey(region, self.statement, self.tally)
         batch = sample(region, max(60, self._round.points // self._thinning), self._rng, self._decades)
         if effort == 0 and (self._slow or self._operations & _SCIPY_FUNCTIONS):
             survey.unclear.append(batch)  # Arb is done with a few points before SciPy has loaded.
@@ -276,7 +297,7 @@ class Refuter:
         if np.isfinite(x).all():
             margins = np.full((len(self.statement), 1), np.inf)
             margins[finding.link] = 0 if finding.status == "tie" else np.inf
-            self.evidence.add(self._region.names, x, margins)
+            self.tally.add(self._region.names, x, margins)
 
     def _certified(self, finding: Finding) -> Theorem | None:
         point = resolved(finding.choice)
@@ -288,6 +309,14 @@ class Refuter:
             if theorem := self._prover.by(Fails(self.claim), rule, point=point, link=finding.link):
                 return theorem
         return None
+
+
+def _suspicion(claim: Claim, finding: Finding) -> Doubt:
+    point = ", ".join(f"{name} = {value}" for name, value in sorted(resolved(finding.choice).items()))
+    seen = {"tie": "have equal sides", "undefined": "be undefined"}.get(finding.status, "fail")
+    where = f" at {point}" if point else ""
+    relation = claim.statement[finding.link]
+    return Doubt("uncertified", f"{relation} seems to {seen}{where}, but that could not be certified")
 
 
 def _is_moderate(choice: Choice) -> bool:

@@ -39,8 +39,9 @@ class Tactic:
 
 
 class Prover:
-    def __init__(self, tactics: Sequence[Tactic], deadline: float) -> None:
-        self.tactics, self.deadline = tactics, deadline
+    def __init__(self, tactics: Sequence[Tactic], deadline: float = math.inf, most_work: float = math.inf) -> None:
+        """The whole search ends at the deadline, or after `most_work`, which is the same on every machine."""
+        self.tactics, self.deadline, self._work_left = tactics, deadline, most_work
         self.effort = 0
         self.depth = DEPTHS[0]
         self.work = WORK[0]
@@ -54,9 +55,10 @@ class Prover:
         self.effort, self.depth, self.work, self.level = effort, DEPTHS[effort], WORK[effort], 0
 
     def spend(self, work: int) -> None:
-        """Tactics call this in their loops. Past the deadline it ends the whole search."""
+        """Tactics call this in their loops. Past the prover's limits it ends the whole search."""
         self.work -= work
-        if time.monotonic() > self.deadline:
+        self._work_left -= work
+        if self._work_left < 0 or time.monotonic() > self.deadline:
             raise OutOfTimeError
 
     @property

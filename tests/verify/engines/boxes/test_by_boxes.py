@@ -61,6 +61,6 @@ def test_a_hopeless_goal_is_given_up_at_once(statement, given):
 def test_a_violating_cell_gives_the_refuter_a_counterexample():
     claim = make_claim("sin(5*x) + x^2/100 > -0.999", ["-2 <= x <= 2", "y > x"])
     theorem, prover, _ = searched(claim)
-    refuter = Refuter(claim)
-    refuter.search(prover)
+    refuter = Refuter(claim, prover)
+    refuter.round(prover.effort)
     assert theorem is None and refuter.examine(take_suspects(prover))

@@ -6,7 +6,7 @@ import pytest
 
 from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.theory.formula.reader import read_relation, read_term
-from boundcheck.verify.checks import settle
+from boundcheck.verify.checks import searches, settle
 from boundcheck.verify.engines.refute import cross_check, refuter
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
@@ -15,12 +15,8 @@ from boundcheck.verify.records.settings import Settings
 
 
 def refuted(statement, given=(), integers=(), seed=0):
-    search, prover = refuter.Refuter(make_claim(statement, given, integers), seed), Prover(TACTICS, math.inf)
-    for effort in range(3):
-        prover.begin_round(effort)
-        if theorem := search.search(prover):
-            return theorem
-    return None
+    search = refuter.Refuter(make_claim(statement, given, integers), Prover(TACTICS, math.inf), seed)
+    return next(filter(None, map(search.round, range(3))), None)
 
 
 def witness(theorem):
@@ -29,9 +25,9 @@ def witness(theorem):
 
 @pytest.fixture
 def settled(monkeypatch):
-    """Two rounds, with no proof search."""
-    monkeypatch.setattr(settle, "MAX_EFFORT", 1)
-    monkeypatch.setattr(settle, "prove_claim", lambda *_: None)
+    """With no proof search."""
+    monkeypatch.setattr(settle, "MAX_EFFORT", 2)
+    monkeypatch.setattr(searches, "prove_claim", lambda *_: None)
     return lambda *claim: settle.settle(make_claim(*claim), Settings(timeout=100)).result
 
 

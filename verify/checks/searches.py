@@ -1,0 +1,64 @@
+"""The searches that take turns on a claim."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from ...theory.terms.claim import Claim
+from ...theory.terms.relation import FALSE
+from ..engines.boxes import take_suspects
+from ..engines.refute.refuter import Refuter
+from ..engines.toolkit.claim_proof import prove_claim
+from ..engines.toolkit.prover import Prover
+from ..engines.toolkit.search import Search
+from ..kernel.goal import Goal
+from ..kernel.theorem import Theorem
+from ..records.settings import Settings
+
+
+@dataclass
+class _ProofSearch:
+    claim: Claim
+    prover: Prover
+
+    def evidence(self) -> None:
+        return None
+
+
+class _Glance(_ProofSearch):
+    """What is evident needs no search for a counterexample."""
+
+    def round(self, effort: int) -> Theorem | None:
+        with self.prover.within(0):
+            return None if effort else prove_claim(self.claim, self.prover)
+
+
+@dataclass
+class _Proof(_ProofSearch):
+    refuter: Refuter  # For the points at which the proof search sees the claim fail.
+
+    def round(self, effort: int) -> Theorem | None:
+        return prove_claim(self.claim, self.prover) or self.refuter.examine(take_suspects(self.prover))
+
+
+@dataclass
+class _Contradiction(_ProofSearch):
+    """Its theorem is that no point meets the hypotheses."""
+
+    refuter: Refuter | None = None
+
+    def round(self, effort: int) -> Theorem | None:
+        if not self.claim.given or (self.refuter and self.refuter.tally):
+            return None
+        return self.prover.prove(Goal(self.claim.given, FALSE, self.claim.integers))
+
+
+def searches_for(claim: Claim, prover: Prover, settings: Settings) -> list[Search]:
+    """In the order of their turns within a round."""
+    if claim.constants:
+        from ..engines.constants.constant_search import ConstantSearch
+
+        hidden = ConstantSearch(claim, prover, settings.seed, partial(Refuter, claim, prover, settings.seed))
+        return [hidden, _Contradiction(claim, prover)]
+    is_wide = settings.effort == "thorough" or settings.device == "cuda"
+    refuter = Refuter(claim, prover, settings.seed, screen_on=settings.device if is_wide else "")
+    return [_Glance(claim, prover), refuter, _Proof(claim, prover, refuter), _Contradiction(claim, prover, refuter)]
