@@ -21,7 +21,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def verdicts(output):
-    return re.findall(r"^(?:\S.*: )?(proved|refuted|supported|undecided|cited)(?: \(|, |$)", output, re.MULTILINE)
+    pattern = r"^(?:\S.*: )?(proved|refuted|argued to \w+|supported|undecided|cited)(?: \(|, |$)"
+    return re.findall(pattern, output, re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,5 +1,6 @@
 """Mutation: tighten a claim in small ways and see which changes are refuted."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,7 +15,7 @@ from ..kernel.normal.context import Context, context_for
 from ..kernel.normal.signs import NONNEGATIVE, NONPOSITIVE
 from ..records.collection import Collection
 from ..records.protocol import Check, Mutant
-from ..records.report import Report, counted
+from ..records.report import Report, counted, verdict_words
 from ..records.result import Result
 from ..records.settings import Settings
 from .settle import heading_of, settle
@@ -218,12 +219,19 @@ class MutantCheck:
 
 def mutants_of(check: Check, result: Result) -> list[MutantCheck]:
     """None for a claim that is already false or in doubt."""
-    if result.verdict not in ("proved", "supported", "cited"):
+    if result.shown_false or result.verdict == "undecided":
         return []
     claim, own = getattr(check, "claim", None), getattr(check, "mutants", None)
     automatic = (Mutant(change, _Formula(mutant)) for change, mutant in mutated_claims(claim)) if claim else ()
     mutants = own() if own else islice(automatic, MAX_MUTANTS)
     return [MutantCheck(f"{result.name}.mutant-{i}", result.location, mutant) for i, mutant in enumerate(mutants, 1)]
+
+
+def _tally(mutants: Sequence[Result]) -> str:
+    fates = Counter(verdict_words(m) if m.shown_true or m.shown_false else "open" for m in mutants)
+    argued = [words for words in ("argued to fail", "argued to hold") if fates[words]]
+    parts = (f"{fates[words]:,} {words}" for words in ("refuted", "proved", *argued, "open"))
+    return f"{counted(len(mutants), 'mutant')}: {', '.join(parts)}"
 
 
 def with_mutants(report: Report, checks: Sequence[Check], run: Callable[[Collection], Report]) -> Report:
@@ -235,11 +243,9 @@ def with_mutants(report: Report, checks: Sequence[Check], run: Callable[[Collect
     for result, family in zip(report.results, families, strict=True):
         mutants = tuple(filter(None, (by_name.get((mutant.name, mutant.location)) for mutant in family)))
         results.append(replace(result, mutants=mutants))
-        survivors = (mutant for mutant in mutants if mutant.expect == "fails" and mutant.verdict != "refuted")
+        survivors = (mutant for mutant in mutants if mutant.expect == "fails" and not mutant.shown_false)
         results += (
             replace(m, notes=(f"The check is too weak to see this change: {m.change}.", *m.notes)) for m in survivors
         )
-    total, refuted, proved = len(second.results), second.counts["refuted"], second.counts["proved"]
-    tally = f"{counted(total, 'mutant')}: {refuted:,} refuted, {proved:,} proved, {total - refuted - proved:,} open"
-    notes, errors = (*report.notes, tally), (*report.errors, *second.errors)
+    notes, errors = (*report.notes, _tally(second.results)), (*report.errors, *second.errors)
     return Report(results, errors, notes, report.seconds + second.seconds, second.unfinished)

@@ -146,7 +146,8 @@ class Mismatch:
             for symmetry, own, left in self.degrees
         )
         remedies = "; or ".join(map(self._remedy, self.remedies))
-        return f"The term {self.term} {'; and '.join(breaks)}." + f" It would balance with {remedies}." * bool(remedies)
+        advice = f" It would balance with {remedies}." if remedies else ""
+        return f"The term {self.term} {'; and '.join(breaks)}." + advice
 
 
 def mismatches(bound: ScaledBound) -> list[Mismatch]:
@@ -203,8 +204,13 @@ def scaled_instance(bound: ScaledBound, instance: Instance) -> Claim:
     return Claim((statement,), given, claim.integers & set(instance.free) & present, tuple(constants))
 
 
+def _mapping(symmetry: Symmetry) -> str:
+    factor = sym(fresh_name("s", {name for quantity, power in symmetry.powers for name in (quantity, *power.free)}))
+    return ", ".join(f"{name} -> {(factor if p is ONE else factor**p) * sym(name)}" for name, p in symmetry.powers)
+
+
 def _argument(bound: ScaledBound, instance: Instance) -> str:
-    facts = ", ".join(map(str, instance.facts)) + f", for all {', '.join(instance.free)}" * bool(instance.free)
+    facts = ", ".join(map(str, instance.facts)) + (f", for all {', '.join(instance.free)}" if instance.free else "")
     scalings = "; ".join(f"{symmetry.name}, with the factor {s}" for s, symmetry in _factors(bound).items())
     return (
         f"{instance.argument} One problem has {facts}. Apply the symmetries: {scalings}. "
@@ -231,16 +237,17 @@ class ScalingCheck:
             return replace(heading, reason=Reason("scaling", "no path was found from the declared instance"))
         obligations = [*instance.evidence, Fails(scaled)]
         reduction = Reduction(
-            self.name, heading.statement, _argument(self.bound, instance), obligations, concludes="refuted"
+            self.name, heading.statement, _argument(self.bound, instance), obligations, concludes="fails"
         )
         known = {**settings.known, scaled: outcome.theorem}
         result = reduction.decide(replace(settings, timeout=max(deadline - time.monotonic(), 0), known=known))
-        if result.verdict != "refuted":
+        if not result.shown_false:
             return replace(heading, reason=result.reason)
         legend = "; ".join(f"{s} is the factor of '{symmetry.name}'" for s, symmetry in _factors(self.bound).items())
-        return replace(
+        argued = replace(
             heading,
             verdict=result.verdict,
+            concludes=result.concludes,
             method=f"scaling, {outcome.result.method}",
             witness=outcome.result.witness,
             path=outcome.result.path,
@@ -249,14 +256,21 @@ class ScalingCheck:
             trusted=(*heading.trusted, f"a problem with {', '.join(map(str, instance.facts))}", *result.trusted),
             certificate=result.certificate,
         )
+        if instance.argument:
+            return argued
+        # With no prose, every fact is a formula. To say `refuted`, the kernel must also see the printed formula fail.
+        printed = settle(self.bound.claim, replace(settings, timeout=max(deadline - time.monotonic(), 0))).result
+        if printed.verdict != "refuted":
+            return argued
+        return replace(argued, verdict="refuted", concludes=None, certificate=printed.certificate)
 
     def decide(self, settings: Settings) -> Result:
         bound, found = self.bound, mismatches(self.bound)
-        trusted = tuple(f"the symmetry '{symmetry.name}'" for symmetry in bound.symmetries)
+        trusted = tuple(f"the symmetry '{symmetry.name}': {_mapping(symmetry)}" for symmetry in bound.symmetries)
         result = replace(self.heading(), method="scaling", notes=tuple(map(str, found)), trusted=trusted)
         if bound.instance:
             result = self._refuted(bound.instance, result, settings)
-        if result.verdict == "refuted":
+        if result.shown_false:
             return result
         if found:
             why = result.reason.sentence if result.reason else "no instance is declared"

@@ -41,7 +41,7 @@ def heading_of(claim: Claim) -> Result:
 
 
 def result_of(theorem: Theorem, heading: Result, settings: Settings) -> Result:
-    """The only place where a result becomes `proved` or `refuted`."""
+    """The only place where a result becomes `proved`, `refuted` or `argued`."""
     goal, parameters = theorem.goal, theorem.step.parameters
     assert isinstance(goal, Holds | Fails | Reduced)
 
@@ -52,7 +52,8 @@ def result_of(theorem: Theorem, heading: Result, settings: Settings) -> Result:
 
     return replace(
         heading,
-        verdict=goal.verdict if isinstance(goal, Reduced) else "proved" if isinstance(goal, Holds) else "refuted",
+        verdict="argued" if isinstance(goal, Reduced) else "proved" if isinstance(goal, Holds) else "refuted",
+        concludes=goal.concludes if isinstance(goal, Reduced) else None,
         method=method_of(theorem),
         witness=printed("point") if isinstance(goal, Fails) and "point" in parameters else heading.witness,
         constants=printed("constants") or heading.constants,

@@ -14,7 +14,7 @@ from ...theory.terms.relation import Relation
 from ..inputs.arguments import as_check, is_checkable, read_file
 from ..records.collection import Collection
 from ..records.protocol import Check
-from ..records.report import Report
+from ..records.report import fails
 from ..records.result import Result
 from ..records.settings import Settings
 from ..reports import notebook
@@ -49,7 +49,7 @@ class Checked(Result):
     """A result that is true only if the claim came out as expected, so `assert check(...)` means what it says."""
 
     def __bool__(self) -> bool:
-        return not Report([]).fails(self)
+        return not fails(self)
 
     def __str__(self) -> str:
         return result_text(self, explain=False)
@@ -139,10 +139,10 @@ def assert_holds(
     proved: bool = False,
     **options: Unpack[Options],
 ) -> Checked:
-    """Raise `AssertionError` if the claim is refuted or undecided or, with `proved=True`, anything short of proved."""
+    """Raise `AssertionError` if the claim is false or undecided or, with `proved=True`, anything short of proved."""
     __tracebackhide__ = True
     result = check(statement, given, integers, constants, **options)
-    if result.verdict in ("refuted", "undecided") or (proved and result.verdict != "proved"):
+    if result.shown_false or result.verdict == "undecided" or (proved and result.verdict != "proved"):
         raise AssertionError(str(result))
     return result
 

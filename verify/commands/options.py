@@ -14,7 +14,7 @@ from ...theory.formula.name_lists import names
 MAX_TIMEOUT = 10**6
 MAX_JOBS = 1024
 MAX_SEED = 2**32 - 1
-VERDICTS = ("proved", "refuted", "supported", "undecided", "cited")
+VERDICTS = ("proved", "refuted", "argued", "supported", "undecided", "cited")
 
 Formats = StrEnum("Formats", ["text", "json", "latex", "junit", "github"])
 PlainFormats = StrEnum("PlainFormats", ["text", "json"])

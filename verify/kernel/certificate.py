@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from ...theory.errors import InputError
 from ...theory.formula.reader import read_relation, read_term
-from ...theory.terms.claim import Claim, Constant
+from ...theory.terms.claim import Claim, Constant, Expectation
 from ...theory.terms.relation import Relation
 from ...theory.terms.term import Term
 from . import rules
@@ -50,7 +50,7 @@ def describe(statement: Statement) -> dict[str, Any]:
     if isinstance(statement, Reduced):
         obligations = [describe(obligation) for obligation in statement.obligations]
         words = {"statement": statement.statement, "argument": statement.argument}
-        return {"verdict": statement.verdict, **words, "obligations": obligations}
+        return {"verdict": "argued", "concludes": statement.concludes, **words, "obligations": obligations}
     assert isinstance(statement, Holds | Fails)
     claim = statement.claim
     return {
@@ -76,9 +76,12 @@ def _described_claim(data: Mapping[str, Any]) -> Holds | Fails:
 def _described(data: Mapping[str, Any]) -> Statement:
     if "obligations" not in data:
         return _described_claim(data)
-    verdict = _typed(data["verdict"], Literal["proved", "refuted"])
+    # Certificates from before the verdict `argued` give the conclusion as their verdict.
+    verdict = _typed(data["verdict"], Literal["argued", "proved", "refuted"])
+    concludes = {"proved": "holds", "refuted": "fails"}.get(verdict) or data["concludes"]
+    statement, argument = (_typed(data[key], str) for key in ("statement", "argument"))
     obligations = tuple(map(_described_claim, data["obligations"]))
-    return Reduced(_typed(data["statement"], str), verdict, _typed(data["argument"], str), obligations)
+    return Reduced(statement, _typed(concludes, Expectation), argument, obligations)
 
 
 def encode(theorem: Theorem) -> dict[str, Any]:

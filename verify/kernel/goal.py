@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
-from ...theory.terms.claim import Claim
+from ...theory.terms.claim import Claim, Expectation
 from ...theory.terms.definedness import Grade
 from ...theory.terms.relation import Relation
 from ...theory.terms.term import Term
@@ -116,10 +115,10 @@ class Fails:
 
 @dataclass(frozen=True)
 class Reduced:
-    """A statement in words, which the trusted `argument` makes proved or refuted once its `obligations` are met."""
+    """A statement in words, and the claims that the prose of `argument` starts from. Only those are established."""
 
     statement: str
-    verdict: Literal["proved", "refuted"]
+    concludes: Expectation
     argument: str
     obligations: tuple[Holds | Fails, ...]
 

@@ -10,10 +10,26 @@ from .result import Result, Verdict
 
 PASSED, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 DEFAULT_FAIL_ON = frozenset({"refuted", "undecided"})
+_TALLY_ORDER = ("proved", "refuted", "argued to hold", "argued to fail", "supported", "undecided", "cited")
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def verdict_words(result: Result) -> str:
+    if result.verdict == "argued":
+        return "argued to fail" if result.shown_false else "argued to hold"
+    return result.verdict
+
+
+def fails(result: Result, fail_on: frozenset[str] = DEFAULT_FAIL_ON) -> bool:
+    """An argument that a statement fails counts as a refutation does."""
+    if result.verdict == "argued" and "argued" in fail_on:
+        return True
+    if result.expect == "fails":
+        return not result.shown_false
+    return ("refuted" if result.shown_false else result.verdict) in fail_on
 
 
 @dataclass(frozen=True)
@@ -26,7 +42,7 @@ class Report:
     fail_on: frozenset[str] = DEFAULT_FAIL_ON
 
     def fails(self, result: Result) -> bool:
-        return result.verdict != "refuted" if result.expect == "fails" else result.verdict in self.fail_on
+        return fails(result, self.fail_on)
 
     @property
     def status(self) -> int:
@@ -40,12 +56,23 @@ class Report:
         return {verdict: found[verdict] for verdict in get_args(Verdict)}
 
     @property
+    def tally(self) -> list[str]:
+        """How many results have each verdict, with arguments for a statement apart from those against."""
+        totals = Counter(map(verdict_words, self.results))
+        expected = Counter(verdict_words(r) for r in self.results if r.expect == "fails" and r.shown_false)
+        return [
+            f"{totals[words]:,} {words}" + (f" ({expected[words]:,} as expected)" if expected[words] else "")
+            for words in _TALLY_ORDER
+            if totals[words]
+        ]
+
+    @property
     def summary(self) -> str:
-        expected = sum(result.expect == "fails" and result.verdict == "refuted" for result in self.results)
-        remarks = {"refuted": f" ({expected:,} as expected)" if expected else ""}
-        parts = [f"{count:,} {verdict}{remarks.get(verdict, '')}" for verdict, count in self.counts.items() if count]
-        parts += [f"{len(self.errors):,} unreadable"] * bool(self.errors)
-        parts += [f"{self.unfinished:,} not finished (interrupted)"] * bool(self.unfinished)
+        parts = self.tally
+        if self.errors:
+            parts.append(f"{len(self.errors):,} unreadable")
+        if self.unfinished:
+            parts.append(f"{self.unfinished:,} not finished (interrupted)")
         failed = sum(map(self.fails, self.results))
         total = counted(len(self.results) + len(self.errors) + self.unfinished, "claim")
-        return f"{total} in {self.seconds:.1f} s: {', '.join(parts)}" + f"; {failed:,} failed" * bool(failed)
+        return f"{total} in {self.seconds:.1f} s: {', '.join(parts)}" + (f"; {failed:,} failed" if failed else "")

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ...theory.terms.claim import Expectation
 
-Verdict = Literal["proved", "refuted", "supported", "undecided", "cited"]
+Verdict = Literal["proved", "refuted", "argued", "supported", "undecided", "cited"]
 
 
 @dataclass(frozen=True)
@@ -42,3 +42,13 @@ class Result:
     seconds: float = 0.0
     mutants: "tuple[Result, ...]" = ()  # With `--mutate`: what became of tighter versions of the claim.
     change: str = ""  # For a mutant: how it differs from the claim.
+    concludes: Expectation | None = None  # Which way an `argued` result goes.
+
+    @property
+    def shown_true(self) -> bool:
+        """By the kernel, or by a written argument."""
+        return self.verdict == "proved" or (self.verdict == "argued" and self.concludes == "holds")
+
+    @property
+    def shown_false(self) -> bool:
+        return self.verdict == "refuted" or (self.verdict == "argued" and self.concludes == "fails")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from .report import counted
+from .report import counted, verdict_words
 from .result import Result
 
 
@@ -13,14 +13,15 @@ def _values(values: Mapping[str, str]) -> str:
 
 def standing(result: Result) -> str:
     """The verdict, and how it compares with an expected failure."""
+    words = verdict_words(result)
     if result.expect != "fails":
-        return result.verdict
-    return "refuted, as expected" if result.verdict == "refuted" else f"{result.verdict}, but expected to fail"
+        return words
+    return f"{words}, as expected" if result.shown_false else f"{words}, but expected to fail"
 
 
 def evidence(result: Result) -> str:
     """How the verdict was reached."""
-    parts = [result.method] * bool(result.method)
+    parts = [result.method] if result.method else []
     if result.instances and result.verdict != "proved":
         parts.append(counted(result.instances, "instance"))
     if result.worst_ratio is not None:
@@ -42,7 +43,8 @@ def hypotheses(result: Result) -> list[str]:
 
 def _conditions(result: Result) -> list[str]:
     label = "integers" if len(result.integers) > 1 else "integer"
-    return [*hypotheses(result), *[f"{label} {', '.join(result.integers)}"] * bool(result.integers)]
+    whole = [f"{label} {', '.join(result.integers)}"] if result.integers else []
+    return [*hypotheses(result), *whole]
 
 
 def reading(result: Result) -> str:
@@ -76,8 +78,8 @@ def findings(result: Result) -> Iterator[str]:
     for mutant in result.mutants:
         found = _values(mutant.witness or mutant.path or mutant.constants) if mutant.verdict != "supported" else ""
         word = "along" if mutant.path else "with" if mutant.constants else "at"
-        fate = "refuted" if mutant.verdict == "refuted" else f"survives, {mutant.verdict}"
-        yield f"mutant: {mutant.change}: {fate}" + f" {word} {found}" * bool(found)
+        fate = verdict_words(mutant) if mutant.shown_false else f"survives, {verdict_words(mutant)}"
+        yield f"mutant: {mutant.change}: {fate}" + (f" {word} {found}" if found else "")
 
 
 def headline(result: Result) -> str:

@@ -25,6 +25,6 @@ def render(report: Report) -> str:
         if report.fails(result):
             lines.append(_annotation("error", result.location, result.name, account(result)))
         elif result.verdict != "proved" and result.expect != "fails":
-            level = "warning" if result.verdict in ("refuted", "undecided") else "notice"
+            level = "warning" if result.shown_false or result.verdict == "undecided" else "notice"
             lines.append(_annotation(level, result.location, result.name, account(result)))
     return "\n".join([*lines, *(f"note: {printable(note)}" for note in report.notes), report.summary])

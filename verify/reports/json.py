@@ -14,6 +14,8 @@ _WHERE_THEY_APPLY = ("given", "integers", "source", "notes", "explanation", "res
 
 def result_data(result: Result) -> dict[str, Any]:
     data: dict[str, Any] = {key: getattr(result, key) for key in ("name", "verdict", "statement", "method", "location")}
+    if result.verdict == "argued":
+        data["concludes"] = result.concludes
     if result.witness is not None:
         data["witness"] = dict(result.witness)
     data |= {"instances": result.instances, "seconds": round(result.seconds, 3), "expect": result.expect}

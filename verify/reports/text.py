@@ -5,12 +5,12 @@ from ..records.result import Result
 from ..records.wording import evidence, findings, reading_lines, standing
 from .terminal import coloured, columns, printable, wrapped
 
-_COLOURS = {"proved": "green", "refuted": "green", "supported": "cyan", "cited": "cyan", "undecided": "yellow"}
+_COLOURS = {"proved": "green", "refuted": "green", "undecided": "yellow"}
 
 
 def verdict_line(result: Result, failed: bool = False) -> str:
-    unexpected = failed or (result.verdict == "refuted" and result.expect != "fails")
-    colour = "red" if unexpected and result.verdict != "undecided" else _COLOURS[result.verdict]
+    unexpected = failed or (result.shown_false and result.expect != "fails")
+    colour = "red" if unexpected and result.verdict != "undecided" else _COLOURS.get(result.verdict, "cyan")
     how = f" ({printable(evidence(result))})" if evidence(result) else ""
     return coloured(standing(result), colour) + how
 

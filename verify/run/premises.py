@@ -2,13 +2,14 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from ...theory.errors import InputError
 from ..records.protocol import Check
+from ..records.report import fails, verdict_words
 from ..records.result import Reason, Result
 
 
@@ -24,30 +25,38 @@ def with_premises(checks: Iterable[Check], known: Mapping[str, Check]) -> list[C
     return found
 
 
+def _unfounded(result: Result, why: str) -> Result:
+    return replace(result, verdict="undecided", concludes=None, reason=Reason("premise", why))
+
+
 def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
     named = list(zip(result.rests_on, premises, strict=True))
 
-    def those(*verdicts: str) -> str:
-        standings = ((name, premise.verdict if premise else "not checked") for name, premise in named)
-        return ", ".join(f"{name} ({standing})" for name, standing in standings if standing in verdicts)
+    def those(test: Callable[[Result], bool]) -> str:
+        chosen = ((name, premise) for name, premise in named if not premise or test(premise))
+        return ", ".join(f"{name} ({verdict_words(p) if p else 'not checked'})" for name, p in chosen)
 
-    inherited = [f"{name} (cited)" for name, premise in named if premise and premise.verdict == "cited"]
-    inherited += [item for premise in premises if premise for item in premise.trusted]
-    if result.verdict == "proved":
+    # An argument against a statement may name the false steps of its published proof, and does not need them.
+    is_erratum = result.verdict == "argued" and result.shown_false and result.expect == "fails"
+    if is_erratum and (unsettled := those(fails)):
+        return _unfounded(result, f"it follows only from what is not established: {unsettled}")
+    if result.shown_true:
+        inherited = [f"{name} (cited)" for name, premise in named if premise and premise.verdict == "cited"]
+        inherited += [item for premise in premises if premise for item in premise.trusted]
         result = replace(result, trusted=tuple(dict.fromkeys((*result.trusted, *inherited))))
-    if broken := those("refuted", "undecided", "not checked"):
-        if result.verdict == "proved":
-            reason = Reason("premise", f"it follows only from what is not established: {broken}")
-            return replace(result, verdict="undecided", reason=reason)
+    if broken := those(lambda premise: premise.shown_false or premise.verdict == "undecided"):
+        if result.shown_true:
+            return _unfounded(result, f"it follows only from what is not established: {broken}")
         return replace(result, notes=(*result.notes, f"rests on {broken}"))
-    if result.verdict != "proved":
+    if not result.shown_true:
         return result
-    if sampled := those("supported"):
+    if sampled := those(lambda premise: premise.verdict == "supported"):
         weakest = min((p for p in premises if p and p.verdict == "supported"), key=lambda p: p.instances)
         notes = (*result.notes, f"follows from {sampled}, whose instances these are")
-        return replace(
-            result, verdict="supported", instances=weakest.instances, worst_ratio=weakest.worst_ratio, notes=notes
-        )
+        evidence = {"instances": weakest.instances, "worst_ratio": weakest.worst_ratio}
+        return replace(result, verdict="supported", concludes=None, **evidence, notes=notes)
+    if result.verdict == "proved" and (argued := those(lambda premise: premise.verdict == "argued")):
+        result = replace(result, verdict="argued", concludes="holds", notes=(*result.notes, f"follows from {argued}"))
     cited = [item for item in result.trusted if item.endswith(" (cited)")]
     return replace(result, notes=(*result.notes, f"rests on {', '.join(cited)}")) if cited else result
 
@@ -71,9 +80,8 @@ def propagate(results: Sequence[Result]) -> list[Result]:
         except CycleError as cycle:
             for i in set(cycle.args[1]):
                 del graph[i]
-                if settled[i].verdict == "proved":
-                    reason = Reason("premise", "it rests on itself, through " + ", ".join(settled[i].rests_on))
-                    settled[i] = replace(settled[i], verdict="undecided", reason=reason)
+                if settled[i].verdict in ("proved", "argued"):
+                    settled[i] = _unfounded(settled[i], "it rests on itself, through " + ", ".join(settled[i].rests_on))
     for i in order:
         if i in graph:
             settled[i] = _weakened(settled[i], [None if j is None else settled[j] for j in graph[i]])

@@ -33,9 +33,8 @@ def _replayed(path: Path) -> Result:
     goal, steps = theorem.goal, counted(sum(1 for _ in theorem.walk()), "step")
     result = Result(name, "undecided", "", f"replayed {steps}", str(path), trusted=theorem.trusted)
     if isinstance(goal, Reduced):
-        return replace(
-            result, verdict=goal.verdict, statement=goal.statement, notes=("its written argument is trusted",)
-        )
+        notes = ("its obligations were replayed; no machine has checked the argument from them",)
+        return replace(result, verdict="argued", concludes=goal.concludes, statement=goal.statement, notes=notes)
     assert isinstance(goal, Holds | Fails)
     claim = goal.claim
     return replace(
@@ -82,6 +81,8 @@ def recheck(files: Sequence[Path], timeout: float, jobs: int | None, progress: C
             results[i] = outcome
             progress()
     rejected = sum(result.verdict == "undecided" for result in results.values())
-    note = f"{counted(len(results) - rejected, 'certificate')} accepted" + f", {rejected:,} rejected" * bool(rejected)
+    note = f"{counted(len(results) - rejected, 'certificate')} accepted" + (
+        f", {rejected:,} rejected" if rejected else ""
+    )
     seconds, unfinished = time.perf_counter() - start, len(files) - len(results)
     return Report([results[i] for i in sorted(results)], (), [note], seconds, unfinished, frozenset({"undecided"}))

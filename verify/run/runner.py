@@ -45,7 +45,7 @@ def _filed(result: Result, store: Store | None, position: int) -> Result:
     """The result, with its certificate moved to disk."""
     if result.certificate is None:
         return result
-    if store and result.verdict in ("proved", "refuted"):
+    if store and result.verdict in ("proved", "refuted", "argued"):
         store.save(position, result.certificate)
     return replace(result, certificate=None)
 

@@ -8,6 +8,7 @@ from boundcheck.theory.formula.reader import read_term
 from boundcheck.theory.formula.scaled_bound import ScaledBound, instance, symmetry
 from boundcheck.verify.checks.scaling import ScalingCheck, degree, mismatches, scaled_instance
 from boundcheck.verify.kernel.certificate import replay
+from boundcheck.verify.kernel.goal import Fails
 from boundcheck.verify.records.settings import Settings
 
 AMPLITUDE = symmetry("multiply the target", {"error": 1, "gamma": 1})
@@ -63,9 +64,15 @@ def test_a_path_needs_the_lower_bound_to_be_uniform_in_the_width():
     result = decided(RANKED, (TAILS,), instance(["error >= 1/600"], free=["m"]))
     assert result.verdict == "refuted"
     assert set(result.path) == {"m", "s"}
-    assert "the symmetry 'multiply the target'" in result.trusted
-    assert replay(result.certificate).goal.verdict == "refuted"
+    assert result.trusted[0].startswith("the symmetry 'multiply the target': error -> s*error, ")
+    assert replay(result.certificate).goal == Fails(bound(RANKED, (TAILS,)).claim)
     assert decided(RANKED, (TAILS,), instance(["error >= 1/600", "m == 1"])).verdict == "undecided"
+
+
+def test_an_instance_that_needs_prose_only_argues():
+    result = decided(RANKED, (TAILS,), instance(["error >= 1/600"], free=["m"], argument="Take a step function."))
+    assert (result.verdict, result.concludes) == ("argued", "fails")
+    assert replay(result.certificate).goal.concludes == "fails"
 
 
 def test_false_evidence_refutes_nothing():

@@ -37,7 +37,7 @@ def kept(boundcheck):
 
 def test_certificates_replay(boundcheck, kept):
     done = boundcheck("recheck", kept, "--format", "json")
-    assert (done.status, done.verdicts) == (0, {"argued": "proved", "log-upper": "proved", "strict": "refuted"})
+    assert (done.status, done.verdicts) == (0, {"argued": "argued", "log-upper": "proved", "strict": "refuted"})
 
 
 def test_saved_certificates_need_no_search(boundcheck, kept, monkeypatch):

@@ -3,16 +3,21 @@
 from dataclasses import dataclass, replace
 
 from ....theory.terms.claim import Claim
+from ...kernel.theorem import Theorem
 from ...records.protocol import Check
+from ...records.report import verdict_words
 from ...records.result import Result
 from ...records.settings import Settings
 from ..settle import settle
 from .entry import Entry
+from .reduction import conclude
+
+_IMPLIES_CASE = "The theorem implies this case, which is false."
 
 
 @dataclass(frozen=True)
 class Cited(Entry):
-    """Taken on trust, unless `case`, a claim or check that the theorem implies, is refuted."""
+    """Taken on trust, unless `case`, a claim or check that the theorem implies, is false: then it is argued to fail."""
 
     statement: str
     case: Claim | Check | None = None
@@ -28,8 +33,22 @@ class Cited(Entry):
         cited = Result(self.name, "cited", self.statement, method="quoted")
         if self.case is None:
             return self.labelled(cited)
-        tried = settle(self.case, settings).result if isinstance(self.case, Claim) else self.case.decide(settings)
-        notes = (*tried.notes, f"the case {tried.statement} is {tried.verdict}")
-        if tried.verdict == "refuted":
-            return self.labelled(replace(tried, statement=self.statement, given=(), integers=(), notes=notes))
-        return self.labelled(replace(cited, notes=notes[-1:], instances=tried.instances, worst_ratio=tried.worst_ratio))
+        tried, theorem = self._tried(self.case, settings)
+        note = f"the case {tried.statement} is {verdict_words(tried)}"
+        if not tried.shown_false:
+            return self.labelled(
+                replace(cited, notes=(note,), instances=tried.instances, worst_ratio=tried.worst_ratio)
+            )
+        found = {"witness": tried.witness, "path": tried.path, "trusted": tried.trusted, "notes": (*tried.notes, note)}
+        heading = self.labelled(replace(cited, **found))
+        if theorem:
+            return conclude(heading, "fails", _IMPLIES_CASE, [theorem], settings)
+        explanation = (_IMPLIES_CASE, *tried.explanation)
+        return replace(heading, verdict="argued", concludes="fails", method=tried.method, explanation=explanation)
+
+    @staticmethod
+    def _tried(case: Claim | Check, settings: Settings) -> tuple[Result, Theorem | None]:
+        if isinstance(case, Claim):
+            outcome = settle(case, settings)
+            return outcome.result, outcome.theorem
+        return case.decide(settings), None

@@ -1,4 +1,4 @@
-"""A statement in words, decided by a short trusted argument and formula obligations that the kernel certifies."""
+"""A statement in words, argued in prose from formula obligations that the kernel certifies."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal
 
 from ....theory.errors import InputError
-from ....theory.terms.claim import Claim
+from ....theory.terms.claim import Claim, Expectation
 from ...kernel.goal import Fails, Holds, Reduced
 from ...kernel.rules.claims import reduction
 from ...kernel.theorem import Theorem
@@ -20,6 +20,7 @@ from .entry import Entry
 Obligation = Claim | Fails
 Obligations = Sequence[Obligation] | Callable[[], Sequence[Obligation]]
 _MAX_WIDTH = 200
+_CONCLUSIONS: dict[str, Expectation] = {"holds": "holds", "proved": "holds", "fails": "fails", "refuted": "fails"}
 
 
 def _shortened(claim: Claim) -> str:
@@ -34,14 +35,10 @@ def _listed(theorem: Theorem, number: int) -> str:
 
 
 def conclude(
-    heading: Result,
-    verdict: Literal["proved", "refuted"],
-    argument: str,
-    premises: Sequence[Theorem],
-    settings: Settings,
+    heading: Result, concludes: Expectation, argument: str, premises: Sequence[Theorem], settings: Settings
 ) -> Result:
-    """Apply the kernel's reduction rule to theorems about claims."""
-    goal = Reduced(heading.statement, verdict, argument, tuple(premise.goal for premise in premises))  # type: ignore[arg-type]
+    """Apply the kernel's reduction rule to theorems about claims. The result is `argued`."""
+    goal = Reduced(heading.statement, concludes, argument, tuple(premise.goal for premise in premises))  # type: ignore[arg-type]
     theorem = Theorem(reduction(goal, name=heading.name), tuple(premises))
     listed = (_listed(premise, number) for number, premise in enumerate(premises, 1))
     return result_of(theorem, replace(heading, explanation=(argument, *listed)), settings)
@@ -49,21 +46,30 @@ def conclude(
 
 @dataclass(frozen=True)
 class Reduction(Entry):
-    """`argument` says why the obligations settle `statement`, and `concludes` which way.
+    """`argument` says why the obligations settle `statement`, and `concludes` which way. No machine checks the
+    argument, so the best verdict is `argued`.
 
     An obligation is a claim to prove, or `Fails(claim)` for one to refute. Those that are slow to build may be given as
     a function that returns them. An obligation that is not met leaves the statement undecided, unless `necessary` says
-    that the statement implies each of them: then its counterexample refutes the statement.
+    that the statement implies each of them: then its counterexample argues that the statement fails.
     """
 
     statement: str
     argument: str
     obligations: Obligations
     _: KW_ONLY
-    concludes: Literal["proved", "refuted"] = "proved"
+    concludes: Literal["holds", "fails", "proved", "refuted"] = "holds"  # The last two mean the first two.
     necessary: bool = False
     witness: Mapping[str, str] | None = None  # What a refuting argument builds.
     spoiled: Mapping[str, Obligations] = field(default_factory=dict)  # Those of versions known to be false.
+
+    def __post_init__(self) -> None:
+        if self.concludes not in _CONCLUSIONS:
+            raise InputError(f"concludes is 'holds' or 'fails', not {self.concludes!r}", self.location)
+
+    @property
+    def conclusion(self) -> Expectation:
+        return _CONCLUSIONS[self.concludes]
 
     def spoilt(self, change: str) -> "Reduction":
         statement = f"{self.statement} (but {change})"
@@ -89,7 +95,7 @@ class Reduction(Entry):
             outcome = settle(goal.claim, replace(settings, timeout=max(deadline - time.monotonic(), 1e-3)))
             if outcome.theorem is not None and outcome.theorem.goal == goal:
                 premises.append(outcome.theorem)
-            elif outcome.result.verdict == "supported" and isinstance(goal, Holds) and self.concludes == "proved":
+            elif outcome.result.verdict == "supported" and isinstance(goal, Holds) and self.conclusion == "holds":
                 sampled.append(outcome.result)
             else:
                 return self._unmet(goal, outcome.result, outcome.theorem, settings)
@@ -99,14 +105,14 @@ class Reduction(Entry):
             found = Result(self.name, "supported", self.statement, "reduction", instances=instances, notes=notes)
             return self.labelled(replace(found, explanation=(self.argument,), trusted=(f"the reduction {self.name}",)))
         heading = replace(self.heading(), witness=self.witness)
-        return conclude(heading, self.concludes, self.argument, premises, settings)
+        return conclude(heading, self.conclusion, self.argument, premises, settings)
 
     def _unmet(self, goal: Holds | Fails, result: Result, theorem: Theorem | None, settings: Settings) -> Result:
         sentence = f"the obligation {_shortened(goal.claim)} is {result.verdict}"
         heading = self.labelled(Result(self.name, "undecided", self.statement, notes=result.notes))
-        if theorem is not None and self.necessary and self.concludes == "proved":
+        if theorem is not None and self.necessary and self.conclusion == "holds":
             heading = replace(heading, witness=result.witness, path=result.path, notes=(sentence, *heading.notes))
-            return conclude(heading, "refuted", "The statement implies this obligation.", [theorem], settings)
+            return conclude(heading, "fails", "The statement implies this obligation.", [theorem], settings)
         word = "timeout" if result.reason and result.reason.word == "timeout" else "obligation"
         at = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
-        return replace(heading, reason=Reason(word, sentence + f" at {at}" * bool(at)))
+        return replace(heading, reason=Reason(word, f"{sentence} at {at}" if at else sentence))

@@ -210,7 +210,9 @@ class Sampled(Entry):
         assert theorem
         argument = "The instance meets the hypotheses, and the obligation compares the ends of its two enclosures."
         heading = replace(heading, trusted=(f"the instances and enclosures of {self.name}",))
-        return replace(conclude(heading, "refuted", argument, [theorem], settings), method="certified instance")
+        # The certificate holds neither the instance nor the code that measured it, so on its own it is only `argued`.
+        argued = conclude(heading, "fails", argument, [theorem], settings)
+        return replace(argued, verdict="refuted", concludes=None, method="certified instance")
 
     def _summary(self, trials: _Trials, notes: tuple[str, ...]) -> Result:
         measured = [(instance, found) for instance, found in trials.seen.values() if found]

@@ -6,7 +6,7 @@ from ....theory.errors import InputError
 from ....theory.formula.reader import read_relations
 from ....theory.terms.claim import Claim
 from ....theory.terms.term import sym
-from ...records.report import Report
+from ...records.report import Report, verdict_words
 from ...records.result import Result
 from ...records.wording import evidence, hypotheses, standing
 from .table_record import Cell, Table
@@ -49,7 +49,7 @@ def evidence_cell(result: Result) -> Cell:
 def verdict_table(report: Report) -> Table:
     rows: list[Sequence[Cell]] = [
         [
-            result.name * (result.name != result.statement),
+            "" if result.name == result.statement else result.name,
             statement_cell(result),
             standing(result),
             evidence_cell(result),
@@ -57,17 +57,17 @@ def verdict_table(report: Report) -> Table:
         for result in report.results
     ]
     rows += [[error.location, "", "unreadable", error.cause] for error in report.errors]
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.counts.items() if count)
-    note = f"{counts}{f'; {report.unfinished:,} not finished' * bool(report.unfinished)}." if counts else ""
+    unfinished = f"; {report.unfinished:,} not finished" if report.unfinished else ""
+    note = f"{', '.join(report.tally)}{unfinished}." if report.results else ""
     return Table("verdicts", "Claims and their verdicts.", ["Claim", "Statement", "Verdict", "Evidence"], rows, note)
 
 
 def _counterexample(result: Result) -> Cell:
-    if result.verdict != "refuted":
-        return f"({result.verdict})"
+    if not result.shown_false:
+        return f"({verdict_words(result)})"
     values = [_values("", result.witness or {}), _values("along ", result.path)]
     sentence = result.notes[0] if result.notes else result.reason.sentence if result.reason else result.method
-    return *((part, "; ") for part in values if part), sentence
+    return *((part, "; ") for part in values if part), sentence, f" ({verdict_words(result)})"
 
 
 def errata_table(report: Report) -> Table:
@@ -80,7 +80,9 @@ def errata_table(report: Report) -> Table:
             parent = result.name.rpartition(".")[0]
             names = (f"{result.name}.corrected", f"{parent}.corrected", parent)
             repair = next((sound[name] for name in names if name in sound), None)
-            corrected = repair and ("as above" if repair is above else (statement_cell(repair), f" ({repair.verdict})"))
+            corrected = repair and (statement_cell(repair), f" ({verdict_words(repair)})")
+            if repair and repair is above:
+                corrected = "as above"
             above = repair
             rows.append([result.name, statement_cell(result), _counterexample(result), corrected])
     return Table(

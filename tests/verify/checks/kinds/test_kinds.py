@@ -54,11 +54,11 @@ def test_a_formula_carries_its_place_and_premises():
     assert "test_kinds.py:" in result.location
 
 
-@pytest.mark.parametrize("verdict", ["proved", "refuted"])
-def test_a_reduction_is_named_as_trusted_and_replays(verdict, tmp_path):
+@pytest.mark.parametrize(("verdict", "way"), [("proved", "holds"), ("refuted", "fails"), ("fails", "fails")])
+def test_a_reduction_is_only_argued_and_replays(verdict, way, tmp_path):
     check = Reduction("words", "a statement", "an argument", [TRUE, Fails(FALSE)], concludes=verdict)
     result = check.decide(replace(SETTINGS, certificates=tmp_path))
-    assert result.verdict == replay(result.certificate).goal.verdict == verdict
+    assert (result.verdict, result.concludes, replay(result.certificate).goal.concludes) == ("argued", way, way)
     assert "the reduction words" in result.trusted
 
 
@@ -71,7 +71,7 @@ def test_an_unmet_obligation_settles_nothing(verdict, obligation):
 
 def test_a_false_necessary_obligation_refutes():
     result = Reduction("words", "a statement", "an argument", [FALSE], necessary=True).decide(SETTINGS)
-    assert (result.verdict, result.witness) == ("refuted", {"x": "0"})
+    assert (result.verdict, result.concludes, result.witness) == ("argued", "fails", {"x": "0"})
 
 
 def test_a_reduction_needs_an_obligation():
@@ -79,8 +79,8 @@ def test_a_reduction_needs_an_obligation():
         Reduction("words", "a statement", "an argument", []).decide(SETTINGS)
 
 
-@pytest.mark.parametrize(("case", "verdict"), [(None, "cited"), (TRUE, "cited"), (FALSE, "refuted")])
-def test_a_citation_is_refuted_if_it_can_be(case, verdict):
+@pytest.mark.parametrize(("case", "verdict"), [(None, "cited"), (TRUE, "cited"), (FALSE, "argued")])
+def test_a_citation_falls_with_its_case(case, verdict):
     assert Cited("classic", "a theorem", case).decide(SETTINGS).verdict == verdict
 
 
@@ -94,7 +94,7 @@ def test_sampling_is_steered_to_the_bound_and_seeded():
 def test_a_violation_is_shrunk_and_certified(tmp_path):
     result = sampled(at_most(Fraction(201, 2))).decide(replace(SETTINGS, certificates=tmp_path))
     assert (result.verdict, result.witness) == ("refuted", {"instance": "101"})
-    assert replay(result.certificate).goal.verdict == "refuted"
+    assert replay(result.certificate).goal.concludes == "fails"
 
 
 @pytest.mark.parametrize(

@@ -24,11 +24,10 @@ def briefly(check, instances=4):
 @pytest.mark.parametrize("name", CHECKS)
 def test_verdict(name):
     check = CHECKS[name]
-    expected = (
-        "refuted" if check.expect == "fails" else {Sampled: "supported", Cited: "cited"}.get(type(check), "proved")
-    )
     result = briefly(check).decide(SETTINGS)
-    assert result.verdict == expected, (result.reason, result.notes)
+    unproved = {Sampled: "supported", Cited: "cited"}.get(type(check))
+    met = result.shown_false if check.expect == "fails" else result.verdict == unproved or result.shown_true
+    assert met, (result.reason, result.notes)
 
 
 def test_the_catalogue_is_complete_and_well_founded():
@@ -57,7 +56,7 @@ def test_every_sampled_theorem_has_a_false_version():
 def test_a_spoiled_statement_is_refuted(name, change, tmp_path):
     """Among them: a wrong exponent in the diagonal, a dropped 1/(u v), and a tail that starts at N + 2."""
     result = briefly(CHECKS[name].spoilt(change)).decide(replace(SETTINGS, certificates=tmp_path))
-    assert result.verdict == replay(result.certificate).goal.verdict == "refuted"
+    assert result.shown_false and replay(result.certificate).goal.concludes == "fails"
     assert result.witness
 
 
@@ -65,7 +64,7 @@ def test_a_spoiled_statement_is_refuted(name, change, tmp_path):
 def test_the_triangular_form_needs_its_coefficients(obligations):
     wrong = obligations(lambda n, k: n * basis_coefficient(n, k))
     check = replace(CHECKS["triangular-start"], obligations=wrong, necessary=True)
-    assert check.decide(SETTINGS).verdict == "refuted"
+    assert check.decide(SETTINGS).shown_false
 
 
 def test_the_cell_bound_cannot_be_raised(monkeypatch):

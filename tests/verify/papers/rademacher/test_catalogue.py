@@ -24,12 +24,12 @@ def test_names_are_distinct_and_premises_exist():
 
 @pytest.mark.parametrize("name", ERRATA)
 def test_each_erratum_is_refuted(name):
-    assert CHECKS[name].decide(PATIENT).verdict == "refuted"
+    assert CHECKS[name].decide(PATIENT).shown_false
 
 
 @pytest.mark.parametrize(("name", "change"), SPOILED)
 def test_a_spoiled_statement_is_refuted(name, change):
-    assert CHECKS[name].spoilt(change).decide(PATIENT).verdict == "refuted"
+    assert CHECKS[name].spoilt(change).decide(PATIENT).shown_false
 
 
 def test_the_iid_bound_without_ln_k_fails_on_binary_digits():

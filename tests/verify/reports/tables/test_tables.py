@@ -91,7 +91,7 @@ def test_a_table_never_replaces_a_file_that_it_did_not_write(boundcheck):
 def test_errata_stand_beside_their_repairs():
     fault = Result("p.eq-1", "refuted", "x^2 > 0", expect="fails", witness={"x": "0"}, notes=("both sides are 0",))
     table = errata_table(Report([fault, Result("p.eq-1.corrected", "proved", "x^2 >= 0")]))
-    assert r"p.eq-1 & $x^{2} > 0$ & $x = 0$; both sides are 0 & $x^{2} \ge 0$ (proved) \\" in fragment(table)
+    assert r"p.eq-1 & $x^{2} > 0$ & $x = 0$; both sides are 0 (refuted) & $x^{2} \ge 0$ (proved) \\" in fragment(table)
 
 
 def test_hard_tables_compile_with_no_overfull_line(tmp_path, latex_faults):
