@@ -6,17 +6,14 @@ gives that scalar some value, so a proof for all values covers them all.
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ...terms.term import E, Term, call, sym
 from ..syntax.nodes import Factor, Node, Row, TooDeepError, has_label, has_relation, latex, split, walk
 from ..syntax.symbols import NAMED, SET_OPERATIONS
 from .names import family, identity, is_star, plain_name
+from .reader_state import Reader
 from .usage import NotScalarError, argument_after, has_separator, is_lone
-
-if TYPE_CHECKING:
-    from .expression import Reader
 
 _NONNEGATIVE = {"Var", "var", "KL", "kl", "TV", "rank", "dim", "diam", "dist", "vol", "Vol", "card"}
 _NUMERIC = _NONNEGATIVE | {"tr", "Tr", "trace", "det", "deg", "gcd"}  # Numbers, whatever they are applied to.
@@ -24,7 +21,7 @@ _SPECTRAL = {"lambda", "sigma", "kappa", "rho"}
 _UNNUMERIC = {"diag", "Diag", "softmax", "proj", "Proj", "prox", "vec", "argmin", "argmax", "span", "supp", "conv"}
 
 
-def read(reader: "Reader", row: Row, i: int) -> Factor | None:
+def read(reader: Reader, row: Row, i: int) -> Factor | None:
     node = row[i]
     if product := _vector_product(reader, row, i):
         return product
@@ -42,7 +39,7 @@ def read(reader: "Reader", row: Row, i: int) -> Factor | None:
     return None
 
 
-def _scripted(reader: "Reader", row: Row, prefix: str, **known: bool) -> Term:
+def _scripted(reader: Reader, row: Row, prefix: str, **known: bool) -> Term:
     """The scalar for `row`, to the power that its last node carries."""
     last = row[-1]
     if reader.usage.is_transposed(last) and last.is_bracket("(", "["):
@@ -55,7 +52,7 @@ def _scripted(reader: "Reader", row: Row, prefix: str, **known: bool) -> Term:
     return reader.raised(reader.scalar(bare, prefix, content, "", **known), Node("sign", "", sup=exponent))
 
 
-def is_nonnegative(reader: "Reader", term: Term | None) -> bool:
+def is_nonnegative(reader: Reader, term: Term | None) -> bool:
     """By its form alone, wherever it is defined."""
     if term is None or term.value is not None:
         return term is not None and (term.value or 0) >= 0
@@ -69,7 +66,7 @@ def is_nonnegative(reader: "Reader", term: Term | None) -> bool:
     return term is E or term.op in ("abs", "sqrt", "exp", "cosh", "pi")
 
 
-def probe(reader: "Reader", row: Row) -> Term | None:
+def probe(reader: Reader, row: Row) -> Term | None:
     """The body of an operator if it can be read. Raises if it may be no number, for then neither is the whole."""
     try:
         return reader.term(row)
@@ -83,7 +80,7 @@ def probe(reader: "Reader", row: Row) -> Term | None:
         return None
 
 
-def _bars(reader: "Reader", node: Node) -> Term:
+def _bars(reader: Reader, node: Node) -> Term:
     """An absolute value, a set's size, a vector's length or a determinant."""
     inside, usage = node.inside, reader.usage
     first = inside[0] if inside else node
@@ -107,7 +104,7 @@ def _is_point(row: Row) -> bool:
     return len(row) == 1 and (row[0].kind == "number" or (row[0].kind == "letter" and row[0].stem.islower()))
 
 
-def _probability(reader: "Reader", row: Row, i: int) -> Factor | None:
+def _probability(reader: Reader, row: Row, i: int) -> Factor | None:
     node, argument = row[i], argument_after(row, i)
     is_event = argument is not None and has_relation(argument.inside)
     is_special = node.kind == "word" or "\\mathbb" in node.marks
@@ -140,7 +137,7 @@ def _probability(reader: "Reader", row: Row, i: int) -> Factor | None:
     return None
 
 
-def _indicator(reader: "Reader", row: Row) -> Term:
+def _indicator(reader: Reader, row: Row) -> Term:
     return _scripted(reader, row, "indicator", nonnegative=True, at_most_one=True, whole=True)
 
 
@@ -151,7 +148,7 @@ def is_expectation(row: Row, i: int) -> bool:
     return node.kind == "word" or "\\mathbb" in node.marks or (argument is not None and argument.text == "[")
 
 
-def _expectation(reader: "Reader", row: Row, i: int) -> Factor | None:
+def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
     if not is_expectation(row, i) or reader.usage.role(row[i]):
         return None
     node, argument = row[i], argument_after(row, i)
@@ -172,7 +169,7 @@ def _expectation(reader: "Reader", row: Row, i: int) -> Factor | None:
     return reader.scalar(row[i:], "mean", row[i + 1 :], key, nonnegative=is_unsigned), len(row)
 
 
-def _call(reader: "Reader", row: Row, i: int) -> Factor | None:
+def _call(reader: Reader, row: Row, i: int) -> Factor | None:
     node, argument, usage = row[i], argument_after(row, i), reader.usage
     is_operator = node.kind == "sign" or (node.kind == "word" and len(node.text) > 1 and not usage.is_real(node))
     if is_operator and (node.stem in _UNNUMERIC or node.stem == "arg"):
@@ -208,7 +205,7 @@ def _call(reader: "Reader", row: Row, i: int) -> Factor | None:
     return term, i + 2
 
 
-def _vector_product(reader: "Reader", row: Row, i: int) -> Factor | None:
+def _vector_product(reader: Reader, row: Row, i: int) -> Factor | None:
     """A row vector, any matrices, then a column vector; or two vectors with a dot between."""
     usage = reader.usage
     head = i + row[i].is_sign("\\nabla")

@@ -4,8 +4,6 @@ An operator is read exactly when its body is a formula in its variable. If the v
 an unknown scalar, that part is no constant, and the operator becomes a scalar itself.
 """
 
-from typing import TYPE_CHECKING
-
 from ...errors import InputError
 from ...terms.term import Term
 from ..syntax.nodes import Factor, Row, latex
@@ -13,13 +11,11 @@ from ..syntax.symbols import EXTREMA, LIMITS
 from .abstraction import is_nonnegative, probe
 from .calculus import read_derivative, read_integral
 from .reach import summands
+from .reader_state import Reader
 from .sums_and_products import read_series
 
-if TYPE_CHECKING:
-    from .expression import Reader
 
-
-def overreaching(reader: "Reader", row: Row) -> Term:
+def overreaching(reader: Reader, row: Row) -> Term:
     """Summands that use a variable bound before them, as in `\\sum_t a_t - b_t`."""
     parts = [probe(reader, part) for part in summands(row, merge=False)]
     if all(part is not None and not reader.hidden_letters(part) for part in parts):
@@ -28,7 +24,7 @@ def overreaching(reader: "Reader", row: Row) -> Term:
     return reader.scalar(row, "total", row)
 
 
-def read(reader: "Reader", row: Row, i: int) -> Factor | None:
+def read(reader: Reader, row: Row, i: int) -> Factor | None:
     node = row[i]
     if node.is_sign("\\sum", "\\prod"):
         return read_series(reader, node, row[i + 1 :]), len(row)
@@ -39,7 +35,7 @@ def read(reader: "Reader", row: Row, i: int) -> Factor | None:
     return read_derivative(reader, row, i) if node.text == "\\frac" and node.kind == "command" else None
 
 
-def _extremum(reader: "Reader", row: Row) -> Term:
+def _extremum(reader: Reader, row: Row) -> Term:
     if len(row) == 1:
         raise InputError(f"{latex(row)} lacks an operand")
     try:

@@ -1,7 +1,6 @@
 """Integrals and derivatives."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ...formula.vocabulary import applied
@@ -10,13 +9,11 @@ from ..syntax.nodes import ANYTHING, Factor, Row, latex, letters, walk
 from .abstraction import is_nonnegative, probe
 from .names import identity
 from .reach import UNIT, differential, hides, is_d, is_variable, loose_letters, read_body
+from .reader_state import Reader
 from .usage import NotScalarError, argument_after
 
-if TYPE_CHECKING:
-    from .expression import Reader
 
-
-def read_integral(reader: "Reader", row: Row, i: int) -> Factor:
+def read_integral(reader: Reader, row: Row, i: int) -> Factor:
     node, found = row[i], differential(row, i)
     if found is None or not (node.sub and node.sup) or argument_after(row, found[2] - 1) or letters(found[1].sub):
         probe(
@@ -47,7 +44,7 @@ def read_integral(reader: "Reader", row: Row, i: int) -> Factor:
     return applied("Integral", [body, (sym(identity(variable)), lower, upper)]), end
 
 
-def read_derivative(reader: "Reader", row: Row, i: int) -> Factor | None:
+def read_derivative(reader: Reader, row: Row, i: int) -> Factor | None:
     top, bottom = row[i].rows
     if not (top and len(bottom) > 1 and all(is_d(part[0]) or part[0].is_sign("\\partial") for part in (top, bottom))):
         return None

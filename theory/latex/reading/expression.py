@@ -1,39 +1,26 @@
 """Reading a row of nodes as a term: sums, products, scripts and brackets."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 from ...errors import InputError
 from ...formula.reader import read_term
-from ...terms.term import OO, PI, ZERO, E, Term, add, call, div, mul, neg, power, substitute, sym
-from ..syntax.nodes import Factor, Node, Row, adds_a_number, check_depth, has_label, latex, letters, rows_within, split
+from ...terms.term import OO, PI, ZERO, E, Term, add, call, div, mul, neg, power, sym
+from ..syntax.nodes import Factor, Node, Row, adds_a_number, check_depth, has_label, latex, letters, split
 from ..syntax.symbols import EXTREMA, FUNCTIONS, KNOWN
 from . import abstraction, big_operators, functions
-from .names import Names, Scalar, family, identity, is_star, plain_name
+from .names import Scalar, family, identity, is_star, plain_name
 from .reach import is_variable, summands
-from .usage import NotScalarError, Usage, argument_after
+from .reader_state import Reader
+from .usage import NotScalarError, argument_after
 
 _BRACKETED = {"\\lfloor": "floor", "\\lceil": "ceiling"}
 _SPELT_OUT = FUNCTIONS | EXTREMA | {"\\ln", "\\sqrt"}
 _LATTICE = {"\\vee": "max", "\\wedge": "min"}
 
 
-class Reader:
-    """Reads the formulas of one step, and collects the terms that it had to take as unknown scalars."""
-
-    def __init__(self, usage: Usage, names: Names, constants: Mapping[str, list[str]]) -> None:
-        self.usage, self.names, self.constants = usage, names, constants
-        self.scalars: dict[str, Scalar] = {}
-        self.indexed: dict[str, Node] = {}  # Plain symbols with a subscript.
-        self.spellings: dict[str, Row] = {}  # Of those and of the scalars.
-        self.lets: dict[str, Term] = {}
-        self.named_rows: dict[Row, Term] = {}  # What `let` names and could not be read.
-        self.bound: list[str] = []
-        self.equations: list[frozenset[str]] = []  # The letters of each hypothesis that is an equation.
-        self.of_matrices: set[str] = set()  # Values of unknown functions at matrices, which may be matrices too.
-        self.has_odd_root = False
-        self._depth = 0
+class ScalarReader(Reader):
+    """Reads each formula as a real term. What is no formula in real letters becomes an unknown scalar."""
 
     def term(self, row: Row) -> Term:
         if row in self.named_rows:
@@ -88,8 +75,8 @@ class Reader:
     def factor(self, row: Row, i: int) -> Factor:
         if i >= len(row):
             raise InputError(f"{latex(row) or 'a sign'} lacks an operand")
-        check_depth(self._depth + 1)
-        self._depth += 1
+        check_depth(self.depth + 1)
+        self.depth += 1
         try:
             term, i = (
                 self._named_row(row, i)
@@ -99,7 +86,7 @@ class Reader:
                 or (self._atom(row, i), i + 1)
             )
         finally:
-            self._depth -= 1
+            self.depth -= 1
         if i < len(row) and row[i].is_sign("!"):
             if i + 1 < len(row) and row[i + 1].is_sign("!"):
                 raise InputError("a double factorial is not read; write it as a product")
@@ -114,12 +101,6 @@ class Reader:
             if row[i:end] == named and is_closed and is_factor and not argument_after(row, end - 1):
                 return term, end
         return None
-
-    def raised(self, base: Term, node: Node) -> Term:
-        """`base` to the power that `node` carries."""
-        if node.primes or node.sub or has_label(node):
-            raise InputError(f"the scripts of {latex((node,))} are not read; name it with `let`")
-        return power(base, self.term(node.sup)) if node.sup else base
 
     def _atom(self, row: Row, i: int) -> Term:
         node = row[i]
@@ -218,40 +199,6 @@ class Reader:
             is_unit = node.is_name and identity(node) == "i" and len(exponent) > 1 + exponent[0].is_sign("-")
             if is_unit and "i" not in self.bound and not self.usage.is_real(node):
                 raise InputError("complex numbers are not read; if i is not the imaginary unit, declare `real i`")
-
-    def scalar(self, row: Row, prefix: str, content: Row, key: str = "", **known: bool) -> Term:
-        """The unknown scalar that stands for `row`. Its name is made from `prefix` and `content`."""
-        if any(functions.is_order(part, i) for part in rows_within(row) for i in range(len(part))):
-            raise InputError(f"O(...) is not read inside {latex(row)}")
-        name = self.names.name(key or latex(row), re.sub(r"\W", "_", prefix), content)
-        mentioned = letters(row)
-        hidden = mentioned.union(
-            *(self.dependence(term) for let, term in self.lets.items() if let.split("_")[0] in mentioned)
-        )
-        self.scalars[name] = Scalar(name, latex(row), hidden, **known)
-        self.spellings[name] = row
-        return sym(name)
-
-    def hidden_letters(self, term: Term) -> set[str]:
-        """The letters on which the term's symbols may depend."""
-        inside = [self.scalars[name].letters for name in term.free if name in self.scalars]
-        return set().union(*inside, *(letters(self.indexed[name].sub) for name in term.free if name in self.indexed))
-
-    def dependence(self, term: Term) -> set[str]:
-        return self.hidden_letters(term) | {name.split("_")[0] for name in term.free}
-
-    def let(self, name: str, row: Row | Term) -> None:
-        """A subexpression that can be read stays what it is. Any other becomes a scalar on the author's word."""
-        if isinstance(row, Term):
-            self.lets[name] = substitute(row, self.lets)
-            return
-        try:
-            self.lets[name] = self.term(row)
-            if self.lets[name].name in self.of_matrices:
-                self.named_rows[row] = self.lets[name]
-                self.of_matrices.remove(self.lets[name].name)
-        except InputError:
-            self.lets[name] = self.named_rows[row] = self.scalar(row, f"{name}_is", ())
 
 
 def _is_mixed_number(before: Node, node: Node) -> bool:

@@ -1,7 +1,6 @@
 """Known functions, and how far an argument without brackets reaches."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ...formula.vocabulary import applied
@@ -9,10 +8,8 @@ from ...terms.term import Term, call, div, mul, neg, power
 from ..syntax.nodes import Factor, Node, Row, latex, letters, split, walk
 from ..syntax.symbols import BIG_OPERATORS, FUNCTIONS
 from .names import identity
+from .reader_state import Reader
 from .usage import argument_after, has_separator
-
-if TYPE_CHECKING:
-    from .expression import Reader
 
 ORDER = "O"  # The operation of `O(g)`, until its relation is rewritten without it.
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta"}
@@ -20,11 +17,7 @@ _FREQUENCIES = ("\\pi", "\\omega", "k", "m", "n")
 _TRIGONOMETRIC = ("\\sin", "\\cos", "\\tan", "\\sinh", "\\cosh", "\\tanh")
 
 
-def is_order(row: Row, i: int) -> bool:
-    return row[i].is_name and row[i].text == "O" and argument_after(row, i) is not None
-
-
-def read(reader: "Reader", row: Row, i: int) -> Factor | None:
+def read(reader: Reader, row: Row, i: int) -> Factor | None:
     node, argument = row[i], argument_after(row, i)
     if node.is_sign(*FUNCTIONS):
         return _function(reader, row, i)
@@ -54,7 +47,7 @@ def _is_list(row: Row) -> bool:
     return len(split(row, ",")) > 1 and not any(node.is_sign("\\dots", ":", "|") or node.is_relation for node in row)
 
 
-def _function(reader: "Reader", row: Row, i: int) -> Factor:
+def _function(reader: Reader, row: Row, i: int) -> Factor:
     node, bracket = row[i], argument_after(row, i)
     if node.text == "\\lg" or node.primes or (node.sub and node.text != "\\log"):
         raise InputError(f"{latex((node,))} has several meanings; write it out, with any base as in \\log_2")
@@ -79,7 +72,7 @@ def _is_multiple_angle(row: Row) -> bool:
     return len(row) > 1 and not row[0].has_scripts and row[1].kind == "letter" and letters(row[:1]) <= set("jkmnN")
 
 
-def _powered(reader: "Reader", term: Term, node: Node) -> Term:
+def _powered(reader: Reader, term: Term, node: Node) -> Term:
     """As in `\\log^2 n`."""
     if not node.sup:
         return term
@@ -88,7 +81,7 @@ def _powered(reader: "Reader", term: Term, node: Node) -> Term:
     return power(term, reader.term(node.sup))
 
 
-def _bare_argument(reader: "Reader", row: Row, i: int) -> Factor:
+def _bare_argument(reader: Reader, row: Row, i: int) -> Factor:
     """One factor, as in `\\log n`, or with a coefficient, as in `\\log 2n` and `\\sin \\omega t`."""
     function = row[i]
     if i + 1 < len(row) and row[i + 1].is_sign("-"):

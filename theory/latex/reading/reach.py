@@ -1,7 +1,6 @@
 """How far a bound variable reaches, and where it may hide."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ...terms.term import Term, sym
@@ -9,11 +8,8 @@ from ..syntax.nodes import ANYTHING, Node, Row, check_depth, letters, sides, spl
 from ..syntax.symbols import BIG_OPERATORS
 from .abstraction import is_expectation
 from .names import identity, plain_name
+from .reader_state import Reader
 from .usage import argument_after
-
-if TYPE_CHECKING:
-    from .expression import Reader
-
 
 UNIT: Row = (Node("number", "1"),)
 
@@ -71,7 +67,7 @@ def loose_letters(row: Row) -> set[str]:
     return found
 
 
-def read_body(reader: "Reader", row: Row, variable: Node) -> Term:
+def read_body(reader: Reader, row: Row, variable: Node) -> Term:
     if identity(variable) in reader.lets:
         raise InputError(f"{identity(variable)} is a bound variable here, so `let` cannot define it")
     reader.bound.append(identity(variable))
@@ -86,7 +82,7 @@ def read_body(reader: "Reader", row: Row, variable: Node) -> Term:
     return body
 
 
-def hides(reader: "Reader", term: Term, variable: Node) -> bool:
+def hides(reader: Reader, term: Term, variable: Node) -> bool:
     return bool({variable.stem, ANYTHING} & reader.hidden_letters(term))
 
 

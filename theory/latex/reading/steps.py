@@ -13,10 +13,11 @@ from ..syntax.rows import finished
 from ..syntax.symbols import DEFINITION, RELATIONS
 from .chains import Link
 from .conditions import Conditions
-from .expression import Reader
-from .functions import ORDER, is_order, without_orders
+from .expression import ScalarReader
+from .functions import ORDER, without_orders
 from .names import Names, Scalar, family, identity
-from .usage import Usage
+from .reader_state import Reader
+from .usage import Usage, is_order
 
 _INDICES = frozenset("ijknst")
 
@@ -62,7 +63,7 @@ class Context:
         key = (frozenset(setting.roles.items()), frozenset(compared), *rows)
         if key not in self._usages:
             self._usages[key] = Usage(setting.roles, compared, self.sides + rows)
-        reader = Reader(self._usages[key], self.names, setting.constants)
+        reader = ScalarReader(self._usages[key], self.names, setting.constants)
         reader.equations += [letters(row) for row in hypotheses + self.definitions if len(split(row, "=")) > 1]
         reader.equations += [frozenset(name.split("_")[0] for name in r.free) for r in setting.given if r.op == "=="]
         for name, row in setting.lets.items():
@@ -210,7 +211,7 @@ def _sequence_terms(reader: Reader, free: set[str]) -> list[Scalar]:
 
 def plain_term(row: Row) -> Term:
     """A formula in real letters alone."""
-    reader = Reader(Usage({}, (), [row]), Names(), {})
+    reader = ScalarReader(Usage({}, (), [row]), Names(), {})
     term = check_term(reader.term(row))
     if reader.scalars or any(part.op == ORDER for part in all_subterms(term)):
         raise InputError(f"{latex(row)} is not a formula in real letters")

@@ -1,7 +1,6 @@
 """Sums and products."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ...formula.vocabulary import applied
@@ -12,10 +11,7 @@ from ..syntax.symbols import BIG_OPERATORS
 from .abstraction import is_nonnegative, probe
 from .names import Scalar, identity
 from .reach import UNIT, hides, is_variable, read_body
-
-if TYPE_CHECKING:
-    from .expression import Reader
-
+from .reader_state import Reader
 
 _INFINITY: Row = (Node("sign", "\\infty"),)
 
@@ -42,7 +38,7 @@ def _range(node: Node) -> tuple[Node, Row, Row] | None:
     return (found[0][0], found[1], found[2]) if is_variable(found[0]) and found[2] and not is_pair else None
 
 
-def read_series(reader: "Reader", node: Node, row: Row) -> Term:
+def read_series(reader: Reader, node: Node, row: Row) -> Term:
     whole, limits = (node, *row), _range(node)
     if not row:
         raise InputError(f"{latex(whole)} lacks an operand")
@@ -70,7 +66,7 @@ def _has_constant_end(row: Row, variable: Node) -> bool:
 class _Linear:
     """A finite sum with an unknown part, split at + and with its constant factors outside."""
 
-    def __init__(self, reader: "Reader", node: Node, variable: Node, lower: Term, upper: Term, row: Row) -> None:
+    def __init__(self, reader: Reader, node: Node, variable: Node, lower: Term, upper: Term, row: Row) -> None:
         self.reader, self.node, self.variable, self.limits, self.row = reader, node, variable, (lower, upper), row
         self.symbol = sym(identity(variable))
 

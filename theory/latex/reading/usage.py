@@ -31,6 +31,10 @@ def argument_after(row: Row, i: int) -> Node | None:
     return row[i + 1] if i + 1 < len(row) and row[i + 1].is_bracket("(", "[", "\\{") else None
 
 
+def is_order(row: Row, i: int) -> bool:
+    return row[i].is_name and row[i].text == "O" and argument_after(row, i) is not None
+
+
 def _is_transposed(node: Node) -> bool:
     return latex(node.sup) in ("\\top", "\\mathrm{T}", "\\mathrm{H}", "\\dagger")
 
