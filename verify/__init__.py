@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .checks.kinds import Cited as Cited
     from .checks.kinds import CrossCheck as CrossCheck
     from .checks.kinds import Formula as Formula
+    from .checks.kinds import Growth as Growth
     from .checks.kinds import Measurement as Measurement
     from .checks.kinds import Quantity as Quantity
     from .checks.kinds import Reduction as Reduction
@@ -66,6 +67,7 @@ _NAMES_BY_MODULE = {
         "Cited",
         "CrossCheck",
         "Formula",
+        "Growth",
         "Measurement",
         "Quantity",
         "Reduction",

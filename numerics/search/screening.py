@@ -1,11 +1,15 @@
 """Where a batched torch function is largest on a box: random screening, then projected gradient ascent."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 
 import torch
 
+from .draws import uniform_rows
+
 # Rows in one call. They bound the memory, whatever the count; a CPU is also fastest on batches that stay in its cache.
-_CHUNK = {"cpu": 256, "cuda": 16384}
+_CHUNK = {"cpu": 1024, "cuda": 16384}
 _CLIMBERS_EACH, _STEPS, _STEP_SIZE = 4, 25, 0.04
 
 Score = Callable[[torch.Tensor], torch.Tensor]
@@ -35,17 +39,34 @@ def _climb(score: Score, start: torch.Tensor) -> torch.Tensor:
 
 
 def worst_points(
-    score: Score, lower: Sequence[float], upper: Sequence[float], count: int, keep: int, seed: int, device: torch.device
-) -> list[list[float]]:
-    """The `keep` highest points found from `count` random ones, highest first. The draws do not depend on `device`."""
+    score: Score,
+    lower: Sequence[float],
+    upper: Sequence[float],
+    count: int,
+    keep: int,
+    seed: int,
+    device: torch.device,
+    seconds: float = math.inf,
+) -> list[tuple[float, list[float]]]:
+    """The `keep` highest scores found from `count` random points, highest first, each with its point.
+
+    The draws do not depend on `device`. Raises `TimeoutError` if the points are not all screened in `seconds`.
+    """
+    deadline = time.monotonic() + seconds
     low, high = (torch.tensor(ends, dtype=torch.float64, device=device) for ends in (lower, upper))
 
     def on_cube(unit: torch.Tensor) -> torch.Tensor:
         return score(low + (high - low) * unit)
 
-    def highest(unit: torch.Tensor, number: int) -> torch.Tensor:
-        return unit[scores(on_cube, unit).topk(min(number, len(unit))).indices]
-
-    drawn = torch.rand(count, len(lower), dtype=torch.float64, generator=torch.Generator().manual_seed(seed))
-    climbed = _climb(on_cube, highest(drawn.to(device), _CLIMBERS_EACH * keep))
-    return (low + (high - low) * highest(climbed, keep)).tolist()
+    leaders, records = low.new_empty(0, len(low)), low.new_empty(0)
+    for start in range(0, count, _CHUNK[device.type]):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        drawn = uniform_rows(seed, range(start, min(start + _CHUNK[device.type], count)), len(low), device)
+        values = torch.cat([records, scores(on_cube, drawn)])
+        records, places = values.topk(min(_CLIMBERS_EACH * keep, len(values)))
+        leaders = torch.cat([leaders, drawn])[places]
+    climbed = _climb(on_cube, leaders)
+    records, places = scores(on_cube, climbed).topk(min(keep, len(climbed)))
+    found = zip(records.tolist(), (low + (high - low) * climbed[places]).tolist(), strict=True)
+    return [(value, point) for value, point in found if math.isfinite(value)]

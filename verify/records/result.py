@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ...theory.terms.claim import Expectation
+from .sampling import FittedExponent, Screened
 
 Verdict = Literal["proved", "refuted", "argued", "supported", "undecided", "cited"]
 
@@ -43,6 +44,9 @@ class Result:
     mutants: "tuple[Result, ...]" = ()  # With `--mutate`: what became of tighter versions of the claim.
     change: str = ""  # For a mutant: how it differs from the claim.
     concludes: Expectation | None = None  # Which way an `argued` result goes.
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Of the certified instances' sizes.
+    screened: Screened | None = None
+    exponents: tuple[FittedExponent, ...] = ()
 
     @property
     def shown_true(self) -> bool:

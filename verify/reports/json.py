@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import asdict
 from typing import Any
 
 from ...theory.errors import InputError
@@ -20,9 +21,13 @@ def result_data(result: Result) -> dict[str, Any]:
         data["witness"] = dict(result.witness)
     data |= {"instances": result.instances, "seconds": round(result.seconds, 3), "expect": result.expect}
     data |= {key: value for key in _WHERE_THEY_APPLY if (value := getattr(result, key))}
-    data |= {key: dict(value) for key in ("constants", "path") if (value := getattr(result, key))}
+    data |= {key: dict(value) for key in ("constants", "path", "ranges") if (value := getattr(result, key))}
     if result.worst_ratio is not None and math.isfinite(result.worst_ratio):
         data["worst_ratio"] = float(result.worst_ratio)
+    if result.screened:
+        data["screened"] = asdict(result.screened)
+    if result.exponents:
+        data["exponents"] = [*map(asdict, result.exponents)]
     if result.mutants:
         data["mutants"] = [{"change": mutant.change, **result_data(mutant)} for mutant in result.mutants]
     if result.reason:

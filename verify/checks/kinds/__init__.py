@@ -3,8 +3,21 @@
 from .bound import Bound, Quantity
 from .cited import Cited
 from .formula import Formula
+from .growth import Growth
 from .measurement import CrossCheck, Measurement
 from .reduction import Reduction
-from .sampled import Sampled, Screen
+from .sampled import Sampled
+from .screens import Screen
 
-__all__ = ["Bound", "Cited", "CrossCheck", "Formula", "Measurement", "Quantity", "Reduction", "Sampled", "Screen"]
+__all__ = [
+    "Bound",
+    "Cited",
+    "CrossCheck",
+    "Formula",
+    "Growth",
+    "Measurement",
+    "Quantity",
+    "Reduction",
+    "Sampled",
+    "Screen",
+]

@@ -12,7 +12,7 @@ from ....theory.errors import InputError
 from ....theory.terms.claim import Claim
 from ....theory.terms.relation import below
 from ..mutation import tightenings
-from .measurement import CrossCheck, Measurement
+from .measurement import CrossCheck, Measurement, is_multiprecision
 
 _BITS = 128
 
@@ -25,6 +25,16 @@ class Quantity:
     estimates: Mapping[str, SupportsFloat] = field(default_factory=dict)
     rtol: float = 1e-9
     atol: float = 0.0
+    digits: int = 0  # If set, mpmath's numbers must agree to this many digits instead, as in `CrossCheck.to_digits`.
+    scale: float = 0.0
+
+    def cross_checks(self, name: str) -> Iterator[CrossCheck]:
+        for evaluator, estimate in self.estimates.items():
+            label = f"{evaluator}, for {name},"
+            if self.digits and is_multiprecision(estimate):
+                yield CrossCheck.to_digits(label, estimate, self.enclosure, self.digits, self.scale)
+            else:
+                yield CrossCheck(label, estimate, self.enclosure, self.rtol, self.atol)
 
 
 Quantities = Mapping[str, Quantity | Interval | Fraction | int]
@@ -71,19 +81,16 @@ class Bound:
                 gap = enclose(hypothesis.gap, box)
                 if not (gap.total and gap.signs <= hypothesis.signs):
                     return []
-            checks = [
-                CrossCheck(f"{evaluator}, for {name},", estimate, quantity.enclosure, quantity.rtol, quantity.atol)
-                for name, quantity in quantities.items()
-                for evaluator, estimate in quantity.estimates.items()
-            ]
+            checks = [check for name, quantity in quantities.items() for check in quantity.cross_checks(name)]
             return [
                 Measurement(
                     enclose(relation.sides[0], box),
                     enclose(relation.sides[1], box),
                     "==" if relation.op == "==" else "<=",
                     str(relation) if len(self.claim.statement) > 1 else "",
-                    checks,
+                    checks if relation is self.claim.statement[0] else (),
                     self.tolerance,
+                    quantities=box,
                 )
                 for relation in self.claim.statement
             ]

@@ -1,8 +1,8 @@
 """A theorem about every member of a class, tried on generated instances."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -15,106 +15,21 @@ from ...records.settings import Settings
 from ..settle import settle
 from .bound import Bound
 from .entry import Entry
+from .growth import Growth
 from .measurement import Measurement
 from .reduction import conclude
+from .screens import Screen, worst_instances
+from .trials import FaultError, Measure, Spent, Trials
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 # The rest of the time-out is for the last measurement and for the certificate.
 _SEARCH_SHARE = 0.8
-_SHRINK_SHARE = 2  # Measurements for shrinking a failure, over those for finding one.
-# What `--effort thorough` multiplies the number of instances by: those screened in torch, or else those certified.
-_SCREENED, _UNSCREENED = 100, 10
-_WORST_FEW = 3
+_SHRINK_SHARE, _MAX_SHRINKS = 2, 60  # Measurements for shrinking a failure: over those for finding one, and at most.
+_THOROUGH = 10  # What `--effort thorough` multiplies the certified instances by, where there is no screen.
 _TIGHTENINGS = 3  # Each costs as much as the check itself.
-
-Measure = Callable[[Any], Measurement | Sequence[Measurement]]
-
-
-@dataclass(frozen=True)
-class Screen:
-    """A family of instances with real parameters in a box, on which torch can estimate value/bound in batches."""
-
-    lower: Sequence[float]
-    upper: Sequence[float]
-    ratio: Callable[[Any], Any]  # From a float64 tensor with one row for each instance to their ratios.
-    instance: Callable[[Sequence[float]], Any]  # From one row to an instance that meets the theorem's hypotheses.
-
-    def worst(self, count: int, keep: int, settings: Settings) -> list[Any]:
-        """The instances with the largest estimated ratios, after screening `count` and climbing from the best."""
-        from ....numerics.search.device import torch_device
-        from ....numerics.search.screening import worst_points
-
-        device = torch_device(settings.device)
-        points = worst_points(self.ratio, self.lower, self.upper, count, keep, settings.seed, device)
-        return [self.instance(point) for point in points]
-
-
-class _FaultError(Exception):
-    """Tells Hypothesis to shrink this instance."""
-
-
-class _Spent(BaseException):
-    """Ends the search. Hypothesis would take an ordinary exception for another failure."""
-
-
-@dataclass
-class _Trials:
-    """Everything measured so far, by the instance's `repr`."""
-
-    measure: Measure
-    deadline: float
-    shrinks_left: int
-    seen: dict[str, tuple[Any, Sequence[Measurement]]] = field(default_factory=dict)
-    fault: tuple[Any, Measurement] | None = None
-
-    @property
-    def exhausted(self) -> bool:
-        return self.shrinks_left <= 0 or time.monotonic() > self.deadline
-
-    def attempt(self, instance: Any) -> float | None:
-        """The instance's largest ratio. Raises `_FaultError` for a violation or a disagreement."""
-        key = repr(instance)
-        if key not in self.seen:
-            if self.exhausted:
-                raise _Spent
-            self.shrinks_left -= self.fault is not None
-            found = self.measure(instance)
-            self.seen[key] = instance, [found] if isinstance(found, Measurement) else found
-        measurements = self.seen[key][1]
-        disagreeing = [m for m in measurements if not all(check.agrees for check in m.cross_checks)]
-        if faulty := disagreeing or [m for m in measurements if m.violation]:
-            self.fault = instance, faulty[0]
-            raise _FaultError
-        return max((m.ratio for m in measurements if m.ratio is not None), default=None)
-
-
-def _generate(strategy: "SearchStrategy[Any]", trials: _Trials, count: int, seed: int) -> None:
-    from unittest.mock import patch
-
-    import hypothesis
-    from hypothesis.internal.conjecture.providers import HypothesisProvider
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=count,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),  # pyright: ignore[reportArgumentType]
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    @hypothesis.given(strategy)
-    def search(instance: Any) -> None:
-        if (ratio := trials.attempt(instance)) is not None:
-            hypothesis.target(ratio)
-
-    # Hypothesis also draws literals from whichever modules are loaded, and then a seed would not fix the instances.
-    no_literals = patch.object(HypothesisProvider, "_maybe_draw_constant", lambda *_, **__: None, create=True)
-    with no_literals, suppress(hypothesis.errors.Unsatisfiable):
-        search()
+CONSTRUCTION = "construction:"  # How the name of a spoiled version starts, if it changes the model and not the bound.
 
 
 def _text(value: Any) -> str:
@@ -128,6 +43,19 @@ def _described(instance: Any) -> dict[str, str]:
     return instance.describe() if hasattr(instance, "describe") else {"instance": _text(instance)}
 
 
+def _whole_entries(instance: Any) -> Mapping[str, float]:
+    items = instance.items() if isinstance(instance, Mapping) else ()
+    return {str(name): value for name, value in items if type(value) is int}
+
+
+def _ranges(sizes: Iterable[Mapping[str, float]]) -> dict[str, tuple[float, float]]:
+    values = defaultdict(list)
+    for entries in sizes:
+        for name, value in entries.items():
+            values[name].append(value if isinstance(value, int) else float(value))
+    return {name: (min(found), max(found)) for name, found in values.items()}
+
+
 @dataclass(frozen=True)
 class Sampled(Entry):
     """`supported` if every instance obeys the statement, and `refuted` by one that certainly does not.
@@ -138,7 +66,7 @@ class Sampled(Entry):
     No measurements at all mean that the instance is outside the hypotheses.
 
     `spoiled` describes versions that are known to be false, which `--mutate` must refute: each is another `measure`, or
-    another claim for a `Bound`.
+    another claim for a `Bound`. One whose name starts with `construction:` gets the generated instances alone.
     """
 
     statement: str
@@ -146,11 +74,24 @@ class Sampled(Entry):
     measure: Measure
     _: KW_ONLY
     given: tuple[str, ...] = ()  # Conditions and definitions to print with the statement.
-    instances: int = 30
+    instances: int = 30  # Distinct generated ones to certify. Examples, screens and families add theirs.
     examples: Sequence[Any] = ()  # Always tried, first: those that come nearest to the bound.
-    screen: Screen | None = None
+    screen: Screen | Sequence[Screen] | None = None
+    screened: int = 100_000  # Targets, over all the screens.
+    growth: Growth | Sequence[Growth] = ()
+    sizes: Callable[[Any], Mapping[str, float]] = _whole_entries  # What the result gives the ranges of.
     spoiled: Mapping[str, Measure | Claim] = field(default_factory=dict)
     preload: tuple[str, ...] = ("hypothesis",)
+
+    def __post_init__(self) -> None:
+        if self.instances < 0 or self.screened < 0:
+            raise InputError(f"{self.name} cannot try a negative number of instances", self.location)
+        if self.screens and "torch" not in self.preload:
+            object.__setattr__(self, "preload", (*self.preload, "torch"))
+
+    @property
+    def screens(self) -> Sequence[Screen]:
+        return [self.screen] if isinstance(self.screen, Screen) else self.screen or []
 
     def heading(self) -> Result:
         return self.labelled(self._stated())
@@ -159,24 +100,45 @@ class Sampled(Entry):
         return Result(self.name, "undecided", self.statement, given=self.given)
 
     def decide(self, settings: Settings) -> Result:
-        trials = _Trials(
-            self.measure, time.monotonic() + _SEARCH_SHARE * settings.timeout, _SHRINK_SHARE * self.instances
-        )
-        thorough = settings.effort == "thorough"
-        count = self.instances * (_UNSCREENED if thorough and not self.screen else 1)
-        notes: tuple[str, ...] = ()
-        with suppress(_FaultError, _Spent):
-            for instance in self.examples:
-                trials.attempt(instance)
-            if thorough and self.screen:
-                notes = (self._screen(self.screen, trials, settings),)
-            _generate(self.strategy() if callable(self.strategy) else self.strategy, trials, count, settings.seed)
+        deadline = time.monotonic() + _SEARCH_SHARE * settings.timeout
+        trials = Trials(self.measure, deadline, min(_SHRINK_SHARE * self.instances, _MAX_SHRINKS))
+        try:
+            found = self._searched(trials, settings)
+        except (FaultError, Spent, TimeoutError):
+            sentence = f"the search was cut short after {len(trials.held)} instances; a larger --timeout may help"
+            found = replace(self._stated(), reason=Reason("timeout", sentence))
         if trials.fault:
             return self._faulted(*trials.fault, settings)
-        return self._summary(trials, notes + ("the time-out cut the sampling short",) * trials.exhausted)
+        return self.labelled(found if found.reason else self._summary(found, trials))
+
+    def _searched(self, trials: Trials, settings: Settings) -> Result:
+        """The cheap stages come first, as a false statement ends the search."""
+        found, count = self._stated(), self.instances
+        if settings.effort == "thorough" and not self.screens:
+            count *= _THOROUGH
+        for instance in self.examples:
+            trials.attempt(instance)
+        strategy = self.strategy() if callable(self.strategy) else self.strategy
+        if missing := trials.generate(strategy, count, settings.seed):
+            found = replace(found, notes=(f"the strategy gave {count - missing} of the {count} instances asked for",))
+        for family in [self.growth] if isinstance(self.growth, Growth) else self.growth:
+            measured = [trials.attempt(family.instance(size)) for size in family.sizes]
+            if not (all(measured) and (exponent := family.fit([first for first, *_ in measured]))):
+                sentence = f"no exponent fits {family.family}: a value is missing, or not certainly positive"
+                return replace(found, reason=Reason("inconclusive", sentence))
+            found = replace(found, exponents=(*found.exponents, exponent))
+        if self.screens and self.screened:
+            proposed, screened = worst_instances(self.screens, self.screened, settings, trials.deadline)
+            for instance in proposed:
+                trials.attempt(instance)
+            if not screened:
+                return replace(found, reason=Reason("inconclusive", "a screen gave no finite ratio"))
+            found = replace(found, screened=screened)
+        return found
 
     def _changed(self, change: str, measure: Measure) -> "Sampled":
-        return replace(self, statement=f"{self.statement} (but {change})", measure=measure, spoiled={})
+        changed = replace(self, statement=f"{self.statement} (but {change})", measure=measure, spoiled={})
+        return replace(changed, examples=(), screen=None, growth=()) if change.startswith(CONSTRUCTION) else changed
 
     def spoilt(self, change: str) -> "Sampled":
         measure = self.spoiled[change]
@@ -191,12 +153,6 @@ class Sampled(Entry):
         if isinstance(self.measure, Bound):
             for change, bound in islice(self.measure.tightened(), _TIGHTENINGS):
                 yield Mutant(change, self._changed(change, bound))
-
-    def _screen(self, screen: Screen, trials: _Trials, settings: Settings) -> str:
-        count = _SCREENED * self.instances
-        for instance in screen.worst(count, _WORST_FEW, settings):
-            trials.attempt(instance)
-        return f"{count} more instances were screened in torch, and the worst {_WORST_FEW} climbed and certified"
 
     def _faulted(self, instance: Any, measurement: Measurement, settings: Settings) -> Result:
         found = replace(self._stated(), witness=_described(instance), notes=(str(measurement),))
@@ -214,22 +170,28 @@ class Sampled(Entry):
         argued = conclude(heading, "fails", argument, [theorem], settings)
         return replace(argued, verdict="refuted", concludes=None, method="certified instance")
 
-    def _summary(self, trials: _Trials, notes: tuple[str, ...]) -> Result:
-        measured = [(instance, found) for instance, found in trials.seen.values() if found]
-        held = [(instance, found) for instance, found in measured if all(m.holds for m in found)]
+    def _summary(self, found: Result, trials: Trials) -> Result:
+        held, notes = trials.held, []
         if not held:
-            word = "timeout" if trials.exhausted else "inconclusive"
-            return replace(self.heading(), reason=Reason(word, "no instance was enclosed tightly enough to count"))
-        if unclear := len(measured) - len(held):
-            notes += (f"on {unclear} more the enclosures were too wide to tell",)
-        rated = [(m.ratio, instance, m) for instance, found in held for m in found if m.ratio is not None]
-        worst = None
+            reason = Reason("inconclusive", "no instance was enclosed tightly enough to count")
+            return replace(self._stated(), reason=reason)
+        rated = [
+            (ratio, instance, m) for instance, measured in held for m in measured if (ratio := m.ratio) is not None
+        ]
         if rated:
             worst, instance, measurement = max(rated, key=lambda entry: entry[0])
-            worst = min(worst, 1.0)  # It held, so anything more is the width of the enclosures.
+            # It held, so anything above 1 is the width of the enclosures.
+            found = replace(found, worst_ratio=min(worst, 1.0))
             values = ", ".join(f"{name} = {value}" for name, value in _described(instance).items())
-            notes = (f"tightest: {values}; {measurement}", *notes)
-        certain = all(m.certain for _, found in held for m in found)
-        method = "certified enclosures" if certain else "confidence intervals"
-        found = replace(self._stated(), verdict="supported", method=method, instances=len(held), worst_ratio=worst)
-        return self.labelled(replace(found, notes=notes))
+            notes.append(f"tightest: {values}; {measurement}")
+        if ranges := _ranges(self.sizes(instance) for instance, _ in held):
+            notes.append("ranges: " + ", ".join(f"{name} {low:g} to {high:g}" for name, (low, high) in ranges.items()))
+        notes += [str(part) for part in (found.screened, *found.exponents) if part]
+        measurements = [m for _, measured in held for m in measured]
+        if digits := [check.digits for m in measurements for check in m.cross_checks if check.digits]:
+            notes.append(f"{len(digits):,} cross-checks agree with Arb to {min(digits)} digits")
+        if unclear := sum(bool(measured) for _, measured in trials.seen.values()) - len(held):
+            notes.append(f"on {unclear} more the enclosures were too wide to tell")
+        method = "certified enclosures" if all(m.certain for m in measurements) else "confidence intervals"
+        found = replace(found, verdict="supported", method=method, instances=len(held), ranges=ranges)
+        return replace(found, notes=(*notes, *found.notes))

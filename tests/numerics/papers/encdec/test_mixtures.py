@@ -76,7 +76,7 @@ def test_climbing_reaches_the_peak_and_stays_in_the_box(device):
     def score(rows):
         return torch.where(rows[:, 0] < 0.1, torch.nan, rows[:, 1] - (rows[:, 0] - 0.7) ** 2)
 
-    best, _ = worst_points(score, [0, 0], [1, 2], 200, 2, 0, torch.device(device))
+    (_, best), _ = worst_points(score, [0, 0], [1, 2], 200, 2, 0, torch.device(device))
     assert best == pytest.approx([0.7, 2], abs=0.01) and best[1] <= 2
 
 

@@ -117,14 +117,14 @@ def test_an_identity_fails_in_either_direction():
     assert sampled(at_most(2000, relation="==")).decide(SETTINGS).verdict == "refuted"
 
 
-def test_thorough_effort_finds_a_narrow_peak():
+def test_a_screen_finds_a_narrow_peak():
     def peak(x):
         return Fraction(101, 100) / (1 + (x - 700) ** 2)
 
     screen = Screen([0], [1000], lambda rows: 1.01 / (1 + (rows[:, 0] - 700) ** 2), lambda row: round(row[0]))
     check = sampled(lambda n: Measurement(Interval.of(peak(n)), Interval.of(1)), instances=10, screen=screen)
-    assert check.decide(SETTINGS).verdict == "supported"
-    assert check.decide(replace(SETTINGS, effort="thorough", device="cpu")).witness == {"instance": "700"}
+    assert replace(check, screen=None).decide(SETTINGS).verdict == "supported"
+    assert check.decide(SETTINGS).witness == {"instance": "700"}
 
 
 def squares(n):

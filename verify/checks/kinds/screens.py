@@ -1,0 +1,64 @@
+"""Searching a sampled theorem's targets in torch, for the few that are worth certifying."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from ....theory.errors import InputError
+from ...records.sampling import Screened
+from ...records.settings import Settings
+
+# What `--effort thorough` multiplies the number of screened targets by.
+_THOROUGH = {"cpu": 10, "cuda": 100}
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A family of instances with real parameters in a box, on which torch can estimate value/bound in batches."""
+
+    lower: Sequence[float]
+    upper: Sequence[float]
+    ratio: Callable[[Any], Any]  # From a float64 tensor with one row for each instance to their ratios, or NaN.
+    instance: Callable[[Sequence[float]], Any]  # From one row to an instance that meets the theorem's hypotheses.
+    _: KW_ONLY
+    share: float = 1  # Of the targets, in proportion to the shares of the check's other screens.
+    keep: int = 3  # How many of the worst are certified.
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.lower) == len(self.upper) or any(map(float.__gt__, *self.ends)):
+            raise InputError("a Screen needs a lower and an upper end for each parameter, in that order")
+        if self.share <= 0 or self.keep < 1:
+            raise InputError("a Screen needs a positive share, and must keep at least one instance")
+
+    @property
+    def ends(self) -> tuple[list[float], list[float]]:
+        return [*map(float, self.lower)], [*map(float, self.upper)]
+
+
+def worst_instances(
+    screens: Sequence[Screen], count: int, settings: Settings, deadline: float
+) -> tuple[list[Any], Screened | None]:
+    """The instances with the largest estimated ratios, and an account, or None if some screen gave no ratio at all.
+
+    Raises `TimeoutError` at the deadline.
+    """
+    from ....numerics.search.device import torch_device
+    from ....numerics.search.screening import worst_points
+
+    device = torch_device(settings.device)
+    if settings.effort == "thorough":
+        count *= _THOROUGH[device.type]
+    whole = sum(screen.share for screen in screens)
+    instances, ratios, total = [], [], 0
+    for screen in screens:
+        part = math.ceil(count * screen.share / whole)
+        seconds = deadline - time.monotonic()
+        found = worst_points(screen.ratio, *screen.ends, part, screen.keep, settings.seed, device, seconds)
+        if not found:
+            return instances, None
+        instances += [screen.instance(point) for _, point in found]
+        ratios.append(found[0][0])
+        total += part
+    return instances, Screened(total, device.type, max(ratios))
