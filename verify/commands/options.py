@@ -87,6 +87,12 @@ EffortTimeout = Annotated[
     float | None,
     typer.Option(parser=seconds, metavar="SECONDS", help="The time for each claim.  [default: 10, or 120 if thorough]"),
 ]
+# A main theorem of a paper certifies a hundred instances, and screens a hundred thousand.
+PAPER_SECONDS = {Efforts.normal: 120, Efforts.thorough: 1200}
+PaperTimeout = Annotated[
+    float | None,
+    typer.Option(parser=seconds, metavar="SECONDS", help="Time for each claim.  [default: 120, or 1200 if thorough]"),
+]
 Jobs = Annotated[
     int | None, typer.Option(parser=job_count, metavar="N", help="Worker processes.  [default: one for each core]")
 ]

@@ -51,10 +51,8 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
     if not result.shown_true:
         return result
     if sampled := those(lambda premise: premise.verdict == "supported"):
-        weakest = min((p for p in premises if p and p.verdict == "supported"), key=lambda p: p.instances)
-        notes = (*result.notes, f"follows from {sampled}, whose instances these are")
-        evidence = {"instances": weakest.instances, "worst_ratio": weakest.worst_ratio}
-        return replace(result, verdict="supported", concludes=None, **evidence, notes=notes)
+        notes = (*result.notes, f"follows from {sampled}, and tries no instances of its own")
+        return replace(result, verdict="supported", concludes=None, notes=notes)
     if result.verdict == "proved" and (argued := those(lambda premise: premise.verdict == "argued")):
         result = replace(result, verdict="argued", concludes="holds", notes=(*result.notes, f"follows from {argued}"))
     cited = [item for item in result.trusted if item.endswith(" (cited)")]

@@ -127,6 +127,7 @@ def test_a_proof_is_no_stronger_than_what_it_rests_on(premise, verdict):
         [result("top", "proved", "mid"), result("mid", "proved", "base"), result("base", premise)]
     )
     assert top.verdict == middle.verdict == verdict
+    assert top.instances == middle.instances == 0
     said = str((middle.notes, middle.reason))
     assert (f"base ({premise})" in said) == (premise != "proved")
     assert ("base (cited)" in top.trusted) == (premise == "cited")

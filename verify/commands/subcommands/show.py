@@ -14,7 +14,7 @@ def show(
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="The file that holds it, unless it is built in.")
     ] = None,
-    timeout: options.Timeout = 10,
+    timeout: options.Timeout = options.PAPER_SECONDS[options.Efforts.normal],
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
     device: options.Device = options.Devices.auto,

@@ -18,7 +18,7 @@ def table(
     ] = None,
     out: options.Out = Path("tables"),
     bare: options.Bare = False,
-    timeout: options.Timeout = 10,
+    timeout: options.Timeout = options.PAPER_SECONDS[options.Efforts.normal],
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
     device: options.Device = options.Devices.auto,

@@ -16,7 +16,7 @@ def verify(
     format: options.Format = options.Formats.text,
     explain: options.Explain = False,
     effort: options.Effort = options.Efforts.normal,
-    timeout: options.EffortTimeout = None,
+    timeout: options.PaperTimeout = None,
     mutate: options.Mutate = False,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
@@ -41,7 +41,7 @@ def verify(
     if list_only:
         print("\n".join(check.name for check in selected))
         return
-    settings = settings_for(effort, timeout, seed, device, certificates)
+    settings = settings_for(effort, timeout or options.PAPER_SECONDS[effort], seed, device, certificates)
     runner = Runner(settings, jobs, scheduler, explain, mutate)
     report = run_with_progress(runner, Collection(with_premises(selected, known)))
     wanted = {check.name for check in selected}
