@@ -15,7 +15,7 @@ import numpy as np
 import scipy.linalg
 import torch
 
-from boundcheck.numerics.papers.encdec.batch import SCREENING_NODES, quadrature
+from boundcheck.numerics.papers.encdec.families.batch import SCREENING_NODES, quadrature
 from boundcheck.numerics.search.device import torch_device
 from boundcheck.numerics.search.floats import numpy_function
 from boundcheck.numerics.search.screening import scores

@@ -5,7 +5,7 @@ from ...checks.kinds import Cited, Formula, Reduction, Sampled
 Entries = list[Cited | Formula | Reduction | Sampled]
 
 # For the checks that compare their enclosures with torch.
-TORCH = ("hypothesis", "torch", f"{__name__.rpartition('.verify.')[0]}.numerics.papers.encdec.batch")
+TORCH = ("hypothesis", "torch", f"{__name__.rpartition('.verify.')[0]}.numerics.papers.encdec.families.batch")
 
 MULTILINEAR = (
     "Both sides are linear in each matrix, so it is enough to compare them on matrices with one non-zero entry each. "

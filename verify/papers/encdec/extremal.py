@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from ....numerics.papers.encdec.mixture import Mixture, Mode, with_spectrum
+from ....numerics.papers.encdec.families.mixture import Mixture, Mode, with_spectrum
 from .strategies import Case
 
 _SLOW = Mode(Fraction(33, 32))

@@ -11,12 +11,13 @@ from ....numerics.certified.arb import precision
 from ....numerics.certified.derivative import derivative
 from ....numerics.certified.enclosure import enclose
 from ....numerics.certified.interval import Interval
-from ....numerics.papers.encdec import chebyshev, l1
+from ....numerics.papers.encdec import l1
 from ....numerics.papers.encdec.diagonal import DiagonalForm
-from ....numerics.papers.encdec.mixture import Mixture, with_spectrum
-from ....numerics.papers.encdec.mixture_gamma import mixture_gamma
+from ....numerics.papers.encdec.families import chebyshev
+from ....numerics.papers.encdec.families.mixture import Mixture, with_spectrum
+from ....numerics.papers.encdec.families.mixture_gamma import mixture_gamma
+from ....numerics.papers.encdec.families.modes import Kernel, kernels, projected_model, reference_singular_values
 from ....numerics.papers.encdec.model import Model, build_model
-from ....numerics.papers.encdec.modes import Kernel, kernels, projected_model, reference_singular_values
 from ....numerics.papers.encdec.spectrum import spectrum
 from ....numerics.papers.encdec.target import Target
 from ....numerics.search.floats import torch_function
@@ -31,7 +32,7 @@ from ...checks.kinds.bound import Quantities
 from .strategies import Case
 
 if TYPE_CHECKING:
-    from ....numerics.papers.encdec.batch import Estimates
+    from ....numerics.papers.encdec.families.batch import Estimates
 
 # How far another evaluator may be from an enclosure: where it evaluates a formula, where it integrates a smooth
 # function on a grid, and where it takes a maximum or an L1 norm on that grid.
@@ -42,7 +43,7 @@ _ERROR_RATIO, _DIGITS = 1.3, 7
 
 
 def _estimates(mixture: Mixture, width: int = 1) -> "Estimates":
-    from ....numerics.papers.encdec.batch import Estimates, as_batch
+    from ....numerics.papers.encdec.families.batch import Estimates, as_batch
 
     return Estimates(as_batch(mixture), mixture.alpha, width, max(_NODES, 6 * width))
 

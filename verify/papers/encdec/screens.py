@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from ....numerics.papers.encdec.mixture import LOWER, UPPER, nearest_mixture
+from ....numerics.papers.encdec.families.mixture import LOWER, UPPER, nearest_mixture
 from ....numerics.search.floats import torch_function
 from ....theory.terms.claim import Claim
 from ....theory.terms.term import Term, substitute
@@ -15,7 +15,7 @@ _PRODUCTS = 2
 
 
 def _ratio(bound: Term, alpha: int, width: int, rank: int, rows: Any) -> Any:
-    from ....numerics.papers.encdec.batch import SCREENING_NODES, Estimates
+    from ....numerics.papers.encdec.families.batch import SCREENING_NODES, Estimates
 
     estimates = Estimates(rows.unflatten(1, (_PRODUCTS, -1)), alpha, width, max(SCREENING_NODES, 3 * width))
     values = {"gamma": estimates.gamma()}

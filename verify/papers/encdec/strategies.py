@@ -8,7 +8,7 @@ from typing import Any
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
-from ....numerics.papers.encdec.mixture import MAX_POWER, Mixture, Mode, with_spectrum
+from ....numerics.papers.encdec.families.mixture import MAX_POWER, Mixture, Mode, with_spectrum
 
 Case = dict[str, Any]
 MAX_PRODUCTS = 3

@@ -4,12 +4,19 @@ import pytest
 import torch
 from hypothesis import given, settings
 
-from boundcheck.numerics.papers.encdec import chebyshev
-from boundcheck.numerics.papers.encdec.batch import Estimates, as_batch
+from boundcheck.numerics.papers.encdec.families import chebyshev
+from boundcheck.numerics.papers.encdec.families.batch import Estimates, as_batch
+from boundcheck.numerics.papers.encdec.families.mixture import (
+    LOWER,
+    UPPER,
+    Mixture,
+    Mode,
+    nearest_mixture,
+    with_spectrum,
+)
+from boundcheck.numerics.papers.encdec.families.mixture_gamma import mixture_gamma
+from boundcheck.numerics.papers.encdec.families.modes import kernels, reference_singular_values
 from boundcheck.numerics.papers.encdec.gamma import gamma
-from boundcheck.numerics.papers.encdec.mixture import LOWER, UPPER, Mixture, Mode, nearest_mixture, with_spectrum
-from boundcheck.numerics.papers.encdec.mixture_gamma import mixture_gamma
-from boundcheck.numerics.papers.encdec.modes import kernels, reference_singular_values
 from boundcheck.numerics.papers.encdec.regularity_tests import check_hypotheses
 from boundcheck.numerics.search.screening import worst_points
 from boundcheck.theory.errors import InputError

@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..model import states
 from .mixture import MAX_POWER, Mixture
-from .model import states
 
 SCREENING_NODES = 40
 _HORIZON = 24

@@ -9,12 +9,12 @@ from typing import Any
 import mpmath
 import numpy as np
 
-from ....theory.papers.encdec.repaired_bounds import time_scale
-from ...certified.arb import Ball, acb, acb_mat, arb, arb_mat, ball, precision
-from ...certified.interval import Interval
-from ...certified.singular_values import leading_singular_values
+from .....theory.papers.encdec.repaired_bounds import time_scale
+from ....certified.arb import Ball, acb, acb_mat, arb, arb_mat, ball, precision
+from ....certified.interval import Interval
+from ....certified.singular_values import leading_singular_values
+from ..model import Model, channel_widths
 from .mixture import Mixture, Mode, monomial
-from .model import Model, channel_widths
 
 # The Gram matrix of a dozen monomials loses 60 bits.
 _BITS, _DIGITS = 256, 50

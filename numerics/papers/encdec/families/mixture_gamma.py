@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ....theory.terms.term import call, mul, num, sym
-from ...certified.arb import arb
-from ...certified.arrays.interval_arrays import Intervals, between, enclose_arrays
-from ...certified.derivative import derivative
-from ...certified.interval import Interval
+from .....theory.terms.term import call, mul, num, sym
+from ....certified.arb import arb
+from ....certified.arrays.interval_arrays import Intervals, between, enclose_arrays
+from ....certified.derivative import derivative
+from ....certified.interval import Interval
 from .mixture import Mixture, Mode
 
 _HORIZON, _CELLS = 64, 384

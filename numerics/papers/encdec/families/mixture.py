@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
 
-from ....theory.errors import InputError
-from ....theory.terms.term import Term, add, call, mul, num, sym
-from .target import Target
+from .....theory.errors import InputError
+from .....theory.terms.term import Term, add, call, mul, num, sym
+from ..target import Target
 
 MAX_POWER = 2
 # The box in which targets are screened: a product's weight, then the fields of each of its two modes.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...certified.arb import arb, fmpq, fmpz_poly
-from ...certified.interval import Interval
+from ....certified.arb import arb, fmpq, fmpz_poly
+from ....certified.interval import Interval
 
 _SAMPLES = 32
 
