@@ -132,9 +132,9 @@ def _representation() -> Entries:
         ),
         Reduction(
             "eq-22",
-            "The norm of the functional with a continuous kernel is the kernel's L1 norm",
-            "The input of the obligation, cut off far away, comes as near to the L1 norm as we like; (23) is the "
-            "converse.",
+            "The norm of the functional with an integrable kernel is the kernel's L1 norm",
+            "For a continuous kernel, the input of the obligation, cut off far away, comes as near to the L1 norm as "
+            "we like; (23) is the converse. Such kernels are dense in L1, and by (24) both sides are continuous there.",
             functionals.norm_is_attained,
             rests_on=("eq-24",),
         ),

@@ -7,7 +7,8 @@ from .common import IN_A_PLANE, TORCH, Entries
 
 _IN_COORDINATES = (
     "Both sides are continuous and multilinear in R, R, phi and psi, and products f(u) g(v) span a dense set of "
-    "kernels. So finitely many orthonormal functions are enough, and in their coordinates this is the obligation."
+    "kernels. So each factor may be taken from an orthonormal basis. An integral pairs two of them, and is 0 unless "
+    "they agree; so a term that is not 0 has at most two functions of each variable, and is a term of the obligation."
 )
 _LATE_TAIL = {"the tail starts at N + 2": pod.truncation_error(pod.later_tail)}
 _LESS_DISTANCE = {"nine tenths of the distance is enough": pod.perturbation(pod.sp.Rational(9, 10))}

@@ -132,7 +132,8 @@ def _triangular() -> Entries:
             "For all widths, the triangular model with the matrix M has the kernel of the diagonal model (56)-(57) "
             "with the matrix B' M B, and every diagonal model arises so",
             "W B = B D gives exp(W t) B = B exp(D t), so exp(W t) b = B exp(D t) 1. The obligation moves B across the "
-            "product. " + MULTILINEAR,
+            "product, with any two vectors for exp(D t) 1 and exp(D s) 1. Each term of either side involves two rows "
+            "and two columns of B, so after renumbering it is a term of the obligation.",
             realisation.change_of_basis,
             rests_on=("triangular-recurrence", "triangular-start", "eq-57"),
         ),

@@ -24,7 +24,9 @@ def _hypotheses() -> Entries:
         Reduction(
             "eq-34",
             "The kernel is minus the s-derivative of the step response, so (7) and (8) imply (34) and (35)",
-            "The step response is the integral of rho from s onward. " + _BY_SYMBOL,
+            "The step response is the integral of rho from s onward, so the fundamental theorem of calculus gives the "
+            "formula; the obligation confirms its sign on an exponential. A derivative of rho of order (k, l) is then "
+            "minus that of the response of order (k, l + 1), which is what (7) and (8) speak of.",
             transform.derivative_of_response,
             notes=("A step is not an input in C_0, so the response is read as that integral.",),
         ),

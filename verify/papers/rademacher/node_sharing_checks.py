@@ -90,31 +90,33 @@ def _counts() -> list[Entry]:
         ),
         Reduction(
             "sec-5-sharing",
-            "With equal norms, shared nodes need fewer reals exactly when k >= 2 and 4*log(k) < k*(1 + R/tau)^2.",
+            "With equal norms, the count of reals that suffices for shared nodes is below that for separate ones "
+            "exactly when k >= 2 and 4*log(k) < k*(1 + R/tau)^2.",
             "Each node has d reals. The obligations compare the two counts, before rounding up, in every case.",
             node_sharing.SHARING,
             necessary=True,
         ),
         Reduction(
             "sec-5-many-components",
-            "With equal norms, shared nodes need fewer reals for every k >= 9, but not always for k = 8.",
+            "With equal norms, the shared count is the lower for every k >= 9, but not always for k = 8.",
             "The obligations test the condition for sharing to win.",
             node_sharing.MANY_COMPONENTS,
             rests_on=("sec-5-sharing",),
         ),
         Reduction(
             "sec-5-rich-kernel",
-            "With equal norms, shared nodes need fewer reals for every k >= 2 if R/tau >= 0.2103, but not at 0.2102.",
+            "With equal norms, the shared count is the lower for every k >= 2 if R/tau >= 0.2103, but not at 0.2102.",
             "The condition's right side grows with R. The obligations test it at the two ratios.",
             node_sharing.RICH_KERNEL,
             rests_on=("sec-5-sharing",),
         ),
-        Formula("sec-5-bits", node_sharing.BITS, notes=("So shared nodes never need fewer bits.",)),
+        Formula("sec-5-bits", node_sharing.BITS, notes=("So the shared count of bits is never the lower.",)),
         Reduction(
             "sec-5-unequal-norms",
-            "Without equal norms, shared nodes can need 44 times as many reals as separate ones.",
+            "Without equal norms, the count that suffices for shared nodes can be 44 times that for separate ones.",
             "Give 16 components disjoint supports of equal mass, with R = tau = 1 and C ||lambda||/epsilon = 100.",
             [node_sharing.UNEQUAL_NORMS],
+            notes=("This compares the two bounds. It does not say that so many shared nodes are needed.",),
         ),
     ]
 

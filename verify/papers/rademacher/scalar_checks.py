@@ -96,7 +96,8 @@ def _existence() -> list[Entry]:
         ),
         Reduction(
             "rem-4.2-convex",
-            "If X and the kernel's sections are convex and every sign is +1, the approximant is convex, and so is f.",
+            "If X and the kernel's sections are convex, lambda >= 0 and every sign is +1, the approximant is convex, "
+            "and so is f.",
             "The obligation is the step of an induction: a convex function plus a positive multiple of one is convex. "
             "For f, pass to the limit of such sums.",
             [vector.CONVEX_SUM],
