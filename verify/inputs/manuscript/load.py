@@ -46,6 +46,15 @@ def displays_of(path: Path) -> tuple[list[Display], Expander]:
         raise error.at(error.location or str(path)) from None
 
 
+def has_marks(path: Path) -> bool:
+    """Whether the manuscript, or a file that it includes, has a comment that `check` would obey or complain of."""
+    expander = Expander()
+    try:
+        return any(token.is_comment for token in expander.file(path))
+    except InputError:
+        return True  # It may have some, and `check` says why it cannot tell.
+
+
 def read_manuscript(path: Path) -> Manuscript:
     displays, expander = displays_of(path)
     loader = _Loader(Manuscript(errors=expander.errors, files=expander.files))
