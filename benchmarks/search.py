@@ -15,7 +15,7 @@ from boundcheck.numerics.certified.arb import precision
 from boundcheck.numerics.search.floats import numpy_function
 from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.theory.terms.claim import Claim
-from boundcheck.verify.engines.boxes import by_boxes
+from boundcheck.verify.engines.boxes.subdivision import by_boxes
 from boundcheck.verify.engines.refute.refuter import Refuter
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover

@@ -13,7 +13,7 @@ from ...theory.errors import InputError
 from ...theory.terms.claim import Claim, Constant
 from ...theory.terms.term import OO, ZERO, Term, sym
 from ..engines.constants.routes import Tracer
-from ..engines.refute.numbers import rounded
+from ..engines.toolkit.simple_numbers import rounded
 from ..records.result import Result
 from ..records.settings import Settings
 from .bracket import BITS, TINY, Bracket

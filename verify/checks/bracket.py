@@ -14,9 +14,9 @@ from ...theory.terms.claim import Claim, Constant
 from ...theory.terms.term import Term, fresh_name, num, sym
 from ..engines.constants.extreme import Extreme, extreme
 from ..engines.constants.roles import roles_of
-from ..engines.refute.numbers import rounded
 from ..engines.tactics import TACTICS
 from ..engines.toolkit.prover import OutOfTimeError, Prover
+from ..engines.toolkit.simple_numbers import rounded
 from ..kernel.goal import Fails, RejectedError
 from ..kernel.rules.claims import counterexample
 from ..kernel.rules.paths import along_path

@@ -9,8 +9,8 @@ from ...numerics.certified.enclosure import enclose
 from ...numerics.certified.interval import UndefinedError
 from ...theory.terms.relation import Relation
 from ...theory.terms.term import ZERO, Term, has_binder, is_infinite, substitute, subterms
-from ..engines.refute.numbers import of_float
 from ..engines.toolkit.search import Survival
+from ..engines.toolkit.simple_numbers import of_float
 from ..kernel.goal import Fails, RejectedError
 from ..kernel.normal.context import context_for
 from ..kernel.rules.claims import counterexample, undefined_at

@@ -5,8 +5,8 @@ from functools import partial
 
 from ...theory.terms.claim import Claim
 from ...theory.terms.relation import FALSE
-from ..engines.boxes import take_suspects
 from ..engines.refute.refuter import Refuter
+from ..engines.tactics import SLACK_TACTICS
 from ..engines.toolkit.claim_proof import prove_claim
 from ..engines.toolkit.prover import Prover
 from ..engines.toolkit.search import Search
@@ -37,7 +37,7 @@ class _Proof(_ProofSearch):
     refuter: Refuter  # For the points at which the proof search sees the claim fail.
 
     def round(self, effort: int) -> Theorem | None:
-        return prove_claim(self.claim, self.prover) or self.refuter.examine(take_suspects(self.prover))
+        return prove_claim(self.claim, self.prover) or self.refuter.examine_suspects()
 
 
 @dataclass
@@ -57,8 +57,8 @@ def searches_for(claim: Claim, prover: Prover, settings: Settings) -> list[Searc
     if claim.constants:
         from ..engines.constants.constant_search import ConstantSearch
 
-        hidden = ConstantSearch(claim, prover, settings.seed, partial(Refuter, claim, prover, settings.seed))
-        return [hidden, _Contradiction(claim, prover)]
+        refuter_for = partial(Refuter, claim, prover, settings.seed)
+        return [ConstantSearch(claim, prover, settings.seed, refuter_for, SLACK_TACTICS), _Contradiction(claim, prover)]
     is_wide = settings.effort == "thorough" or settings.device == "cuda"
     refuter = Refuter(claim, prover, settings.seed, screen_on=settings.device if is_wide else "")
     return [_Glance(claim, prover), refuter, _Proof(claim, prover, refuter), _Contradiction(claim, prover, refuter)]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial, wraps
-from weakref import WeakKeyDictionary
 
 from ....theory.terms.relation import Relation, nonnegative
 from ....theory.terms.term import Term, subterms, sym
@@ -17,9 +16,9 @@ from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, Tactic
 from ..toolkit.samples import is_plausible
 from .charts import charts, end_of, sign_lemmas
-from .means import weightings
+from .holder_weights import weightings
 from .muirhead import means_of_monomials
-from .race import Chain, Race, Search
+from .race import Chain, Pausable, Race
 from .recognition import is_algebraic, is_root, tidy_gap
 
 _SMALL = 60
@@ -32,7 +31,10 @@ _MEANS_DELAY = 30
 _SOLVER_DELAY = 80  # Importing SciPy's solvers takes longer than most searches do.
 _SHARE = 0.7
 _MAIN_LINE_FACTOR = 4  # Algebra gets this many times the round's work where it is the best hope.
-_RACES: "WeakKeyDictionary[Prover, dict[Goal, Race]]" = WeakKeyDictionary()
+
+
+class _Races(dict[Goal, Race]):
+    """Where one prover's searches left off."""
 
 
 @lru_cache(maxsize=4096)
@@ -68,24 +70,24 @@ def _relevant(goal: Goal) -> tuple[Relation, ...]:
     return tuple(fact for fact in facts if fact.free & names)
 
 
-def _after(before: Callable[[], Chain], search: Search[Chain]) -> Search[Chain]:
+def _after(before: Callable[[], Chain], search: Pausable[Chain]) -> Pausable[Chain]:
     """The steps before are built only if they are needed."""
     steps = yield from search
     return steps and before() + steps
 
 
-def _squares(goal: Goal) -> Search[Chain]:
+def _squares(goal: Goal) -> Pausable[Chain]:
     from .squares import squares
 
     return (yield from squares(goal))
 
 
-def _if_small(goal: Goal, search: Callable[[Goal], Search[Chain]]) -> Search[Chain]:
+def _if_small(goal: Goal, search: Callable[[Goal], Pausable[Chain]]) -> Pausable[Chain]:
     """For searches that start from the normal form of the whole gap."""
     return (yield from search(goal)) if len(numerator(goal)[1]) <= _MAX_EXPANDED_TERMS else None
 
 
-def _entering_charts(race: Race, goal: Goal, before: Callable[[], Chain], count: int) -> Search[Chain]:
+def _entering_charts(race: Race, goal: Goal, before: Callable[[], Chain], count: int) -> Pausable[Chain]:
     from .differences import differences
 
     for i, chart in zip(range(count), charts(goal), strict=False):
@@ -100,7 +102,7 @@ def _entering_charts(race: Race, goal: Goal, before: Callable[[], Chain], count:
     return None
 
 
-def _entering_means(race: Race, goal: Goal, start: Chain) -> Search[Chain]:
+def _entering_means(race: Race, goal: Goal, start: Chain) -> Pausable[Chain]:
     entered = 0
     for weighting in weightings(goal):
         yield 2
@@ -112,7 +114,7 @@ def _entering_means(race: Race, goal: Goal, start: Chain) -> Search[Chain]:
     return None
 
 
-def _squaring_sides(goal: Goal) -> Search[Chain]:
+def _squaring_sides(goal: Goal) -> Pausable[Chain]:
     """As for the inequality of Cauchy and Schwarz, whose variables have no signs to make use of."""
     step = raise_sides(goal, exponent=2)
     squared = end_of((step,), goal)
@@ -146,7 +148,7 @@ def second_to_algebra(tactic: Tactic) -> Tactic:
 
 
 def has_raced(goal: Goal, prover: Prover) -> bool:
-    return goal in _RACES.get(prover, {})
+    return goal in prover.memory(_Races)
 
 
 def by_certificate(goal: Goal, prover: Prover) -> Theorem | None:
@@ -155,7 +157,7 @@ def by_certificate(goal: Goal, prover: Prover) -> Theorem | None:
         return None
     if not is_algebraic(goal.relation.gap) or not (prover.effort or is_several_variable_algebra(goal)):
         return None
-    races = _RACES.setdefault(prover, {})
+    races = prover.memory(_Races)
     if goal not in races:
         races[goal] = _race(goal)
     if not is_main_line(goal, prover):

@@ -11,9 +11,9 @@ from ....numerics.certified.array import Array
 from ...kernel.cones import Cone, Inequality, Poly, cones_of
 from ...kernel.goal import Goal, RejectedError
 from ...kernel.rules.polynomials import Move, after, substitute_differences
-from . import cuts
-from .cuts import present
-from .race import Chain, Search
+from . import cone_cuts
+from .cone_cuts import present
+from .race import Chain, Pausable
 
 Moves = list[Move]
 
@@ -25,7 +25,7 @@ _MAX_NORM_PRODUCTS = 2 * 10**7
 _ROUNDING = 1e-7  # A root halves the digits of a radicand that cancels.
 
 
-def differences(goal: Goal) -> Search[Chain]:
+def differences(goal: Goal) -> Pausable[Chain]:
     moves = yield from _each(cones_of(goal), _prove)
     return None if moves is None else (substitute_differences(goal, moves=tuple(moves)),)
 
@@ -34,7 +34,7 @@ def _cost(poly: Poly, passes: float) -> int:
     return 1 + int(passes * len(poly) * (10 + int(poly.total_degree())) / 20_000)
 
 
-def _each(cones: Sequence[Cone], prove: Callable[[Cone], Search[Moves]], *first: Move) -> Search[Moves]:
+def _each(cones: Sequence[Cone], prove: Callable[[Cone], Pausable[Moves]], *first: Move) -> Pausable[Moves]:
     moves = list(first)
     for cone in cones:
         if (rest := (yield from prove(cone))) is None:
@@ -43,7 +43,7 @@ def _each(cones: Sequence[Cone], prove: Callable[[Cone], Search[Moves]], *first:
     return moves
 
 
-def _prove(cone: Cone, depth: int = 0) -> Search[Moves]:
+def _prove(cone: Cone, depth: int = 0) -> Pausable[Moves]:
     if moves := _at_once(cone):
         return moves
     if move := _along_a_fact(cone):
@@ -53,24 +53,24 @@ def _prove(cone: Cone, depth: int = 0) -> Search[Moves]:
         return None
     if _outer_roots(cone):
         return (yield from _with_roots(cone, depth))
-    edges = cuts.edges_of(cone)
-    for levels, strategy in product(_LEVELS, (cuts.by_curvature, cuts.by_counting)):
+    edges = cone_cuts.edges_of(cone)
+    for levels, strategy in product(_LEVELS, (cone_cuts.by_curvature, cone_cuts.by_counting)):
         if moves := (yield from _plain(cone, edges, strategy, levels)):
             return moves
     return None
 
 
-def _plain(cone: Cone, edges: list[cuts.Edge], strategy: cuts.Strategy, levels: int) -> Search[Moves]:
+def _plain(cone: Cone, edges: list[cone_cuts.Edge], strategy: cone_cuts.Strategy, levels: int) -> Pausable[Moves]:
     if (moves := _at_once(cone)) or not levels:
         return moves
     splits, poly = {}, cone.target.poly
     if all(cone.shows(Inequality(fact.poly, False)) for fact in cone.facts) and _fails_at_a_corner(poly):
         return None
     deeper = partial(_plain, edges=edges, strategy=strategy, levels=levels - 1)
-    if not edges or not cuts.negative_share(cone):
+    if not edges or not cone_cuts.negative_share(cone):
         return None
     yield 1 + len(edges) // 4 + _cost(poly, 10)
-    for i, j in edges if strategy is cuts.by_counting or len(poly) <= _MAX_LOOKAHEAD_TERMS else ():
+    for i, j in edges if strategy is cone_cuts.by_counting or len(poly) <= _MAX_LOOKAHEAD_TERMS else ():
         yield _cost(poly, 3) - 1
         halves = splits[i, j, 1, 1] = cone.split(i, j, 1, 1)
         if all(map(_at_once, halves)):
@@ -79,10 +79,10 @@ def _plain(cone: Cone, edges: list[cuts.Edge], strategy: cuts.Strategy, levels: 
     return (yield from _each(splits.get(cut) or cone.split(*cut), deeper, ("split", cut)))
 
 
-def _with_roots(cone: Cone, depth: int) -> Search[Moves]:
+def _with_roots(cone: Cone, depth: int) -> Pausable[Moves]:
     """Remove a root where the signs of the parts allow it, and cut the cone where they do not."""
     yield 1 + _cost(cone.target.poly, 20)
-    logs, terms = cuts.samples(cone), cuts.Terms(cone.target.poly)
+    logs, terms = cone_cuts.samples(cone), cone_cuts.Terms(cone.target.poly)
     shares = terms.at(logs)[0]
     if shares.sum(axis=1).min(initial=0) < -_ROUNDING:
         return None
@@ -91,13 +91,13 @@ def _with_roots(cone: Cone, depth: int) -> Search[Moves]:
         best = max(fitting, key=lambda m: (m[0] == "terms", round(margins[m].min(), 6), margins[m].mean()))
         if moves := (yield from _removing(cone, best)):
             return moves
-    if not margins or depth > _MAX_CUTS_WITH_ROOTS or not (edges := cuts.edges_of(cone)):
+    if not margins or depth > _MAX_CUTS_WITH_ROOTS or not (edges := cone_cuts.edges_of(cone)):
         return None
-    cut = cuts.separating(np.array([margin < -_ROUNDING for margin in margins.values()]), logs, edges, depth)
+    cut = cone_cuts.separating(np.array([margin < -_ROUNDING for margin in margins.values()]), logs, edges, depth)
     return (yield from _each(cone.split(*cut), partial(_prove, depth=depth + 1), ("split", cut)))
 
 
-def _removing(cone: Cone, move: Move) -> Search[Moves]:
+def _removing(cone: Cone, move: Move) -> Pausable[Moves]:
     poly = cone.target.poly
     if move[0] == "norm" and len(poly) ** len(cone.components(move[1][0])) > _MAX_NORM_PRODUCTS:
         return None

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....numerics.certified.arb import fmpq, fmpq_mat
 from ....numerics.certified.array import Array
-from .race import Search
+from .race import Pausable
 
 Poly = Any  # An `fmpq_mpoly`.
 Square = tuple[Any, Poly]  # A positive rational, and what is squared.
@@ -39,7 +39,7 @@ def cost(blocks: list[Block]) -> int:
     return 5 + sum(sizes) // 6 + sum(size**3 for size in sizes) // 10**6
 
 
-def decompose(target: Poly, blocks: list[Block], free: list[Poly]) -> Search[tuple[list[list[Square]], list[Any]]]:
+def decompose(target: Poly, blocks: list[Block], free: list[Poly]) -> Pausable[tuple[list[list[Square]], list[Any]]]:
     """Squares for each block, and a rational for each of `free`, that add up to the target.
 
     Where the target has zeros, every solution is singular and cannot be rounded. So the bases are cut down to the

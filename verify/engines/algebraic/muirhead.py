@@ -16,8 +16,8 @@ from ...kernel.normal.polynomial import Form, form_term, monic, ordered
 from ...kernel.normal.signs import NONNEGATIVE
 from ...kernel.rules.algebra import combine
 from ...kernel.rules.logic import generalise
-from ..analysis.core import core_of
-from .race import Chain, Search
+from ..toolkit.open_factors import core_of
+from .race import Chain, Pausable
 from .recognition import fits_floats
 
 _MAX_PAIRS = 3000
@@ -63,7 +63,7 @@ def _two_means(part: Fraction) -> Relation:
     return below(x**p * y ** (q - p), num(part) * x**q + num(1 - part) * y**q)
 
 
-def means_of_monomials(goal: Goal) -> Search[Chain]:
+def means_of_monomials(goal: Goal) -> Pausable[Chain]:
     core, context = core_of(goal), context_of(goal)
     terms = core.summands if core else ()
     large, small = ([term for term in terms if term.coefficient * way > 0] for way in (1, -1))

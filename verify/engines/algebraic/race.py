@@ -9,13 +9,13 @@ from ...kernel.theorem import Step, Theorem
 from ..toolkit.prover import Prover
 
 Found = TypeVar("Found")
-Search = Generator[int, None, Found | None]  # It yields the work that it is about to do, and returns what it found.
+Pausable = Generator[int, None, Found | None]  # It yields the work that it is about to do, and returns what it found.
 Chain = tuple[Step, ...]  # Each step but the first applies to a subgoal of an earlier one.
 
 
 @dataclass
 class _Entry:
-    search: Search[Chain]
+    search: Pausable[Chain]
     spent: int
     asked: int = 0
 
@@ -24,7 +24,7 @@ class Race:
     def __init__(self) -> None:
         self._entries: list[_Entry] = []
 
-    def enter(self, search: Search[Chain], delay: int = 0) -> None:
+    def enter(self, search: Pausable[Chain], delay: int = 0) -> None:
         """It starts when the others have each had `delay` units of work."""
         self._entries.append(_Entry(search, delay))
 

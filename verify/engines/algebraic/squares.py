@@ -16,9 +16,9 @@ from ...kernel.normal.context import context_of
 from ...kernel.normal.polynomial import Form, atom, ordered, rational_term
 from ...kernel.normal.signs import NONNEGATIVE, POSITIVE
 from ...kernel.rules.polynomials import sum_of_squares
-from ..analysis.core import Core, core_of, total
+from ..toolkit.open_factors import Core, core_of, total
 from .gram import Block, Poly, cost, decompose
-from .race import Chain, Search
+from .race import Chain, Pausable
 from .recognition import constraints, fits_floats
 
 _MAX_BASIS = 130  # Before it is pruned.
@@ -96,7 +96,7 @@ class _Problem:
             if not left and self.context.signs(self._term(raising)) == POSITIVE:
                 yield raising**power, degree + extra
 
-    def solve(self, multiplier: Poly, degree: int) -> Search[Chain]:
+    def solve(self, multiplier: Poly, degree: int) -> Pausable[Chain]:
         count = len(self.generators) - self.is_homogeneous
         if comb(count + degree // 2, count) > _MAX_BASIS:
             return None
@@ -160,7 +160,7 @@ def _pruned(blocks: list[Block], others: list[Poly]) -> list[Block]:
         dropped |= lonely
 
 
-def squares(goal: Goal) -> Search[Chain]:
+def squares(goal: Goal) -> Pausable[Chain]:
     core = core_of(goal)
     if core is None or not core.term.free:
         return None

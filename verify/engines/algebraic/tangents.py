@@ -12,10 +12,9 @@ from ...kernel.normal.context import context_for, context_of
 from ...kernel.normal.polynomial import form_term
 from ...kernel.normal.signs import POSITIVE
 from ...kernel.rules.algebra import combine
-from ...kernel.rules.logic import generalise
 from ...kernel.theorem import Theorem
-from ..refute.roots import roots
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.prover import Prover, attempt, instance
+from ..toolkit.roots import roots
 from ..toolkit.samples import is_plausible
 from ..toolkit.variable_bounds import bounds_on, linear_root
 from .recognition import addends, one_variable_parts
@@ -48,7 +47,8 @@ def _separated(goal: Goal, constraint: Relation) -> tuple[Term, list[Part]] | No
         if plain is None:
             return None
         terms.append(plain)
-        equations += [(ONE, equal(term, plain))] * (plain is not term)
+        if plain is not term:
+            equations.append((ONE, equal(term, plain)))
     return add(*terms), equations
 
 
@@ -96,12 +96,7 @@ def _along(goal: Goal, prover: Prover, constraint: Relation, gap: Term, equation
             continue
         facts = {name: lemma.relation.substitute({"x": sym(name)}) for name, lemma in lemmas.items()}
         step = attempt(goal, combine, parts=(*equations, (slope, constraint), *((ONE, f) for f in facts.values())))
-        uses = (
-            prover.by(
-                goal.showing(facts[n]), generalise, given=g.given, target=g.target, integers=(), values={"x": sym(n)}
-            )
-            for n, g in lemmas.items()
-        )
+        uses = (prover.finish(instance(goal.showing(facts[n]), g, {"x": sym(n)})) for n, g in lemmas.items())
         if step and all(uses):
             return prover.finish(step)
     return None

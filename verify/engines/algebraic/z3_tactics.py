@@ -1,7 +1,5 @@
 """The tactics that hand a goal to z3."""
 
-from weakref import WeakKeyDictionary
-
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, fresh_name, has_binder, replace, substitute, subterms, sym
 from ...kernel.goal import Goal
@@ -10,6 +8,7 @@ from ...kernel.queries.polynomial_query import Query
 from ...kernel.rules.smt import QUICK_RESOURCES, patience, real_arithmetic
 from ...kernel.theorem import Theorem
 from ..toolkit.complexity import outer_atoms, transcendentals
+from ..toolkit.open_factors import plain_gap
 from ..toolkit.prover import Prover
 from ..toolkit.samples import may_hold, points_of, values
 from .certificate_tactics import has_raced, is_main_line, is_several_variable_algebra
@@ -21,11 +20,14 @@ _GLANCE_RESOURCES, _GLANCE_SECONDS = 30_000, 0.05
 _RESOURCES = (30_000, 200_000, 600_000, 1_500_000, 5_000_000)
 _MAIN_LINE_RESOURCES = (500_000, 2_000_000, 5_000_000, 15_000_000, 50_000_000)
 _LEAST_SECONDS, _SECONDS_PER_RESOURCE = 0.2, 4e-7
-_TRIED: "WeakKeyDictionary[Prover, set[tuple[Goal, int]]]" = WeakKeyDictionary()
+
+
+class _Asked(set[tuple[Goal, int]]):
+    """The goals that one prover has put to z3, each with the resources that it gave."""
 
 
 def _ask(goal: Goal, prover: Prover, resources: int, seconds: float) -> Theorem | None:
-    tried = _TRIED.setdefault(prover, set())
+    tried = prover.memory(_Asked)
     if (goal, resources) in tried:
         return None
     tried.add((goal, resources))
@@ -35,17 +37,13 @@ def _ask(goal: Goal, prover: Prover, resources: int, seconds: float) -> Theorem 
     return theorem
 
 
-def _gap(goal: Goal) -> Term:
-    return context_of(goal).normal.simplified(goal.relation.gap)
-
-
 def _is_exact(gap: Term) -> bool:
     return all(node.op == "floor" for node in transcendentals(gap))
 
 
 def by_z3_at_a_glance(goal: Goal, prover: Prover) -> Theorem | None:
     """Small goals in several variables, which z3 either settles in milliseconds or labours over."""
-    if not is_several_variable_algebra(goal) or _gap(goal).size > _MAX_GLANCED_SIZE:
+    if not is_several_variable_algebra(goal) or plain_gap(goal).size > _MAX_GLANCED_SIZE:
         return None
     return _ask(goal, prover, QUICK_RESOURCES if prover.level else _GLANCE_RESOURCES, _GLANCE_SECONDS)
 
@@ -79,7 +77,7 @@ def _holds_for_loose_atoms(goal: Goal) -> bool:
 
 def by_z3(goal: Goal, prover: Prover) -> Theorem | None:
     """With transcendental atoms the query is usually satisfiable, so it only gets a quick try."""
-    gap = _gap(goal)
+    gap = plain_gap(goal)
     if _is_exact(gap):
         if is_several_variable_algebra(goal) and not prover.effort and not has_raced(goal, prover):
             return None

@@ -7,8 +7,8 @@ from ...kernel.normal.context import context_of
 from ...kernel.normal.polynomial import Form, Monomial, Rational, form_term, rational_gcd
 from ...kernel.rules.algebra import add_angles, apply_increasing
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover, attempt
-from .core import core_of, prove_core, restate, total
+from ..toolkit.open_factors import by_restating, core_of, restate, total
+from ..toolkit.prover import Prover
 
 _MAX_ANGLES = 8
 
@@ -39,12 +39,7 @@ def by_addition_formulas(goal: Goal, prover: Prover) -> Theorem | None:
     found = core and _expansion(goal, core.term)
     if not core or not found or (goal.relation.is_inequality and prover.effort < 2):
         return None
-
-    def expand(restated: Goal) -> Theorem | None:
-        step = attempt(restated, add_angles, wave=found[0], angles=found[1])
-        return step and prover.finish(step, last=lambda expanded: prove_core(expanded, prover))
-
-    return restate(goal, prover, core.relation, core.weight, expand)
+    return by_restating(goal, prover, core.relation, core.weight, add_angles, wave=found[0], angles=found[1])
 
 
 def by_sines(goal: Goal, prover: Prover) -> Theorem | None:

@@ -14,14 +14,14 @@ from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
 from ...kernel.rules.algebra import combine
 from ...kernel.rules.classical import quote
-from ...kernel.rules.logic import generalise
 from ...kernel.theorem import Theorem
+from ..toolkit.case_splits import knowing_sign
 from ..toolkit.complexity import outer_atoms, transcendentals
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.kinks import open_kink
+from ..toolkit.open_factors import Core, core_of, prove_core, restate
+from ..toolkit.prover import Prover, attempt, instance
 from ..toolkit.samples import is_plausible, observed_signs, points_of
-from ..toolkit.subterm_variables import derivative_in
-from .core import Core, core_of, prove_core, restate
-from .sign_cases import knowing_sign, open_kink
+from ..toolkit.variable_bounds import derivative_in
 
 # From crude to sharp. They are proved when they are used, so they are not trusted.
 _ELEMENTARY = [
@@ -137,15 +137,15 @@ def _plans(goal: Goal, prover: Prover, core: Core) -> Iterator[dict[Term, Estima
                 break
 
 
-def _instance(goal: Goal, prover: Prover, estimate: Estimate, atom: Term) -> Theorem | None:
+def _quoted(goal: Goal, prover: Prover, estimate: Estimate, atom: Term) -> Theorem | None:
     claim, values = estimate.claim, estimate.at(atom)
     wanted = goal.showing(estimate.fact(atom))
     if claim.name:
         return prover.by(wanted, quote, fact=claim.name, values=values)
+    general = Goal(claim.given, estimate.relation)
     with prover.afresh():
-        general = prover.prove(Goal(claim.given, estimate.relation))
-    step = attempt(wanted, generalise, given=claim.given, target=estimate.relation, integers=(), values=values)
-    return general and step and prover.finish(step)
+        proved = prover.prove(general)
+    return proved and prover.finish(instance(wanted, general, values))
 
 
 def _carry_out(goal: Goal, prover: Prover, term: Term, plan: list[tuple[Term, Estimate]]) -> Theorem | None:
@@ -160,8 +160,8 @@ def _carry_out(goal: Goal, prover: Prover, term: Term, plan: list[tuple[Term, Es
     for op in (">=", ">"):
         step = attempt(goal, combine, parts=((weight, fact), (ONE, Relation(rest, op, ZERO))))
         if step:
-            bounded = _instance(goal, prover, estimate, atom)
-            return bounded and prover.finish(step, bounded, last=lambda g: _carry_out(g, prover, rest, plan[1:]))
+            bounded = _quoted(goal, prover, estimate, atom)
+            return bounded and prover.finish(step, bounded, then=lambda g: _carry_out(g, prover, rest, plan[1:]))
     return None
 
 

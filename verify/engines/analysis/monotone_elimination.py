@@ -5,17 +5,18 @@ from dataclasses import replace
 from itertools import takewhile
 
 from ....theory.terms.relation import Relation, nonnegative, positive
-from ....theory.terms.term import ZERO, is_infinite, substitute, sym
-from ...kernel.goal import Goal, Regular
+from ....theory.terms.term import is_infinite, substitute, sym
+from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
 from ...kernel.normal.signs import POSITIVE
 from ...kernel.rules.monotonicity import Segment, monotone, rises_then_falls
 from ...kernel.theorem import Rule, Theorem
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.case_splits import knowing_sign, split
+from ..toolkit.kinks import open_kink
+from ..toolkit.open_factors import core_of, prove_core, restate, with_gap
+from ..toolkit.prover import Continuation, Prover, attempt
 from ..toolkit.samples import is_plausible, observed_signs, points_of, values
-from .core import Continuation, against_zero, core_of, prove_core, restate
-from .segments import end_at, parameters, range_of, touching
-from .sign_cases import knowing_sign, open_kink, split
+from ..toolkit.segments import end_at, parameters, range_of, touching
 from .slopes import Slope, slopes
 
 _TRIES = (2, 3, 4, 6, 8)
@@ -38,17 +39,11 @@ def all_slopes(goal: Goal, prover: Prover) -> Iterator[Slope]:
         yield from _charged(slopes(found.segment, core), prover) if found else ()
 
 
-def _off_the_end(goal: Goal, prover: Prover, segment: Segment, way: int, then: Continuation) -> Theorem | None:
-    """Settle a closed end by itself, so that what vanishes there may be divided by."""
-    inside = Relation(sym(segment.variable), ">" if way == 1 else "<", end_at(segment, way)[0])
-    return split(goal, prover, inside, lambda case: then(case) if inside in case.given else prover.prove(case))
-
-
 def along(slope: Slope, prover: Prover, then: Continuation, retry: Continuation) -> Theorem | None:
     """Restate the goal about the slope's function, once its divisor is positive and it is continuous."""
     segment = slope.segment
     goal = segment.goal
-    relation = Relation(slope.function, against_zero(goal.relation), ZERO)
+    relation = with_gap(goal.relation, slope.function)
     if context_of(goal).signs(slope.divisor) == POSITIVE:
         return restate(goal, prover, relation, slope.weight, then)
 
@@ -58,8 +53,9 @@ def along(slope: Slope, prover: Prover, then: Continuation, retry: Continuation)
         return not is_infinite(end) and not all(value > 0 for value in values(at_end, points_of(goal)))
 
     closed = [way for way in (1, -1) if end_at(segment, way)[1] == "closed" and vanishes(way)]
-    if closed:
-        return _off_the_end(goal, prover, segment, closed[0], retry)
+    if closed:  # Settle that end by itself, so that what vanishes there may be divided by.
+        inside = Relation(sym(segment.variable), ">" if closed[0] == 1 else "<", end_at(segment, closed[0])[0])
+        return split(goal, prover, inside, retry, prover.prove)
     return knowing_sign(
         goal, prover, slope.divisor, True, lambda known: restate(known, prover, relation, slope.weight, then)
     )
@@ -72,10 +68,7 @@ def _apply(goal: Goal, prover: Prover, rule: Rule, segment: Segment, **others: o
         goals = [part for part in step.subgoals if isinstance(part, Goal)] if step else []
         if step is None or not all(map(is_plausible, goals)) or any(map(_is_tight, goals[:-1])):
             continue
-        proofs = (
-            prover.prove(part) if isinstance(part.target, Regular) else prove_core(part, prover) for part in goals
-        )
-        premises = list(takewhile(bool, proofs))
+        premises = list(takewhile(bool, (prove_core(part, prover) for part in goals)))
         if len(premises) == len(goals):
             return prover.finish(step, *premises)
         if len(premises) < len(goals) - 1:
@@ -112,10 +105,10 @@ def by_monotonicity(goal: Goal, prover: Prover) -> Theorem | None:
     candidates = []
     for slope in all_slopes(goal, prover):
         if len(slope.signs) == 1 and _starts_well(slope, min(slope.signs)):
-            is_evident = slope.difficulty == (0, 0) and len(goal.free) == 1
-            if is_evident and (theorem := _from_end(slope, prover, min(slope.signs))):
+            if slope.difficulty != (0, 0) or len(goal.free) > 1:
+                candidates.append(slope)
+            elif theorem := _from_end(slope, prover, min(slope.signs)):
                 return theorem
-            candidates += [slope] * (not is_evident)
     candidates.sort(key=lambda slope: slope.difficulty)
     for slope in candidates[: _TRIES[prover.effort]]:
         if theorem := _from_end(slope, prover, min(slope.signs)):

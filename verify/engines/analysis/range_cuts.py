@@ -14,16 +14,16 @@ from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
 from ...kernel.rules.monotonicity import Segment, taylor, taylor_sign
 from ...kernel.theorem import Theorem
+from ..toolkit.case_splits import split
+from ..toolkit.kinks import open_kink
+from ..toolkit.open_factors import Core, core_of, restate
 from ..toolkit.prover import Prover
+from ..toolkit.roots import sign_changes
 from ..toolkit.samples import observed_signs, points_of, values
-from .core import Core, core_of, restate
-from .cut_points import roots
+from ..toolkit.segments import end_at, range_of
 from .monotone_elimination import all_slopes
-from .segments import end_at, range_of
-from .sign_cases import open_kink, split
 
 _SIMPLE_POINTS = (ZERO, ONE, -ONE, ONE / 2, num(2), E, 1 / E, PI / 4, PI / 2, PI)
-_TRIES = (1, 2, 3, 4, 5)
 _PROBES = 4
 _MAX_VARIABLES = 6
 _MAX_ORDER = 16
@@ -54,8 +54,8 @@ def _turning_points(goal: Goal, prover: Prover) -> Iterator[tuple[str, Term]]:
     for slope in sorted(turning, key=lambda slope: slope.difficulty)[: 2 + 2 * prover.effort]:
         name, inside = slope.segment.variable, slope.segment.inside
         prover.spend(5)
-        for root in roots(slope.term, name, context_of(inside)):
-            if name not in root.free and root.size < _MAX_ROOT_SIZE and _is_inside(goal, name, root):
+        for root in sign_changes(slope.term, name, context_of(inside)):
+            if root.size < _MAX_ROOT_SIZE and _is_inside(goal, name, root):
                 yield name, root
 
 
@@ -91,7 +91,7 @@ def by_special_points(goal: Goal, prover: Prover) -> Theorem | None:
             with prover.sharing(3 / 4):
                 if theorem := split(goal, prover, test):
                     return theorem
-        if len(tried) >= _TRIES[prover.effort] or prover.work <= 0:
+        if len(tried) >= prover.tries or prover.work <= 0:
             break
     return None
 
@@ -146,7 +146,7 @@ def by_taylor_expansion(goal: Goal, prover: Prover) -> Theorem | None:
             cut = simplest_between(start + way * width / 2, start + way * width)
             if taylor_sign(core.term, name, centre, {name: Interval.of(cut)}, order):
                 near = Relation(sym(name), "<=" if way == 1 else ">=", num(cut))
-                return split(goal, prover, near, lambda g, near=near: expand(g) if near in g.given else prover.prove(g))
+                return split(goal, prover, near, expand, prover.prove)
     return None
 
 
@@ -183,7 +183,7 @@ def by_cutting_off_an_end(goal: Goal, prover: Prover) -> Theorem | None:
     name = segment.variable
     way = next((way for way in (-1, 1) if _is_hard(goal, core, name, end_at(segment, way)[0])), 0)
     cuts = list(dict.fromkeys(_cuts_short_of(goal, prover, name, way))) if way else []
-    for cut in cuts[: _TRIES[prover.effort]]:
+    for cut in cuts[: prover.tries]:
         with prover.sharing(3 / 4):
             if theorem := split(goal, prover, Relation(sym(name), "<=" if way == 1 else ">=", num(cut))):
                 return theorem

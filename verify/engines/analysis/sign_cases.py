@@ -1,55 +1,17 @@
 """Tactics that settle signs which the normal form waits on: of factors, and inside abs, min, max and powers."""
 
-from collections.abc import Iterator
-from itertools import combinations
-
-from ....theory.terms.relation import Relation, positive
-from ....theory.terms.term import ZERO, Term, call, num, subterms
+from ....theory.terms.relation import Relation, equal, positive
+from ....theory.terms.term import ZERO, num, substitute, sym
 from ...kernel.goal import Goal
-from ...kernel.normal.context import Context, context_of
-from ...kernel.normal.polynomial import form_term
-from ...kernel.normal.signs import NEGATIVE, NONZERO, POSITIVE
-from ...kernel.rules.logic import cases, lemma, weaken
+from ...kernel.normal.context import context_of
+from ...kernel.rules.logic import lemma, weaken
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.case_splits import is_linear, knowing_sign, split
+from ..toolkit.kinks import open_kink
+from ..toolkit.open_factors import core_of, open_factors, prove_core, restate, with_gap
+from ..toolkit.prover import Prover
 from ..toolkit.samples import is_plausible, observed_signs, points_of, values
-from ..toolkit.variable_bounds import linear_root
-from .core import Continuation, against_zero, core_of, open_factors, prove_core, restate, total
-from .mirror import by_mirroring
-
-
-def is_linear(term: Term) -> bool:
-    return any(linear_root(term, name) for name in term.free)
-
-
-def is_settled(goal: Goal, test: Relation) -> bool:
-    context = context_of(goal)
-    return bool({test, test.negated()} & set(goal.given)) or context.shows(test) or context.shows(test.negated())
-
-
-def split(goal: Goal, prover: Prover, test: Relation, then: Continuation | None = None) -> Theorem | None:
-    if is_settled(goal, test):
-        return None
-    step = attempt(goal, cases, test=test)
-    prove = then or prover.prove
-    first = step and prove(goal.assuming(test))
-    if not step or not first:
-        return None
-    other = goal.assuming(test.negated())
-    second = by_mirroring(other, prover, goal.assuming(test)) or prove(other)
-    return second and prover.finish(step, first, second)
-
-
-def knowing_sign(
-    goal: Goal, prover: Prover, term: Term, strict: bool, then: Continuation | None = None
-) -> Theorem | None:
-    """Go on with the sign of `term` as a hypothesis: proved if it seems fixed, and by cases otherwise."""
-    seen = observed_signs(term, points_of(goal))
-    fact = positive(-term if seen == {-1} else term, strict)
-    if len(seen) < 2 and fact not in goal.given and prover.prove(goal.showing(fact)):
-        step = attempt(goal, lemma, fact=fact)
-        return step and prover.finish(step, last=then)
-    return split(goal, prover, fact, then) if len(seen) == 2 or is_linear(term) else None
+from ..toolkit.variable_bounds import bounds_on
 
 
 def by_factors(goal: Goal, prover: Prover) -> Theorem | None:
@@ -78,39 +40,6 @@ def by_strict_sign(goal: Goal, prover: Prover) -> Theorem | None:
     return restate(goal, prover, positive(gap if 1 in seen else -gap), num(min(seen)), lambda g: prove_core(g, prover))
 
 
-def _kinks(term: Term) -> Iterator[tuple[Term, bool]]:
-    """Terms whose sign would simplify the normal form, innermost first, and whether it must be strict."""
-    for node in subterms(term):
-        if node.op == "abs":
-            yield node.args[0], False
-        elif node.op in ("min", "max"):
-            yield from ((a - b, False) for a, b in combinations(node.args, 2))
-        elif node.op == "pow" and node.args[1].value is None and node.args[0].free:
-            yield node.args[0], True
-
-
-def _plainest(context: Context, term: Term) -> Term:
-    """A term of the same sign: exp(x) - exp(y) becomes x - y."""
-    form = context.normal.form(term)
-    if len(form.powers) > 1:
-        return form_term(form)
-    parts = context.normal.terms(form)
-    if len(parts) == 2 and any(base.op == "exp" for part in parts for base, _ in part.powers):
-        rising, falling = sorted(parts, key=lambda part: -part.coefficient)
-        if context.form_signs(rising) == POSITIVE and context.form_signs(falling) == NEGATIVE:
-            parts = context.normal.terms(context.normal.form(call("log", -form_term(rising) / form_term(falling))))
-    return total(parts)
-
-
-def open_kink(goal: Goal) -> tuple[Term, bool] | None:
-    context = context_of(goal)
-    for term, strict in _kinks(context.normal.simplified(goal.relation.gap)):
-        signs = context.signs(term)
-        if signs >= NONZERO or (strict and 0 in signs and len(signs) > 1):
-            return _plainest(context, term), strict
-    return None
-
-
 def by_kinks(goal: Goal, prover: Prover) -> Theorem | None:
     kink = open_kink(goal)
     if kink is None:
@@ -119,11 +48,11 @@ def by_kinks(goal: Goal, prover: Prover) -> Theorem | None:
 
     def resolved(branch: Goal) -> Theorem | None:
         """Each side of |f| <= g holds without knowing the sign of f, and is easier to prove so."""
-        target = Relation(context_of(branch).normal.simplified(goal.relation.gap), against_zero(goal.relation), ZERO)
+        target = with_gap(goal.relation, context_of(branch).normal.simplified(goal.relation.gap))
         if not is_linear(term) and is_plausible(goal.showing(target)) and _is_defined(goal.showing(target)):
             free = prove_core(goal.showing(target), prover)
-            step = attempt(branch.showing(target), weaken, given=goal.given)
-            return free and step and prover.finish(step, free) and restate(branch, prover, target)
+            kept = free and prover.by(branch.showing(target), weaken, free, given=goal.given)
+            return kept and restate(branch, prover, target)
         return prover.prove(branch)
 
     if not strict and not is_linear(term) and (theorem := split(goal, prover, positive(term, False), resolved)):
@@ -133,3 +62,15 @@ def by_kinks(goal: Goal, prover: Prover) -> Theorem | None:
 
 def _is_defined(goal: Goal) -> bool:
     return all(value.is_finite() for value in values(goal.relation.gap, points_of(goal)))
+
+
+def by_closed_ends(goal: Goal, prover: Prover) -> Theorem | None:
+    """Set apart an end at which the base of a symbolic power vanishes, as log(x)^k does at x = 1."""
+    kink = open_kink(goal)
+    base = kink[0] if kink and kink[1] else ZERO
+    for name in sorted(base.free):
+        for bound in bounds_on(name, goal.given, goal.integers):
+            at_end = equal(substitute(base, {name: bound.value}), ZERO)
+            if bound.way and not bound.strict and context_of(goal).shows(at_end):
+                return split(goal, prover, Relation(sym(name), ">" if bound.way > 0 else "<", bound.value))
+    return None

@@ -14,8 +14,8 @@ from ...kernel.normal.polynomial import Form, form_term, monic, ordered
 from ...kernel.normal.signs import POSITIVE
 from ...kernel.rules.monotonicity import Segment
 from ..toolkit.complexity import outer_atoms, transcendentals
+from ..toolkit.open_factors import Core, grouped, open_factors, total
 from ..toolkit.samples import observed_signs, points_of
-from .core import Core, grouped, open_factors, total
 
 _MAX_DIVISORS = 7
 # Functions that a derivative does not remove.

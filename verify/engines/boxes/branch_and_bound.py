@@ -18,9 +18,9 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, has_binder, subterms
 from ...kernel.goal import Goal
 from ...kernel.rules.boxes import BATCH, BY_ARB, BY_MODELS, MAX_CELLS, Boxes, Cell, Hole
-from ..refute.numbers import closed_forms, nearest_fraction, rounded
 from ..toolkit.prover import Prover
 from ..toolkit.samples import may_hold
+from ..toolkit.simple_numbers import closed_forms, nearest_fraction, rounded
 
 BITS = 384
 _MAX_PROBES = 70
@@ -39,7 +39,7 @@ class _Task(NamedTuple):
     moves: str = ""  # Already decided on.
 
 
-class Search:
+class Subdivision:
     """Level by level. Taylor models take the bounded cells until floats run out of digits, and Arb takes the rest."""
 
     def __init__(self, goal: Goal, constraints: tuple[Relation, ...], holes: tuple[Hole, ...]) -> None:

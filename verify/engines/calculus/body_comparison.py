@@ -4,52 +4,32 @@ from collections.abc import Iterator
 
 from ....numerics.certified.derivative import derivative
 from ....theory.terms.relation import Relation
-from ....theory.terms.term import (
-    ONE,
-    OO,
-    ZERO,
-    Term,
-    add,
-    binders_in,
-    call,
-    fresh_name,
-    has_binder,
-    is_infinite,
-    replace,
-    substitute,
-    subterms,
-    sym,
-)
+from ....theory.terms.term import ONE, OO, ZERO, Term, add, binders_in, call, has_binder, is_infinite, substitute
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ...kernel.normal.polynomial import atom, form_term, ordered
 from ...kernel.normal.signs import NEGATIVE, POSITIVE
 from ...kernel.rules.algebra import combine
 from ...kernel.rules.binders import compare_bodies, linearity, reverse_range
 from ...kernel.rules.logic import cases
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
-from ..analysis.core import restate
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.integration.closed_forms import Move, is_reversed, plan, with_ends
+from ..toolkit.integration.cruder_bodies import cruder_bodies
+from ..toolkit.open_factors import restate, with_gap
+from ..toolkit.prover import Prover
 from ..toolkit.samples import is_plausible
-from ..toolkit.variable_bounds import linear_root
-from .closed_forms import Move, is_reversed, plan, with_ends
+from ..toolkit.variable_bounds import linear_in
 from .evaluation import order_test
 
 # A body to compare with, and the way to evaluate its sum or integral if that is known.
 Candidate = tuple[Term, Move | None]
 
 
-def _linear_in(term: Term, part: Term) -> tuple[Term, Term] | None:
-    name = fresh_name("z", term.free)
-    return linear_root(replace(term, {part: sym(name)}), name)
-
-
 def _spread(scope: Scope, bound: Term) -> Iterator[Candidate]:
     """The bound as a sum or integral over the same range: its own such parts, and the rest spread evenly."""
     simplified, parts = context_of(scope.goal).normal.simplified, []
     for other in binders_in(bound):
-        line = _linear_in(bound, other) if (other.op, other.args[2:]) == (scope.part.op, scope.part.args[2:]) else None
+        line = linear_in(other, bound) if (other.op, other.args[2:]) == (scope.part.op, scope.part.args[2:]) else None
         if line and not has_binder(line[0]):
             parts.append((line[0], substitute(other.args[0], {other.args[1].name: scope.x})))
             bound = simplified(bound - line[0] * other)
@@ -67,29 +47,6 @@ def _differentiated(scope: Scope, bound: Term) -> Iterator[Candidate]:
             primitive = substitute(bound if way == 1 else -bound, {end.name: scope.x})
             slope = context_of(scope.inside()).normal.simplified(derivative(primitive, scope.x.name))
             yield slope, with_ends(scope, primitive)
-
-
-def cruder_bodies(scope: Scope) -> Iterator[Term]:
-    """The body with one piece held at an end, or bounded as a textbook would."""
-    x, context = scope.x, context_of(scope.inside())
-    body = context.normal.simplified(scope.body)
-    ends = [end for end in (scope.lower, scope.upper) if not is_infinite(end)]
-    factors = [form_term(atom(*item)) for item in ordered(context.normal.form(body).powers) if x.name in item[0].free]
-    for factor in factors:
-        rest = context.normal.simplified(body / factor)
-        yield from (rest * scope.at(end, factor) for end in ends)
-    for node in (node for node in subterms(body) if x.name in node.free):
-        if node.op in ("sin", "cos"):
-            yield from (replace(body, {node: image}) for image in (ONE, -ONE, node.args[0]))
-        elif node.op == "pow" and node.args[0] is x:
-            yield from (replace(body, {node: x * scope.at(end, node / x)}) for end in ends if end is not ZERO)
-        elif node.op in ("min", "max", "add"):
-            yield from (replace(body, {node: arg}) for arg in node.args)
-        elif node.op in ("log", "exp"):
-            yield replace(body, {node: node.args[0] + (1 if node.op == "exp" else -1)})
-    if not scope.is_integral and ends == [scope.lower]:
-        first = scope.at(scope.lower)
-        yield first * (scope.at(scope.lower + 1) / first) ** (x - scope.lower)
 
 
 def _candidates(scope: Scope, bound: Term) -> Iterator[Candidate]:
@@ -116,8 +73,8 @@ def _through(scope: Scope, candidate: Candidate, prover: Prover) -> Theorem | No
     if not all(known):
         return None
     compared = prover.by(goal.showing(Relation(part, op, between)), compare_bodies)
-    step = compared and attempt(goal, combine, parts=((ONE, Relation(part, op, between)), (ONE, rest.relation)))
-    return step and prover.finish(step, compared, *known)
+    parts = (ONE, Relation(part, op, between)), (ONE, rest.relation)
+    return compared and prover.by(goal, combine, compared, *known, parts=parts)
 
 
 def _bounded(goal: Goal, prover: Prover) -> Theorem | None:
@@ -136,7 +93,7 @@ def by_comparison(goal: Goal, prover: Prover) -> Theorem | None:
         return None
     gap = context.normal.simplified(relation.gap)
     for part in binders_in(gap):
-        line = _linear_in(gap, part) if part.op in ("Sum", "Integral") else None
+        line = linear_in(part, gap) if part.op in ("Sum", "Integral") else None
         signs = line and context.signs(line[0])
         if not line or signs not in (POSITIVE, NEGATIVE) or not (part.free or has_binder(line[1])):
             continue
@@ -144,8 +101,8 @@ def by_comparison(goal: Goal, prover: Prover) -> Theorem | None:
             return prover.by(goal, cases, test=test)
         if part.op == "Integral" and is_reversed(Scope(goal, part)):
             return prover.by(goal, reverse_range, part=part)
-        op = "==" if relation.op == "==" else (">" if signs == POSITIVE else "<") + "=" * (not relation.is_strict)
-        isolated = Relation(part, op, context.normal.simplified(line[1]))
+        op = with_gap(relation, gap).op
+        isolated = Relation(part, op if signs == POSITIVE else op.replace(">", "<"), context.normal.simplified(line[1]))
         weight = call("abs", line[0]) if relation.is_inequality else -line[0]
         return restate(goal, prover, isolated, weight, lambda restated: _bounded(restated, prover))
     return None

@@ -10,14 +10,13 @@ from ...kernel.rules.binders import antiderivative, change_variable
 from ...kernel.rules.logic import cases
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
-from ..analysis.sign_cases import is_settled
-from ..analysis.substitution import by_elimination
-from ..toolkit.prover import Prover
+from ..toolkit.case_splits import is_settled
+from ..toolkit.integration.closed_forms import Plan, plan
+from ..toolkit.kinks import kinks
+from ..toolkit.prover import OVERDRAFT, Prover
 from ..toolkit.samples import observed_signs, points_of
-from .closed_forms import Plan, kinks, plan
+from ..toolkit.segments import by_elimination
 
-# These steps always simplify, so they may run on after the round's work is spent, but not for ever.
-_OVERDRAFT = 600
 _STEP_WORK = 4
 
 
@@ -41,8 +40,9 @@ def _generic_conditions(goal: Goal, part: Term, found: Plan) -> Iterator[Relatio
     is_finite = part.op == "Integral" and not any(map(is_infinite, part.args[2:]))
     if is_finite and (is_improper or found.rule is change_variable):
         yield below(part.args[2], part.args[3], strict=True)
-    for _, test, _ in kinks(*part.args[:2]) if part.op == "Derivative" else ():
-        yield nonzero(substitute(test, {part.args[1].name: part.args[2]}))
+    for node, test, _ in kinks(part.args[0]) if part.op == "Derivative" else ():
+        if part.args[1].name in node.free:
+            yield nonzero(substitute(test, {part.args[1].name: part.args[2]}))
     for node in subterms(found.parameters["primitive"]) if found.rule is antiderivative else ():
         bases = (base for base, _ in context.normal.form(node.args[1]).powers) if node.op == "div" else ()
         yield from map(nonzero, sorted((b for b in bases if Scope(goal, part).x.name not in b.free), key=str))
@@ -50,7 +50,7 @@ def _generic_conditions(goal: Goal, part: Term, found: Plan) -> Iterator[Relatio
 
 def by_evaluation(goal: Goal, prover: Prover) -> Theorem | None:
     term = subject(goal)
-    if not has_binder(term) or prover.work < -_OVERDRAFT:
+    if not has_binder(term) or prover.work < -OVERDRAFT:
         return None
     if isinstance(goal.target, Regular) and (goal.target.grade != "defined" or binders_in(term) != [term]):
         return None

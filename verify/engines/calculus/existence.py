@@ -13,12 +13,12 @@ from ...kernel.rules.binders import reverse_range
 from ...kernel.rules.logic import cases
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
-from ..analysis.sign_cases import is_settled
-from ..refute.roots import roots
+from ..toolkit.case_splits import is_settled
+from ..toolkit.integration.closed_forms import is_reversed
+from ..toolkit.integration.cruder_bodies import cruder_bodies
 from ..toolkit.prover import Prover
+from ..toolkit.roots import roots
 from ..toolkit.samples import is_plausible
-from .body_comparison import cruder_bodies
-from .closed_forms import is_reversed
 from .evaluation import by_evaluation, order_test, subject
 
 _POWERS = (num(2), num(Fraction(5, 4)), num(Fraction(101, 100)))

@@ -1,7 +1,7 @@
 """Deciding a claim with constants, in rounds of rising effort."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,25 +10,30 @@ from ....theory.terms.claim import Claim
 from ....theory.terms.term import num
 from ...kernel.goal import RejectedError
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover
+from ..toolkit.prover import Prover, Tactic
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, Search, Survival
 from .demands import Estimate, Surveyor
 from .path_search import PathSearch
 from .roles import roles_of
-from .values import Values, ValueSearch
+from .value_search import Values, ValueSearch
 
 _LOOSE_INNER = num(10)
 _VERY_LOOSE = num(10) ** 30
 
 
 class ConstantSearch:
-    def __init__(self, claim: Claim, prover: Prover, seed: int, refuter_for: Callable[[Values], Search]) -> None:
-        """`refuter_for` gives the search for a counterexample with these values for the constants."""
+    def __init__(
+        self, claim: Claim, prover: Prover, seed: int, refuter_for: Callable[[Values], Search], slack: Sequence[Tactic]
+    ) -> None:
+        """`refuter_for` gives the search for a counterexample with these values for the constants.
+
+        The `slack` tactics are for bounds with room to spare.
+        """
         self.claim, self.prover, self._refuter_for = claim, prover, refuter_for
         self.roles = roles_of(claim)
         self.surveyor = Surveyor(claim, prover, seed)
         self.paths = PathSearch(claim, prover)
-        self.values = ValueSearch(self.roles, self.surveyor, prover)
+        self.values = ValueSearch(self.roles, self.surveyor, prover, slack)
         self._refuter: Search | None = None
         self._sampled: Values | None = None  # The refuter's values, if they are plausible.
         self._growing: Estimate | None = None

@@ -14,11 +14,11 @@ from ....theory.terms.term import ONE, OO, Term, call, has_binder, is_infinite, 
 from ...kernel.goal import RejectedError, mentions
 from ...kernel.limits.at_infinity import limit
 from ...kernel.normal.context import context_for
-from ..analysis.cut_points import roots
-from ..refute.newton import POLISH_BITS, movable, polish
-from ..refute.numbers import closed_forms, rounded
-from ..refute.region import Region, balls_of, resolved
+from ..toolkit.points.newton import POLISH_BITS, movable, polish
+from ..toolkit.points.region import Region, balls_of, resolved
 from ..toolkit.prover import Prover
+from ..toolkit.roots import sign_changes
+from ..toolkit.simple_numbers import closed_forms, rounded
 from .demands import Surveyor
 from .landscape import Landscape, Peak, Place, climb
 from .parameter_growth import stationary_points
@@ -123,10 +123,8 @@ def _threshold(claim: Claim, name: str, demand: Demand, way: int) -> Term | None
     """What `way` times the constant must be at least."""
     if demand.factors:
         return demand.need / demand.supply if way == 1 else -demand.supply / demand.need
-    found = roots(
-        claim.statement[demand.link].gap, name, context_for((*claim.given, *positivity(claim)), claim.integers)
-    )
-    return next((way * root for root in found if name not in root.free), None)
+    context = context_for((*claim.given, *positivity(claim)), claim.integers)
+    return next((way * root for root in sign_changes(claim.statement[demand.link].gap, name, context)), None)
 
 
 def _candidates(claim: Claim, need: Term, link: int, prover: Prover, seed: int) -> Iterator[Extreme]:

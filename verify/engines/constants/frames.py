@@ -7,7 +7,7 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import PI, ZERO, Term, has_binder, num, subterms
 from ...kernel.normal.context import Context, context_for
 from ...kernel.normal.signs import NONNEGATIVE, NONPOSITIVE
-from ..analysis.cut_points import roots
+from ..toolkit.roots import sign_changes
 from ..toolkit.samples import choosing_order
 from ..toolkit.variable_bounds import Bound, bounds_on
 
@@ -47,7 +47,7 @@ def _marks(name: str, known: set[str], features: list[Term], context: Context) -
         root
         for term in features
         if name in term.free and term.free <= known
-        for root in roots(term, name, context_for(()))
+        for root in sign_changes(term, name, context_for(()))
     )
     real = (root for root in dict.fromkeys(found) if name not in root.free and (root.free or context.range(root).total))
     return sorted(real, key=lambda root: root.size)

@@ -10,7 +10,7 @@ from ....theory.terms.term import Term, call, substitute, sym
 from ...kernel.goal import RejectedError
 from ...kernel.normal.context import Context, context_for
 from ...kernel.normal.signs import NONNEGATIVE, POSITIVE
-from ..analysis.cut_points import roots
+from ..toolkit.roots import sign_changes
 from ..toolkit.variable_bounds import bounds_on
 from .roles import Demand
 
@@ -20,7 +20,7 @@ _MAX_SIZE = 60
 
 def stationary_points(ratio: Term, name: str, context: Context) -> list[Term]:
     with suppress(NoDerivativeError):
-        return [root for root in roots(derivative(ratio, name), name, context) if name not in root.free]
+        return sign_changes(derivative(ratio, name), name, context)
     return []
 
 

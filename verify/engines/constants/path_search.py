@@ -14,7 +14,7 @@ from ...kernel.goal import Fails, Goal, RejectedError
 from ...kernel.rules.claims import counterexample
 from ...kernel.rules.paths import along_path
 from ...kernel.theorem import Theorem
-from ..calculus.closed_forms import plan
+from ..toolkit.integration.closed_forms import plan
 from ..toolkit.prover import OutOfTimeError, Prover
 from .frames import Frame
 from .landscape import Landscape, Peak

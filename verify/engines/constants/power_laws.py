@@ -2,18 +2,21 @@
 
 import math
 from bisect import bisect_left
+from itertools import product
 from typing import Any
 
 from ....theory.terms.claim import Claim
-from ....theory.terms.relation import below, positive
-from ....theory.terms.term import Term, call, fresh_name, num, subterms, sym
+from ....theory.terms.relation import Relation, below, positive
+from ....theory.terms.term import Term, call, fresh_name, is_infinite, num, subterms, sym
 from ...kernel.facts.fact_table import FACTS, Fact
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
 from ...kernel.rules.classical import quote
 from ...kernel.rules.orders import compare_orders, negation_of
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.case_splits import split
+from ..toolkit.prover import Prover
+from ..toolkit.segments import end_at, range_of
 from .roles import Demand, positivity
 
 _RESOURCES = (200_000, 1_000_000, 3_000_000, 10_000_000, 20_000_000)
@@ -22,6 +25,7 @@ _QUERY_WORK = 20
 # Round values, as a digit and a power of ten.
 _SMALL = [(2, 0), (3, 0), (5, 0), (1, 1)]
 _LARGE = [(3, 1), *((1, decade) for decade in (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50, 100, 300))]
+_TAIL_STARTS = (1, 4, 64)
 _STEEPEST = (1, 2, 4, 8, 30)
 _FAR, _NEAR = 10**5, 10  # The logarithms of a point far out on a path, and of a constant factor.
 _BOUNDS = {
@@ -58,11 +62,21 @@ def prove_by_orders(goal: Goal, prover: Prover) -> Theorem | None:
         if not quotations:
             return prover.by(goal, compare_orders, resources=2 * _RESOURCES[prover.effort])
         (fact, values), *others = quotations
-        step = attempt(goal, quote, fact=fact.name, values=values)
-        return step and prover.finish(step, last=lambda rest: carry_on(rest, others))
+        return prover.by(goal, quote, then=lambda rest: carry_on(rest, others), fact=fact.name, values=values)
 
     prover.spend(_QUERY_WORK)
     return carry_on(goal, _quotations(goal))
+
+
+def by_tails(goal: Goal, prover: Prover) -> Theorem | None:
+    """Cut off an infinite end on which orders of magnitude are enough."""
+    found = range_of(goal, min(goal.target.free)) if len(goal.target.free) == 1 else None
+    ways = [way for way in (-1, 1) if found and is_infinite(end_at(found.segment, way)[0])]
+    for way, cut in product(ways, _TAIL_STARTS):
+        far = Relation(sym(min(goal.target.free)), ">=" if way == -1 else "<=", num(-way * cut))
+        if prove_by_orders(goal.assuming(far), prover):
+            return split(goal, prover, far)
+    return None
 
 
 def sufficient_looseness(goal: Goal, looseness: Term, prover: Prover) -> Term | None:

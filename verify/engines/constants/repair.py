@@ -10,9 +10,9 @@ from ....numerics.certified.arb import precision
 from ....theory.terms.claim import Claim, Constant
 from ....theory.terms.term import ONE, Term, fresh_name, has_binder, is_infinite, rebuild, sym
 from ...kernel.goal import RejectedError
-from ..refute.numbers import rounded
 from ..toolkit.claim_proof import prove_claim
 from ..toolkit.prover import OutOfTimeError, Prover
+from ..toolkit.simple_numbers import rounded
 from .extreme import extreme
 
 _NUMBERS = 2

@@ -6,8 +6,8 @@ from math import factorial
 from ....theory.terms.term import ONE, ZERO, Term, add, call, mul
 from ...kernel.normal.context import Context
 from ...kernel.normal.polynomial import form_term
-from ..calculus.factors import coefficients, natural, shape_of, slope, summands
-from ..calculus.partial_fractions import partial_fractions
+from ..toolkit.coefficients import coefficients, natural, shape_of, slope, summands
+from ..toolkit.integration.partial_fractions import partial_fractions
 from .hypergeometric import gosper, rational_part, shifted, term_ratio
 
 _MAX_LAG = 3

@@ -10,9 +10,9 @@ from ...kernel.normal.context import Context, context_of
 from ...kernel.normal.polynomial import ordered
 from ...kernel.rules.symbolic_sums import as_index, classical_sum, ends_of, telescope
 from ...kernel.scope import Scope
-from ..calculus.factors import slope, whole_number
+from ..toolkit.coefficients import slope, whole_number
+from .estimate_trials import Move, telescoping
 from .hypergeometric import gosper, rational_part, term_ratio
-from .moves import Move, telescoping
 from .sum_bounds import closed_forms, needed_bound, signs
 
 _BINOMIAL = "binomial theorem"

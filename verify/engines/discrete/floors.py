@@ -1,28 +1,24 @@
 """Tactics for floors and parity."""
 
+from itertools import islice
 from math import lcm
 
-from ....theory.terms.relation import Relation, below, nonnegative
+from ....theory.terms.relation import below, nonnegative
 from ....theory.terms.term import ONE, ZERO, Term, call, fresh_name, num, replace, substitute, subterms, sym
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_for, context_of
 from ...kernel.normal.function_forms import is_alternating
 from ...kernel.rules.induction import integer_arithmetic, residues
-from ...kernel.rules.logic import generalise
 from ...kernel.rules.smt import patience
 from ...kernel.theorem import Theorem
-from ..analysis.core import against_zero
-from ..calculus.factors import slope
+from ..toolkit.coefficients import slope
 from ..toolkit.complexity import transcendentals
-from ..toolkit.prover import Prover
+from ..toolkit.open_factors import plain_gap, with_gap
+from ..toolkit.prover import Prover, instance
 
 _MAX_MODULUS = 12
 _Z3_WORK = 20
 _Z3_SECONDS = 0.5
-
-
-def plain_gap(goal: Goal) -> Term:
-    return context_of(goal).normal.simplified(goal.relation.gap)
 
 
 def whole_names(goal: Goal) -> list[str]:
@@ -69,10 +65,8 @@ def by_fractional_parts(goal: Goal, prover: Prover) -> Theorem | None:
                     below(x, num(period), strict=True),
                 )
                 values = {j.name: call("floor", x / period), name: x - period * call("floor", x / period)}
-                target = Relation(moved, against_zero(goal.relation), ZERO)
-                return prover.by(
-                    goal, generalise, given=given, target=target, integers=tuple(sorted(whole)), values=values
-                )
+                target = with_gap(goal.relation, moved)
+                return prover.finish(instance(goal, Goal(given, target, whole), values))
     return None
 
 
@@ -94,15 +88,9 @@ def by_naming_floors(goal: Goal, prover: Prover) -> Theorem | None:
     if floor is None:
         return None
     j, x = sym(fresh_name("j", goal.names)), floor.args[0]
-    known = [
-        fact
-        for fact in (below(ONE, floor), nonnegative(floor), below(floor, -ONE), below(floor, ZERO))
-        if context.shows(fact)
-    ]
-    facts = (below(floor, x), below(x - 1, floor, strict=True), *known[:1])
+    known = filter(context.shows, (below(ONE, floor), nonnegative(floor), below(floor, -ONE), below(floor, ZERO)))
+    facts = (below(floor, x), below(x - 1, floor, strict=True), *islice(known, 1))
     named = {floor: j}
     given = tuple(fact.map(lambda side: replace(side, named)) for fact in facts)
-    target = Relation(replace(gap, named), against_zero(goal.relation), ZERO)
-    whole = tuple(sorted(goal.integers | {j.name}))
-    parameters = {"given": goal.given + given, "target": target, "integers": whole, "values": {j.name: floor}}
-    return prover.by(goal, generalise, **parameters)
+    target = with_gap(goal.relation, replace(gap, named))
+    return prover.finish(instance(goal, Goal(goal.given + given, target, goal.integers | {j.name}), {j.name: floor}))

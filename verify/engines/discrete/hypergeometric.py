@@ -10,7 +10,7 @@ from functools import lru_cache
 from ....theory.terms.term import ONE, ZERO, Term, add, call, mul, substitute
 from ...kernel.normal.context import Context
 from ...kernel.normal.polynomial import form_term, ordered
-from ..calculus.factors import coefficients, whole_number
+from ..toolkit.coefficients import coefficients, whole_number
 
 _MAX_DEGREE = 14
 

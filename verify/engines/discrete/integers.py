@@ -1,6 +1,6 @@
 """Tactics for integer variables, in goals that need not hold for real numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ....numerics.certified.arb import fraction
 from ....theory.terms.relation import Relation, below, nonnegative, positive
@@ -8,14 +8,13 @@ from ....theory.terms.term import ZERO, has_binder, num, subterms, sym
 from ...kernel.goal import Goal, mentions
 from ...kernel.normal.context import context_of
 from ...kernel.theorem import Theorem
-from ..analysis.core import core_of, open_factors, restate, total
-from ..analysis.range_cuts import by_points_of_equality
-from ..analysis.sign_cases import split
-from ..toolkit.prover import Prover
+from ..toolkit.case_splits import by_case, is_settled, split
+from ..toolkit.open_factors import core_of, open_factors, plain_gap, restate, total
+from ..toolkit.prover import OVERDRAFT, Prover
 from ..toolkit.samples import is_plausible, observed_signs, points_of
-from .floors import floors_in, plain_gap, whole_names
+from .floors import floors_in, whole_names
 from .recurrences import inductions
-from .thresholds import OVERDRAFT, SMALL_CASES, by_case, last_failure, least_value
+from .thresholds import SMALL_CASES, last_failure, least_value
 
 _FEW = 4
 _BETWEEN = [offset + part for offset in range(SMALL_CASES // 2) for part in (0.05, 0.5, 0.95)]
@@ -32,9 +31,7 @@ def _edges(goal: Goal) -> Iterator[Relation]:
 
 
 def by_edges(goal: Goal, prover: Prover) -> Theorem | None:
-    context = context_of(goal)
-    tests = (test for test in _edges(goal) if not context.shows(test) and not context.shows(test.negated()))
-    test = next(tests, None) if goal.integers else None
+    test = next((test for test in _edges(goal) if not is_settled(goal, test)), None) if goal.integers else None
     return test and split(goal, prover, test)
 
 
@@ -76,7 +73,7 @@ def by_dropping(goal: Goal, prover: Prover) -> Theorem | None:
     if core is None or len(core.summands) != 3 or _obstacles(goal)[1] < 2:
         return None
     for spare in reversed(core.summands):
-        rest = Relation(total(part for part in core.summands if part is not spare), core.op, ZERO)
+        rest = Relation(total(part for part in core.summands if part is not spare), core.relation.op, ZERO)
         if -1 not in context_of(goal).form_signs(spare) and is_plausible(goal.showing(rest)):
             return restate(goal, prover, rest, core.weight)
     return None
@@ -89,8 +86,11 @@ def _obstacles(goal: Goal) -> tuple[int, int]:
     return sum(node.op in ("gamma", "binomial") for node in nodes), powers
 
 
-def by_induction(goal: Goal, prover: Prover) -> Theorem | None:
-    """When the step is free of the goal's factorials or powers of unsure sign; and for multiple angles."""
+def by_induction(goal: Goal, prover: Prover, cut: Callable[[Goal, Prover], Theorem | None]) -> Theorem | None:
+    """When the step is free of the goal's factorials or powers of unsure sign; and for multiple angles.
+
+    With factorials in several variables, the tactic `cut` may supply a start.
+    """
     if not goal.integers or has_binder(goal.relation.gap):
         return None
     nodes = [node for node in subterms(plain_gap(goal)) if node.free & goal.integers]
@@ -99,7 +99,7 @@ def by_induction(goal: Goal, prover: Prover) -> Theorem | None:
         return inductions(goal, prover, [name for name in whole_names(goal) if mentions(name, waves)])
     if _obstacles(goal)[0]:
         theorem = inductions(goal, prover, whole_names(goal), lambda step: not _obstacles(step)[0])
-        return theorem or (by_points_of_equality(goal, prover) if len(whole_names(goal)) > 1 else None)
+        return theorem or (cut(goal, prover) if len(whole_names(goal)) > 1 else None)
     is_unsure = any(node.op == "pow" and node.args[1].free for node in nodes)
     return by_geometric_induction(goal, prover) if is_unsure else None
 

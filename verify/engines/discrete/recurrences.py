@@ -13,17 +13,17 @@ from ...kernel.rules.induction import induction, stepping
 from ...kernel.rules.symbolic_sums import as_index, ends_of, peel, telescope
 from ...kernel.scope import Scope
 from ...kernel.theorem import Step, Theorem
-from ..analysis.core import prove_core
-from ..analysis.segments import end_at, range_of
+from ..toolkit.case_splits import assuming
 from ..toolkit.complexity import complexity, transcendentals
+from ..toolkit.open_factors import prove_core
 from ..toolkit.prover import Prover, attempt
 from ..toolkit.samples import is_plausible
+from ..toolkit.segments import end_at, range_of
+from .estimate_trials import Move, carry_out, remainder, telescoping
 from .hypergeometric import gosper, shifted, term_ratio
-from .moves import Move, carry_out, remainder, telescoping
 from .sum_bounds import slope_in
-from .thresholds import assuming, threshold
+from .thresholds import threshold
 
-_TRIES = (1, 2, 3, 4, 6)
 _STEP_WORK = 8
 
 
@@ -130,12 +130,7 @@ def _induct(goal: Goal, prover: Prover, plan: _Plan) -> Theorem | None:
     if unrolled is None or not all(isinstance(side, Goal) and is_plausible(side) for side in sides):
         return None
     main = carry_out(unrolled, prover, lambda rest: prove_core(rest, prover)) if unrolled else prove_core(last, prover)
-    premises = []
-    for side in sides if main else ():
-        premises.append(prover.prove(side))
-        if premises[-1] is None:
-            return None
-    return main and Theorem(step, (*premises, main))
+    return main and prover.finish(step, main)
 
 
 def inductions(goal: Goal, prover: Prover, names: list[str], helps: Callable[[Goal], bool] = bool) -> Theorem | None:
@@ -146,7 +141,7 @@ def inductions(goal: Goal, prover: Prover, names: list[str], helps: Callable[[Go
             plans += _plans(goal, prover, name, way, helps)
     plans.sort(key=lambda plan: complexity(plan.gain))
     promising = ((plan, later) for plan in plans if (later := threshold(plan.gain)) is not None)
-    for plan, later in islice(promising, _TRIES[prover.effort]):
+    for plan, later in islice(promising, prover.tries):
         with prover.sharing(2 / 3):
             if theorem := assuming(goal, prover, later, lambda case, plan=plan: _induct(case, prover, plan)):
                 return theorem

@@ -11,16 +11,15 @@ from ...kernel.normal.function_forms import is_alternating
 from ...kernel.rules.binders import split_range
 from ...kernel.rules.symbolic_sums import as_index, ends_of, euler_maclaurin, telescope
 from ...kernel.scope import Scope
-from ..analysis.sign_cases import open_kink
-from ..calculus.antiderivatives import find_primitive
-from ..calculus.body_comparison import cruder_bodies
-from ..calculus.closed_forms import plan
+from ..toolkit.integration.antiderivatives import find_primitive
+from ..toolkit.integration.closed_forms import plan
+from ..toolkit.integration.cruder_bodies import cruder_bodies
+from ..toolkit.kinks import open_kink
 from ..toolkit.samples import observed_signs, points_of
-from ..toolkit.subterm_variables import derivative_in, in_place_of
-from ..toolkit.variable_bounds import linear_root
+from ..toolkit.variable_bounds import derivative_in, linear_in, linear_root
 from .antidifferences import discrete_primitive
+from .estimate_trials import Move, by_terms, span, telescoping
 from .hypergeometric import term_ratio
-from .moves import Move, by_terms, span, telescoping
 
 HEADS = (2, 4, 9)
 
@@ -43,10 +42,15 @@ def _with_strict(scope: Scope, op: str) -> list[str]:
     return [op, op[0]] if scope.goal.relation.is_strict else [op]
 
 
+def _kept_out(scope: Scope) -> list[tuple[int, int]]:
+    """No term, the first, or the last if there is one."""
+    return [(0, 0), (1, 0)] if scope.upper is OO else [(0, 0), (1, 0), (0, 1)]
+
+
 def closed_forms(scope: Scope, special: bool = False) -> Iterator[Move]:
     """A term at an end can keep the body from simplifying, as 0^k does, so up to one is kept out at each."""
     start, stop = ends_of(scope)
-    for head, tail in ((0, 0), (1, 0), (0, 1)) if stop is not OO else ((0, 0), (1, 0)):
+    for head, tail in _kept_out(scope):
         inner = Scope(scope.goal, scope.of(scope.body, start + head, stop - tail if tail else stop))
         context = context_of(inner.inside())
         if (head or tail) and context.normal.simplified(scope.body) is not ZERO:
@@ -68,7 +72,7 @@ def past_kinks(scope: Scope) -> Iterator[Move]:
 
 def signs(scope: Scope, op: str) -> Iterator[Move]:
     """Drop all the terms, or all but one at an end."""
-    for kept in ((0, 0), (1, 0), (0, 1))[: 2 + (scope.upper is not OO)]:
+    for kept in _kept_out(scope):
         yield from (by_terms(scope, own, ZERO, kept) for own in _with_strict(scope, op))
 
 
@@ -83,8 +87,8 @@ def integrals(
     primitive = None if has_binder(scope.body) else _area(scope, scope.body)
     for head in heads if primitive else ():
         for order in orders:
-            beyond = {1: [(-1, 0)], -1: [(0, -1)] * (scope.upper is not OO)}.get(order, []) if not head else []
-            for kept in ((head, 0), *beyond):
+            beyond = [(-1, 0)] if order == 1 else [(0, -1)] if order == -1 and scope.upper is not OO else []
+            for kept in [(head, 0)] if head else [(0, 0), *beyond]:
                 for own in _with_strict(scope, op):
                     yield Move(euler_maclaurin, {**span(scope, own, kept), "primitive": primitive, "order": order})
 
@@ -94,10 +98,9 @@ def geometric(scope: Scope, op: str, head: int = 0) -> Iterator[Move]:
     x, (start, stop), context = scope.x, ends_of(scope), context_of(scope.goal)
     inside = context_of(scope.inside())
     ratio = term_ratio(scope.body, x, inside) or inside.normal.simplified(scope.at(x + 1) / scope.body)
-    places = [lambda: scope.at(start + head, ratio), lambda: scope.limit(ratio)]
-    for place in places + [lambda: scope.at(stop - 1, ratio)] * (stop is not OO and not head):
+    for place in (start + head, OO) if stop is OO or head else (start + head, OO, stop - 1):
         with suppress(RejectedError):
-            r = context.normal.simplified(place())
+            r = context.normal.simplified(scope.limit(ratio) if place is OO else scope.at(place, ratio))
             if not any(map(is_infinite, subterms(r))) and r not in (ZERO, ONE) and x.name in ratio.free:
                 yield by_terms(scope, op, scope.body * r / (r - 1), (head + 1, 0))
 
@@ -142,9 +145,8 @@ def majorants(scope: Scope, op: str) -> Iterator[Move]:
 
 def against_the_bound(scope: Scope, op: str) -> Iterator[Move]:
     """Compare each term with its share of the goal's bound, or with that bound's own steps as the start moves."""
-    general, s = in_place_of(scope.part, scope.goal.relation.gap)
-    line, (start, stop) = None if has_binder(general) else linear_root(general, s.name), ends_of(scope)
-    if line is None:
+    line, (start, stop) = linear_in(scope.part, scope.goal.relation.gap), ends_of(scope)
+    if line is None or has_binder(*line):
         return
     op = op[0] if scope.goal.relation.is_strict else op
     if stop is not OO:

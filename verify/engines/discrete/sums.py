@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from math import floor
 
@@ -14,22 +15,20 @@ from ...kernel.normal.context import context_of
 from ...kernel.normal.signs import NONZERO
 from ...kernel.rules.binders import split_range
 from ...kernel.rules.induction import residues
-from ...kernel.rules.logic import cases
 from ...kernel.rules.monotonicity import monotone
 from ...kernel.rules.symbolic_sums import ends_of, short_range, sum_of_logarithms
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
-from ..analysis.segments import end_at, parameters, range_of, touching
-from ..analysis.sign_cases import split
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.case_splits import by_case, split
+from ..toolkit.prover import OVERDRAFT, Prover, attempt
+from ..toolkit.segments import end_at, parameters, range_of, touching
 from . import classical_sums, sum_bounds
 from .antidifferences import discrete_primitive
+from .estimate_trials import Move, Trial, by_way_of, finished, trials
 from .floors import period_in
-from .moves import Move, Trial, by_way_of, finished, trials
 from .recurrences import inductions
-from .thresholds import OVERDRAFT, SMALL_CASES, by_case
+from .thresholds import SMALL_CASES
 
-_TRIES = (1, 2, 3, 4, 6)
 _SHORT, _LONG = 6, SMALL_CASES + 12
 
 
@@ -53,7 +52,7 @@ def _by_length(goal: Goal, prover: Prover, part: Term, most: int) -> Theorem | N
 
 
 def _first_to_work(goal: Goal, prover: Prover, found: Iterable[Trial], share: float = 0.5) -> Theorem | None:
-    for trial in islice(found, _TRIES[prover.effort]):
+    for trial in islice(found, prover.tries):
         with prover.sharing(share):
             if theorem := trial.prove(goal, prover):
                 return theorem
@@ -74,7 +73,7 @@ def _simplest_first(goal: Goal, prover: Prover, *sources: Iterable[Move]) -> The
     found: list[Trial] = []
     for trial in trials(goal, prover, _guarded(*sources)) if prover.work > 0 else ():
         found.append(trial)
-        if trial.cost <= 1 or len(found) > 2 * _TRIES[prover.effort]:
+        if trial.cost <= 1 or len(found) > 2 * prover.tries:
             break
     return _first_to_work(goal, prover, sorted(found, key=lambda trial: trial.cost))
 
@@ -118,13 +117,12 @@ def _by_period(goal: Goal, prover: Prover, scope: Scope) -> Theorem | None:
 def _on_both_sides(goal: Goal, prover: Prover, size: Term) -> Theorem | None:
     """A bound on |u| is one on u and one on -u. Neither then has the sign of a sum among its hypotheses."""
     (u,) = size.args
-    step = prover.prove(goal.defined(u)) and attempt(goal, cases, test=nonnegative(u))
-    branches: list[Theorem | None] = []
-    for case, side in zip(step.subgoals[1:], (u, -u), strict=True) if step else ():
-        assert isinstance(case, Goal)
-        rest = goal.showing(goal.relation.map(lambda term, side=side: replace(term, {size: side})))
-        branches.append(by_way_of(case, rest, prover, prover.prove) if all(branches) else None)
-    return prover.finish(step, *branches) if step and all(branches) else None
+
+    def with_side(side: Term, case: Goal) -> Theorem | None:
+        rest = goal.showing(goal.relation.map(lambda term: replace(term, {size: side})))
+        return by_way_of(case, rest, prover, prover.prove)
+
+    return by_case(goal, prover, nonnegative(u), partial(with_side, u), partial(with_side, -u))
 
 
 def _bounding(goal: Goal, prover: Prover, sums: list[Scope]) -> Iterator[Theorem | None]:

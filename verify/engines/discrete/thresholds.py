@@ -9,15 +9,9 @@ from ....theory.terms.relation import Relation, below
 from ....theory.terms.term import has_binder, num, sym
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ...kernel.rules.logic import cases
-from ...kernel.theorem import Theorem
-from ..analysis.core import Continuation
-from ..toolkit.prover import Prover, attempt
 from ..toolkit.samples import SAMPLE_BITS, Point, is_plausible, may_hold, points_of
 
 SMALL_CASES = 24
-# Small cases are cheap and certain to end, so they may go on after the round's work is spent.
-OVERDRAFT = 600
 _FAR = (1000, 10**6, 10**12)
 _PROBES = 5
 
@@ -69,22 +63,3 @@ def threshold(goal: Goal) -> tuple[Relation, ...] | None:
             if is_plausible(goal.assuming(bound)):
                 return (bound,)
     return None
-
-
-def by_case(goal: Goal, prover: Prover, test: Relation, then: Continuation) -> Theorem | None:
-    """Split on the test, and go on with `then` where it holds. No samples are taken of the two cases."""
-    step = attempt(goal, cases, test=test)
-    if step is None:
-        return None
-    defined, main, other = step.subgoals
-    assert isinstance(main, Goal)
-    first = prover.prove(defined) and then(main)
-    second = first and prover.prove(other)
-    return second and prover.finish(step, first, second)
-
-
-def assuming(goal: Goal, prover: Prover, tests: Sequence[Relation], then: Continuation) -> Theorem | None:
-    """`then` proves the goal under all the tests, and the prover does the other cases."""
-    if not tests:
-        return then(goal)
-    return by_case(goal, prover, tests[0], lambda main: assuming(main, prover, tests[1:], then))

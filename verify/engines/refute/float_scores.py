@@ -6,9 +6,9 @@ from ....numerics.certified.array import Array
 from ....numerics.search.noisy import Noisy, noisy_function
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, call, is_infinite, signed_terms, subterms
+from ..toolkit.points.random_draws import awkwardness
+from ..toolkit.points.region import Batch, Region, margin
 from ..toolkit.tally import Tally
-from .region import Batch, Region, margin
-from .sampling import awkwardness
 
 _MAX_LURES = 5
 _MAX_SUSPECTS = 4

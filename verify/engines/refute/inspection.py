@@ -10,7 +10,7 @@ from ....numerics.certified.enclosure import enclose
 from ....numerics.certified.interval import Interval, UndefinedError
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, binders_in, has_binder
-from .region import Choice, Region, balls_of
+from ..toolkit.points.region import Choice, Region, balls_of
 
 # A `tie` is a gap that no precision tried can tell from zero.
 Status = Literal["outside", "holds", "tie", "unknown", "violated", "undefined"]

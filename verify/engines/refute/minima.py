@@ -3,9 +3,9 @@
 from ....numerics.certified.arb import precision
 from ....numerics.certified.balls import ball_program
 from ....theory.terms.term import Term
-from .newton import POLISH_BITS
-from .numbers import closed_forms, rounded
-from .region import Choice, Region, balls_of
+from ..toolkit.points.newton import POLISH_BITS
+from ..toolkit.points.region import Choice, Region, balls_of
+from ..toolkit.simple_numbers import closed_forms, rounded
 
 _NUDGE = 1e-12
 _DROP = 1e-40

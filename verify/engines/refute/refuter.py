@@ -19,8 +19,12 @@ from ...kernel.goal import Fails, Goal
 from ...kernel.normal.context import context_for
 from ...kernel.rules.claims import counterexample, undefined_at
 from ...kernel.theorem import Theorem
-from ..toolkit.admissible import admissible_points
 from ..toolkit.crossings import crossings
+from ..toolkit.points.admissible import admissible_points
+from ..toolkit.points.descent import WORST, descend, penalised
+from ..toolkit.points.newton import movable, polish
+from ..toolkit.points.random_draws import awkwardness, sample
+from ..toolkit.points.region import Batch, Choice, Region, balls_of, resolved
 from ..toolkit.prover import Prover
 from ..toolkit.samples import SLOW_FAR_OUT
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, Survival
@@ -29,10 +33,6 @@ from .cross_check import mpmath_disagrees
 from .float_scores import ROWS_PER_LINK, Survey
 from .inspection import Finding, Inspector
 from .minima import coarsened, identified, touches_zero
-from .newton import movable, polish
-from .optimise import WORST, descend, penalised
-from .region import Batch, Choice, Region, balls_of, resolved
-from .sampling import awkwardness, sample
 from .shrink import shrink
 from .special_points import far_points, features, ways_to_be_undefined
 
@@ -110,8 +110,9 @@ class Refuter:
         sampled = Claim(self.statement, self.given, self.claim.integers)
         return Survival(sampled, self.tally, self._constants) if self.tally else None
 
-    def examine(self, points: Iterable[dict[str, Term]]) -> Theorem | None:
-        """After a round, try points that another engine suspects. Variables that they leave out get some value."""
+    def examine_suspects(self) -> Theorem | None:
+        """After a round, try the points that the prover suspects. Variables that they leave out get some value."""
+        points, self._prover.suspects = self._prover.suspects, []
         return next(filter(None, (self._judged(self._at(point)) for point in points)), None)
 
     def _begin(self, effort: int) -> None:

@@ -9,8 +9,8 @@ import torch
 from ....numerics.search.device import torch_device
 from ....numerics.search.floats import torch_function
 from ....theory.terms.relation import Relation
-from .region import Batch, Region, margin
-from .sampling import sample
+from ..toolkit.points.random_draws import sample
+from ..toolkit.points.region import Batch, Region, margin
 
 _CHUNKS, _CHUNK_POINTS, _KEPT = 20, 100_000, 100
 

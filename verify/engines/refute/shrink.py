@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from ....numerics.certified.arb import Ball, precision
 from ....theory.terms.term import Term, num
+from ..toolkit.points.region import Axis, balls_of, resolved
+from ..toolkit.simple_numbers import nearest_fraction, rounded, scientific
 from .inspection import Finding, Inspector
-from .numbers import nearest_fraction, rounded, scientific
-from .region import Axis, balls_of, resolved
 
 _SMALL = [num(Fraction(x)) for x in (0, 1, -1, 2, -2, 3, 0.5, -0.5, 4, 5, 6, 7, 8, 9, 10, -3, 100)]
 _DIGITS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 18, 22, 27, 33, 42, 55, 70)

@@ -8,8 +8,8 @@ from ....theory.terms.definedness import domain
 from ....theory.terms.relation import Relation, equal
 from ....theory.terms.term import BINDERS, ZERO, Term, is_infinite, subterms
 from ...kernel.normal.context import Context
-from .numbers import scientific
-from .region import Choice, Region
+from ..toolkit.points.region import Choice, Region
+from ..toolkit.simple_numbers import scientific
 
 _MAX_FEATURES = 12
 _MAX_FEATURE_SIZE = 60

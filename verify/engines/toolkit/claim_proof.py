@@ -7,8 +7,8 @@ from ....theory.terms.term import Term
 from ...kernel.goal import Holds
 from ...kernel.rules.claims import admissible, holds, solvable
 from ...kernel.theorem import Theorem
-from .admissible import admissible_points
 from .crossings import crossings
+from .points.admissible import admissible_points
 from .prover import Prover
 
 _CANDIDATE_POINTS = 8

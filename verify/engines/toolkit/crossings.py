@@ -10,7 +10,7 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, num, sym
 from ...kernel.goal import Goal
 from ...kernel.rules.claims import Crossing
-from .admissible import admissible_points
+from .points.admissible import admissible_points
 from .samples import points_of
 
 _STARTS, _HALVINGS = 4, 30

@@ -5,13 +5,15 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from ....numerics.certified.arb import precision
 from ....numerics.certified.derivative import NoDerivativeError
 from ....theory.terms.relation import Relation
+from ....theory.terms.term import Term
 from ...kernel.goal import Goal, RejectedError, Statement, Target
 from ...kernel.rules.algebra import evident
+from ...kernel.rules.logic import generalise
 from ...kernel.theorem import KERNEL_BITS, Rule, Step, Theorem
 from .complexity import complexity
 from .samples import is_plausible
@@ -20,10 +22,15 @@ from .samples import is_plausible
 # the outcome the same on every machine, until the deadline cuts in. A unit is about a millisecond.
 DEPTHS = (3, 5, 7, 9, 12)
 WORK = (150, 800, 3_000, 12_000, 10**9)
+_TRIES = (1, 2, 3, 4, 6)
 MAX_EFFORT = len(DEPTHS) - 1
+OVERDRAFT = 600  # Steps that are cheap and certain to end may go on for this long after the round's work is spent.
 _GOAL_WORK, _LEAST_SHARE = 5, 30
 # The share of the work that a subgoal gets, by how many times as complex as its parent it is, at most.
 _SHARES = ((0.9, 0.8), (1.2, 0.5), (1.8, 0.2), (3, 0.08), (math.inf, 0.02))
+
+Continuation = Callable[[Goal], Theorem | None]
+Memory = TypeVar("Memory")
 
 
 class OutOfTimeError(Exception):
@@ -38,10 +45,18 @@ class Tactic:
     depth: int = 1  # Taken off the depth left for its subgoals. Only a tactic that always simplifies may take 0.
 
 
+@dataclass
+class _Limits:
+    deadline: float
+    work: float
+
+
 class Prover:
     def __init__(self, tactics: Sequence[Tactic], deadline: float = math.inf, most_work: float = math.inf) -> None:
         """The whole search ends at the deadline, or after `most_work`, which is the same on every machine."""
-        self.tactics, self.deadline, self._work_left = tactics, deadline, most_work
+        self.tactics, self._limits = tactics, _Limits(deadline, most_work)
+        self.suspects: list[dict[str, Term]] = []  # Points at which a tactic saw one of the claim's goals fail.
+        self._memories: dict[type, Any] = {}
         self.effort = 0
         self.depth = DEPTHS[0]
         self.work = WORK[0]
@@ -51,19 +66,34 @@ class Prover:
         self._open: set[Goal] = set()
         self._trail: list[tuple[int, Target, int]] = []  # The level, target and complexity of each open relation.
 
+    def with_tactics(self, tactics: Sequence[Tactic]) -> "Prover":
+        """A separate search, within the same limits."""
+        other = Prover(tactics)
+        other._limits = self._limits
+        return other
+
+    def memory(self, kind: type[Memory]) -> Memory:
+        """What a tactic keeps from goal to goal: this prover's one instance of the class."""
+        return self._memories.setdefault(kind, kind())
+
+    @property
+    def tries(self) -> int:
+        """How many of its alternatives a tactic follows up."""
+        return _TRIES[self.effort]
+
     def begin_round(self, effort: int) -> None:
         self.effort, self.depth, self.work, self.level = effort, DEPTHS[effort], WORK[effort], 0
 
     def spend(self, work: int) -> None:
         """Tactics call this in their loops. Past the prover's limits it ends the whole search."""
         self.work -= work
-        self._work_left -= work
-        if self._work_left < 0 or time.monotonic() > self.deadline:
+        self._limits.work -= work
+        if self._limits.work < 0 or time.monotonic() > self._limits.deadline:
             raise OutOfTimeError
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
+        return max(0.0, self._limits.deadline - time.monotonic())
 
     @contextmanager
     def within(self, work: int) -> Iterator[None]:
@@ -148,21 +178,28 @@ class Prover:
         finally:
             self.depth, self.level = self.depth + tactic.depth, self.level - bool(tactic.depth)
 
-    def by(self, goal: Statement, rule: Rule, /, **parameters: Any) -> Theorem | None:
-        """Apply a rule, and prove all that it asks for."""
-        step = attempt(goal, rule, **parameters)
-        return step and self.finish(step)
-
-    def finish(
-        self, step: Step, /, *known: Theorem | None, last: Callable[[Goal], Theorem | None] | None = None
+    def by(
+        self,
+        goal: Statement,
+        rule: Rule,
+        /,
+        *known: Theorem | None,
+        then: Continuation | None = None,
+        **parameters: Any,
     ) -> Theorem | None:
-        """Prove a step's subgoals, using the `known` theorems where they fit, and `last` for the last subgoal."""
+        """Apply a rule, and `finish`."""
+        return self.finish(attempt(goal, rule, **parameters), *known, then=then)
+
+    def finish(self, step: Step | None, /, *known: Theorem | None, then: Continuation | None = None) -> Theorem | None:
+        """Prove a step's subgoals, using the `known` theorems where they fit, and `then` for the last subgoal."""
+        if step is None:
+            return None
         self._proved.update({theorem.goal: theorem for theorem in known if theorem})
         if not all(goal in self._proved or not isinstance(goal, Goal) or is_plausible(goal) for goal in step.subgoals):
             return None
         premises = []
         for goal in step.subgoals:
-            prove: Any = last if last and goal is step.subgoals[-1] else self.prove
+            prove: Any = then if then and goal is step.subgoals[-1] else self.prove
             premise = prove(goal)
             if premise is None:
                 return None
@@ -176,3 +213,9 @@ def attempt(goal: Statement, rule: Rule, /, **parameters: Any) -> Step | None:
         return rule(goal, **parameters)
     except RejectedError:
         return None
+
+
+def instance(goal: Goal, general: Goal, values: dict[str, Term]) -> Step | None:
+    """The step to the goal from a more general one, used at these values."""
+    integers = tuple(sorted(general.integers))
+    return attempt(goal, generalise, given=general.given, target=general.target, integers=integers, values=values)

@@ -1,11 +1,11 @@
-"""The bounds that hypotheses put on one variable."""
+"""Terms that are linear in a variable or a subterm, and the bounds that such hypotheses give."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ....numerics.certified.derivative import NoDerivativeError, derivative
 from ....theory.terms.relation import Relation
-from ....theory.terms.term import ZERO, Term, substitute, subterms
+from ....theory.terms.term import ZERO, Term, fresh_name, replace, substitute, subterms, sym
 from ...kernel.goal import RejectedError
 from ...kernel.normal.context import context_for
 from ...kernel.normal.signs import NEGATIVE, POSITIVE
@@ -50,3 +50,17 @@ def bounds_on(name: str, given: tuple[Relation, ...], integers: frozenset[str]) 
         elif signs in (POSITIVE, NEGATIVE):
             found.append(Bound(root, min(signs), fact.is_strict, fact))
     return tuple(found)
+
+
+def _in_place_of(part: Term, term: Term) -> tuple[Term, str]:
+    name = fresh_name("z", term.free | part.free)
+    return replace(term, {part: sym(name)}), name
+
+
+def linear_in(part: Term, term: Term) -> tuple[Term, Term] | None:
+    return linear_root(*_in_place_of(part, term))
+
+
+def derivative_in(part: Term, term: Term) -> Term:
+    general, name = _in_place_of(part, term)
+    return substitute(derivative(general, name), {name: part})

@@ -12,7 +12,7 @@ from boundcheck.verify.checks.settle import settle
 from boundcheck.verify.engines.algebraic import z3_tactics
 from boundcheck.verify.engines.algebraic.charts import charts, end_of
 from boundcheck.verify.engines.algebraic.differences import differences
-from boundcheck.verify.engines.algebraic.means import weightings
+from boundcheck.verify.engines.algebraic.holder_weights import weightings
 from boundcheck.verify.engines.algebraic.muirhead import means_of_monomials
 from boundcheck.verify.engines.algebraic.race import Race
 from boundcheck.verify.engines.algebraic.squares import squares

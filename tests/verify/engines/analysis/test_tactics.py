@@ -8,16 +8,17 @@ from boundcheck.theory.formula.reader import read_relation, read_relations
 from boundcheck.verify.checks.explain import explanation_of
 from boundcheck.verify.engines.analysis import (
     angles,
+    both_sides,
+    changes_of_variable,
     function_bounds,
     monotone_elimination,
     range_cuts,
-    sides,
     sign_cases,
-    substitution,
-    variables,
+    solved_hypotheses,
 )
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
+from boundcheck.verify.engines.toolkit.segments import by_elimination
 from boundcheck.verify.kernel.goal import Goal
 
 CASES = [
@@ -30,17 +31,22 @@ CASES = [
     (range_cuts.by_cutting_off_an_end, "x >= 1", "exp(x) >= 2*x^2 - 0.7", "exp(x) >= 2*x^2"),
     (sign_cases.by_kinks, "x >= -1", "abs(atan(x)) <= abs(x)", "abs(atan(x)) < abs(x)"),
     (sign_cases.by_factors, "x > 0", "(x - 1)*(x*log(x) + x - 1) >= 0", "(x - 1)*(x*log(x) + x - 2) >= 0"),
-    (sides.by_logarithms, "x > 0", "x^(1/x) <= exp(1/E)", "x^(1/x) <= 1.444"),
-    (sides.by_exponentials, "a > 0", "log(1 + a^2) >= log(2) + log(a)", "log(1 + a^2) >= log(3) + log(a)"),
-    (sides.by_powers, "x >= 0", "sqrt(1 - exp(-x)) <= 1 - exp(-x)/2", "sqrt(1 - exp(-x)) <= 1 - exp(-x)/1.9"),
-    (sides.by_inverting, "x >= 0", "LambertW(x) <= log(1 + x)", "LambertW(x) <= log(1 + x)/2"),
+    (both_sides.by_logarithms, "x > 0", "x^(1/x) <= exp(1/E)", "x^(1/x) <= 1.444"),
+    (both_sides.by_exponentials, "a > 0", "log(1 + a^2) >= log(2) + log(a)", "log(1 + a^2) >= log(3) + log(a)"),
+    (both_sides.by_powers, "x >= 0", "sqrt(1 - exp(-x)) <= 1 - exp(-x)/2", "sqrt(1 - exp(-x)) <= 1 - exp(-x)/1.9"),
+    (both_sides.by_inverting, "x >= 0", "LambertW(x) <= log(1 + x)", "LambertW(x) <= log(1 + x)/2"),
     (function_bounds.by_classical_bounds, "x > 0", "digamma(x) < log(x) - 1/(2*x)", "digamma(x) < log(x) - 1/x"),
     (angles.by_addition_formulas, "x > 0", "cos(2*x) == 1 - 2*sin(x)^2", "cos(2*x) == 1 - sin(x)^2"),
     (angles.by_sines, "1 > 0", "atan(1/2) + atan(1/3) == pi/4", "atan(2) + atan(3) == -pi/4"),
-    (substitution.by_elimination, "x + y == 1", "exp(x) >= 2 - y", "exp(x) >= 2.01 - y"),
-    (substitution.by_solving_hypotheses, "x^3 >= 8", "exp(x) >= 3*x", "exp(x) >= 4*x"),
-    (variables.by_symmetry, "0 < b < a", "log(a/b)*(a + b) > 2*(a - b)", "log(a/b)*(a + b) > 2.1*(a - b)"),
-    (variables.by_new_variable, "0 < x < y", "exp(y) - exp(x) >= (y - x)*exp(x)", "exp(y) - exp(x) >= (y - x)*exp(y)"),
+    (by_elimination, "x + y == 1", "exp(x) >= 2 - y", "exp(x) >= 2.01 - y"),
+    (solved_hypotheses.by_solving_hypotheses, "x^3 >= 8", "exp(x) >= 3*x", "exp(x) >= 4*x"),
+    (changes_of_variable.by_symmetry, "0 < b < a", "log(a/b)*(a + b) > 2*(a - b)", "log(a/b)*(a + b) > 2.1*(a - b)"),
+    (
+        changes_of_variable.by_new_variable,
+        "0 < x < y",
+        "exp(y) - exp(x) >= (y - x)*exp(x)",
+        "exp(y) - exp(x) >= (y - x)*exp(y)",
+    ),
 ]
 
 

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from boundcheck.theory.formula.claim_reader import make_claim
-from boundcheck.verify.engines.boxes import by_boxes, take_suspects
+from boundcheck.verify.engines.boxes.subdivision import by_boxes
 from boundcheck.verify.engines.refute.refuter import Refuter
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
@@ -63,4 +63,4 @@ def test_a_violating_cell_gives_the_refuter_a_counterexample():
     theorem, prover, _ = searched(claim)
     refuter = Refuter(claim, prover)
     refuter.round(prover.effort)
-    assert theorem is None and refuter.examine(take_suspects(prover))
+    assert theorem is None and refuter.examine_suspects()

@@ -5,7 +5,7 @@ import torch
 from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.verify.checks.settle import settle
 from boundcheck.verify.engines.refute import screen
-from boundcheck.verify.engines.refute.region import Region
+from boundcheck.verify.engines.toolkit.points.region import Region
 from boundcheck.verify.records.settings import Settings
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]

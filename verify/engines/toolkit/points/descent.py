@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ....numerics.certified.array import Array
+from .....numerics.certified.array import Array
+from .random_draws import any_mark, fresh_values
 from .region import Batch, Region
-from .sampling import any_mark, fresh_values
 
 # Scores for a batch, lower being better: one row, or several to be minimised by separate walkers.
 Objective = Callable[[Batch], Array]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+import numpy as np
+
 from ....numerics.certified.derivative import derivative
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import ZERO, Term, fresh_name, num, substitute, sym
@@ -10,15 +12,15 @@ from ...kernel.goal import Goal
 from ...kernel.normal.context import context_for, context_of
 from ...kernel.normal.polynomial import Form, form_term, monic
 from ...kernel.normal.signs import NEGATIVE, POSITIVE
-from ...kernel.rules.logic import generalise
 from ...kernel.theorem import Theorem
+from ..toolkit.case_splits import knowing_sign
 from ..toolkit.complexity import transcendentals
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.kinks import open_kink
+from ..toolkit.open_factors import core_of, with_gap
+from ..toolkit.prover import Prover, instance
 from ..toolkit.samples import is_plausible, points_of, values
 from ..toolkit.variable_bounds import linear_root
-from .core import against_zero, core_of
 from .monotone_elimination import by_concavity, by_monotonicity
-from .sign_cases import knowing_sign, open_kink
 
 _TOLERANCE = 1e-9
 _MAX_DENOMINATOR = 12
@@ -26,8 +28,6 @@ _MAX_DENOMINATOR = 12
 
 def _symmetries(goal: Goal, term: Term, names: list[str], scaling: bool) -> Iterator[dict[str, Fraction]]:
     """Weights w with sum of w_i x_i df/dx_i (or w_i df/dx_i, for a shift) a constant multiple of f, numerically."""
-    import numpy as np
-
     columns = [(sym(name) if scaling else 1) * derivative(term, name) / term for name in names]
     rows = np.array([[float(value) for value in values(column, points_of(goal))] for column in columns]).T
     rows = np.column_stack([rows, np.ones(len(rows))])
@@ -54,7 +54,7 @@ def _without(relation: Relation, pivot: str, known: tuple[Relation, ...]) -> Rel
     factor = context.form_signs(monic(form.powers - kept))
     if factor not in (POSITIVE, NEGATIVE):
         return None
-    return Relation(form_term(Form(form.coefficient * min(factor), kept)), against_zero(relation), ZERO)
+    return with_gap(relation, form_term(Form(form.coefficient * min(factor), kept)))
 
 
 def _reduced(
@@ -78,10 +78,8 @@ def _reduced(
     if target is None or not is_plausible(Goal(given, target)):
         return None
     values = {name: context.normal.simplified(value) for name, value in new.items()}
-    integers = tuple(
-        sorted(goal.integers - weights.keys() | {name for name in goal.integers if not weights.get(name, 1)})
-    )
-    return prover.by(goal, generalise, given=given, target=target, integers=integers, values=values)
+    integers = frozenset(name for name in goal.integers if not weights.get(name))
+    return prover.finish(instance(goal, Goal(given, target, integers), values))
 
 
 def by_symmetry(goal: Goal, prover: Prover) -> Theorem | None:
@@ -127,33 +125,24 @@ def by_new_variable(goal: Goal, prover: Prover) -> Theorem | None:
         line = linear_root(part - u, name)
         if line is None or name in goal.integers or 0 in context.signs(line[0]):
             continue
-        facts = [
-            *goal.given,
-            *(Relation(part, op, ZERO) for op in (">", ">=", "<") if context.shows(Relation(part, op, ZERO))),
-        ]
+        facts = [*goal.given, *filter(context.shows, (Relation(part, op, ZERO) for op in (">", ">=", "<")))]
         plain = context_for(()).normal.simplified
-        moved = (Relation(plain(substitute(fact.gap, {name: line[1]})), against_zero(fact), ZERO) for fact in facts)
+        moved = (with_gap(fact, plain(substitute(fact.gap, {name: line[1]}))) for fact in facts)
         given = tuple(dict.fromkeys(fact for fact in moved if fact.free))
-        target = Relation(context_for(given).normal.simplified(substitute(core.term, {name: line[1]})), core.op, ZERO)
-        prover.spend(5 + target.gap.size // 20)
-        options.append((given, target, part))
-    for given, target, part in sorted(options, key=lambda option: option[1].gap.size)[: prover.effort]:
-        step = attempt(
-            goal, generalise, given=given, target=target, integers=tuple(sorted(goal.integers)), values={u.name: part}
+        target = Relation(
+            context_for(given).normal.simplified(substitute(core.term, {name: line[1]})), core.relation.op, ZERO
         )
-        if (
-            step
-            and is_plausible(Goal(given, target))
-            and (theorem := _moving_on(Goal(given, target, goal.integers), prover))
-        ):
+        prover.spend(5 + target.gap.size // 20)
+        options.append((Goal(given, target, goal.integers), part))
+    for general, part in sorted(options, key=lambda option: option[0].relation.gap.size)[: prover.effort]:
+        step = instance(goal, general, {u.name: part})
+        if step and is_plausible(general) and (theorem := _moving_on(general, prover)):
             return prover.finish(step, theorem)
     return None
 
 
 def _moving_on(goal: Goal, prover: Prover) -> Theorem | None:
     """Anything but another change of variable, unless the first has removed one."""
-    return (
-        prover.prove(goal)
-        if len(goal.target.free) == 1
-        else by_monotonicity(goal, prover) or by_concavity(goal, prover)
-    )
+    if len(goal.target.free) == 1:
+        return prover.prove(goal)
+    return by_monotonicity(goal, prover) or by_concavity(goal, prover)

@@ -16,10 +16,11 @@ from ...kernel.rules.logic import weaken
 from ...kernel.rules.symbolic_sums import as_index, ends_of, telescope
 from ...kernel.scope import Scope
 from ...kernel.theorem import Rule, Step, Theorem
-from ..analysis.core import Continuation, prove_core
+from ..toolkit.case_splits import assuming
 from ..toolkit.complexity import complexity
-from ..toolkit.prover import Prover, attempt
-from .thresholds import assuming, threshold
+from ..toolkit.open_factors import prove_core
+from ..toolkit.prover import Continuation, Prover, attempt
+from .thresholds import threshold
 
 _MAX_CHAINS = 24
 _MOVE_WORK = 3
@@ -138,22 +139,16 @@ def by_way_of(last: Goal, rest: Goal, prover: Prover, then: Continuation) -> The
     step = attempt(last, combine, parts=((ONE, rest.relation),))
     if step is None:
         return prover.prove(last)
-    forgetting = attempt(last.showing(rest.relation), weaken, given=rest.given)
-    proved = forgetting and then(rest)
-    return proved and forgetting and finished(step, prover, Theorem(forgetting, (proved,)))
+    proved = then(rest)
+    return proved and finished(step, prover, prover.by(last.showing(rest.relation), weaken, proved, given=rest.given))
 
 
 def finished(step: Step, prover: Prover, last: Theorem | None) -> Theorem | None:
     """The other subgoals go to the prover, restated in normal form where they have hypotheses of their own."""
     goal = step.goal
     assert isinstance(goal, Goal)
-    premises = []
-    for side in _goals(step)[:-1] if last else ():
-        is_new = isinstance(side.target, Relation) and side.given != goal.given
-        premises.append(prove_core(side, prover) if is_new else prover.prove(side))
-        if premises[-1] is None:
-            return None
-    return last and Theorem(step, (*premises, last))
+    sides = (prover.prove(side) if side.given == goal.given else prove_core(side, prover) for side in _goals(step)[:-1])
+    return prover.finish(step, last) if last and all(sides) else None
 
 
 def carry_out(steps: list[Step], prover: Prover, then: Continuation | None = None) -> Theorem | None:

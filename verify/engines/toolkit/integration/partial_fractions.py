@@ -1,8 +1,8 @@
 """Partial fractions over linear and quadratic denominators, with symbolic coefficients."""
 
-from ....theory.terms.term import ZERO, Term, mul, substitute
-from ...kernel.normal.context import Context
-from .factors import coefficients, natural, shape_of
+from .....theory.terms.term import ZERO, Term, mul, substitute
+from ....kernel.normal.context import Context
+from ..coefficients import coefficients, natural, shape_of
 
 
 def _residue(term: Term, x: Term, modulus: list[Term], context: Context) -> Term:

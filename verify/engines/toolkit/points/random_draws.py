@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....numerics.certified.array import Array
+from .....numerics.certified.array import Array
 from .region import Batch, Region
 
 _SIMPLE = np.array([0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 4, 5, 6, 8, 10, 100, 1 / 2, 1 / 2, 1 / 3, 2 / 3, 1 / 4, 3 / 4, 3 / 2])

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
 from typing import Any
 
-from ....numerics.certified.derivative import NoDerivativeError
-from ....theory.terms.relation import below, nonnegative
-from ....theory.terms.term import (
+from .....numerics.certified.derivative import NoDerivativeError
+from .....theory.terms.relation import below, nonnegative
+from .....theory.terms.term import (
     MINUS_OO,
     ONE,
     OO,
@@ -23,17 +22,18 @@ from ....theory.terms.term import (
     replace,
     subterms,
 )
-from ...kernel.goal import Goal, Regular, RejectedError
-from ...kernel.normal.context import context_of
-from ...kernel.normal.signs import NONNEGATIVE, NONZERO, POSITIVE
-from ...kernel.rules import binders as rules
-from ...kernel.scope import Scope
-from ...kernel.theorem import Rule
-from ..refute.roots import roots
-from ..toolkit.prover import attempt
-from ..toolkit.samples import is_plausible, observed_signs, points_of, values
+from ....kernel.goal import Goal, Regular, RejectedError
+from ....kernel.normal.context import context_of
+from ....kernel.normal.signs import NONNEGATIVE, NONZERO, POSITIVE
+from ....kernel.rules import binders as rules
+from ....kernel.scope import Scope
+from ....kernel.theorem import Rule
+from ..coefficients import coefficients, separated, shape_of, summands
+from ..kinks import kinks
+from ..prover import attempt
+from ..roots import roots
+from ..samples import is_plausible, observed_signs, points_of, values
 from .antiderivatives import find_primitive
-from .factors import coefficients, separated, shape_of, summands
 from .partial_fractions import partial_fractions
 from .table_lookup import guesses, ranges, recognised
 
@@ -68,17 +68,6 @@ def is_reversed(scope: Scope) -> bool:
     return not is_plausible(scope.goal.showing(below(scope.lower, scope.upper)))
 
 
-def kinks(term: Term, x: Term) -> Iterator[tuple[Term, Term, tuple[Term, Term]]]:
-    """A subterm, a term whose sign decides it, and what it is where that is positive and where negative."""
-    for node in (node for node in subterms(term) if x.name in node.free):
-        if node.op == "abs":
-            yield node, node.args[0], (node.args[0], -node.args[0])
-        for a, b in combinations(node.args, 2) if node.op in ("min", "max") else ():
-            rests = [[arg for arg in node.args if arg is not lost] for lost in (a, b)]
-            without_a, without_b = (call(node.op, *rest) if len(rest) > 1 else rest[0] for rest in rests)
-            yield node, a - b if node.op == "min" else b - a, (without_a, without_b)
-
-
 def _is_within(scope: Scope, point: Term) -> bool:
     """Whether it seems to lie strictly between the limits, at least sometimes."""
     gaps = [gap for gap in (point - scope.lower, scope.upper - point) if OO not in subterms(gap)]
@@ -90,8 +79,8 @@ def _past_kinks(scope: Scope) -> list[Move] | None:
     inside = _inside(scope)
     context, x = context_of(inside), scope.x
     body = context.normal.simplified(scope.body)
-    for node, test, branches in kinks(body, x):
-        if not context.signs(test) >= NONZERO:
+    for node, test, branches in kinks(body):
+        if x.name not in node.free or not context.signs(test) >= NONZERO:
             continue
         cuts = [root for root in roots(test, x.name, context) if _is_within(scope, root)]
         if cuts:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 from itertools import permutations
 
 from ....numerics.certified.arb import fraction
-from ....theory.terms.relation import Relation, below
+from ....theory.terms.relation import below
 from ....theory.terms.term import ONE, ZERO, Term, call, num, subterms
 from ...kernel.facts.fact_table import FACTS
 from ...kernel.goal import Goal
@@ -14,11 +13,11 @@ from ...kernel.normal.context import Context, context_of
 from ...kernel.rules.binders import tabulated
 from ...kernel.rules.logic import cases
 from ...kernel.theorem import Theorem
-from ..analysis.core import against_zero, restate
-from ..analysis.sign_cases import is_settled
+from ..toolkit.case_splits import is_settled
+from ..toolkit.coefficients import whole_number
+from ..toolkit.open_factors import plain_gap, restate, with_gap
 from ..toolkit.prover import Prover
 from ..toolkit.samples import is_plausible
-from .factors import whole_number
 
 # A function, the fact that rewrites it, and values for the fact's variables.
 Rewriting = tuple[Term, str, dict[str, Term]]
@@ -74,17 +73,15 @@ def by_functional_equations(goal: Goal, prover: Prover) -> Theorem | None:
     relation, context = goal.relation, context_of(goal)
     if prover.work <= 0 or not any(node.op in _FUNCTIONS for node in subterms(relation.gap)):
         return None
-    gap = context.normal.simplified(relation.gap)
+    gap = plain_gap(goal)
     for node, name, values in _rewritings(gap, context, relation.op == "=="):
         if all(is_plausible(goal.showing(fact.substitute(values))) for fact in FACTS[name].claim.given):
             prover.spend(5)
-            rewritten = partial(_rewritten, prover=prover, part=node, instances=((ONE, name, values),))
-            return restate(goal, prover, Relation(gap, against_zero(relation), ZERO), ONE, rewritten)
+            parameters = {"part": node, "instances": ((ONE, name, values),)}
+            return restate(
+                goal, prover, with_gap(relation, gap), ONE, lambda g, own=parameters: prover.by(g, tabulated, **own)
+            )
     return None
-
-
-def _rewritten(goal: Goal, prover: Prover, **parameters: object) -> Theorem | None:
-    return prover.by(goal, tabulated, **parameters)
 
 
 def by_neighbouring_integers(goal: Goal, prover: Prover) -> Theorem | None:

@@ -10,17 +10,16 @@ from ....theory.terms.term import ONE, Term, fresh_name, has_binder, num, substi
 from ...kernel.goal import Goal, RejectedError
 from ...kernel.normal.context import context_for
 from ...kernel.theorem import Theorem
-from ..refute.numbers import rounded
-from ..toolkit.admissible import admissible_points
 from ..toolkit.claim_proof import prove_claim
-from ..toolkit.prover import Prover
+from ..toolkit.points.admissible import admissible_points
+from ..toolkit.prover import Prover, Tactic
+from ..toolkit.simple_numbers import rounded
 from ..toolkit.variable_bounds import linear_root
 from .demands import Surveyor
 from .landscape import Position
 from .parameter_growth import shapes
 from .power_laws import prove_by_orders, sufficient_looseness
 from .roles import Demand, Roles
-from .slack import slack_prover
 
 Values = dict[str, Term]
 
@@ -47,7 +46,8 @@ def _groups(demands: Sequence[Demand]) -> list[list[Demand]]:
 
 
 class ValueSearch:
-    def __init__(self, roles: Roles, surveyor: Surveyor, prover: Prover) -> None:
+    def __init__(self, roles: Roles, surveyor: Surveyor, prover: Prover, slack_tactics: Sequence[Tactic]) -> None:
+        self._slack_tactics = slack_tactics
         self.roles, self.claim, self.surveyor, self.prover = roles, roles.claim, surveyor, prover
         self._parameters = {constant.name: frozenset(constant.parameters) for constant in self.claim.constants}
         self._settled: dict[tuple[Demand, tuple[Term, ...]], Values] = {}
@@ -170,7 +170,7 @@ class ValueSearch:
         goals = self._goals(group, values)
         if self.prover.effort > 1 or any(len(goal.target.free) != 1 or has_binder(goal.relation.gap) for goal in goals):
             return False
-        prover = slack_prover(self.prover)
+        prover = self.prover.with_tactics(self._slack_tactics)
         prover.begin_round(self.prover.effort + 1)
         return self._learnt(map(prover.prove, goals))
 

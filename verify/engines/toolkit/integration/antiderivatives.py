@@ -6,13 +6,13 @@ from fractions import Fraction
 from functools import lru_cache
 from math import lcm
 
-from ....numerics.certified.derivative import NoDerivativeError, derivative
-from ....theory.terms.relation import Relation, below, positive
-from ....theory.terms.term import ONE, PI, ZERO, Term, add, call, fresh_name, mul, replace, substitute, subterms, sym
-from ...kernel.goal import RejectedError
-from ...kernel.normal.context import Context, context_for
-from ...kernel.normal.signs import NEGATIVE, NONNEGATIVE, POSITIVE
-from .factors import Shape, coefficients, natural, separated, shape_of, slope, summands
+from .....numerics.certified.derivative import NoDerivativeError, derivative
+from .....theory.terms.relation import Relation, below, positive
+from .....theory.terms.term import ONE, PI, ZERO, Term, add, call, fresh_name, mul, replace, substitute, subterms, sym
+from ....kernel.goal import RejectedError
+from ....kernel.normal.context import Context, context_for
+from ....kernel.normal.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from ..coefficients import Shape, coefficients, natural, separated, shape_of, slope, summands
 from .partial_fractions import is_rational, partial_fractions
 
 _MAX_STEPS = 150

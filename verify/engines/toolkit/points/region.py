@@ -8,19 +8,19 @@ from itertools import islice, product
 
 import numpy as np
 
-from ....numerics.certified.arb import Ball, ball
-from ....numerics.certified.array import Array
-from ....numerics.certified.balls import REAL_BALLS, ball_program
-from ....numerics.certified.program import Program
-from ....numerics.search.noisy import EPSILON, Noisy, noisy_function
-from ....theory.terms.relation import Relation, below
-from ....theory.terms.term import Term, has_binder, substitute, sym
-from ...kernel.goal import RejectedError
-from ...kernel.normal.context import Context, context_for
-from ..toolkit.samples import choosing_order, may_hold
-from ..toolkit.variable_bounds import Bound, bounds_on
-from .numbers import of_float
-from .roots import roots
+from .....numerics.certified.arb import Ball, ball
+from .....numerics.certified.array import Array
+from .....numerics.certified.balls import REAL_BALLS, ball_program
+from .....numerics.certified.program import Program
+from .....numerics.search.noisy import EPSILON, Noisy, noisy_function
+from .....theory.terms.relation import Relation, below
+from .....theory.terms.term import Term, has_binder, substitute, sym
+from ....kernel.goal import RejectedError
+from ....kernel.normal.context import Context, context_for
+from ..roots import roots
+from ..samples import choosing_order, may_hold
+from ..simple_numbers import of_float
+from ..variable_bounds import Bound, bounds_on
 
 # An exact point. Each variable, in the region's order, has a term in the earlier ones, so that it can stay on a bound.
 Choice = dict[str, Term]

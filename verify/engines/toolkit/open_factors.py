@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 from gmpy2 import mpq
 
@@ -13,10 +14,8 @@ from ...kernel.normal.context import context_of
 from ...kernel.normal.polynomial import Form, Monomial, atom, collected, form_term, ordered, polynomial_term
 from ...kernel.normal.signs import NONZERO, raised
 from ...kernel.rules.algebra import combine
-from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover, attempt
-
-Continuation = Callable[[Goal], Theorem | None]
+from ...kernel.theorem import Rule, Theorem
+from .prover import Continuation, Prover
 
 
 @dataclass(frozen=True)
@@ -26,16 +25,16 @@ class Core:
     term: Term
     weight: Term
     summands: tuple[Form, ...]
-    op: str
-
-    @property
-    def relation(self) -> Relation:
-        return Relation(self.term, self.op, ZERO)
+    relation: Relation  # The term against zero.
 
 
-def against_zero(relation: Relation) -> str:
-    """The operator that compares the relation's gap with zero."""
-    return (">" if relation.is_strict else ">=") if relation.is_inequality else relation.op
+def with_gap(relation: Relation, gap: Term) -> Relation:
+    """What the relation says of its own gap, said of this one."""
+    return Relation(gap, (">" if relation.is_strict else ">=") if relation.is_inequality else relation.op, ZERO)
+
+
+def plain_gap(goal: Goal) -> Term:
+    return context_of(goal).normal.simplified(goal.relation.gap)
 
 
 def open_factors(goal: Goal) -> list[tuple[Term, int]]:
@@ -58,7 +57,7 @@ def core_of(goal: Goal) -> Core | None:
     weight = normal.product(normal.form(goal.relation.gap), normal.power(factor, mpq(-1)))
     way = -1 if goal.relation.is_inequality and 1 not in context.form_signs(weight) else 1
     summands = tuple(normal.terms(factor.scaled(way)))
-    return Core(total(summands), form_term(weight.scaled(way)), summands, against_zero(goal.relation))
+    return Core(total(summands), form_term(weight.scaled(way)), summands, with_gap(goal.relation, total(summands)))
 
 
 def total(summands: Iterable[Form]) -> Term:
@@ -71,20 +70,25 @@ def restate(
     """Prove the goal from a relation whose gap, times `weight`, is the goal's or evidently below it."""
     if relation == goal.target:
         return (then or prover.prove)(goal)
-    step = attempt(goal, combine, parts=((weight, relation),))
-    return step and prover.finish(step, last=then)
+    return prover.by(goal, combine, then=then, parts=((weight, relation),))
 
 
 def prove_core(goal: Goal, prover: Prover) -> Theorem | None:
     """For goals that a rule has just produced, whose written form is of no use."""
     context = context_of(goal)
-    if context.shows(goal.relation):
+    if not isinstance(goal.target, Relation) or context.shows(goal.target):
         return prover.prove(goal)
     if core := core_of(goal):
         return restate(goal, prover, core.relation, core.weight)
-    return restate(
-        goal, prover, Relation(context.normal.simplified(goal.relation.gap), against_zero(goal.relation), ZERO)
-    )
+    return restate(goal, prover, with_gap(goal.relation, plain_gap(goal)))
+
+
+def by_restating(
+    goal: Goal, prover: Prover, relation: Relation, weight: Term, rule: Rule, /, **parameters: Any
+) -> Theorem | None:
+    """Restate the goal, apply the rule to that, and prove the core of what it leaves."""
+    rest = partial(prove_core, prover=prover)
+    return restate(goal, prover, relation, weight, lambda restated: prover.by(restated, rule, then=rest, **parameters))
 
 
 def grouped(summands: Iterable[Form], is_key: Callable[[Term, int], bool]) -> dict[Monomial, list[Form]]:

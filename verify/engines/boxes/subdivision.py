@@ -1,18 +1,17 @@
 """When to search for a subdivision, for how long, and what to do where the gap touches zero."""
 
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from ....numerics.certified.arb import precision
 from ....theory.terms.relation import FALSE, Relation
-from ....theory.terms.term import Term, has_binder
+from ....theory.terms.term import has_binder
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
 from ...kernel.rules.boxes import MAX_VARIABLES, Hole, subdivide
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover, attempt
-from .branch_and_bound import BITS, Search
-from .equality import near_equality
+from ..toolkit.prover import Prover
+from .branch_and_bound import BITS, Subdivision
+from .local_convexity import near_equality
 
 # By effort, the work for the claim's own goals and for those that another tactic hopes for.
 _CLAIM_WORK = (60, 700, 2500, 10_000, 10**9)
@@ -22,28 +21,17 @@ _MAX_HOLES, _MAX_UNBOUNDED, _MAX_LINKED = 12, 3, 6
 
 @dataclass
 class _Memory:
-    """Where one prover's searches left off, None for hopeless ones, and the points at which they saw a goal fail."""
+    """Where one prover's searches left off, None for hopeless ones."""
 
-    searches: dict[Goal, Search | None] = field(default_factory=dict)
+    searches: dict[Goal, Subdivision | None] = field(default_factory=dict)
     local: dict[Goal, list[tuple[Hole, Theorem]]] = field(default_factory=dict)
-    suspects: list[dict[str, Term]] = field(default_factory=list)
-
-
-_memories: "WeakKeyDictionary[Prover, _Memory]" = WeakKeyDictionary()
-
-
-def take_suspects(prover: Prover) -> list[dict[str, Term]]:
-    """Points for the refuter to examine."""
-    memory = _memories.setdefault(prover, _Memory())
-    found, memory.suspects = memory.suspects, []
-    return found
 
 
 def by_boxes(goal: Goal, prover: Prover, work: int | None = None) -> Theorem | None:
     """A search that runs out of `work` goes on from there at the next call. A hopeless goal is given up for good."""
     if not _is_suitable(goal, prover):
         return None
-    memory = _memories.setdefault(prover, _Memory())
+    memory = prover.memory(_Memory)
     if work is None:
         work = min(prover.work // _doubt(goal), (_SUBGOAL_WORK if prover.level else _CLAIM_WORK)[prover.effort])
     with precision(BITS):
@@ -54,8 +42,9 @@ def by_boxes(goal: Goal, prover: Prover, work: int | None = None) -> Theorem | N
     prover.spend(int(search.work / 3))
     local = memory.local.get(goal, [])
     parameters = {"constraints": search.boxes.constraints, "holes": tuple(hole for hole, _ in local)}
-    step = attempt(goal, subdivide, **parameters, cells="".join(search.moves), bits=BITS)
-    return step and prover.finish(step, *(theorem for _, theorem in local))
+    return prover.by(
+        goal, subdivide, *(known for _, known in local), **parameters, cells="".join(search.moves), bits=BITS
+    )
 
 
 def _doubt(goal: Goal) -> int:
@@ -74,10 +63,10 @@ def _is_suitable(goal: Goal, prover: Prover) -> bool:
     return target.op != "==" and 0 < len(names) <= MAX_VARIABLES and unbounded <= _MAX_UNBOUNDED and not too_slow
 
 
-def _finished_search(goal: Goal, prover: Prover, memory: _Memory, work_to_keep: int) -> Search | None:
+def _finished_search(goal: Goal, prover: Prover, memory: _Memory, work_to_keep: int) -> Subdivision | None:
     if goal not in memory.searches:
         prover.spend(1 + goal.relation.gap.size // 50)
-        memory.searches[goal] = Search(goal, _constraints(goal), ())
+        memory.searches[goal] = Subdivision(goal, _constraints(goal), ())
     while search := memory.searches[goal]:
         if search.advance(prover, prover.work - work_to_keep):
             return search
@@ -85,12 +74,13 @@ def _finished_search(goal: Goal, prover: Prover, memory: _Memory, work_to_keep: 
         if not (search.violation or search.is_hopeless or (search.tie and prover.effort > prover.level // 2)):
             return None
         memory.searches[goal] = None
-        memory.suspects += [search.violation] if search.violation and not prover.level else []
+        if search.violation and not prover.level:
+            prover.suspects.append(search.violation)
         local = memory.local.setdefault(goal, [])
         tie = dict(zip(search.boxes.names, search.tie, strict=True)) if search.tie else None
         if tie and len(local) < _MAX_HOLES and (found := near_equality(goal, tie, prover)):
             local.append(found)
-            memory.searches[goal] = Search(goal, search.boxes.constraints, tuple(hole for hole, _ in local))
+            memory.searches[goal] = Subdivision(goal, search.boxes.constraints, tuple(hole for hole, _ in local))
     return None
 
 

@@ -1,34 +1,26 @@
 """Tactics that rearrange a goal into two sides and apply an increasing function to both."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from math import lcm
 
 from ....theory.terms.relation import Relation, nonnegative, positive
 from ....theory.terms.term import ONE, Term, call, subterms
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ...kernel.normal.polynomial import form_term, monic, ordered, rational_gcd, rational_term
+from ...kernel.normal.polynomial import Form, form_term, monic, ordered, rational_gcd, rational_term
 from ...kernel.rules.algebra import apply_increasing, raise_sides
 from ...kernel.rules.classical import quote
 from ...kernel.rules.logic import rewrite, weaken
-from ...kernel.theorem import Rule, Theorem
+from ...kernel.theorem import Theorem
+from ..toolkit.case_splits import knowing_sign
 from ..toolkit.complexity import outer_atoms, transcendentals
-from ..toolkit.prover import Prover, attempt
+from ..toolkit.kinks import open_kink
+from ..toolkit.open_factors import Core, by_restating, core_of, grouped, prove_core, restate, total
+from ..toolkit.prover import Prover
 from ..toolkit.samples import is_plausible, observed_signs, points_of
-from .core import Core, core_of, grouped, prove_core, restate, total
-from .sign_cases import knowing_sign, open_kink
 
 _HIGH_DEGREE = 8
-
-
-def _both_sides(
-    goal: Goal, prover: Prover, sides: Relation, weight: Term, rule: Rule, **others: object
-) -> Theorem | None:
-    def apply(restated: Goal) -> Theorem | None:
-        step = attempt(restated, rule, **others)
-        return step and prover.finish(step, last=lambda image: prove_core(image, prover))
-
-    return restate(goal, prover, sides, weight, apply)
 
 
 def _two_sides(goal: Goal, core: Core, is_key: Callable[[Term, int], bool]) -> Relation | None:
@@ -36,20 +28,17 @@ def _two_sides(goal: Goal, core: Core, is_key: Callable[[Term, int], bool]) -> R
     groups = grouped(core.summands, is_key)
     if len(groups) != 2:
         return None
-    a, b = (
-        form_term(context_of(goal).normal.product(monic(key), context_of(goal).normal.sum(group)))
-        for key, group in groups.items()
-    )
-    if observed_signs(a, points_of(goal)) != {1} and (
-        -1 not in observed_signs(b, points_of(goal)) or 1 not in observed_signs(a, points_of(goal))
-    ):
+    normal = context_of(goal).normal
+    a, b = (form_term(normal.product(monic(key), normal.sum(group))) for key, group in groups.items())
+    of_a, of_b = (observed_signs(side, points_of(goal)) for side in (a, b))
+    if of_a != {1} and (-1 not in of_b or 1 not in of_a):
         a, b = b, a
-    return Relation(a, core.op, -b)
+    return Relation(a, core.relation.op, -b)
 
 
-def _by_sign(core: Core) -> Relation:
-    rising, falling = ([part for part in core.summands if part.coefficient * way > 0] for way in (1, -1))
-    return Relation(total(rising), core.op, total(part.scaled(-1) for part in falling))
+def _by_sign(summands: Sequence[Form], op: str) -> Relation:
+    rising, falling = ([part for part in summands if part.coefficient * way > 0] for way in (1, -1))
+    return Relation(total(rising), op, total(part.scaled(-1) for part in falling))
 
 
 def _is_multiplicative(base: Term, exponent: int) -> bool:
@@ -69,7 +58,7 @@ def _logarithmic_sides(goal: Goal, core: Core) -> Iterator[tuple[Relation, Term]
 
     if sides := _two_sides(goal, core, _is_multiplicative):
         yield sides, core.weight
-    for sides, weight in ((goal.relation, ONE), (_by_sign(core), core.weight)):
+    for sides, weight in ((goal.relation, ONE), (_by_sign(core.summands, core.relation.op), core.weight)):
         if any(_suits_logarithms(goal, side) and is_product(side) for side in sides.sides):
             yield sides, weight
 
@@ -98,7 +87,7 @@ def by_logarithms(goal: Goal, prover: Prover) -> Theorem | None:
             continue
         if not is_plausible(goal.showing(positive(small))):
             return knowing_sign(goal, prover, small, strict=True) if prover.effort > 2 else None
-        return _both_sides(goal, prover, sides, weight, apply_increasing, function="log")
+        return by_restating(goal, prover, sides, weight, apply_increasing, function="log")
     return None
 
 
@@ -119,9 +108,9 @@ def by_exponentials(goal: Goal, prover: Prover) -> Theorem | None:
     unit = rational_gcd(part.coefficient for part in logs)
     if transcendentals(total(rest)) or max(abs(part.coefficient / unit) for part in logs) > _HIGH_DEGREE:
         return None
-    sides = _by_sign(Core(core.term, core.weight, tuple(part.scaled(1 / unit) for part in core.summands), core.op))
+    sides = _by_sign([part.scaled(1 / unit) for part in core.summands], core.relation.op)
     with prover.within(0 if total(rest).free and prover.effort < 3 else prover.work):
-        return _both_sides(goal, prover, sides, core.weight * rational_term(unit), apply_increasing, function="exp")
+        return by_restating(goal, prover, sides, core.weight * rational_term(unit), apply_increasing, function="exp")
 
 
 def _root_sides(goal: Goal, core: Core) -> Iterator[tuple[Relation, int]]:
@@ -131,12 +120,13 @@ def _root_sides(goal: Goal, core: Core) -> Iterator[tuple[Relation, int]]:
             if n.denominator > 1 and base.free and base.op not in ("sym", "exp"):
                 indices[base] = lcm(indices.get(base, 1), int(n.denominator))
     if len(indices) > 1 and set(indices.values()) == {2}:
-        yield _two_sides(goal, core, lambda base, n: bool(base.free) and n.denominator == 2) or _by_sign(core), 2
+        yield (
+            _two_sides(goal, core, lambda base, n: bool(base.free) and n.denominator == 2)
+            or _by_sign(core.summands, core.relation.op),
+            2,
+        )
     for base in sorted(indices, key=lambda base: -base.size):
-        groups = grouped(core.summands, lambda other, n, base=base: other is base and n.denominator > 1)
-        if len(groups) == 2 and (
-            sides := _two_sides(goal, core, lambda other, n, base=base: other is base and n.denominator > 1)
-        ):
+        if sides := _two_sides(goal, core, lambda other, n, base=base: other is base and n.denominator > 1):
             yield sides, indices[base]
 
 
@@ -151,7 +141,7 @@ def by_powers(goal: Goal, prover: Prover) -> Theorem | None:
         elif not is_plausible(goal.showing(sides.map(lambda side, n=exponent: side**n))):
             theorem = knowing_sign(goal, prover, small, strict=False)
         else:
-            theorem = _both_sides(goal, prover, sides, core.weight, raise_sides, exponent=exponent)
+            theorem = by_restating(goal, prover, sides, core.weight, raise_sides, exponent=exponent)
         if theorem:
             return theorem
     return None
@@ -170,24 +160,21 @@ def by_inverting(goal: Goal, prover: Prover) -> Theorem | None:
     if len(groups) > 2 or len(seen) != 1:
         return None
     bound = context_of(goal).normal.simplified(lambert - core.term / slope)
-    sides = Relation(lambert, core.op, bound) if 1 in seen else Relation(bound, core.op, lambert)
-    step = attempt(goal, quote, fact="lambert", values={"x": lambert.args[0]})
+    sides = Relation(lambert, core.relation.op, bound) if 1 in seen else Relation(bound, core.relation.op, lambert)
     weight = core.weight * slope * min(seen)
 
+    def forget(plain: Goal) -> Theorem | None:
+        return prover.by(plain, weaken, then=partial(prove_core, prover=prover), given=goal.given)
+
     def undo(image: Goal) -> Theorem | None:
-        rewritten = attempt(image, rewrite, old=lambert * call("exp", lambert), new=lambert.args[0])
-        return rewritten and prover.finish(rewritten, last=lambda plain: _forgetting(plain, goal, prover))
+        return prover.by(image, rewrite, then=forget, old=lambert * call("exp", lambert), new=lambert.args[0])
 
-    def invert(restated: Goal) -> Theorem | None:
-        applied = attempt(restated, apply_increasing, function="x*exp(x)")
-        return applied and prover.finish(applied, last=undo)
+    def invert(quoted: Goal) -> Theorem | None:
+        return restate(
+            quoted, prover, sides, weight, lambda g: prover.by(g, apply_increasing, then=undo, function="x*exp(x)")
+        )
 
-    return step and prover.finish(step, last=lambda quoted: restate(quoted, prover, sides, weight, invert))
-
-
-def _forgetting(goal: Goal, earlier: Goal, prover: Prover) -> Theorem | None:
-    step = attempt(goal, weaken, given=earlier.given)
-    return step and prover.finish(step, last=lambda plain: prove_core(plain, prover))
+    return prover.by(goal, quote, then=invert, fact="lambert", values={"x": lambert.args[0]})
 
 
 def by_clearing_roots(goal: Goal, prover: Prover) -> Theorem | None:

@@ -6,7 +6,7 @@ import pytest
 
 from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.verify.engines.tactics import TACTICS
-from boundcheck.verify.engines.toolkit.admissible import admissible_points
+from boundcheck.verify.engines.toolkit.points.admissible import admissible_points
 from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.rules.claims import admissible
 

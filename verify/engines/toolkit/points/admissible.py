@@ -8,13 +8,13 @@ from itertools import islice
 
 import numpy as np
 
-from ....numerics.certified.arb import precision
-from ....numerics.certified.balls import ball_program
-from ....theory.terms.relation import Relation
-from ....theory.terms.term import Term, call, has_binder, num
-from ..refute.optimise import descend
-from ..refute.region import Axis, Choice, Region, balls_of, resolved
-from ..refute.sampling import awkwardness, sample
+from .....numerics.certified.arb import precision
+from .....numerics.certified.balls import ball_program
+from .....theory.terms.relation import Relation
+from .....theory.terms.term import Term, call, has_binder, num
+from .descent import descend
+from .random_draws import awkwardness, sample
+from .region import Axis, Choice, Region, balls_of, resolved
 
 _FAVOURITES = (1, 2, 0, 0.5, 3, -1, 10)
 _GUESSES, _SAMPLES, _GENERATIONS, _KEPT = 40, 2000, 60, 8

@@ -6,15 +6,15 @@ from functools import cache, lru_cache
 from itertools import product
 from math import comb
 
-from ....theory.terms.term import ONE, OO, ZERO, Term, add, call, has_binder, mul, neg, num, substitute, subterms, sym
-from ...kernel.facts.fact_table import FACTS, Fact
-from ...kernel.goal import Goal, RejectedError
-from ...kernel.normal.context import Context, context_of
-from ...kernel.normal.polynomial import form_term, monic
-from ...kernel.rules.binders import Instance
-from ..toolkit.samples import is_plausible
-from ..toolkit.variable_bounds import linear_root
-from .factors import Shape, coefficients, natural, ratio_of, separated, shape_of, slope, summands
+from .....theory.terms.term import ONE, OO, ZERO, Term, add, call, has_binder, mul, neg, num, substitute, subterms, sym
+from ....kernel.facts.fact_table import FACTS, Fact
+from ....kernel.goal import Goal, RejectedError
+from ....kernel.normal.context import Context, context_of
+from ....kernel.normal.polynomial import form_term, monic
+from ....kernel.rules.binders import Instance
+from ..coefficients import Shape, coefficients, natural, ratio_of, separated, shape_of, slope, summands
+from ..samples import is_plausible
+from ..variable_bounds import linear_root
 from .partial_fractions import partial_fractions
 
 _MARKS = {"sin": "sin", "cos": "cos", "gamma": "gamma", "factorial": "gamma", "binomial": "gamma"}

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, replace
 
+from ....numerics.certified.arb import fraction
 from ....theory.terms.relation import Relation, below
 from ....theory.terms.term import MINUS_OO, OO, Term, is_infinite, num
 from ...kernel.goal import Goal, Regular
 from ...kernel.normal.context import context_for, context_of
+from ...kernel.rules.logic import eliminate
 from ...kernel.rules.monotonicity import End, Segment
-from ..toolkit.prover import Prover
-from ..toolkit.samples import observed_signs, points_of
-from ..toolkit.variable_bounds import Bound, bounds_on
+from ...kernel.theorem import Theorem
+from .prover import Prover
+from .samples import observed_signs, points_of
+from .variable_bounds import Bound, bounds_on
 
 
 @dataclass(frozen=True)
@@ -72,3 +75,16 @@ def touching(segment: Segment, way: int, gap: Term, prover: Prover) -> Segment:
 
 def parameters(segment: Segment) -> dict[str, object]:
     return {"variable": segment.variable, "lower": segment.lower, "upper": segment.upper, "facts": segment.facts}
+
+
+def by_elimination(goal: Goal, prover: Prover) -> Theorem | None:
+    for name in sorted(goal.target.free, key=lambda name: (name in goal.integers, name)):
+        pinned = context_of(goal).box.get(name)
+        if pinned is not None and pinned.is_point:
+            return prover.by(goal, eliminate, variable=name, value=num(fraction(pinned.lo)))
+        bounds = bounds_on(name, goal.given, goal.integers)
+        ends = {(bound.value, bound.way) for bound in bounds}
+        for bound in bounds:
+            if (bound.value, -bound.way) in ends:
+                return prover.by(goal, eliminate, variable=name, value=bound.value)
+    return None

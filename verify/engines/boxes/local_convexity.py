@@ -10,8 +10,8 @@ from ...kernel.goal import Goal
 from ...kernel.rules.boxes import Hole, inside
 from ...kernel.rules.convexity import above_tangent, is_convex
 from ...kernel.theorem import Theorem
-from ..refute.numbers import closed_forms
 from ..toolkit.prover import Prover, attempt
+from ..toolkit.simple_numbers import closed_forms
 
 _HALVINGS = range(3, 16, 2)
 _PENALTIES = (2, 64)

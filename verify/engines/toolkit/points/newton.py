@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from ....numerics.certified.arb import NAN, Ball, arb, arb_mat, precision
-from ....numerics.certified.balls import ball_program
-from ....theory.terms.term import Term
-from .numbers import rounded
+from .....numerics.certified.arb import NAN, Ball, arb, arb_mat, precision
+from .....numerics.certified.balls import ball_program
+from .....theory.terms.term import Term
+from ..simple_numbers import rounded
 from .region import Choice, Region, balls_of
 
 POLISH_BITS = 640

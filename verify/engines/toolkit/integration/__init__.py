@@ -1,0 +1,1 @@
+"""Closed forms of integrals and series, which several engines need."""
