@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from boundcheck.verify.kernel.theorem import RULES
+from boundcheck.verify.kernel.certificate import RULES
 
 CASES = Path(__file__).parents[2] / "cases"
 STORED = {path.stem: json.loads(path.read_text()) for path in sorted((CASES / "certificates").glob("*.json"))}
