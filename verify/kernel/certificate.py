@@ -10,18 +10,18 @@ from ...theory.formula.reader import read_relation, read_term
 from ...theory.terms.claim import Claim, Constant, Expectation
 from ...theory.terms.relation import Relation
 from ...theory.terms.term import Term
-from . import rules
-from .goal import Fails, Holds, Reduced, RejectedError, Statement, require
+from .goal import Fails, Goal, Holds, Reduced, RejectedError, Statement, require
+from .rules.regularity import open_conditions  # Importing any rule fills RULES with them all.
 from .theorem import RULES, Theorem
 
-assert rules  # Importing them fills RULES.
+FORMAT = 2
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Term | Relation):
         return str(value)
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {_plain(key): _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, tuple | list) else value
 
 
@@ -37,7 +37,7 @@ def _typed(data: Any, kind: Any) -> Any:
         return data
     require(type(data) is {tuple: list, dict: dict}.get(origin, kind), f"expected {kind}, not {type(data).__name__}")
     if origin is dict:
-        return {key: _typed(item, inner[1]) for key, item in data.items()}
+        return {_typed(key, inner[0]): _typed(item, inner[1]) for key, item in data.items()}
     if origin is tuple:
         kinds = [inner[0]] * len(data) if inner[-1] is ... else inner
         require(len(kinds) == len(data), f"expected {len(kinds)} items")
@@ -98,6 +98,15 @@ def encode(theorem: Theorem) -> dict[str, Any]:
     return {"claim": describe(theorem.goal), "steps": steps}
 
 
+def _from_format_1(rule: str, goal: Statement, parameters: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 held the text of z3's query, and listed the choices of `regular` in the order of their subterms."""
+    if rule == "regular" and isinstance(goal, Goal):
+        nodes, choices = open_conditions(goal), parameters["choices"]
+        require(len(nodes) == len(choices), "each open condition needs a choice")
+        return parameters | {"choices": dict(zip(map(str, nodes), choices, strict=True))}
+    return {name: value for name, value in parameters.items() if name != "query"}
+
+
 def replay(data: Mapping[str, Any]) -> Theorem:
     """Apply every rule again, with no search. Raises `RejectedError` unless the certificate establishes its claim."""
     done: dict[int, Theorem | None] = {}
@@ -108,7 +117,8 @@ def replay(data: Mapping[str, Any]) -> Theorem:
             entry = data["steps"][i]
             require(entry["rule"] in RULES, f"there is no rule {entry['rule']!r}")
             rule = RULES[entry["rule"]]
-            parameters = {name: _typed(value, rule.types[name]) for name, value in entry["with"].items()}
+            written = _from_format_1(rule.name, goal, entry["with"]) if data.get("format") == 1 else entry["with"]
+            parameters = {name: _typed(value, rule.types[name]) for name, value in written.items()}
             signature(rule.reduce).bind(goal, **parameters)
             step = rule(goal, **parameters)
             premises = _typed(entry["premises"], tuple[int, ...])

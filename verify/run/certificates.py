@@ -12,12 +12,10 @@ from typing import Any
 from ...theory.errors import InputError
 from ...theory.source import read_source
 from ...theory.terms.claim import Claim
-from ..kernel.certificate import replay
+from ..kernel.certificate import FORMAT, replay
 from ..kernel.goal import Fails, Holds, Reduced, RejectedError, require
 from ..kernel.theorem import Theorem
 from .files import write_text
-
-FORMAT = 1
 
 
 def _sha256(text: str) -> str:
@@ -82,7 +80,7 @@ def load(text: str) -> tuple[str, Theorem]:
     except (ValueError, RecursionError) as error:
         raise RejectedError(f"it is not complete JSON ({error})") from None
     require(isinstance(content, dict) and isinstance(content.get("name"), str), "it is not a certificate")
-    require(content.get("format") == FORMAT, f"it has format {content.get('format')!r}; this version reads {FORMAT}")
+    require(content.get("format") in (1, FORMAT), f"it has format {content.get('format')!r}, not 1 or {FORMAT}")
     require(content.get("digest") == digest(content), "it was changed after it was written: the digest differs")
     return content["name"], replay(content)
 

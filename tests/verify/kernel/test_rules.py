@@ -58,13 +58,12 @@ def rising(lower, upper=(OO, "open"), strict=False):
 )
 def test_evident_and_z3(false):
     assert leaves_open(false, algebra.evident)
-    assert leaves_open(false, smt.real_arithmetic, query=str(Query(false)), resources=10**5)
+    assert leaves_open(false, smt.real_arithmetic, resources=10**5)
 
 
 def test_z3_takes_only_the_goals_own_query():
     true = goal("x^2 + y^2 >= x*y")
-    assert accepts(true, smt.real_arithmetic, query=str(Query(true)), resources=10**5)
-    assert leaves_open(goal("x >= 0"), smt.real_arithmetic, query="(assert false)", resources=10**5)
+    assert accepts(true, smt.real_arithmetic, resources=10**5)
 
 
 def test_a_definite_quadratic_is_evident_on_either_side_of_zero():
@@ -170,7 +169,8 @@ def test_the_angles_must_add_up():
 def test_one_bad_end_is_not_defined(term):
     reaching_zero = Goal(tuple(map(R, ["x >= 0", "x <= 1", "y >= 0", "y <= 1"])), Regular(T(term)))
     assert leaves_open(reaching_zero, regularity.defined_by_enclosure)
-    for choices in [(), *((choice,) for choice in range(-1, 4))]:
+    nodes = regularity.open_conditions(reaching_zero)
+    for choices in [{}, *(dict.fromkeys(nodes, choice) for choice in range(-1, 4))]:
         assert leaves_open(reaching_zero, regularity.regular, choices=choices)
 
 

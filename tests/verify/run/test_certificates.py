@@ -64,7 +64,7 @@ def forged(text):
     "spoil",
     [
         lambda text: text.replace("<= x", "<= 2*x"),
-        lambda text: text.replace('"format": 1', '"format": 2'),
+        lambda text: text.replace('"format": 2', '"format": 3'),
         lambda text: text[: len(text) // 2],
         lambda text: "",
         lambda text: "[]",

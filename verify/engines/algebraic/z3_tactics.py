@@ -4,7 +4,6 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, fresh_name, has_binder, replace, substitute, subterms, sym
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ...kernel.queries.polynomial_query import Query
 from ...kernel.rules.smt import QUICK_RESOURCES, patience, real_arithmetic
 from ...kernel.theorem import Theorem
 from ..toolkit.complexity import outer_atoms, transcendentals
@@ -32,7 +31,7 @@ def _ask(goal: Goal, prover: Prover, resources: int, seconds: float) -> Theorem 
         return None
     tried.add((goal, resources))
     with patience(min(prover.seconds_left / 2, seconds)):
-        theorem = prover.by(goal, real_arithmetic, query=str(Query(goal)), resources=resources)
+        theorem = prover.by(goal, real_arithmetic, resources=resources)
     prover.spend(3 if theorem else 6 + min(resources, _RESOURCES[prover.effort]) // 4000)
     return theorem
 

@@ -22,13 +22,13 @@ def by_operations(goal: Goal, prover: Prover) -> Theorem | None:
     assert isinstance(goal.target, Regular)
     if goal.target.term.op in BINDERS:
         return prover.by(goal, defined_by_enclosure)
-    choices = []
-    for ways in open_conditions(goal):
+    choices = {}
+    for node, ways in open_conditions(goal).items():
         proved = (i for i in _plausible_ways(goal, ways) if all(prover.prove(goal.showing(f)) for f in ways[i]))
         if (choice := next(proved, None)) is None:
             return _by_cases(goal, ways, prover)
-        choices.append(choice)
-    return prover.by(goal, regular, choices=tuple(choices))
+        choices[node] = choice
+    return prover.by(goal, regular, choices=choices)
 
 
 def _by_cases(goal: Goal, ways: Conditions, prover: Prover) -> Theorem | None:

@@ -1,5 +1,7 @@
 """Rules that show a term to be defined, continuous, differentiable or undefined."""
 
+from collections.abc import Container
+
 from ....theory.terms.definedness import Conditions, conditions, domain
 from ....theory.terms.term import BINDERS, Term, is_infinite, outside_binders, subterms
 from ..goal import Goal, Regular, RejectedError, Undefined, require
@@ -13,22 +15,23 @@ def regular_target(goal: Goal) -> Regular:
     return goal.target
 
 
-def open_conditions(goal: Goal) -> list[Conditions]:
+def open_conditions(goal: Goal, also: Container[Term] = ()) -> dict[Term, Conditions]:
     """For each operation in the target whose regularity is not evident, innermost first, the ways to show it."""
-    target, context = regular_target(goal), context_of(goal)
+    target, shows = regular_target(goal), context_of(goal).shows
     nodes = (node for node in outside_binders(target.term) if node.op not in BINDERS)
-    needed = (conditions(node, target.grade, target.variable) for node in nodes)
-    return [ways for ways in needed if not any(all(map(context.shows, way)) for way in ways)]
+    needed = ((node, conditions(node, target.grade, target.variable)) for node in nodes)
+    return {node: ways for node, ways in needed if node in also or not any(all(map(shows, way)) for way in ways)}
 
 
 @rule()
-def regular(goal: Goal, choices: tuple[int, ...]) -> list[Goal]:
+def regular(goal: Goal, choices: dict[Term, int]) -> list[Goal]:
     """Operation by operation. The terms of each condition are defined by the conditions further in."""
-    target, needed = regular_target(goal), open_conditions(goal)
+    # A choice is followed even where it has become evident, so a better normal form leaves the subgoals as they were.
+    target, needed = regular_target(goal), open_conditions(goal, also=choices)
     require(target.term.op not in BINDERS, "sums, products, integrals and derivatives have rules of their own")
-    require(len(choices) == len(needed), "each open condition needs a choice")
-    require(all(0 <= choice < len(ways) for choice, ways in zip(choices, needed, strict=True)), "no such choice")
-    facts = dict.fromkeys(fact for choice, ways in zip(choices, needed, strict=True) for fact in ways[choice])
+    require(choices.keys() == needed.keys(), "each open condition needs a choice")
+    require(all(0 <= choices[node] < len(ways) for node, ways in needed.items()), "no such choice")
+    facts = dict.fromkeys(fact for node, ways in needed.items() for fact in ways[choices[node]])
     binders = [
         Regular(node, target.grade, target.variable) if target.variable in node.free else Regular(node)
         for node in outside_binders(target.term)

@@ -37,9 +37,8 @@ def _answer(query: str, resources: int, isolated: bool) -> str:
 
 
 @rule("This is an inequality between polynomials, which z3 decides.", method="z3", trusts="z3")
-def real_arithmetic(goal: Goal, query: str, resources: int) -> list[Goal]:
-    """The certificate holds the query so that any other solver can be run on it too."""
-    require(query == str(Query(goal)), "that is not this goal's query")
+def real_arithmetic(goal: Goal, resources: int) -> list[Goal]:
+    query = str(Query(goal))
     require(0 < resources <= _MAX_RESOURCES, "the resource limit is out of range")
     # A context of its own makes z3's effort repeatable, but costs more than an easy query does.
     answer = _answer(query, QUICK_RESOURCES, isolated=False)
