@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+import z3
 
 from boundcheck.verify.kernel.certificate import FORMAT, RULES, encode, replay
 from boundcheck.verify.kernel.goal import RejectedError
@@ -53,3 +54,17 @@ def test_a_certificate_survives_another_wording_of_the_query(monkeypatch):
     text = Query.__str__
     monkeypatch.setattr(Query, "__str__", lambda query: text(query) + "\n(assert true)")
     assert "z3" in replay(STORED["limits-meet-at-a-root"]).trusted
+
+
+def test_a_replay_gives_z3_no_time_limit(monkeypatch):
+    options, set_options = [], z3.Solver.set
+
+    def recording(solver, **given):
+        options.append(given)
+        set_options(solver, **given)
+
+    monkeypatch.setattr(z3.Solver, "set", recording)
+    for rule in ("real_arithmetic", "integer_arithmetic", "compare_orders"):
+        options.clear()
+        replay(next(content for content in STORED.values() if rule in {step["rule"] for step in content["steps"]}))
+        assert {name for given in options for name in given} == {"rlimit"}

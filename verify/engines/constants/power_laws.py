@@ -11,8 +11,10 @@ from ....theory.terms.term import Term, call, fresh_name, is_infinite, num, subt
 from ...kernel.facts.fact_table import FACTS, Fact
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
+from ...kernel.queries.magnitudes import Magnitudes
 from ...kernel.rules.classical import quote
 from ...kernel.rules.orders import compare_orders, negation_of
+from ...kernel.rules.smt import patience
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import split
 from ..toolkit.prover import Prover
@@ -21,6 +23,7 @@ from .roles import Demand, positivity
 
 _RESOURCES = (200_000, 1_000_000, 3_000_000, 10_000_000, 20_000_000)
 _NONLINEAR_THRIFT = 10  # A unit of resources takes z3 that much longer with symbolic exponents.
+_LEAST_RESOURCES_PER_SECOND = 250_000
 _QUERY_WORK = 20
 # Round values, as a digit and a power of ten.
 _SMALL = [(2, 0), (3, 0), (5, 0), (1, 1)]
@@ -38,6 +41,20 @@ _BOUNDS = {
 }
 
 Quotation = tuple[Fact, dict[str, Term]]
+
+
+def _backstop(resources: int) -> float:
+    """In seconds: z3's nonlinear routines hardly count against its resource limit."""
+    return 1 + resources / _LEAST_RESOURCES_PER_SECOND
+
+
+def _solver(query: Magnitudes, resources: int) -> Any:
+    import z3
+
+    solver: Any = z3.SimpleSolver(ctx=z3.Context())
+    solver.set(rlimit=resources, timeout=int(1000 * _backstop(resources)))
+    solver.from_string(str(query))
+    return solver
 
 
 def _quotations(goal: Goal) -> list[Quotation]:
@@ -60,7 +77,9 @@ def _knowing(goal: Goal, quotations: list[Quotation]) -> Goal:
 def prove_by_orders(goal: Goal, prover: Prover) -> Theorem | None:
     def carry_on(goal: Goal, quotations: list[Quotation]) -> Theorem | None:
         if not quotations:
-            return prover.by(goal, compare_orders, resources=2 * _RESOURCES[prover.effort])
+            resources = 2 * _RESOURCES[prover.effort]
+            with patience(_backstop(resources)):
+                return prover.by(goal, compare_orders, resources=resources)
         (fact, values), *others = quotations
         return prover.by(goal, quote, then=lambda rest: carry_on(rest, others), fact=fact.name, values=values)
 
@@ -90,7 +109,7 @@ def sufficient_looseness(goal: Goal, looseness: Term, prover: Prover) -> Term | 
     def is_enough(rung: tuple[int, int]) -> bool:
         # A new solver each time: with symbolic exponents z3 is far weaker when it works incrementally.
         prover.spend(5)
-        solver = query.solver(_RESOURCES[prover.effort] // (1 if query.is_linear else _NONLINEAR_THRIFT))
+        solver = _solver(query, _RESOURCES[prover.effort] // (1 if query.is_linear else _NONLINEAR_THRIFT))
         solver.add(z3.Real(name, solver.ctx) >= round(math.log(rung[0]) + rung[1] * math.log(10) - 1e-3, 4))
         return solver.check() == z3.unsat
 
@@ -119,7 +138,7 @@ def divergent_exponents(claim: Claim, demand: Demand, held: frozenset[str], prov
     def within(x: Any, most: int) -> Any:
         return z3.And(-most <= x, x <= most)
 
-    solver = query.solver(_RESOURCES[prover.effort])
+    solver = _solver(query, _RESOURCES[prover.effort])
     logs: dict[str, Any] = {name: z3.Real(log, solver.ctx) for name, log in names.items()}
     powers: dict[str, Any] = {name: z3.FreshInt("p", solver.ctx) for name in claim.variables}
     solver.add(logs.pop(k.name) >= _FAR // 20, *(powers[name] == 0 for name in held))

@@ -254,11 +254,5 @@ class Magnitudes:
     def is_linear(self) -> bool:
         return not self._multiplied
 
-    def solver(self, resources: int) -> Any:
-        import z3
-
-        solver: Any = z3.SimpleSolver(ctx=z3.Context())
-        # The time limit is a backstop: z3's nonlinear routines hardly count against its resource limit.
-        solver.set(rlimit=resources, timeout=1000 + resources // 250)
-        solver.from_string("\n".join(self.lines))
-        return solver
+    def __str__(self) -> str:
+        return "\n".join(self.lines)

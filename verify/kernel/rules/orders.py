@@ -4,6 +4,7 @@ from ..goal import Goal, require
 from ..normal.context import context_of
 from ..queries.magnitudes import Magnitudes
 from ..theorem import rule
+from .smt import answer_of
 
 _MAX_RESOURCES = 10**8
 
@@ -21,6 +22,9 @@ def negation_of(goal: Goal) -> Magnitudes:
     trusts="z3",
 )
 def compare_orders(goal: Goal, resources: int) -> list[Goal]:
+    import z3
+
     require(0 < resources <= _MAX_RESOURCES, "the resource limit is out of range")
-    require(str(negation_of(goal).solver(resources).check()) == "unsat", "z3 did not refute the negation")
+    answer = answer_of(z3.SimpleSolver(ctx=z3.Context()), str(negation_of(goal)), resources)
+    require(answer == "unsat", "z3 did not refute the negation")
     return []

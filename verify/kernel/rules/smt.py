@@ -11,38 +11,45 @@ from ..theorem import rule
 
 QUICK_RESOURCES = 4000
 _MAX_RESOURCES = 10**9
-# A backstop in seconds, as some of z3's routines hardly count against its resource limit. A search lowers it.
-PATIENCE: ContextVar[float] = ContextVar("patience", default=120)
+# z3's effort varies with its version and with the wording of a query, so a replay allows more than the search used.
+_REPLAY_HEADROOM = 4
+_PATIENCE: ContextVar[float | None] = ContextVar("patience", default=None)
 
 
 @contextmanager
 def patience(seconds: float) -> Iterator[None]:
-    before = PATIENCE.set(seconds)
+    """A search may bound z3's time, as some of its routines hardly count against its resources. A replay never does."""
+    before = _PATIENCE.set(seconds)
     try:
         yield
     finally:
-        PATIENCE.reset(before)
+        _PATIENCE.reset(before)
 
 
 def answer_of(solver: Any, query: str, resources: int) -> str:
-    solver.set(rlimit=resources, timeout=1 + int(1000 * PATIENCE.get()))
+    if (seconds := _PATIENCE.get()) is None:
+        solver.set(rlimit=_REPLAY_HEADROOM * resources)
+    else:
+        solver.set(rlimit=resources, timeout=1 + int(1000 * seconds))
     solver.from_string(query)
     return str(solver.check())
 
 
-def _answer(query: str, resources: int, isolated: bool) -> str:
+def _answers(query: str, resources: int) -> Iterator[str]:
     import z3
 
-    return answer_of(z3.SolverFor("QF_NRA", ctx=z3.Context() if isolated else None), query, resources)
+    # A context of its own makes z3's effort repeatable, but costs more than an easy query does.
+    yield answer_of(z3.SolverFor("QF_NRA"), query, QUICK_RESOURCES)
+    is_replay = _PATIENCE.get() is None
+    if is_replay or resources > QUICK_RESOURCES:
+        yield answer_of(z3.SolverFor("QF_NRA", ctx=z3.Context()), query, resources)
+    if is_replay:  # The strategy above leaves one method for the next by a clock of its own. This one has none.
+        yield answer_of(z3.Tactic("qfnra-nlsat", ctx=z3.Context()).solver(), query, resources)
 
 
 @rule("This is an inequality between polynomials, which z3 decides.", method="z3", trusts="z3")
 def real_arithmetic(goal: Goal, resources: int) -> list[Goal]:
-    query = str(Query(goal))
     require(0 < resources <= _MAX_RESOURCES, "the resource limit is out of range")
-    # A context of its own makes z3's effort repeatable, but costs more than an easy query does.
-    answer = _answer(query, QUICK_RESOURCES, isolated=False)
-    if answer == "unknown" and resources > QUICK_RESOURCES:
-        answer = _answer(query, resources, isolated=True)
-    require(answer == "unsat", "z3 did not refute the negation")
+    answers = (answer for answer in _answers(str(Query(goal)), resources) if answer != "unknown")
+    require(next(answers, None) == "unsat", "z3 did not refute the negation")
     return []
