@@ -10,6 +10,6 @@
   description: Check the marked displays of a manuscript; name its main file in args
   entry: boundcheck check
   language: python
-  files: \.(tex|sty)$
+  files: \.(tex|sty|cls)$
   pass_filenames: false
   args: [main.tex]

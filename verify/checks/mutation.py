@@ -1,6 +1,6 @@
 """Mutation: tighten a claim in small ways and see which changes are refuted."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -238,14 +238,12 @@ def with_mutants(report: Report, checks: Sequence[Check], run: Callable[[Collect
     """`checks` gave the report's results. A false mutant that survives joins them, as a result that fails."""
     families = [mutants_of(check, result) for check, result in zip(checks, report.results, strict=True)]
     second = run(Collection([mutant for family in families for mutant in family]))
-    by_name = {(result.name, result.location): result for result in second.results}
+    unclaimed = {place: deque(found) for place, found in second.by_place.items()}
     results = []
     for result, family in zip(report.results, families, strict=True):
-        mutants = tuple(filter(None, (by_name.get((mutant.name, mutant.location)) for mutant in family)))
+        mutants = tuple(found.popleft() for m in family if (found := unclaimed.get((m.name, m.location))))
         results.append(replace(result, mutants=mutants))
         survivors = (mutant for mutant in mutants if mutant.expect == "fails" and not mutant.shown_false)
-        results += (
-            replace(m, notes=(f"The check is too weak to see this change: {m.change}.", *m.notes)) for m in survivors
-        )
+        results += (replace(m, notes=(f"The check did not see this change: {m.change}.", *m.notes)) for m in survivors)
     notes, errors = (*report.notes, _tally(second.results)), (*report.errors, *second.errors)
     return Report(results, errors, notes, report.seconds + second.seconds, second.unfinished)

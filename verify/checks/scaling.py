@@ -234,6 +234,8 @@ class ScalingCheck:
         scaled, deadline = scaled_instance(self.bound, instance), time.monotonic() + settings.timeout
         outcome = settle(scaled, replace(settings, timeout=_PATH_SHARE * settings.timeout))
         if outcome.theorem is None or outcome.theorem.goal != Fails(scaled):
+            if outcome.result.reason and outcome.result.reason.word == "timeout":
+                return replace(heading, reason=Reason("timeout", "the search for a path was cut short"))
             return replace(heading, reason=Reason("scaling", "no path was found from the declared instance"))
         obligations = [*instance.evidence, Fails(scaled)]
         reduction = Reduction(
@@ -260,9 +262,11 @@ class ScalingCheck:
             return argued
         # With no prose, every fact is a formula. To say `refuted`, the kernel must also see the printed formula fail.
         printed = settle(self.bound.claim, replace(settings, timeout=max(deadline - time.monotonic(), 0))).result
-        if printed.verdict != "refuted":
-            return argued
-        return replace(argued, verdict="refuted", concludes=None, certificate=printed.certificate)
+        if printed.verdict == "refuted":
+            return replace(argued, verdict="refuted", concludes=None, certificate=printed.certificate)
+        if printed.verdict == "proved":
+            return replace(heading, reason=Reason("scaling", "the formula is true, so no problem is as declared"))
+        return argued
 
     def decide(self, settings: Settings) -> Result:
         bound, found = self.bound, mismatches(self.bound)
@@ -270,7 +274,7 @@ class ScalingCheck:
         result = replace(self.heading(), method="scaling", notes=tuple(map(str, found)), trusted=trusted)
         if bound.instance:
             result = self._refuted(bound.instance, result, settings)
-        if result.shown_false:
+        if result.shown_false or (result.reason and result.reason.word == "timeout"):
             return result
         if found:
             why = result.reason.sentence if result.reason else "no instance is declared"

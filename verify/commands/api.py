@@ -1,26 +1,28 @@
 """Checking claims from Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 
-from ...theory.errors import InputError
+from ...theory.errors import InputError, did_you_mean
 from ...theory.formula.name_lists import names
 from ...theory.formula.reader import latin_name
 from ...theory.formula.statement import state
 from ...theory.terms.claim import Claim, Expectation
 from ...theory.terms.relation import Relation
-from ..inputs.arguments import as_check, is_checkable, read_file
+from ..inputs.arguments import read_file
+from ..inputs.checkable import as_check, is_checkable
 from ..records.collection import Collection
+from ..records.making import note_made
 from ..records.protocol import Check
-from ..records.report import fails
+from ..records.report import UnsavedError, fails
 from ..records.result import Result
 from ..records.settings import Settings
 from ..reports import notebook
 from ..reports.text import result_text
-from ..run.certificates import Store
 from ..run.runner import Runner
+from ..run.store import Store
 
 if TYPE_CHECKING:
     from sympy import Basic
@@ -61,8 +63,37 @@ class Checked(Result):
         return notebook.as_markdown(self)
 
 
+class _Blind(Checked):
+    """The result of a check that let a false mutant through."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+class AllChecked(list[Checked]):
+    """A list that is true only if every result in it is, so `assert check_all(...)` means what it says."""
+
+    def __bool__(self) -> bool:
+        return len(self) > 0 and all(self)
+
+    def __add__(self, other: list[Any]) -> "AllChecked":  # pyright: ignore[reportIncompatibleMethodOverride]
+        return AllChecked([*self, *other])
+
+    def __radd__(self, other: list[Any]) -> "AllChecked":
+        return AllChecked([*other, *self])
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return AllChecked(found) if isinstance(index, slice) else found
+
+
 def _listed(items: Any) -> list[Any]:
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+
+
+def _stated(statement: Any, given: Any, integers: Symbols, constants: Symbols) -> Claim:
+    whole, declared = (names(map(str, _listed(symbols))) for symbols in (integers, constants))
+    return state(statement, *_listed(given), integers=whole, constants=declared)
 
 
 def claim(
@@ -78,21 +109,23 @@ def claim(
     """A claim from text or from SymPy. A SymPy symbol's sign and integrality become hypotheses."""
     if expect not in ("holds", "fails"):
         raise InputError(f"expect is 'holds' or 'fails', not {expect!r}")
-    whole, declared = (names(map(str, _listed(symbols))) for symbols in (integers, constants))
-    stated = state(statement, *_listed(given), integers=whole, constants=declared)
-    return replace(stated, name=name, expect=expect, source=source)
+    made = replace(_stated(statement, given, integers, constants), name=name, expect=expect, source=source)
+    note_made(made)
+    return made
 
 
 def _runner(options: Options) -> Runner:
     from .config import validated
 
+    for key in options.keys() - Options.__annotations__.keys():
+        raise InputError(f"unknown option {key!r}{did_you_mean(key, Options.__annotations__)}")
     values = validated({key: str(value) if isinstance(value, Path) else value for key, value in options.items()})
     jobs, scheduler, folder = (values.pop(key, None) for key in ("jobs", "scheduler", "certificates"))
     mutate = values.pop("mutate", False)
     return Runner(Settings(**values, certificates=folder and Path(folder)), jobs, scheduler, mutate=mutate)
 
 
-def _run(collection: Collection, options: Options) -> list[Checked]:
+def _run(collection: Collection, options: Options) -> AllChecked:
     for error in collection.errors:
         raise error
     report = _runner(options).run(collection)
@@ -100,16 +133,19 @@ def _run(collection: Collection, options: Options) -> list[Checked]:
         raise KeyboardInterrupt
     for error in report.errors:
         raise error
-    return [Checked(*(getattr(result, field.name) for field in fields(Result))) for result in report.results]
+    return AllChecked(Checked(*(getattr(result, field.name) for field in fields(Result))) for result in report.results)
 
 
-def check_all(claims: "Iterable[Claim | Check | Statement]", **options: Unpack[Options]) -> list[Checked]:
-    """Decide claims in parallel, and return their results in the same order."""
-    items: list[Any] = _listed(claims)
-    return _run(Collection([as_check(item if is_checkable(item) else claim(item)) for item in items]), options)
+def check_all(claims: "Iterable[Claim | Check | Statement]", **options: Unpack[Options]) -> AllChecked:
+    """Decide claims in parallel, and return their results in the same order. A mapping's keys name its claims."""
+    named: Iterable[Any] = claims.items() if isinstance(claims, Mapping) else (("", item) for item in _listed(claims))
+    checks = [as_check(item if is_checkable(item) else claim(item), str(name)) for name, item in named]
+    if not checks:
+        raise InputError("there is nothing to check: no claim was given")
+    return _run(Collection(checks), options)
 
 
-def check_file(path: str | Path, **options: Unpack[Options]) -> list[Checked]:
+def check_file(path: str | Path, **options: Unpack[Options]) -> AllChecked:
     """Decide everything in a claims file, a manuscript or a script."""
     return _run(read_file(Path(path)), options)
 
@@ -127,7 +163,8 @@ def check(
         item = claim(item, given, integers, constants)
     elif any(map(_listed, (given, integers, constants))):
         raise InputError("hypotheses and declarations go with a formula; a claim already has its own")
-    return check_all([item], **options)[0]
+    result, *survivors = check_all([item], **options)
+    return _Blind(**vars(result)) if survivors else result
 
 
 def assert_holds(
@@ -142,7 +179,8 @@ def assert_holds(
     """Raise `AssertionError` if the claim is false or undecided or, with `proved=True`, anything short of proved."""
     __tracebackhide__ = True
     result = check(statement, given, integers, constants, **options)
-    if result.shown_false or result.verdict == "undecided" or (proved and result.verdict != "proved"):
+    unsettled = result.verdict == "undecided" or isinstance(result, _Blind)
+    if result.shown_false or unsettled or (proved and result.verdict != "proved"):
         raise AssertionError(str(result))
     return result
 
@@ -163,18 +201,22 @@ def best(
     from ..checks.best_constant import best_of
 
     name = str(constant).strip()
-    stated = claim(statement, given, integers, constants)
+    stated = _stated(statement, given, integers, constants)
     if not any(known.name == name for known in stated.constants):
         if latin_name(name.partition("(")[0]) not in stated.names:
             raise InputError(
                 f"the claim has no {name}; say which constant to find, of {', '.join(sorted(stated.names))}"
             )
         others = [constants] if isinstance(constants, str) or not isinstance(constants, Iterable) else constants
-        stated = claim(statement, given, integers, [name, *others])
+        stated = _stated(statement, given, integers, [name, *others])
     folder = Path(certificates) if certificates else None
     found = best_of(stated, name, digits, Settings(timeout, seed, certificates=folder))
     if folder:
-        store = Store.open(folder, (f"best {name}: {result.statement}" for result in found.results))
-        for position, result in enumerate(found.results):
-            store.save(position, result.certificate or {})
+        store = Store.of(folder, (f"best {name}: {result.statement}" for result in found.results))
+        try:
+            for position, result in enumerate(found.results):
+                store.save(position, result.certificate or {})
+        except UnsavedError as error:
+            error.found = found
+            raise
     return found

@@ -72,6 +72,9 @@ def run(arguments: Sequence[str]) -> int:
     except InputError as error:
         print(error_text(error), file=sys.stderr)
         return BAD_INPUT
+    except OSError as error:  # Such as a full disk behind standard output.
+        print(error_text(InputError(error.strerror or str(error), str(error.filename or ""))), file=sys.stderr)
+        return BAD_INPUT
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0

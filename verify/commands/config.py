@@ -43,7 +43,7 @@ _PARSERS: dict[str, Callable[[Any], object]] = {
     "scheduler": _of_type(str, "an address in quotes"),
     "mutate": _of_type(bool, "true or false"),
     "explain": _of_type(bool, "true or false"),
-    "fail-on": lambda value: options.verdict_list(",".join(map(str, value)) if isinstance(value, list) else value),
+    "fail-on": lambda value: [options.verdict_list(",".join(map(str, value)) if isinstance(value, list) else value)],
 }
 
 
@@ -67,8 +67,10 @@ def defaults(folder: Path) -> dict[str, Any]:
     for path in (parent / "pyproject.toml" for parent in (folder, *folder.parents)):
         if path.is_file() and "boundcheck" in read_source(path):
             tools = read_toml(path).data.get("tool")
-            if isinstance(tools, dict) and isinstance(section := tools.get("boundcheck"), dict):
+            if isinstance(tools, dict) and (section := tools.get("boundcheck")) is not None:
                 try:
+                    if not isinstance(section, dict):
+                        raise InputError("this must be one table, in single brackets")
                     found = validated(section)
                 except InputError as error:
                     raise error.at(f"{path}: [tool.boundcheck]") from None

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...theory.errors import did_you_mean
+from ...theory.errors import InputError, did_you_mean
 from ...theory.formula.name_lists import names
 
 MAX_TIMEOUT = 10**6
@@ -65,11 +66,19 @@ def seed_value(value: object) -> int:
 
 
 def verdict_list(value: object) -> str:
-    for word in names([str(value)]):
+    for word in names([str(value)]) or [""]:
         if word not in (*VERDICTS, "none"):
             hint = did_you_mean(word, VERDICTS) or f"; choose from {', '.join(VERDICTS)}, or none"
             raise typer.BadParameter(f"{word!r} is not a verdict{hint}")
     return str(value)
+
+
+def failing_verdicts(lists: Iterable[str] | None) -> frozenset[str]:
+    """What `--fail-on` asks for. A refutation fails the run under any choice but `none`."""
+    words = set(names(lists or ["undecided"]))
+    if "none" in words and len(words) > 1:
+        raise InputError("--fail-on takes verdicts, or none, but not both")
+    return frozenset() if "none" in words else frozenset({"refuted", *words})
 
 
 Given = Annotated[list[str] | None, typer.Option(metavar="RELATION", help="A hypothesis of the formula. Repeatable.")]
@@ -105,7 +114,12 @@ Certificates = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Save certificates here, and reuse those that still apply.")
 ]
 FailOn = Annotated[
-    str, typer.Option(parser=verdict_list, metavar="VERDICTS", help="The verdicts that give exit status 1.")
+    list[str] | None,
+    typer.Option(
+        parser=verdict_list,
+        metavar="VERDICTS",
+        help="The verdicts that give exit status 1 beside refuted, or none.  [default: undecided]",
+    ),
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the claims on this Dask cluster.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Also print each proof or counterexample in words.")]

@@ -1,6 +1,5 @@
 """One pytest item for each claim."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,11 +8,10 @@ from typing import Any
 import pytest
 
 from ...theory.errors import InputError
-from ...theory.formula.name_lists import names
-from ..inputs.arguments import read_file
+from ..inputs.arguments import NothingToCheckError, read_file
 from ..records.collection import Collection
 from ..records.protocol import Check
-from ..records.report import DEFAULT_FAIL_ON, Report
+from ..records.report import Report, UnsavedError, fails
 from ..records.result import Result
 from ..records.settings import Settings
 from ..records.wording import file_and_line
@@ -21,51 +19,57 @@ from ..reports.text import result_text
 from ..run.premises import with_premises
 from ..run.runner import Runner
 from .config import defaults
-
-
-def has_claims(path: Path) -> bool:
-    """A .tex file counts only if it is a whole document: its parts are read through it, with its macros."""
-    if path.suffix == ".toml":
-        return bool(re.search(rb"^\W*\[\[\s*claim\s*\]\]", path.read_bytes(), re.MULTILINE))
-    if not re.search(rb"^[^%\n]*\\documentclass", path.read_bytes(), re.MULTILINE):
-        return False
-    return any(re.search(rb"%\s*check(-all)?\b", part.read_bytes()) for part in path.parent.rglob("*.tex"))
+from .options import failing_verdicts
 
 
 class ClaimsFile(pytest.File):
+    def __init__(self, *, named: bool, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.named = named
+        self.included: set[Path] = set()
+        self.outcomes: dict[int, Report] = {}  # By the identity of the check, as names may repeat.
+
     def collect(self) -> Iterator[pytest.Item]:
         try:
             self.options = defaults(self.path.parent)
+            self.fail_on = failing_verdicts(self.options.get("fail_on"))
         except InputError as error:
             raise self.CollectError(str(error)) from None
         found = read_file(self.path)
-        self.checks = {check.name: check for check in found.checks}
-        self.results: dict[str, Result] = {}
+        self.checks, self.included = found.checks, found.included
         for error in found.errors:
-            yield ClaimItem.from_parent(self, name=f"unreadable-{Path(error.location).name}", subject=error)
+            if self.named or not isinstance(error, NothingToCheckError):
+                yield ClaimItem.from_parent(self, name=f"unreadable-{Path(error.location).name}", subject=error)
         for check in found.checks:
             yield ClaimItem.from_parent(self, name=check.name, subject=check)
 
-    def result_of(self, check: Check) -> Result:
-        """The first item to run decides all the selected ones in parallel, unless pytest-xdist shares them out."""
-        if check.name not in self.results:
-            check.heading()
+    def _run(self, batch: list[Check]) -> Report:
+        keys = ("timeout", "seed", "device", "effort", "certificates")
+        settings = Settings(**{key: self.options[key] for key in keys if key in self.options})
+        jobs, scheduler, mutate = map(self.options.get, ("jobs", "scheduler", "mutate"))
+        checks = with_premises(batch, {check.name: check for check in self.checks})
+        report = Runner(settings, jobs, scheduler, explain=False, mutate=bool(mutate)).run(Collection(checks))
+        if report.unfinished:
+            raise KeyboardInterrupt
+        return report
+
+    def results_of(self, check: Check) -> list[Result]:
+        """Its result, and any false mutant that it let through.
+
+        The first item to run decides all the selected ones in parallel, unless pytest-xdist shares them out.
+        """
+        heading = check.heading()
+        if id(check) not in self.outcomes:
             items = [] if hasattr(self.config, "workerinput") else self.session.items
             subjects = [item.subject for item in items if isinstance(item, ClaimItem) and item.parent is self]
             batch = [subject for subject in subjects if not isinstance(subject, InputError)] or [check]
-            wanted = {
-                key: self.options[key]
-                for key in ("timeout", "seed", "device", "effort", "certificates")
-                if key in self.options
-            }
-            runner = Runner(Settings(**wanted), self.options.get("jobs"), self.options.get("scheduler"), explain=False)
-            report = runner.run(Collection(with_premises(batch, self.checks)))
-            if report.unfinished:
-                raise KeyboardInterrupt
-            self.results |= {result.name: result for result in report.results}
-            if check.name not in self.results:
-                raise report.errors[0]
-        return self.results[check.name]
+            self.outcomes |= dict.fromkeys(map(id, batch), self._run(batch))
+        report = self.outcomes[id(check)]
+        own = report.by_place.get((heading.name, heading.location), [])
+        for error in report.errors:
+            if isinstance(error, UnsavedError) or not own:
+                raise error
+        return [*own, *(mutant for result in own for mutant in result.mutants if mutant.expect == "fails")]
 
 
 class ClaimItem(pytest.Item):
@@ -77,11 +81,10 @@ class ClaimItem(pytest.Item):
         assert isinstance(self.parent, ClaimsFile)
         if isinstance(self.subject, InputError):
             raise self.subject
-        result = self.parent.result_of(self.subject)
-        self.user_properties.append(("verdict", result.verdict))
-        fail_on = frozenset(names(self.parent.options.get("fail_on", DEFAULT_FAIL_ON)))
-        if Report([], fail_on=fail_on).fails(result):
-            pytest.fail(result_text(result), pytrace=False)
+        results = self.parent.results_of(self.subject)
+        self.user_properties.append(("verdict", results[0].verdict))
+        if failed := [result for result in results if fails(result, self.parent.fail_on)]:
+            pytest.fail("\n".join(map(result_text, failed)), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return str(excinfo.value) if excinfo.errisinstance(InputError) else super().repr_failure(excinfo, style)

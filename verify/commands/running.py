@@ -10,7 +10,6 @@ from typing import NoReturn
 
 import typer
 
-from ...theory.formula.name_lists import names
 from ..records.collection import Collection
 from ..records.report import Report
 from ..records.settings import Settings
@@ -44,8 +43,8 @@ def run_with_progress(runner: Runner, collection: Collection) -> Report:
         return runner.run(collection, progress)
 
 
-def finish(report: Report, output: str, fail_on: str, bare: bool = False) -> NoReturn:
-    report = replace(report, fail_on=frozenset(names(fail_on)))
+def finish(report: Report, output: str, fail_on: frozenset[str], bare: bool = False) -> NoReturn:
+    report = replace(report, fail_on=fail_on)
     render = import_module(f"..reports.{output}", __package__).render
     if text := render(report, bare) if output == "latex" else render(report):
         print(text, flush=True)

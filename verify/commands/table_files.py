@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ...theory.errors import InputError, did_you_mean
 from ...theory.papers import PAPERS
-from ..inputs.arguments import read_file, run_script, script_checks, script_values
+from ..inputs.arguments import read_file
+from ..inputs.script import Script
 from ..inputs.toml_file import read_toml
 from ..papers import catalogue, paper
 from ..records.collection import Collection
@@ -36,6 +37,7 @@ class Plan:
     reports: list[tuple[Collection, dict[str, Callable[[Report], Table]]]] = field(default_factory=list)
     builders: list[tuple[str, Builder]] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
+    unsaved: list[InputError] = field(default_factory=list)  # Certificates that could not be written.
 
     def add_built_in(self, selectors: Sequence[str]) -> None:
         wanted = tuple(selectors)
@@ -57,12 +59,12 @@ class Plan:
             self.builders += [(table.name, table) for table in read_tables(content)]
             return
         if path.suffix.lower() == ".py":
-            namespace = run_script(path)
-            listed = namespace.get("TABLES", {})
-            builders = [(name, _Ready(value)) for name, value in script_values(namespace) if isinstance(value, Table)]
+            script = Script.run(path)
+            listed = script.namespace.get("TABLES", {})
+            builders = [(name, _Ready(value)) for name, value in script.public_values() if isinstance(value, Table)]
             builders += listed.items() if isinstance(listed, dict) else ()
             self.builders += builders
-            collection = script_checks(namespace)
+            collection = script.checks()
             if not builders and not collection.checks:
                 raise InputError("there is no table here; assign a Table to a global name", str(path))
         else:
@@ -103,8 +105,9 @@ class Plan:
             report = run(collection)
             if report.unfinished:
                 raise KeyboardInterrupt
-            for error in report.errors:
+            for error in report.unreadable:
                 raise error
+            self.unsaved += report.errors
             tables += [replace(build(report), name=name) for name, build in builders.items()]
         return tables
 

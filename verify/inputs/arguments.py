@@ -2,71 +2,28 @@
 
 import os
 import re
-import runpy
-import sys
-import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeGuard
 
 from ...theory.errors import InputError
 from ...theory.formula.claim_reader import make_claim
 from ...theory.formula.slips import slips
 from ...theory.papers import PAPERS
-from ...theory.source import read_source
-from ...theory.terms.claim import Claim
-from ..checks.settle import ClaimCheck
 from ..records.collection import Collection
-from ..records.protocol import Check
+from .checkable import as_check
 from .claims_file import read_claims
 
 _RELATION = "[<>=≤≥≦≧⩽⩾≠≲≳]"
 
 
-def as_check(item: Claim | Check, name: str = "") -> Check:
-    """A claim with no name of its own takes `name`, or else its statement."""
-    if isinstance(item, Claim):
-        return ClaimCheck(replace(item, name=item.name or name or item.text))
-    return item
+class NothingToCheckError(InputError):
+    """A file that could be read, and holds no claim."""
 
 
-def is_checkable(value: object) -> TypeGuard[Claim | Check]:
-    methods = all(callable(getattr(type(value), method, None)) for method in ("heading", "decide"))
-    return isinstance(value, Claim) or methods
+def _read_script(path: Path) -> Collection:
+    from .script import Script
 
-
-def run_script(path: Path) -> dict[str, object]:
-    """The public globals of a user's Python file. What it prints goes to standard error, clear of the report."""
-    read_source(path)
-    output, sys.stdout = sys.stdout, sys.stderr
-    sys.path.insert(0, str(path.resolve().parent))
-    try:
-        namespace = runpy.run_path(str(path))
-    except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        location = ":".join(map(str, [path, *(lines[-1:] or [getattr(error, "lineno", 1)])]))
-        if isinstance(error, InputError):
-            raise error.at(location) from None
-        raise InputError(f"{type(error).__name__}: {error}", location) from None
-    finally:
-        sys.stdout = output
-    return {name: value for name, value in namespace.items() if not name.startswith("_")}
-
-
-def script_values(namespace: dict[str, object]) -> Iterator[tuple[str, object]]:
-    """Each global, and each item of a global list, once."""
-    seen: set[int] = set()
-    for name, value in namespace.items():
-        listed = isinstance(value, list | tuple)
-        for label, item in [(f"{name}-{i}", item) for i, item in enumerate(value, 1)] if listed else [(name, value)]:
-            if id(item) not in seen:
-                seen.add(id(item))
-                yield label, item
-
-
-def script_checks(namespace: dict[str, object]) -> Collection:
-    return Collection([as_check(value, name) for name, value in script_values(namespace) if is_checkable(value)])
+    return Script.run(path).checks()
 
 
 def _read_manuscript(path: Path) -> Collection:
@@ -74,13 +31,14 @@ def _read_manuscript(path: Path) -> Collection:
 
     manuscript = read_manuscript(path)
     notes = [f"{path}: {manuscript.summary}"] if manuscript.summary else []
-    return Collection(list(manuscript.checks), list(manuscript.errors), notes)
+    included = {file.resolve() for file in manuscript.files} - {path.resolve()}
+    return Collection(list(manuscript.checks), list(manuscript.errors), notes, included)
 
 
 _READERS: dict[str, tuple[Callable[[Path], Collection], str]] = {
     ".toml": (read_claims, "add a [[claim]] entry"),
     ".tex": (_read_manuscript, "put '% check:' above a display; --survey lists those that can be read"),
-    ".py": (lambda path: script_checks(run_script(path)), "assign a claim, a check or a list of them to a global name"),
+    ".py": (_read_script, "assign a claim, a check or a list of them to a global name"),
 }
 
 
@@ -107,10 +65,10 @@ def read_file(path: Path) -> Collection:
         reader, remedy = _READERS[path.suffix.lower()]
         found = reader(path)
         if not found.checks and not found.errors:
-            raise InputError(f"there is nothing to check; {remedy}", str(path))
+            raise NothingToCheckError(f"there is nothing to check; {remedy}", str(path))
         return found
     except InputError as error:
-        return Collection(errors=[error.at(error.location or str(path))])
+        return Collection(errors=[error if error.location else error.at(str(path))])
 
 
 def collect(

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
+from functools import cached_property
+from typing import Any, get_args
 
 from ...theory.errors import InputError
 from .result import Result, Verdict
@@ -11,6 +12,12 @@ from .result import Result, Verdict
 PASSED, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 DEFAULT_FAIL_ON = frozenset({"refuted", "undecided"})
 _TALLY_ORDER = ("proved", "refuted", "argued to hold", "argued to fail", "supported", "undecided", "cited")
+
+
+class UnsavedError(InputError):
+    """An output could not be written. The results stand."""
+
+    found: Any = None  # What was computed, where no report holds it.
 
 
 def counted(count: int, noun: str) -> str:
@@ -45,6 +52,18 @@ class Report:
         return fails(result, self.fail_on)
 
     @property
+    def unreadable(self) -> list[InputError]:
+        return [error for error in self.errors if not isinstance(error, UnsavedError)]
+
+    @cached_property
+    def by_place(self) -> dict[tuple[str, str], list[Result]]:
+        """By name and location, which claims that were made in a loop may share."""
+        found: dict[tuple[str, str], list[Result]] = {}
+        for result in self.results:
+            found.setdefault((result.name, result.location), []).append(result)
+        return found
+
+    @property
     def status(self) -> int:
         if self.unfinished:
             return INTERRUPTED
@@ -69,10 +88,10 @@ class Report:
     @property
     def summary(self) -> str:
         parts = self.tally
-        if self.errors:
-            parts.append(f"{len(self.errors):,} unreadable")
+        if self.unreadable:
+            parts.append(f"{len(self.unreadable):,} unreadable")
         if self.unfinished:
             parts.append(f"{self.unfinished:,} not finished (interrupted)")
         failed = sum(map(self.fails, self.results))
-        total = counted(len(self.results) + len(self.errors) + self.unfinished, "claim")
+        total = counted(len(self.results) + len(self.unreadable) + self.unfinished, "claim")
         return f"{total} in {self.seconds:.1f} s: {', '.join(parts)}" + (f"; {failed:,} failed" if failed else "")

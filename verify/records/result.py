@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from ...theory.terms.claim import Expectation
 from .sampling import FittedExponent, Screened
 
 Verdict = Literal["proved", "refuted", "argued", "supported", "undecided", "cited"]
+_VERDICTS = get_args(Verdict)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,16 @@ class Result:
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Of the certified instances' sizes.
     screened: Screened | None = None
     exponents: tuple[FittedExponent, ...] = ()
+
+    def __post_init__(self) -> None:
+        """A user's own check builds these too, and a verdict that nothing knows would fail no run."""
+        if self.verdict not in _VERDICTS or (self.verdict == "argued" and self.concludes not in ("holds", "fails")):
+            raise ValueError(f"a verdict is one of {', '.join(_VERDICTS)}, and an argued one says what it concludes")
+
+    @property
+    def cut_short(self) -> bool:
+        """It was left undecided by the machine, and not by the mathematics."""
+        return self.verdict == "undecided" and bool(self.reason and self.reason.word in ("timeout", "crash", "memory"))
 
     @property
     def shown_true(self) -> bool:

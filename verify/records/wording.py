@@ -79,6 +79,8 @@ def findings(result: Result) -> Iterator[str]:
         found = _values(mutant.witness or mutant.path or mutant.constants) if mutant.verdict != "supported" else ""
         word = "along" if mutant.path else "with" if mutant.constants else "at"
         fate = verdict_words(mutant) if mutant.shown_false else f"survives, {verdict_words(mutant)}"
+        if mutant.cut_short and mutant.reason:
+            fate = f"undecided ({mutant.reason.word})"
         yield f"mutant: {mutant.change}: {fate}" + (f" {word} {found}" if found else "")
 
 

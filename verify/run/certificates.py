@@ -3,19 +3,13 @@
 import hashlib
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
-from ...theory.errors import InputError
-from ...theory.source import read_source
 from ...theory.terms.claim import Claim
 from ..kernel.certificate import FORMAT, replay
 from ..kernel.goal import Fails, Holds, Reduced, RejectedError, require
 from ..kernel.theorem import Theorem
-from .files import write_text
 
 
 def _sha256(text: str) -> str:
@@ -39,38 +33,6 @@ def file_text(name: str, certificate: Mapping[str, Any]) -> str:
     fields = [f' "{key}": {json.dumps(value)}' for key, value in content.items() if key != "steps"]
     steps = ",\n".join(f"  {json.dumps(step)}" for step in content["steps"])
     return "{\n" + ",\n".join([*fields, f' "steps": [\n{steps}\n ]', f' "digest": "{digest(content)}"']) + "\n}\n"
-
-
-@dataclass(frozen=True)
-class Store:
-    """The certificates of a run's checks, by the checks' positions."""
-
-    folder: Path
-    names: Sequence[str]
-
-    @staticmethod
-    def open(folder: Path, names: Iterable[str]) -> "Store":
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot keep certificates here: {error.strerror}", str(folder)) from None
-        uses: Counter[str] = Counter()
-        distinct: list[str] = []
-        for name in names:
-            uses[name] += 1
-            distinct.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
-        return Store(folder, distinct)
-
-    def __getitem__(self, position: int) -> str | None:
-        try:
-            return read_source(self.folder / file_name(self.names[position]))
-        except InputError:
-            return None
-
-    def save(self, position: int, certificate: Mapping[str, Any]) -> None:
-        text = file_text(self.names[position], certificate)
-        if text != self[position]:
-            write_text(self.folder / file_name(self.names[position]), text)
 
 
 def load(text: str) -> tuple[str, Theorem]:

@@ -11,7 +11,7 @@ from ...theory.errors import InputError
 @contextmanager
 def atomic_path(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """A scratch path, with the same suffix, that replaces `path` once the block has written it whole."""
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+    if os.path.exists(path) and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError("this output would overwrite an input", str(path))
     scratch = path.with_name(f".{os.getpid()}-{path.name}")
     try:

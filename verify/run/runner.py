@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -11,11 +11,11 @@ from itertools import count
 from ...theory.errors import InputError
 from ..records.collection import Collection
 from ..records.protocol import Check
-from ..records.report import Report
+from ..records.report import Report, UnsavedError
 from ..records.result import Reason, Result
 from ..records.settings import Settings
-from .certificates import Store
 from .premises import propagate
+from .store import Store
 from .tasks import Deciding
 from .workers import Failure, perform_all
 
@@ -41,13 +41,24 @@ def _cut_short(check: Check, failure: Failure) -> Result | InputError:
         return error
 
 
-def _filed(result: Result, store: Store | None, position: int) -> Result:
-    """The result, with its certificate moved to disk."""
-    if result.certificate is None:
-        return result
-    if store and result.verdict in ("proved", "refuted", "argued"):
-        store.save(position, result.certificate)
-    return replace(result, certificate=None)
+@dataclass
+class _Filing:
+    """Keeps a folder of certificates in step with the results."""
+
+    store: Store | None
+    checks: Sequence[Check]
+    errors: dict[str, InputError] = field(default_factory=dict)
+
+    def filed(self, result: Result, position: int, unlucky: bool) -> Result:
+        """The result, with its certificate moved to disk. One that was `unlucky` says nothing against an old one."""
+        try:
+            if self.store and result.certificate and (result.shown_true or result.shown_false):
+                self.store.save(position, result.certificate)
+            elif self.store and not (unlucky and self.store.is_about(position, self.checks[position])):
+                self.store.discard(position)
+        except UnsavedError as error:
+            self.errors[error.location] = error
+        return replace(result, certificate=None) if result.certificate else result
 
 
 @dataclass(frozen=True)
@@ -61,7 +72,8 @@ class Runner:
     def run(self, collection: Collection, progress: Callable[[], object] = lambda: None) -> Report:
         """Results come in the order of the checks. After Ctrl-C, the report has those that were finished."""
         start, checks, folder = time.perf_counter(), collection.checks, self.settings.certificates
-        store = Store.open(folder, (check.name for check in checks)) if folder else None
+        store = Store.of(folder, (check.name for check in checks)) if folder else None
+        filing = _Filing(store, checks)
         decided: dict[int, Result] = {}
         errors: dict[int, InputError] = {}
         work = Deciding(checks, self.settings, store, self.explain)
@@ -72,13 +84,17 @@ class Runner:
                     errors[i] = outcome
                 else:
                     # What rests on other results must wait for their verdicts.
-                    decided[i] = outcome if outcome.rests_on else _filed(outcome, store, i)
+                    decided[i] = outcome if outcome.rests_on else filing.filed(outcome, i, outcome.cut_short)
                 progress()
         order = sorted(decided)
-        results = [_filed(r, store, i) for i, r in zip(order, propagate([decided[i] for i in order]), strict=True)]
-        unreadable = collection.errors + [errors[i] for i in sorted(errors)]
         unfinished = len(checks) - len(decided) - len(errors)
-        report = Report(results, unreadable, collection.notes, time.perf_counter() - start, unfinished)
+        unlucky = bool(unfinished or errors) or any(result.cut_short for result in decided.values())
+        results = [
+            filing.filed(result, i, unlucky and result.verdict == "undecided") if result.rests_on else result
+            for i, result in zip(order, propagate([decided[i] for i in order]), strict=True)
+        ]
+        faults = [*collection.errors, *(errors[i] for i in sorted(errors)), *filing.errors.values()]
+        report = Report(results, faults, collection.notes, time.perf_counter() - start, unfinished)
         if self.mutate and not unfinished:
             from ..checks.mutation import with_mutants
 

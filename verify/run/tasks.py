@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from ..records.protocol import Check
 from ..records.result import Result
 from ..records.settings import Settings
-from .certificates import Store, recall
+from .certificates import recall
+from .store import Store
 
 # A saved certificate is replayed on its own allowance, so that reusing it does not depend on the time-out.
 REPLAY_SECONDS = 120
@@ -32,12 +33,13 @@ class Deciding:
     def time_limit(self, position: int) -> float:
         """A check is expected to stop by itself. A little later, it is stopped."""
         grace = min(0.5 + self.settings.timeout / 10, 5)
-        return self.settings.timeout + grace + REPLAY_SECONDS * bool(self.certificate(position))
+        return self.settings.timeout + grace + (REPLAY_SECONDS if self.certificate(position) else 0)
 
     def perform(self, position: int) -> Result:
         start, saved = time.perf_counter(), self.certificate(position)
         result = self.checks[position].decide(replace(self.settings, known=recall(saved) if saved else {}))
-        return replace(result, explanation=result.explanation * self.explain, seconds=time.perf_counter() - start)
+        explanation = result.explanation if self.explain else ()
+        return replace(result, explanation=explanation, seconds=time.perf_counter() - start)
 
     def part(self, positions: Sequence[int]) -> "Deciding":
         """These checks alone, with all that another machine needs to decide them."""

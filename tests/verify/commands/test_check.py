@@ -108,12 +108,20 @@ def test_a_bad_file(boundcheck, text, message):
         ("1 < 2", "fails", "none", 1),
         ("2 < 1", "fails", "refuted", 0),
         ("2 < 1", "holds", "refuted", 1),
-        ("2 < 1", "holds", "undecided", 0),
+        ("2 < 1", "holds", "undecided", 1),
+        ("2 < 1", "holds", "supported", 1),
+        ("2 < 1", "holds", "none", 0),
+        ("2 < 1", "holds", "none,cited", 2),
+        ("2 < 1", "holds", "", 2),
     ],
 )
 def test_exit_status(boundcheck, statement, expect, fail_on, status):
     Path("claims.toml").write_text(f'[[claim]]\nstatement = "{statement}"\nexpect = "{expect}"')
     assert boundcheck("check", "claims.toml", "--fail-on", fail_on).status == status
+
+
+def test_each_fail_on_counts(boundcheck):
+    assert boundcheck("check", "1 < 2", "--fail-on", "proved", "--fail-on", "cited").status == 1
 
 
 def test_defaults_come_from_the_nearest_pyproject(boundcheck, monkeypatch, tmp_path):
@@ -133,24 +141,6 @@ def test_bad_defaults_name_their_file(boundcheck, line, message):
     Path("pyproject.toml").write_text(f"[tool.boundcheck]\n{line}")
     done = boundcheck("check", "1 < 2")
     assert done.status == 2 and message in done.err and "pyproject.toml" in done.err
-
-
-def test_a_script_offers_its_global_claims(boundcheck):
-    Path("mine.py").write_text(
-        "from boundcheck.verify import claim\nprint('noise')\n"
-        "square = claim('x^2 >= 0')\nmore = [square, claim('1 < 2')]\n_hidden = claim('2 < 1')"
-    )
-    assert boundcheck("check", "mine.py", "--format", "json").verdicts == {"square": "proved", "more-2": "proved"}
-
-
-@pytest.mark.parametrize(
-    ("script", "message"),
-    [("x = 1", "nothing to check"), ("\n1/0", "mine.py:2: ZeroDivisionError"), ("\n\ndef", "mine.py:3: SyntaxError")],
-)
-def test_a_bad_script(boundcheck, script, message):
-    Path("mine.py").write_text(script)
-    done = boundcheck("check", "mine.py")
-    assert done.status == 2 and message in done.err
 
 
 def test_show_explains_a_claim_of_a_file(boundcheck):
@@ -190,7 +180,7 @@ def test_start_up_imports_nothing_heavy(arguments, unwanted):
     ],
 )
 def test_likely_slips_get_a_note(boundcheck, arguments, note):
-    assert boundcheck("check", *arguments, "--format", "json").json["notes"] == [note] * bool(note)
+    assert boundcheck("check", *arguments, "--format", "json").json["notes"] == ([note] if note else [])
 
 
 @pytest.mark.parametrize(

@@ -64,11 +64,7 @@ def forged(text):
     "spoil",
     [
         lambda text: text.replace("<= x", "<= 2*x"),
-        lambda text: text.replace('"format": 2', '"format": 3'),
         lambda text: text[: len(text) // 2],
-        lambda text: "",
-        lambda text: "[]",
-        lambda text: "[" * 100_000,
         lambda text: Path("kept/strict.json").read_text(),
         forged,
     ],
@@ -81,6 +77,53 @@ def test_a_spoiled_certificate_is_rejected_and_then_replaced(boundcheck, kept, s
     assert [r["reason"]["word"] for r in done.json["results"] if r["verdict"] == "undecided"] == ["rejected"]
     assert boundcheck("check", "claims.toml", "--certificates", kept).status == 0
     assert boundcheck("recheck", path).status == 0
+
+
+def later(text):
+    return json.dumps(json.loads(text) | {"format": 99})
+
+
+@pytest.mark.parametrize(
+    "other", [later, *(lambda _, text=text: text for text in ("", "[" * 100_000, '{"format": 1, "name": "log-upper"}'))]
+)
+def test_another_file_is_neither_replaced_nor_removed(boundcheck, kept, other):
+    path = kept / "log-upper.json"
+    path.write_text(text := other(path.read_text()))
+    done = boundcheck("check", "claims.toml", "--certificates", kept)
+    assert done.status == 2 and "will not replace it" in done.err and "2 claims in" in done.out
+    Path("claims.toml").write_text(CLAIMS.replace('"x > -1"', '"x > 1", "x < 0"'))
+    assert boundcheck("check", "claims.toml", "--certificates", kept).status == 1
+    assert path.read_text() == text and boundcheck("recheck", path).status == 1
+
+
+def test_a_certificate_goes_when_its_claim_is_no_longer_established(boundcheck, kept):
+    Path("claims.toml").write_text(CLAIMS.replace('"x > -1"', '"x > 1", "x < 0"'))
+    assert boundcheck("check", "claims.toml", "--certificates", kept).status == 1
+    assert sorted(path.name for path in kept.iterdir()) == ["argued.json", "strict.json"]
+
+
+@pytest.mark.parametrize(("given", "stays"), [("x > -1", True), ("x > -2", False)])
+def test_a_run_that_is_cut_short_keeps_only_what_still_applies(boundcheck, kept, monkeypatch, given, stays):
+    monkeypatch.setattr("boundcheck.verify.run.tasks.recall", None)
+    Path("claims.toml").write_text(CLAIMS.replace("x > -1", given))
+    assert boundcheck("check", "claims.toml", "argued.py", "--certificates", kept).out.count("crash: ") == 3
+    assert (kept / "log-upper.json").exists() == stays and (kept / "argued.json").exists()
+
+
+@pytest.mark.parametrize("command", [["check", "x^2 >= 0"], ["best", "1 <= C"], ["show", "strict", "claims.toml"]])
+def test_a_failed_write_still_prints_the_result(boundcheck, command):
+    Path("claims.toml").write_text(CLAIMS)
+    done = boundcheck(*command, "--certificates", "claims.toml/kept")
+    assert done.status == 2 and done.out and "cannot keep certificates here" in done.err
+
+
+@pytest.mark.parametrize(("verdict", "way"), [("proved", "holds"), ("refuted", "fails")])
+def test_no_edit_makes_prose_replay_as_more_than_argued(boundcheck, kept, verdict, way):
+    content = json.loads((kept / "argued.json").read_text())
+    content["claim"]["verdict"] = verdict
+    (kept / "argued.json").write_text(json.dumps(content | {"digest": digest(content)}))
+    [result] = boundcheck("recheck", kept / "argued.json", "--format", "json").json["results"]
+    assert (result["verdict"], result["concludes"]) == ("argued", way)
 
 
 def test_nothing_to_recheck_is_bad_input(boundcheck):

@@ -35,6 +35,9 @@ class Cited(Entry):
             return self.labelled(cited)
         tried, theorem = self._tried(self.case, settings)
         note = f"the case {tried.statement} is {verdict_words(tried)}"
+        # A case is there to be tried. Only a search that ran to its end, and found nothing, is such a trial.
+        if tried.verdict == "undecided" and tried.reason and tried.reason.word not in ("unproved", "balanced"):
+            return self.labelled(replace(cited, verdict="undecided", reason=tried.reason, notes=(note,)))
         if not tried.shown_false:
             return self.labelled(
                 replace(cited, notes=(note,), instances=tried.instances, worst_ratio=tried.worst_ratio)

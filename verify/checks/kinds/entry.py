@@ -4,7 +4,9 @@ import sys
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 
+from ....theory.errors import InputError
 from ....theory.terms.claim import Expectation
+from ...records.making import note_made
 from ...records.result import Result
 
 _PACKAGE = Path(__file__).resolve().parents[3]
@@ -30,13 +32,21 @@ class Entry:
     notes: tuple[str, ...] = ()
     location: str = field(default_factory=_place_of_definition)
 
+    def __post_init__(self) -> None:
+        if self.expect not in ("holds", "fails"):
+            raise InputError(f"expect is 'holds' or 'fails', not {self.expect!r}", self.location)
+        for key in ("rests_on", "notes"):
+            texts = getattr(self, key)
+            object.__setattr__(self, key, (texts,) if isinstance(texts, str) else tuple(texts))
+        note_made(self)
+
     def labelled(self, result: Result) -> Result:
         """`result` under this entry's name, with the entry's notes after its own."""
         return replace(
             result,
             name=self.name,
             source=self.source,
-            expect=self.expect,
+            expect="fails" if result.expect == "fails" else self.expect,
             rests_on=self.rests_on,
             notes=result.notes + self.notes,
             location=self.location,

@@ -1,7 +1,7 @@
 """A statement in words, argued in prose from formula obligations that the kernel certifies."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal
 
@@ -26,6 +26,12 @@ _CONCLUSIONS: dict[str, Expectation] = {"holds": "holds", "proved": "holds", "fa
 def _shortened(claim: Claim) -> str:
     text = reading(heading_of(claim))
     return text if len(text) <= _MAX_WIDTH else text[: _MAX_WIDTH - 3] + "..."
+
+
+def _goal(obligation: Obligation) -> Holds | Fails:
+    if isinstance(obligation, Fails):
+        return obligation
+    return Fails(obligation) if obligation.expect == "fails" else Holds(obligation)
 
 
 def _listed(theorem: Theorem, number: int) -> str:
@@ -64,6 +70,9 @@ class Reduction(Entry):
     spoiled: Mapping[str, Obligations] = field(default_factory=dict)  # Those of versions known to be false.
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.obligations, Iterator):  # It could be read only once.
+            object.__setattr__(self, "obligations", tuple(self.obligations))
         if self.concludes not in _CONCLUSIONS:
             raise InputError(f"concludes is 'holds' or 'fails', not {self.concludes!r}", self.location)
 
@@ -79,10 +88,13 @@ class Reduction(Entry):
         return [Mutant(change, self.spoilt(change), false=True) for change in self.spoiled]
 
     def goals(self) -> list[Holds | Fails]:
-        obligations = self.obligations() if callable(self.obligations) else self.obligations
+        given = self.obligations() if callable(self.obligations) else self.obligations
+        obligations = [given] if isinstance(given, Obligation) else list(given)
+        if not all(isinstance(item, Obligation) for item in obligations):
+            raise InputError(f"each obligation of {self.name} must be a claim(...) or Fails(claim(...))", self.location)
         if not obligations or not self.argument:
             raise InputError(f"the reduction {self.name} needs an argument and an obligation", self.location)
-        return [item if isinstance(item, Fails) else Holds(item) for item in obligations]
+        return [*map(_goal, obligations)]
 
     def heading(self) -> Result:
         return self.labelled(Result(self.name, "undecided", self.statement))

@@ -84,6 +84,7 @@ class Sampled(Entry):
     preload: tuple[str, ...] = ("hypothesis",)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.instances < 0 or self.screened < 0:
             raise InputError(f"{self.name} cannot try a negative number of instances", self.location)
         if self.screens and "torch" not in self.preload:

@@ -25,13 +25,18 @@ def best(
     """Enclose the best value of a constant."""
     import json
 
+    from ...records.report import UnsavedError
     from ...reports.json import FORMAT
     from ...reports.terminal import printable
     from ..api import best as find
 
     hypotheses = [text.strip() for text in given or ()]
     settings = {"digits": digits, "timeout": timeout, "seed": seed, "certificates": certificates}
-    found = find(formula.strip(), constant, hypotheses, names(integers), names(constants), **settings)
+    try:
+        found = find(formula.strip(), constant, hypotheses, names(integers), names(constants), **settings)
+        unsaved = None
+    except UnsavedError as error:
+        found, unsaved = error.found, error
     if format == "json":
         data = {"format": FORMAT, "value": found.enclosure, "constant": found.constant, "statement": found.statement}
         data |= {"best": "least" if found.least else "greatest", "exists": found.exists, "sharp": found.is_sharp}
@@ -40,4 +45,6 @@ def best(
         print(json.dumps(data | {key: value for key, value in optional.items() if value}))
     else:
         print("\n".join(map(printable, str(found).split("\n"))))
+    if unsaved:
+        raise unsaved
     raise typer.Exit(0 if found.is_sharp else 1)

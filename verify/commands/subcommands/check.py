@@ -26,7 +26,7 @@ def check(
     seed: options.Seed = 0,
     device: options.Device = options.Devices.auto,
     certificates: options.Certificates = None,
-    fail_on: options.FailOn = "refuted,undecided",
+    fail_on: options.FailOn = None,
     scheduler: options.Scheduler = None,
     bare: options.Bare = False,
     survey: Annotated[
@@ -43,9 +43,10 @@ def check(
 
     if (given or integers or constants) and all(map(is_path, inputs)):
         raise InputError("--given, --integers and --constants apply to a formula; a file states its own")
+    failing = options.failing_verdicts(fail_on)
     runner = Runner(settings_for(effort, timeout, seed, device, certificates), jobs, scheduler, explain, mutate)
     collection = collect(inputs, [text.strip() for text in given or ()], names(integers), names(constants))
-    finish(run_with_progress(runner, collection), format, fail_on, bare)
+    finish(run_with_progress(runner, collection), format, failing, bare)
 
 
 def _survey(inputs: list[str], format: str) -> None:

@@ -21,4 +21,4 @@ def recheck(
     files = rechecking.certificate_files(folders)
     with progress_bar(len(files)) as progress:
         report = rechecking.recheck(files, timeout, jobs, progress)
-    finish(report, format, ",".join(report.fail_on))
+    finish(report, format, report.fail_on)

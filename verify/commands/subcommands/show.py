@@ -44,8 +44,10 @@ def show(
         )
     runner = Runner(Settings(timeout, seed, str(device), certificates=certificates), jobs)
     report = run_with_progress(runner, Collection(with_premises([known[name]], known)))
-    if report.errors:
-        raise report.errors[0]
+    if report.unreadable:
+        raise report.unreadable[0]
     if report.unfinished:
         raise typer.Exit(report.status)
     print(story(name, {result.name: result for result in report.results}, known))
+    if report.errors:
+        raise report.errors[0]

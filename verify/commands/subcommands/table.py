@@ -42,3 +42,5 @@ def table(
     with progress_bar(len(plan)) as progress:
         tables += plan.built(jobs, progress)
     print(*write_tables(tables, out, bare, plan.files), sep="\n")
+    for error in plan.unsaved:
+        raise error

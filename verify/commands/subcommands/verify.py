@@ -22,7 +22,7 @@ def verify(
     seed: options.Seed = 0,
     device: options.Device = options.Devices.auto,
     certificates: options.Certificates = None,
-    fail_on: options.FailOn = "refuted,undecided",
+    fail_on: options.FailOn = None,
     scheduler: options.Scheduler = None,
     bare: options.Bare = False,
     list_only: Annotated[bool, typer.Option("--list", help="Print the claims' names, and check nothing.")] = False,
@@ -42,7 +42,8 @@ def verify(
         print("\n".join(check.name for check in selected))
         return
     settings = settings_for(effort, timeout or options.PAPER_SECONDS[effort], seed, device, certificates)
+    failing = options.failing_verdicts(fail_on)
     runner = Runner(settings, jobs, scheduler, explain, mutate)
     report = run_with_progress(runner, Collection(with_premises(selected, known)))
     wanted = {check.name for check in selected}
-    finish(replace(report, results=[r for r in report.results if r.name in wanted or r.change]), format, fail_on, bare)
+    finish(replace(report, results=[r for r in report.results if r.name in wanted or r.change]), format, failing, bare)

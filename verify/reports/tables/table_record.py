@@ -11,6 +11,7 @@ from ....numerics.certified.rounding import outward
 from ....theory.terms.claim import Claim
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term
+from ...records.making import Display
 
 if TYPE_CHECKING:
     from sympy import Basic
@@ -49,7 +50,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(Display):
     """Columns of numbers are aligned right. Widths and page breaks are worked out from the content."""
 
     name: str  # Of its file, and by default of its label.

@@ -56,7 +56,7 @@ def verdict_table(report: Report) -> Table:
         ]
         for result in report.results
     ]
-    rows += [[error.location, "", "unreadable", error.cause] for error in report.errors]
+    rows += [[error.location, "", "unreadable", error.cause] for error in report.unreadable]
     unfinished = f"; {report.unfinished:,} not finished" if report.unfinished else ""
     note = f"{', '.join(report.tally)}{unfinished}." if report.results else ""
     return Table("verdicts", "Claims and their verdicts.", ["Claim", "Statement", "Verdict", "Evidence"], rows, note)

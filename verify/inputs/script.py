@@ -1,0 +1,191 @@
+"""A Python file of claims. Each claim that it makes is checked, or is a part of a check, or is an error."""
+
+import ast
+import runpy
+import sys
+import traceback
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+from ...theory.errors import InputError
+from ...theory.formula.scaled_bound import ScaledBound
+from ...theory.source import read_source
+from ...theory.terms.claim import Claim
+from ..checks.kinds.entry import Entry
+from ..checks.scaling import ScalingCheck
+from ..kernel.goal import Fails
+from ..records.collection import Collection
+from ..records.making import Display, Made, recording
+from ..records.protocol import Check
+from ..records.wording import file_and_line
+from .checkable import as_check, is_checkable
+from .object_graph import Labelled, contents, used_by, walk
+
+MAX_YIELDED = 10_000
+_MAKERS = frozenset({"claim", "Formula", "Reduction", "Sampled", "Cited", "ScalingCheck"})
+_RUN_NAME = "<run_path>"
+_script_folders: set[Path] = set()
+
+
+def _is_stated(value: object) -> bool:
+    return is_checkable(value) or isinstance(value, Fails | ScaledBound)
+
+
+def _folder_of(module: object) -> Path | None:
+    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+    return Path(file).parent if isinstance(file, str) else None
+
+
+def _import_from(folder: Path) -> None:
+    """Forget the neighbours of scripts in other folders, whose names this one's may share."""
+    others = _script_folders - {folder}
+    for name, module in list(sys.modules.items()) if others else ():
+        if name != "__main__" and _folder_of(module) in others and (folder / f"{name}.py").exists():
+            del sys.modules[name]
+    _script_folders.add(folder)
+    sys.path.insert(0, str(folder))
+
+
+@contextmanager
+def _running(path: Path) -> Iterator[list[Made]]:
+    """What the user's code prints goes to standard error, clear of the report."""
+    try:
+        with redirect_stdout(sys.stderr), recording(str(path)) as made:
+            yield made
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        location = ":".join(map(str, [path, *(lines[-1:] or [getattr(error, "lineno", 1)])]))
+        if isinstance(error, InputError):
+            raise error.at(location) from None
+        raise InputError(f"{type(error).__name__}: {error}", location) from None
+
+
+@dataclass(frozen=True)
+class Script:
+    path: Path
+    namespace: Mapping[str, object]
+    made: list[Made]
+
+    @staticmethod
+    def run(path: Path) -> "Script":
+        read_source(path)
+        _import_from(path.resolve().parent)
+        with _running(path) as made:
+            namespace = runpy.run_path(str(path), run_name=_RUN_NAME)
+        return Script(path, {name: value for name, value in namespace.items() if name != "__builtins__"}, made)
+
+    def public_values(self) -> list[Labelled]:
+        """Each public global, and each item of one that is a list, once."""
+        found: dict[int, Labelled] = {}
+        for name, value in self.namespace.items():
+            if not name.startswith("_"):
+                for label, item in self._contents(name, value) if isinstance(value, list | tuple) else [(name, value)]:
+                    found.setdefault(id(item), (label, item))
+        return list(found.values())
+
+    def _is_own(self, value: object) -> bool:
+        """Defined in the script, or in a module beside it."""
+        home = value if isinstance(value, ModuleType) else sys.modules.get(getattr(value, "__module__", ""))
+        return getattr(value, "__module__", "") == _RUN_NAME or _folder_of(home) == self.path.resolve().parent
+
+    def _contents(self, label: str, value: object) -> list[Labelled]:
+        return contents(label, value, self._is_own)
+
+    def _held(self, label: str, value: object) -> list[Labelled]:
+        if _is_stated(value) or isinstance(value, Display):
+            return []
+        # A library's iterator, such as a file, may block or do work.
+        is_plain = type(value).__module__ in ("builtins", "itertools") or self._is_own(type(value))
+        if not (label and is_plain and isinstance(value, Iterator)):
+            return self._contents(label, value)
+        items = list(islice(value, MAX_YIELDED + 1))
+        if len(items) > MAX_YIELDED and any(map(_is_stated, items)):
+            raise InputError(f"{label} yields more than {MAX_YIELDED:,} items; put them in a list")
+        return [*self._contents(label, items), *self._contents(label, value)]
+
+    def _parts(self, wholes: Iterable[object], through_code: bool) -> Mapping[int, Labelled]:
+        def opened(_: str, value: object) -> list[Labelled]:
+            if isinstance(value, FunctionType) and through_code and self._is_own(value):
+                return [("", item) for item in used_by(value) if not isinstance(item, ModuleType)]
+            return [] if isinstance(value, Claim) else self._contents("", value)
+
+        return walk((part for whole in wholes for part in opened("", whole)), opened)
+
+    def checks(self) -> Collection:
+        with _running(self.path) as made_later:
+            held = walk(self.namespace.items(), self._held)
+        made = [*self.made, *made_later]
+        public = {id(value): (label, value) for label, value in self.public_values() if is_checkable(value)}
+        named = {key: public.get(key, entry) for key, entry in held.items() if _is_stated(entry[1])}
+        stated = named | {id(item): ("", item) for item in self._dropped(made, held)}
+        values = [value for _, value in stated.values()]
+        parts, used = (self._parts(values, through_code) for through_code in (False, True))
+        places = {id(item): f"{self.path}:{lines[0]}" for item, lines in made}
+        found = Collection()
+        for key, (label, value) in stated.items():
+            if key in public or key not in (used if isinstance(value, Claim | Fails) else parts):
+                found.checks.append(_as_check(value, label, places))
+        builders = self._parts([self.namespace.get("TABLES")], through_code=True)
+        functions = (value for _, value in (*used.values(), *builders.values()) if isinstance(value, FunctionType))
+        lines = {f.__code__.co_firstlineno for f in functions if f.__code__.co_filename == str(self.path)}
+        found.errors += self._never_run(ast.parse(read_source(self.path)), lines.union(*(m.lines for m in made)))
+        found.errors += _ambiguous_premises(found)
+        return found
+
+    def _dropped(self, made: list[Made], held: Mapping[int, Labelled]) -> Iterator[object]:
+        """What was made and then lost, as by assigning twice to one name, unless a copy of it was kept."""
+        kept = [value for _, value in held.values() if _is_stated(value) or isinstance(value, Display)]
+        kept += [value for _, value in self._parts(kept, through_code=True).values()]
+        claims = {value for value in kept if isinstance(value, Claim)}
+        # `dataclasses.replace` hands the very same location to the copy.
+        places = {id(value.location) for value in kept if isinstance(value, Entry)}
+        for item, _ in made:
+            if isinstance(item, Claim) and item not in claims:
+                claims.add(item)
+                yield item
+            elif isinstance(item, Entry) and id(item.location) not in places:
+                places.add(id(item.location))
+                if Path(file_and_line(item.location)[0]).name == self.path.name:
+                    yield item
+
+    def _never_run(self, node: ast.AST, run: set[int]) -> Iterator[InputError]:
+        """Code that holds claims of its own, and that neither the script nor one of its checks has used."""
+        if isinstance(node, ast.If) and "__name__ == '__main__'" in ast.unparse(node.test):
+            remedy = "that block is not run, so move it out"
+        elif isinstance(node, ast.FunctionDef | ast.Lambda):
+            required = node.args.args[: len(node.args.args) - len(node.args.defaults)]
+            if any(argument.arg not in ("self", "cls") for argument in required):
+                return
+            remedy = "nothing calls that function, so assign its result to a name"
+        else:
+            yield from (error for child in ast.iter_child_nodes(node) for error in self._never_run(child, run))
+            return
+        calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
+        making = next((call for call in calls if ast.unparse(call.func).rpartition(".")[2] in _MAKERS), None)
+        if making and run.isdisjoint(getattr(part, "lineno", 0) for part in ast.walk(node)):
+            yield InputError(f"this claim is never made: {remedy}", f"{self.path}:{making.lineno}")
+
+
+def _as_check(value: object, label: str, places: Mapping[int, str]) -> Check:
+    if isinstance(value, ScaledBound):
+        return ScalingCheck(value)
+    if isinstance(value, Fails):
+        return as_check(replace(value.claim, expect="fails", location=places.get(id(value.claim), "")), label)
+    if isinstance(value, Claim):
+        value = replace(value, location=value.location or places.get(id(value), ""))
+    assert is_checkable(value)
+    return as_check(value, label)
+
+
+def _ambiguous_premises(found: Collection) -> Iterator[InputError]:
+    uses = Counter(check.name for check in found.checks)
+    for check in found.checks:
+        for name in getattr(check, "rests_on", ()):
+            if uses[name] > 1:
+                cause = f"{check.name} rests on {name!r}, but {uses[name]} checks have that name"
+                yield InputError(cause, check.heading().location)
