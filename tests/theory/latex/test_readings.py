@@ -10,7 +10,8 @@ import pytest
 from boundcheck.numerics.search.reference import reference_value
 from boundcheck.theory.errors import InputError
 from boundcheck.theory.formula.reader import read_relations
-from boundcheck.theory.latex.reading.chains import contents
+from boundcheck.theory.latex.reading.chains import Splitter
+from boundcheck.theory.latex.reading.links import contents
 from boundcheck.theory.latex.reading.names import Names
 from boundcheck.theory.latex.reading.steps import Context, Setting, read_step
 from boundcheck.theory.latex.syntax.displays import find_displays
@@ -64,6 +65,12 @@ def test_cases_are_read_and_none_is_misread(name):
     cases = tomllib.loads((CASES / f"{name}.toml").read_text(encoding="utf-8"))["formula"]
     outcomes = {case["latex"]: outcome(case) for case in cases}
     assert {latex: found for latex, found in outcomes.items() if found != "right"} == {}
+
+
+def test_the_audit_refuses_whatever_the_splitter_loses(monkeypatch):
+    monkeypatch.setattr(Splitter, "_tail", lambda *_: None)
+    with pytest.raises(InputError, match="is part of no relation, condition or remark"):
+        read(r"x^2 \ge x \quad \text{for } x \ge 1")
 
 
 def test_a_misreading_would_be_noticed():

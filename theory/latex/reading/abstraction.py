@@ -28,7 +28,9 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     if node.is_bracket("\\lVert"):
         return _scripted(reader, (node,), "norm", nonnegative=True), i + 1
     if node.is_bracket("\\langle"):
-        return _scripted(reader, (node,), "inner"), i + 1
+        parts = split(node.inside, ",")
+        is_square = len(parts) == 2 and parts[0] == parts[1] and not node.sub
+        return _scripted(reader, (node,), "inner", nonnegative=is_square), i + 1
     if node.is_bracket("\\lvert"):
         return _bars(reader, node), i + 1
     if node.is_name or node.is_sign(*NAMED):
@@ -49,7 +51,7 @@ def _scripted(reader: Reader, row: Row, prefix: str, **known: bool) -> Term:
     content = bare[1:] if row[0].kind != "bracket" and len(row) > 1 else bare
     if last.has_scripts and len(row) > 1 and (last.sub or last.primes or not exponent):
         known = {}
-    return reader.raised(reader.scalar(bare, prefix, content, "", **known), Node("sign", "", sup=exponent))
+    return reader.raised(reader.scalar(bare, prefix, content, **known), Node("sign", "", sup=exponent))
 
 
 def is_nonnegative(reader: Reader, term: Term | None) -> bool:
@@ -66,8 +68,13 @@ def is_nonnegative(reader: Reader, term: Term | None) -> bool:
     return term is E or term.op in ("abs", "sqrt", "exp", "cosh", "pi")
 
 
+def _is_at_most_one(reader: Reader, term: Term | None) -> bool:
+    return term is not None and term.name in reader.scalars and reader.scalars[term.name].at_most_one
+
+
 def probe(reader: Reader, row: Row) -> Term | None:
     """The body of an operator if it can be read. Raises if it may be no number, for then neither is the whole."""
+    was_probing, reader.is_probing = reader.is_probing, True
     try:
         return reader.term(row)
     except (NotScalarError, TooDeepError):
@@ -78,6 +85,8 @@ def probe(reader: Reader, row: Row) -> Term | None:
         ):
             raise
         return None
+    finally:
+        reader.is_probing = was_probing
 
 
 def _bars(reader: Reader, node: Node) -> Term:
@@ -90,7 +99,9 @@ def _bars(reader: Reader, node: Node) -> Term:
     if node.sub or (len(inside) == 1 and "\\mathcal" in first.marks and not usage.role(first)):
         return _scripted(reader, (node,), "size", nonnegative=not node.sub)
     try:
-        return reader.raised(call("abs", reader.term(inside)), node)
+        term = reader.term(inside)
+        reader.sorts.check_numbers(term, reader.spellings)
+        return reader.raised(call("abs", term), node)
     except NotScalarError:
         is_length = all(usage.ends_in_vector(part) for part in split(inside, "+-") if part)
         return _scripted(reader, (node,), "length" if is_length else "bars", nonnegative=is_length)
@@ -157,16 +168,31 @@ def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
         argument.text == "[" or (not argument.has_scripts and (i + 2 == len(row) or is_expectation(row, i + 2)))
     )
     if argument and is_closed:
+        # A display that has E[X^2] too means something else by E[X]^2.
+        if (inner := _power_inside(argument)) and (node, inner) not in reader.usage.applications:
+            reader.has_power_of_mean = True
+            argument = inner if reader.takes_powers_inside else argument
         body = probe(reader, split(argument.inside, ["|", "\\mid", ";"])[0])
         square = replace(argument, text="[", closing="]")
-        return _scripted(reader, (node, square), "mean", nonnegative=is_nonnegative(reader, body)), i + 2
+        known = {"nonnegative": is_nonnegative(reader, body), "at_most_one": _is_at_most_one(reader, body)}
+        return _scripted(reader, (node, square), "mean", **known), i + 2
     if i + 1 == len(row):
         raise InputError(f"{latex((node,))} lacks an operand")
     whole = (node, Node("bracket", "[", (row[i + 1 :],), "]"))
     is_unsigned = is_nonnegative(reader, probe(reader, row[i + 1 :]))
     # Whether it covers the other factors or not, so it is kept apart from the bracketed form that does.
-    key = latex(whole if i + 2 == len(row) and not argument else row[i:])
+    key = whole if i + 2 == len(row) and not argument else row[i:]
     return reader.scalar(row[i:], "mean", row[i + 1 :], key, nonnegative=is_unsigned), len(row)
+
+
+def _power_inside(argument: Node) -> Node | None:
+    """`[X^2]` for `[X]^2`. Nobody means that with a condition inside, or with a compound exponent."""
+    inside = argument.inside
+    if len(argument.sup) != 1 or argument.sup[0].kind not in ("letter", "number") or has_separator(inside):
+        return None
+    is_atom = len(inside) == 1 and inside[0].kind in ("letter", "bracket") and not inside[0].sup
+    base = inside[0] if is_atom else Node("bracket", "(", (inside,), ")")
+    return replace(argument, rows=((replace(base, sup=argument.sup),),), sup=())
 
 
 def _call(reader: Reader, row: Row, i: int) -> Factor | None:

@@ -48,6 +48,8 @@ class Conditions:
                 else:
                     self.comparisons.append(subject + piece[cut:])
             subjects = []
+        if subjects and has_relation(row):
+            raise InputError(f"{latex(subjects[-1])} is left over in {latex(row)}; state each condition in full")
 
     def _integer_range(self, subject: Row, first: Row, last: Row) -> None:
         self.integers.add(_name(subject))
@@ -62,7 +64,8 @@ class Conditions:
         if len(parts) == 2 and node.text in "([" and node.closing in ")]":
             lower = parts[0] + (_BELOW if node.text == "(" else _AT_MOST) if latex(parts[0]) != "-\\infty" else ()
             upper = (_BELOW if node.closing == ")" else _AT_MOST) + parts[1] if "\\infty" not in latex(parts[1]) else ()
-            self.comparisons += [lower + subject + upper] * bool(lower or upper)
+            if lower or upper:
+                self.comparisons.append(lower + subject + upper)
         elif len(parts) == 1 and node.is_bracket("["):
             self._integer_range(subject, _ONE, parts[0])
         elif node.is_bracket("\\{") and parts and (last := _last_of_list(parts[0], rest)) and not rest:
@@ -87,7 +90,8 @@ class Conditions:
             bound = _AT_LEAST + _ONE
         if script and not bound:
             return False
-        self.comparisons += [subject + bound] * bool(bound)
+        if bound:
+            self.comparisons.append(subject + bound)
         self.roles[_name(subject)] = "real"
         self.integers |= set() if node.text == "R" else {_name(subject)}
         return True

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...errors import InputError
 from ...formula.reader import read_term
 from ...terms.term import OO, PI, ZERO, E, Term, add, call, div, mul, neg, power, sym
-from ..syntax.nodes import Factor, Node, Row, adds_a_number, check_depth, has_label, latex, letters, split
+from ..syntax.nodes import Factor, Node, Row, adds_a_number, check_depth, latex, letters, split
 from ..syntax.symbols import EXTREMA, FUNCTIONS, KNOWN
 from . import abstraction, big_operators, functions
 from .names import Scalar, family, identity, is_star, plain_name
@@ -27,6 +27,8 @@ class ScalarReader(Reader):
             return self.named_rows[row]
         if not row:
             raise InputError("an expression is missing")
+        if scripted := [node for node in row if node.is_sign("+", "-", "/", *_LATTICE) and node.has_scripts]:
+            raise InputError(f"the scripts of {latex((scripted[0],))} are not read; name its term with `let`")
         for sign, name in _LATTICE.items():
             if len(parts := split(row, [sign])) > 1:
                 if any(node.is_sign("+", "-", *set(_LATTICE) - {sign}) for node in row):
@@ -45,7 +47,7 @@ class ScalarReader(Reader):
 
     def product(self, row: Row) -> Term:
         first, i = self.factor(row, 0)
-        factors = [first]
+        factors, read = [first], [first]
         while i < len(row):
             node = row[i]
             if node.is_sign("/"):
@@ -60,10 +62,12 @@ class ScalarReader(Reader):
             is_explicit = node.is_sign("\\cdot", "*") and not node.has_scripts
             factor, i = self._signed_factor(row, i + 1) if is_explicit else self.factor(row, i)
             factors.append(factor)
+            read.append(factor)
         if sum(bool(factor.free & self.of_matrices) for factor in factors) > 1:
             raise NotScalarError(
                 f"the factors of {latex(row)} may be matrices; if they are numbers, name them with `let`"
             )
+        self.sorts.check_product(row, read, self.spellings, counts_capitals=not self.is_probing)
         return mul(*factors)
 
     def _signed_factor(self, row: Row, i: int) -> Factor:
@@ -164,7 +168,7 @@ class ScalarReader(Reader):
 
     def _letter(self, node: Node) -> Term:
         name = identity(node)
-        exponent = () if has_label(node) else node.sup
+        exponent = () if self.usage.has_index_above(node) else node.sup
         base = replace(node, sup=() if exponent else node.sup)
         if node.token.text == "\\exp" and exponent:
             return call("exp", self.term(exponent))
@@ -178,7 +182,11 @@ class ScalarReader(Reader):
         elif name not in self.bound and (objection := self.usage.objection(node)):
             raise NotScalarError(objection)
         else:
+            if name not in self.bound:
+                self.sorts.check_letter(node)
             term = self._symbol(base)
+        if exponent:
+            self.sorts.check_power(node, term, self.spellings)
         return power(term, self.term(exponent)) if exponent else term
 
     def _symbol(self, node: Node) -> Term:

@@ -38,9 +38,9 @@ def plain_name(node: Node) -> str | None:
     subscript = _subscript(node.sub) if node.sub else ""
     if subscript is None:
         return None
-    parts = [family(node), subscript, "star" * is_star(node.sup), *["prime"] * node.primes]
+    parts = [family(node), subscript, "star" if is_star(node.sup) else "", *["prime"] * node.primes]
     name = "_".join(filter(None, parts)).replace("-", "_")
-    return name + "_" * (name in _RESERVED)
+    return f"{name}_" if name in _RESERVED else name
 
 
 def identity(node: Node) -> str:
@@ -61,7 +61,8 @@ class Scalar:
 
     @property
     def facts(self) -> list[Relation]:
-        return [nonnegative(sym(self.name))] * self.nonnegative + [below(sym(self.name), ONE)] * self.at_most_one
+        bounds = ((nonnegative(sym(self.name)), self.nonnegative), (below(sym(self.name), ONE), self.at_most_one))
+        return [bound for bound, is_known in bounds if is_known]
 
 
 class Names:

@@ -32,7 +32,8 @@ def summands(row: Row, merge: bool = True) -> list[Row]:
         reach = min((binder[letter] for letter in loose_letters(part) if letter in binder), default=k) if binder else k
         while starts and starts[-1] > reach:
             starts.pop()
-        starts += [k] * (reach == k)
+        if reach == k:
+            starts.append(k)
         binder |= dict.fromkeys(_bound_letters(part), k)
     return _pieces(row, [cuts[k] for k in starts])
 

@@ -1,22 +1,27 @@
 """One relation of a display, under its hypotheses, as a claim about real numbers."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from ...errors import InputError
 from ...formula.claim_reader import make_claim
 from ...formula.reader import check_relation, check_term
-from ...terms.claim import Claim
+from ...terms.claim import Claim, free_names
 from ...terms.relation import Relation
 from ...terms.term import PI, E, Term, add, all_subterms, call, has_minus_sign, neg
 from ..syntax.nodes import Node, Row, latex, letters, rows_within, sides, split, walk
 from ..syntax.rows import finished
 from ..syntax.symbols import DEFINITION, RELATIONS
-from .chains import Link
+from ..syntax.tokens import Token
 from .conditions import Conditions
 from .expression import ScalarReader
 from .functions import ORDER, without_orders
-from .names import Names, Scalar, family, identity
+from .hints import hints
+from .links import Link
+from .names import Names, Scalar, family, identity, plain_name
 from .reader_state import Reader
+from .sorts import Sorts
 from .usage import Usage, is_order
 
 _INDICES = frozenset("ijknst")
@@ -33,6 +38,15 @@ class Setting(Conditions):
 
 
 @dataclass(frozen=True)
+class Aside:
+    """A relation that stands beside a step as a reason for it, or as what may be a second conclusion."""
+
+    latex: str
+    claim: Claim
+    is_general: bool  # It has letters of its own, as when a known inequality is quoted.
+
+
+@dataclass(frozen=True)
 class Reading:
     claim: Claim  # Its hypotheses end with what is known of the scalars.
     scalars: tuple[Scalar, ...]  # With any of these, a counterexample refutes nothing.
@@ -42,29 +56,55 @@ class Reading:
     has_order: bool  # It has O(...).
     is_stronger: bool  # The claim implies the step, and may say more.
     has_odd_root: bool
+    asides: tuple[Aside, ...]
+    lets: Mapping[str, Term]
+    rival: "Reading | None" = None  # With each E[X]^2 read as E[X^2].
 
 
 class Context:
     """All the links of a display, since a letter means one thing throughout it."""
 
-    def __init__(self, links: list[Link], names: Names) -> None:
-        self.names = names
+    def __init__(self, links: list[Link], names: Names, nearby: Sequence[Token] = ()) -> None:
+        self.links, self.names, self.hints = links, names, hints(nearby)
         self.sides = list(dict.fromkeys(side for link in links for side in (link.lhs, link.rhs)))
-        self.definitions = [row for link in links if (row := _definition(link))]
-        self._usages: dict[object, Usage] = {}  # Most steps have the same hypotheses.
+        self.letters = frozenset[str]().union(*map(letters, self.sides))
+        self._sorts: dict[object, Sorts] = {}  # Most steps have the same hypotheses.
 
-    def reader(self, setting: Setting) -> Reader:
+    def definitions(self, setting: Setting) -> list[Row]:
+        """`A := ...` is a hypothesis of the display's other steps."""
+        rows = [row for link in self.links if (row := _definition(link)) and self.is_definition(link, setting)]
+        named = (clause.row for link in self.links for clause in link.clauses if clause.kind == "definition")
+        return rows + [row for row in dict.fromkeys(named) if row[0].stem in self.letters]
+
+    def is_definition(self, link: Link, setting: Setting) -> bool:
+        """Any other link is a step, even if it is marked "def": so is one on a letter whose value is fixed already."""
+        if not link.defined or not _definition(link):
+            return link.defined is not None
+        earlier = takewhile(lambda other: other is not link, self.links)
+        if any(other.defined and other.defined[0] == link.defined[0] for other in earlier):
+            return False
+        name = identity(link.defined[0][0])
+        equated = [side for row in setting.comparisons + setting.standing for side in split(row, "=") if side != row]
+        fixed = {identity(side[0]) for side in equated if len(side) == 1 and side[0].is_name and not side[0].sup}
+        fixed.update(side.name for relation in setting.given if relation.op == "==" for side in relation.sides)
+        return name not in fixed and name not in setting.lets
+
+    def reader(self, setting: Setting, takes_powers_inside: bool) -> Reader:
         hypotheses = setting.comparisons + setting.standing
         compared = {
             identity(side[0]) for row in hypotheses for side in sides(row) if len(side) == 1 and side[0].is_name
         }
         compared.update(setting.integers, setting.constants, setting.lets, *(given.free for given in setting.given))
         rows = hypotheses + [row for row in setting.lets.values() if isinstance(row, tuple)]
-        key = (frozenset(setting.roles.items()), frozenset(compared), *rows)
-        if key not in self._usages:
-            self._usages[key] = Usage(setting.roles, compared, self.sides + rows)
-        reader = ScalarReader(self._usages[key], self.names, setting.constants)
-        reader.equations += [letters(row) for row in hypotheses + self.definitions if len(split(row, "=")) > 1]
+        numbers = frozenset((*setting.integers, *setting.constants))
+        key = (frozenset(setting.roles.items()), frozenset(compared), numbers, *rows)
+        if key not in self._sorts:
+            usage = Usage(setting.roles, compared, self.sides + rows, numbers)
+            is_inequality = any(link.sign.text not in ("=", "\\ne", DEFINITION) for link in self.links)
+            self._sorts[key] = Sorts(usage, self.hints, self.sides + rows, is_inequality)
+        reader = ScalarReader(self._sorts[key], self.names, setting.constants)
+        reader.takes_powers_inside = takes_powers_inside
+        reader.equations += [letters(row) for row in hypotheses + self.definitions(setting) if len(split(row, "=")) > 1]
         reader.equations += [frozenset(name.split("_")[0] for name in r.free) for r in setting.given if r.op == "=="]
         for name, row in setting.lets.items():
             reader.let(name, row)
@@ -73,20 +113,26 @@ class Context:
 
 def read_step(link: Link, context: Context, setting: Setting) -> Reading:
     """`setting` gains the conditions that the display states for this link."""
-    if link.chain.problem:
-        raise InputError(link.chain.problem)
-    for condition in link.chain.conditions:
-        setting.add(condition)
-    setting.unread += link.chain.unread
-    reader = context.reader(setting)
-    statement = _relations(reader, link.lhs, link.sign, link.rhs)
-    given = [relation.substitute(reader.lets) for relation in setting.given]
-    given += [relation for row in setting.comparisons for relation in _hypothesis(reader, row)]
-    given += _bearing(reader, setting.standing + context.definitions, statement, given)
+    offered = _obey(link, setting, context.letters)
+    reader = context.reader(setting, takes_powers_inside=False)
+    reading = _reading(link, reader, setting, offered, context.definitions(setting))
+    if not reader.has_power_of_mean:
+        return reading
+    reader = context.reader(setting, takes_powers_inside=True)
+    return replace(reading, rival=_reading(link, reader, setting, offered, context.definitions(setting)))
+
+
+def _reading(link: Link, reader: Reader, setting: Setting, offered: list[Row], definitions: list[Row]) -> Reading:
+    sign = replace(link.sign, text="=") if link.sign.text == DEFINITION else link.sign
+    statement = _relations(reader, link.lhs, sign, link.rhs)
+    own = [relation.substitute(reader.lets) for relation in setting.given]
+    own += [relation for row in setting.comparisons for relation in _hypothesis(reader, row)]
+    background = setting.standing + definitions
+    given = own + _bearing(reader, background, statement, own)
     _check_numbers(setting, statement, given)
     free = {name for relation in statement + given for name in relation.free}
     scalars = [reader.scalars[name] for name in sorted(free & set(reader.scalars))] + _sequence_terms(reader, free)
-    setting.unread += _for_every_index(reader, statement, given)
+    unread = setting.unread + _for_every_index(reader, statement, given)
     declared = tuple(name for name in setting.constants if name in free)
     _check_constants(setting, reader, free)
     claim = make_claim(
@@ -95,14 +141,73 @@ def read_step(link: Link, context: Context, setting: Setting) -> Reading:
         setting.integers | {scalar.name for scalar in scalars if scalar.whole},
         [f"{name}({','.join(p for p in setting.constants[name] if p in free)})" for name in declared],
     )
-    indices = frozenset[str]().union(*(letters(node.sub) for name, node in reader.indexed.items() if name in free))
+    indexed = [row[0] for name, row in reader.spellings.items() if name in free and plain_name(row[0]) == name]
+    indices = frozenset[str]().union(*(letters(node.sub) for node in indexed))
     hidden = indices & {p for name in declared for p in setting.constants[name]}
-    setting.unread += [f"the dependence of a constant on the subscript {name}" for name in sorted(hidden)]
+    unread += [f"the dependence of a constant on the subscript {name}" for name in sorted(hidden)]
     has_order = any(_has_order(side) for side in (link.lhs, link.rhs))
     is_stronger = _has_order(link.lhs) and link.sign.text != "="
     return Reading(
-        claim, tuple(scalars), declared, indices, tuple(setting.unread), has_order, is_stronger, reader.has_odd_root
+        claim=claim,
+        scalars=tuple(scalars),
+        declared=declared,
+        indices=indices,
+        unread=tuple(unread),
+        has_order=has_order,
+        is_stronger=is_stronger,
+        has_odd_root=reader.has_odd_root,
+        asides=tuple(_aside(reader, row, claim, background) for row in offered),
+        lets=reader.lets,
     )
+
+
+def _obey(link: Link, setting: Setting, mentioned: frozenset[str]) -> list[Row]:
+    """Adds the link's conditions to the setting. Returns the relations beside it that must be shown, not assumed."""
+    offered = Conditions()
+    for clause in sorted(link.clauses, key=lambda clause: (clause.kind != "refusal", clause.kind == "range")):
+        if clause.kind == "refusal":
+            raise InputError(clause.text)
+        if clause.kind == "range" and not letters(clause.row) & mentioned:
+            raise InputError(f"{latex(clause.row)} has no letter of the formula; put \\text{{for}} before a condition")
+        if clause.kind == "doubt":
+            setting.unread.append(clause.text)
+        elif clause.kind == "reason" or (clause.kind == "range" and _may_be_concluded(clause.row, link, setting)):
+            offered.add(clause.row)
+        elif clause.kind in ("condition", "range"):
+            setting.add(clause.row)
+    setting.unread += offered.unread + [f"that {name} is an integer" for name in offered.integers - setting.integers]
+    if (link.sign.text == DEFINITION or link.is_by_definition) and letters(link.lhs) != letters(link.rhs):
+        setting.unread.append("the definition that it rests on")
+    return offered.comparisons
+
+
+def _may_be_concluded(row: Row, link: Link, setting: Setting) -> bool:
+    """A bare range is a condition if it is the first word on some letter. Otherwise it may be a second conclusion."""
+    found = Conditions()
+    found.add(row)
+    if found.integers or found.roles or found.unread:
+        return False
+    ranges = [clause.row for clause in link.clauses if clause.kind == "range"]
+    earlier = Conditions()
+    for other in ranges:
+        earlier.add(other)
+    stated = setting.comparisons + setting.standing
+    stated = [other for other in stated if other not in earlier.comparisons or other in found.comparisons]
+    known = {identity(node) for other in stated for node in walk(other) if node.is_name}
+    known = known.union(setting.lets, *(relation.free for relation in setting.given))
+    return {identity(node) for node in row if node.is_name} - {"pi_", "e_"} <= known
+
+
+def _aside(reader: Reader, row: Row, step: Claim, background: list[Row]) -> Aside:
+    try:
+        relations = _hypothesis(reader, row)
+    except InputError as error:
+        raise InputError(f"in the remark {latex(row)}: {error.cause}") from None
+    given = [*step.given, *_bearing(reader, background, relations, list(step.given))]
+    free = free_names(relations)
+    facts = [fact for name in sorted(free & set(reader.scalars)) for fact in reader.scalars[name].facts]
+    claim = make_claim(relations, dict.fromkeys(given + facts), step.integers, ())
+    return Aside(latex(row), claim, not free <= set(step.variables))
 
 
 def _bearing(reader: Reader, rows: list[Row], statement: list[Relation], given: list[Relation]) -> list[Relation]:
@@ -156,12 +261,8 @@ def _has_order(row: Row) -> bool:
 
 
 def _definition(link: Link) -> Row | None:
-    """`A := ...` is a hypothesis of the display's other steps."""
-    for name, value in ((link.lhs, link.rhs), (link.rhs, link.lhs)):
-        is_letter = len(name) == 1 and name[0].is_name and not name[0].sup and name[0].stem not in letters(value)
-        if link.sign.text == DEFINITION and is_letter:
-            return (*name, Node("sign", "="), *value)
-    return None
+    name, value = link.defined or ((), ())
+    return (*name, Node("sign", "="), *value) if len(name) == 1 and name[0].is_name and not name[0].sup else None
 
 
 def _hypothesis(reader: Reader, row: Row) -> list[Relation]:
@@ -194,7 +295,7 @@ def _bounded_by_orders(left: Term, op: str, right: Term) -> list[Relation]:
     if op == "<~":
         return [Relation(add(*own), op, add(*main, size)), *relations]
     excess = call("abs", gap) if op == "==" else gap if op == "<=" else neg(gap)
-    return [Relation(excess, "<~", size)] * bool(own or main or not absorbed) + relations
+    return [Relation(excess, "<~", size), *relations] if own or main or not absorbed else relations
 
 
 def _sequence_terms(reader: Reader, free: set[str]) -> list[Scalar]:
@@ -211,7 +312,7 @@ def _sequence_terms(reader: Reader, free: set[str]) -> list[Scalar]:
 
 def plain_term(row: Row) -> Term:
     """A formula in real letters alone."""
-    reader = ScalarReader(Usage({}, (), [row]), Names(), {})
+    reader = ScalarReader(Sorts(Usage({}, (), [row]), {}, [row], is_inequality=True), Names(), {})
     term = check_term(reader.term(row))
     if reader.scalars or any(part.op == ORDER for part in all_subterms(term)):
         raise InputError(f"{latex(row)} is not a formula in real letters")

@@ -1,6 +1,7 @@
 """What each letter of a display is: from declarations, from hypotheses, and from how the display uses it."""
 
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Literal
 
 from ...errors import InputError
@@ -9,6 +10,7 @@ from ..syntax.symbols import BIG_OPERATORS, FONTS, FUNCTIONS, GREEK
 from .names import family, identity, is_star
 
 Role = Literal["real", "function", "vector", "matrix", "set", "sequence", "random"]
+INDEXED_ABOVE = "^"  # Follows the name of a sequence that is declared as `x^k`.
 _ARITHMETIC = ("+", "-", "/", "\\cdot", "!", "\\sum", "\\prod", ",", *FUNCTIONS)
 # Letters that so often name a function that `f^2(x + 1)` may be the square of a call.
 _FUNCTION_LETTERS = {*"fghuvwFJQUVW", "ell", "phi", "varphi", "psi", "chi", "Phi", "Psi"}
@@ -40,9 +42,12 @@ def _is_transposed(node: Node) -> bool:
 
 
 class Usage:
-    def __init__(self, declared: Mapping[str, Role], compared: Iterable[str], rows: Iterable[Row]) -> None:
+    def __init__(
+        self, declared: Mapping[str, Role], compared: Iterable[str], rows: Iterable[Row], numbers: Iterable[str] = ()
+    ) -> None:
         """`compared` names the letters that a hypothesis compares with something, which shows them to be numbers."""
         self.declared, self.compared = declared, set(compared)
+        self.known_numbers = set(numbers)  # Declared as integers or constants.
         self.called: set[str] = set()  # Without subscripts: `f_t(x)` makes `f_s(x + 1)` a call too.
         self.functions: set[str] = set()  # With them: `\lambda_1(A)` leaves `\lambda` a number.
         self.operands: set[str] = set()
@@ -60,6 +65,7 @@ class Usage:
             self._note_transposes(part)
         self._note_operands(rows)
         nodes = [node for part in parts for node in part]
+        self.applications = {pair for part in parts for pair in pairwise(part)}
         # Whether T is anything but a superscript.
         self.has_plain_t = sum(node.text == "T" for node in nodes) > sum(latex(node.sup) == "T" for node in nodes)
         self.beside_numbers = {name for part in parts for name in _beside_numbers(part)}
@@ -75,6 +81,9 @@ class Usage:
         role = self.declared.get(identity(node)) or self.declared.get(family(node))
         inherited = self.declared.get(node.stem)
         return role or (None if inherited == "real" and set(node.marks) & set(FONTS) else inherited)
+
+    def has_index_above(self, node: Node) -> bool:
+        return has_label(node) or (bool(node.sup) and family(node) + INDEXED_ABOVE in self.declared)
 
     def is_real(self, node: Node) -> bool:
         return self.role(node) == "real" or (self.role(node) is None and identity(node) in self.compared)
@@ -185,7 +194,9 @@ class Usage:
                 else:
                     # With only `x` in a norm, `x_1` is one of its entries; with `x_t`, every `x_s` is a vector.
                     is_family = node.sub or node.stem[0].isupper()
-                    self.enclosed |= {identity(node), node.stem + "^", *[family(node) + "_"] * bool(is_family)}
+                    self.enclosed |= {identity(node), node.stem + "^"}
+                    if is_family:
+                        self.enclosed.add(family(node) + "_")
             if node.rows and node.text != "\\sqrt" and not (i and family(row[i - 1]) in self.called):
                 self._enclose(node.inside)
 

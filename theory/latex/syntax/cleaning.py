@@ -1,12 +1,13 @@
-"""Dropping what only affects a formula's looks, and giving each sign one spelling."""
+"""Dropping what only affects a formula's looks, setting its annotations apart, and giving each sign one spelling."""
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 from ...errors import InputError
 from ...formula.reader import MAX_LENGTH, latin_name
 from .nodes import check_depth
-from .symbols import BARS, BRACKETS, DEFINITION, FUNCTIONS, GREEK, SYNONYMS
+from .symbols import BARS, BRACKETS, DEFINITION, FUNCTIONS, GREEK, OTHER_RELATIONS, RELATIONS, SYNONYMS
 from .tokens import Stream, Token, spelling
 
 _IGNORED = re.compile(
@@ -16,7 +17,19 @@ _IGNORED = re.compile(
     r"|shove(left|right)|delimsize|protect|small|footnotesize|negthinspace|middle|[bB]igg?m?"
     r"|(begin|end)\{(split|aligned|gathered|multlined)\}|end\{alignedat\})"
 )
-_WITH_IGNORED_ARGUMENT = re.compile(r"\\(tag|[vh]?phantom|vspace|color|textcolor|begin\{alignedat\})")
+# The only commands whose arguments are dropped. None of these puts its argument on the page.
+_WITH_UNSEEN_ARGUMENT = re.compile(r"\\([vh]?phantom|[vh]space|color|textcolor|begin\{alignedat\})")
+_SPACE_LEFT_BY = {"\\hspace": "\\quad", "\\phantom": "\\,", "\\hphantom": "\\,"}
+_OPTIONS = {
+    "\\displaybreak": r"[0-4]", "\\MoveEqLeft": r"[0-9.]+", "\\smash": "[tb]+",
+    **{f"\\begin{{{name}}}": "[tbc]" for name in ("aligned", "alignedat", "gathered", "multlined")},
+    **dict.fromkeys(("\\color", "\\textcolor"), "[A-Za-z]+"),
+    "\\footnote": "[0-9]+",
+    "\\\\": r"[-+.0-9 ]*(pt|e[mx]|[mc]m|in|\\jot|\\[a-z]*skip[a-z]*) *",
+}  # fmt: skip
+_MAX_OPTION_TOKENS = 16
+_PROSE = ("\\tag", "\\footnote", "\\intertext", "\\shortintertext")
+_STACKS = ("\\overset", "\\stackrel", "\\underset")
 _SIDED = re.compile(r"\\m?(left|right)|\\[bB]igg?([lr])")
 _PAIRS = {
     ("<", "="): "\\le",
@@ -25,11 +38,26 @@ _PAIRS = {
     ("=", ":"): DEFINITION,
     ("\\not", "="): "\\ne",
 }
-_NAMES_A_DEFINITION = re.compile(r"def|\\Delta|\\(big|var)?triangle")
+_STYLE = re.compile(r"\\(math[a-z]+|text[a-z]*|[mh]box|rm|tiny|small|script[a-z]*)|[{}$. ]")
+_NAMES_A_DEFINITION = re.compile(r"(?i:def(n|inition)?)|\\Delta|\\(big|var)?triangle(up)?")
 _NAMES_A_LAW = re.compile(r"(\\(math[a-z]+|text[a-z]*|rm))?[{ ]*(d|D|law|dist\.?)\}*")
 
 
-def cleaned(tokens: list[Token]) -> list[Token]:
+@dataclass(frozen=True)
+class Annotation:
+    """Something on the page that is no part of a formula's own run of signs."""
+
+    command: str
+    content: list[Token]  # In math mode.
+    spanned: list[Token] = field(default_factory=list)  # By a brace.
+    position: int = 0  # How many of the display's cleaned tokens come before it.
+
+    @property
+    def is_on_a_relation(self) -> bool:
+        return self.command in _STACKS
+
+
+def cleaned(tokens: list[Token]) -> tuple[list[Token], list[Annotation]]:
     """Text and upright words become single tokens: `\\text{...}`, `\\mathrm{...}` and `\\label{...}`."""
     if faulty := next((token for token in tokens if token.fault), None):
         raise InputError(faulty.fault, faulty.place)
@@ -39,12 +67,15 @@ def cleaned(tokens: list[Token]) -> list[Token]:
         raise InputError(f"{number.group()} is typeset with Euler's e; write a power of 10, or put in spaces")
     _check_nesting(tokens)
     result: list[Token] = []
+    annotations: list[Annotation] = []
     for token in _cleaned(Stream(tokens)):
-        if result and (joined := _PAIRS.get((result[-1].text, token.text))):
+        if isinstance(token, Annotation):
+            annotations.append(replace(token, position=len(result)))
+        elif result and (joined := _PAIRS.get((result[-1].text, token.text))):
             result[-1] = token._replace(text=joined)
         else:
             result.append(token)
-    return result
+    return result, annotations
 
 
 def _check_nesting(tokens: Iterable[Token]) -> None:
@@ -59,25 +90,36 @@ def _standard(text: str) -> str:
     return greek if greek in GREEK else SYNONYMS.get(text, text)
 
 
-def _cleaned(stream: Stream) -> Iterator[Token]:
+def _cleaned(stream: Stream) -> Iterator[Token | Annotation]:
     for token in stream:
         text = _standard(token.text)
+        if text in ("\\\\", "\\tag", "\\hspace", "\\vspace"):
+            stream.take("*")
+        if text in _OPTIONS:
+            _drop_option(stream, _OPTIONS[text])
         if text == " " or _IGNORED.fullmatch(text):
             continue
-        if _WITH_IGNORED_ARGUMENT.fullmatch(text) or text in ("\\hspace", "\\intertext", "\\shortintertext"):
-            stream.take("*")
+        if _WITH_UNSEEN_ARGUMENT.fullmatch(text):
             stream.argument()
-            text = "\\quad" if text == "\\hspace" else ""
+            text = _SPACE_LEFT_BY.get(text, "")
+        elif text in _PROSE:
+            yield Annotation(text, [token._replace(text="\\text"), *_braced(token, stream.argument())])
+            text = "\\\\" if text.endswith("intertext") else ""
+        elif text in ("\\eqno", "\\leqno"):
+            yield Annotation(text, list(stream))
+            text = ""
+        elif text in ("\\underbrace", "\\overbrace"):
+            yield from _brace(token, stream)
+            text = ""
+        elif text in _STACKS:
+            yield from _stacked(token, stream)
+            text = ""
         elif side := _SIDED.fullmatch(text):
             text = _delimiter(_standard(spelling(stream.argument())), (side[1] or side[2])[0] == "l")
-        elif text in ("\\overset", "\\stackrel", "\\underset", "\\underbrace", "\\overbrace"):
-            text = _annotated(token, stream)
         elif text in ("\\text", "\\mathrm", "\\mathit", "\\label", "\\eqref", "\\ref", "\\cref"):
             text = _word(token, text, stream)
         elif text.startswith("\\begin{"):  # A matrix or a list of cases stays whole, as one unknown sign.
             text += spelling(stream.until(text.replace("begin", "end", 1)))
-        elif text == "\\\\":
-            _row_spacing(stream)
         elif text in "^_":
             _check_script(token, stream)
         if text:
@@ -90,37 +132,45 @@ def _delimiter(text: str, opens: bool) -> str:
     return "" if text == "." else text
 
 
-def _annotated(token: Token, stream: Stream) -> str:
-    """Puts back what is annotated, without the annotation."""
-    first = stream.argument()
-    if token.text.endswith("brace"):
-        if stream.take("_") or stream.take("^"):
-            note = stream.argument()
-            if len(note) == 1 and note[0].text.startswith(("\\text", "\\math")):
-                stream.argument()
-        # The brace groups what it spans, as brackets would.
-        stream.push([token._replace(text="\\underbraced"), token._replace(text="{"), *first, token._replace(text="}")])
-        return ""
-    base = stream.argument()
-    if spelling(base) == "=" and _NAMES_A_DEFINITION.search(spelling(first)):
-        return DEFINITION
+def _braced(token: Token, content: list[Token]) -> list[Token]:
+    return [token._replace(text="{"), *content, token._replace(text="}")]
+
+
+def _brace(token: Token, stream: Stream) -> Iterator[Annotation]:
+    spanned = stream.argument()
+    if stream.take("_" if token.text == "\\underbrace" else "^"):
+        label = stream.argument()
+        if len(label) == 1 and label[0].text.startswith(("\\text", "\\math")):
+            label += _braced(token, stream.argument())
+        yield Annotation(token.text, label, spanned)
+    # The brace groups what it spans, as brackets would.
+    stream.push([token._replace(text="\\underbraced"), *_braced(token, spanned)])
+
+
+def _stacked(token: Token, stream: Stream) -> Iterator[Annotation]:
+    """Puts back what stands under the label."""
+    first, base = stream.argument(), stream.argument()
+    if spelling(base) == "=" and _NAMES_A_DEFINITION.fullmatch(_STYLE.sub("", spelling(first))):
+        stream.push([token._replace(text=DEFINITION)])
+        return
     is_limit = any(part.text in ("\\to", "\\rightarrow") for part in first)
     is_dependence = token.text == "\\underset" and "sim" in spelling(base) and not spelling(first).startswith("(")
     if is_dependence or (spelling(base) == "=" and (is_limit or _NAMES_A_LAW.fullmatch(spelling(first)))):
         cause = f"'{spelling(first)}' changes the meaning of {spelling(base)}; put a label in brackets, or use `by`"
         raise InputError(cause, token.place)
     if token.text == "\\underset" and re.search("max|min|sup|inf|lim|E|P", spelling(base)):
-        base += [token._replace(text="_"), token._replace(text="{"), *first, token._replace(text="}")]
-    elif not re.fullmatch(r"[<>=]|\\[lg][a-z]+|\\(neq?|approx|sim|asymp)", spelling(base).strip("{} ")):
+        base += [token._replace(text="_"), *_braced(token, first)]
+    elif _standard(spelling(base).strip("{} ")) in (*RELATIONS, *OTHER_RELATIONS):
+        yield Annotation(token.text, first)
+    else:
         raise InputError(f"{token.text} is read only on a relation", token.place)
     stream.push(base)
-    return ""
 
 
 def _word(token: Token, command: str, stream: Stream) -> str:
     stream.take("*")
     content = stream.argument()
-    written = "".join(part.text + " " * (part.text[1:].isalpha()) for part in content)
+    written = "".join(f"{part.text} " if part.text[1:].isalpha() else part.text for part in content)
     if command == "\\label" or "ref" in command:
         return f"\\label{{{spelling(content)}}}" if command == "\\label" else "\\text{(see there)}"
     word = re.sub(r"\\(math(rm|sf)|rm|[,;!])\s*|[{}]", "", written)
@@ -130,17 +180,15 @@ def _word(token: Token, command: str, stream: Stream) -> str:
         return known if is_operator else word if command == "\\mathit" and len(word) == 1 else f"\\mathrm{{{word}}}"
     if command == "\\text" or re.fullmatch(r"[A-Za-z.\\ ~]* [A-Za-z.\\ ~]*", spelling(content)):
         return f"\\text{{{written}}}"
-    stream.push([token._replace(text="{"), *content, token._replace(text="}")])
+    stream.push(_braced(token, content))
     return ""
 
 
-def _row_spacing(stream: Stream) -> None:
-    stream.take("*")
+def _drop_option(stream: Stream, pattern: str) -> None:
     if stream.peek() == "[":
-        ahead = [token for _, token in zip(range(16), stream, strict=False)]
-        length = re.match(r"\[[-+.0-9 ]*(pt|e[mx]|[mc]m|in|\\jot|\\[a-z]*skip[a-z]*) *\]", spelling(ahead))
+        ahead = [token for _, token in zip(range(_MAX_OPTION_TOKENS), stream, strict=False)]
         stream.push(ahead)
-        if length:
+        if re.match(rf"\[({pattern})\]", spelling(ahead)):
             stream.option()
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from ...errors import InputError
 from .macros import Macro
@@ -12,6 +13,7 @@ from .tokens import Stream, Token
 _ENVIRONMENT = re.compile(
     r"\\begin\{((?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray)\*?)\}"
 )
+_BEFORE, _AFTER = 3000, 300  # Tokens of text that count as near a display: about a page, and a sentence or two.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Display:
     inside: list[Comment] = field(default_factory=list)
     tokens: list[Token] = field(default_factory=list)
     closing: Token | None = None
+    nearby: list[Token] = field(default_factory=list)  # The text round it, which may say what its letters are.
 
     @property
     def is_marked(self) -> bool:
@@ -157,4 +160,20 @@ class _Scanner:
 
 def find_displays(expander: Expander, tokens: Iterable[Token]) -> list[Display]:
     """The displays among the expander's `tokens`. Comments that belong to none are added to its errors."""
-    return list(_Scanner(expander, tokens).displays())
+    seen: list[Token] = []
+    displays = list(_Scanner(expander, (seen.append(token) or token for token in tokens)).displays())
+    position = {id(token): i for i, token in enumerate(seen)}
+    for display in displays:
+        start = position.get(id(display.opening), 0)
+        end = position.get(id(display.closing), start) + 1
+        earlier = reversed(seen[max(start - _BEFORE, 0) : start])
+        before = takewhile(lambda token: token.text not in SECTIONS[: SECTIONS.index("\\subsection")], earlier)
+        after = takewhile(lambda token: not token.is_comment and token.text not in SECTIONS, seen[end : end + _AFTER])
+        display.nearby = _from_a_word(list(before)[::-1]) + list(after)
+    return displays
+
+
+def _from_a_word(text: list[Token]) -> list[Token]:
+    """Leaves out the end of a formula whose start was cut off."""
+    dollars = [i for i, token in enumerate(text) if token.text == "$"]
+    return text[dollars[0] + 1 :] if len(dollars) % 2 else text

@@ -119,11 +119,11 @@ def _parser() -> lark.Lark:
 
 
 def laid_out(tokens: list[Token]) -> Row:
-    """The nodes of a display, with its line breaks, alignment marks and labels still among them."""
+    """The nodes of a display's cleaned tokens, with its line breaks, alignment marks and labels still among them."""
     parser = _parser().parse_interactive()
     token = Token(" ")
     try:
-        for token in cleaned(tokens):
+        for token in tokens:
             terminal = lark.Token(_TERMINALS.get(token.text, "SIGN"), token.text)
             terminal.value = token
             parser.feed_token(terminal)
@@ -135,5 +135,13 @@ def laid_out(tokens: list[Token]) -> Row:
         raise InputError(f"unexpected '{token.text}': check the brackets and braces before it", token.place) from None
 
 
+def plain_row(tokens: list[Token]) -> Row:
+    """A formula that is no display, and so has no step for an annotation to bear on."""
+    kept, annotations = cleaned(tokens)
+    if annotations:
+        raise InputError(f"{annotations[0].command} is read only in the formula of a display; leave it out here")
+    return laid_out(kept)
+
+
 def formula_row(tokens: list[Token]) -> Row:
-    return finished(laid_out(tokens))
+    return finished(plain_row(tokens))

@@ -158,4 +158,4 @@ def _joined(parts: list[str]) -> str:
     def needs_space(before: str, after: str) -> bool:
         return before[-1:].isalnum() and after[:1].isalnum()
 
-    return "".join(" " * needs_space(a, b) + b for a, b in zip(["", *parts], parts, strict=False))
+    return "".join(f" {b}" if needs_space(a, b) else b for a, b in zip(["", *parts], parts, strict=False))

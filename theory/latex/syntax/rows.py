@@ -25,6 +25,19 @@ def is_layout(node: Node) -> bool:
     return (node.is_sign(*GAPS, "\\\\") or is_label(node)) and not node.has_scripts
 
 
+def without_gaps(row: Row) -> Row:
+    return tuple(node for node in row if not node.is_sign(*GAPS))
+
+
+def is_punctuation(line: Row, i: int) -> bool:
+    is_decimal = line[i].text == "." and i + 1 < len(line) and line[i + 1].kind == "number"
+    return line[i].is_sign(",", ";", ".", ":") and not is_decimal and not line[i].has_scripts
+
+
+def ends_operand(node: Node) -> bool:
+    return node.kind != "sign" or node.is_sign("!", "|", "\\|", "\\infty")
+
+
 def ungrouped(row: Row) -> Iterator[Node]:
     """Braces do not show on the page, so they group nothing. A thin space becomes a mark on what follows it."""
     spaced = False

@@ -11,7 +11,7 @@ from ....theory.formula.reader import read_relations, read_term
 from ....theory.latex.reading.names import identity
 from ....theory.latex.reading.reach import is_variable
 from ....theory.latex.reading.steps import Setting, plain_term
-from ....theory.latex.reading.usage import Role
+from ....theory.latex.reading.usage import INDEXED_ABOVE, Role
 from ....theory.latex.syntax.displays import Comment
 from ....theory.latex.syntax.layout_grammar import formula_row
 from ....theory.latex.syntax.nodes import Row, has_relation
@@ -82,6 +82,9 @@ class Directions:
             written, _, parameters = text.replace("$", "").rstrip(")").partition("(")
             name, names = _name(written, comment), [_name(part, comment) for part in _listed(parameters)]
             self.setting.constants[name], self.declared_by[name] = names, comment
+        elif word == "sequence" and (indexed := re.fullmatch(r"(.+)\^\{?\\?\w+\}?", text.replace("$", ""))):
+            name = _name(indexed[1], comment)
+            self.setting.roles |= {name: "sequence", name + INDEXED_ABOVE: "sequence"}
         elif word == "integer":
             self.setting.integers.add(_name(text, comment))
         else:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ....theory.errors import InputError, did_you_mean
-from ....theory.latex.reading.chains import Link, contents
+from ....theory.latex.reading.links import Link, contents
 from ....theory.latex.reading.names import Names
 from ....theory.latex.reading.steps import Context, Reading, read_step
 from ....theory.latex.syntax.displays import Comment, Display, find_displays
 from ....theory.latex.syntax.nodes import latex
 from ....theory.latex.syntax.preprocessor import Expander
-from ....theory.latex.syntax.symbols import DEFINITION
 from ....theory.latex.syntax.tokens import spelling
 from ...records.protocol import Check
 from .comments import Directions, Use
@@ -131,7 +130,7 @@ class _Loader:
         on_own_line = {
             k: label for label, at in list(found.labels.items())[1:] if len(at) < len(found.links) for k in at
         }
-        context = Context(found.links, self.names)
+        context = Context(found.links, self.names, display.nearby)
         steps: list[StepCheck | None] = []
         for k, link in enumerate(found.links):
             own = [comment for comment, positions in addressed if k in positions]
@@ -139,7 +138,7 @@ class _Loader:
             steps.append(self._step(name, link, context, outer + own))
             self.labelled[name] = steps[-1:]
         for label, positions in found.labels.items():
-            self.labelled[label] = [steps[k] for k in positions if found.links[k].sign.text != DEFINITION]
+            self.labelled[label] = [steps[k] for k in positions if steps[k] or not found.links[k].defined]
 
     def _trust(self, name: str, place: str, written: str, directions: Directions, error: InputError) -> None:
         self.manuscript.checks.append(TrustedStep(name, place, written, directions.by, error.cause, directions.expect))
@@ -153,8 +152,9 @@ class _Loader:
         place = link.sign.token.place
         try:
             directions = _directions(comments)
-            if not comments or directions.skip or link.sign.text == DEFINITION:
-                self.manuscript.skipped += link.sign.text != DEFINITION
+            is_definition = context.is_definition(link, directions.setting)
+            if not comments or directions.skip or is_definition:
+                self.manuscript.skipped += not is_definition
                 return None
             try:
                 reading = read_step(link, context, directions.setting)
@@ -187,9 +187,11 @@ class _Loader:
                 raise InputError(f"{use.label} cannot be used: it was skipped, or could not be read")
             if unread := [text for lemma in lemmas if lemma.by for text in lemma.reading.unread]:
                 raise InputError(f"{use.label} cannot be used, as its condition {unread[0]} was not read")
+            if any(lemma.by and lemma.reading.rival for lemma in lemmas):
+                raise InputError(f"{use.label} cannot be used, as it does not show what is squared; add brackets")
             check_values((lemma.reading for lemma in lemmas), use.values)
             taken |= {name for lemma in lemmas for name in lemma.reading.claim.variables}
-            found += [(lemma, instance(lemma.reading, use.values, reading.claim, taken)) for lemma in lemmas]
+            found += [(lemma, instance(lemma.reading, use.values, reading, taken)) for lemma in lemmas]
         return tuple(found)
 
     def join_partners(self) -> None:

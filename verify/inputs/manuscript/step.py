@@ -8,8 +8,8 @@ from ....theory.formula.reader import read_term
 from ....theory.latex.reading.names import Scalar
 from ....theory.latex.reading.steps import Reading
 from ....theory.terms.claim import Claim, Expectation
-from ....theory.terms.relation import below, positive
-from ....theory.terms.term import ONE, ZERO, Term, mul
+from ....theory.terms.relation import FALSE, below, positive
+from ....theory.terms.term import ONE, ZERO, Term, mul, sym
 from ...checks.settle import heading_of, settle
 from ...kernel.normal.context import context_for
 from ...records.result import Reason, Result
@@ -17,6 +17,10 @@ from ...records.settings import Settings
 from .lemmas import Instance, assuming, obligation
 
 _FINITE = "each term read as a scalar is a finite real number"
+_WHICH_POWER = (
+    "it was shown for a power of the mean, and not for the mean of the power; "
+    "write (\\mathbb{E}[X])^2 or \\mathbb{E}[X^2]"
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,8 @@ class StepCheck:
     def claim(self) -> Claim | None:
         """The step as a formula claim, if it is exactly one."""
         reading = self.reading
-        return None if reading.scalars or reading.unread or reading.has_order or self.uses else reading.claim
+        is_more = reading.scalars or reading.unread or reading.asides or reading.has_order or self.uses
+        return None if is_more else reading.claim
 
     def heading(self) -> Result:
         return replace(heading_of(self.reading.claim), notes=_legend(self.reading.scalars))
@@ -78,12 +83,49 @@ class _Session:
         return result
 
     def result(self, step: StepCheck, share: float = 1.0) -> Result:
-        result = self.alone(step, share / 2 if len(step.partners) > 1 else share)[1]
+        if step.by and (contradiction := self._contradiction(step.reading, share / 4)):
+            result = self.alone(step, share)[1]
+            is_settled = result.verdict == "refuted" or (result.reason and result.reason.word == "contradictory")
+            return result if is_settled else _withdrawn(result, "impossible", contradiction)
+        result = self.alone(step, share / 2 if len(step.partners) > 1 or step.reading.asides else share)[1]
         if result.verdict == "proved" and len(step.partners) > 1:
             result = self._with_common_constants(step, result, share)
+        if result.verdict in ("proved", "cited") and (rival := step.reading.rival):
+            other = self._with_lemmas(replace(step, reading=rival), share)[1]
+            if other.verdict not in ("proved", "cited"):
+                result = _withdrawn(result, "ambiguous", _WHICH_POWER)
+        if result.verdict in ("proved", "cited", "refuted"):
+            result = self._with_asides(step, result, share / 2)
         is_open = result.verdict in ("undecided", "supported")
         if step.by and is_open and not (result.reason and result.reason.word == "contradictory"):
             return _cited(result, step.by)
+        return result
+
+    def _contradiction(self, reading: Reading, share: float) -> str:
+        """Why no source can justify the step, if no values that its terms can take make it true."""
+        claims = [(aside.latex, aside.claim) for aside in reading.asides]
+        for text, claim in claims if reading.is_stronger else [("it", reading.claim), *claims]:
+            if self._is_impossible(claim, share):
+                known = " and ".join(map(str, claim.given))
+                return f"no source can justify it, as {text} fails wherever {known or 'it is defined'}"
+        return ""
+
+    def _is_impossible(self, claim: Claim, share: float) -> bool:
+        signs = tuple(positive(sym(constant.name)) for constant in claim.constants)
+        reason = self.settle(Claim((FALSE,), claim.given + signs + claim.statement, claim.integers), share).reason
+        return reason is not None and reason.word == "contradictory"
+
+    def _with_asides(self, step: StepCheck, result: Result, share: float) -> Result:
+        """What a remark asserts of the step's own letters must follow from its hypotheses, or it may be one more."""
+        for aside in step.reading.asides:
+            given = tuple(dict.fromkeys(aside.claim.given + self.done[step][0].given))
+            claim = replace(aside.claim, given=given)
+            if self.settle(claim, share).verdict == "proved":
+                continue
+            if not aside.is_general or result.verdict == "refuted" or self._is_impossible(claim, share):
+                remedy = "if it is a condition, put \\text{for} before it, or state it in the comment"
+                return _withdrawn(result, "remark", f"{aside.latex} was not shown from the hypotheses; {remedy}")
+            result = replace(result, notes=(*result.notes, f"{aside.latex} was not shown, and is not needed"))
         return result
 
     def alone(self, step: StepCheck, share: float) -> tuple[Claim, Result]:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ....theory.errors import InputError
-from ....theory.latex.reading.chains import contents
+from ....theory.latex.reading.links import contents
 from ....theory.latex.reading.names import Names
 from ....theory.latex.reading.steps import Context, Reading, Setting, read_step
 from ....theory.latex.syntax.displays import Display
-from ....theory.latex.syntax.symbols import DEFINITION
 from ....theory.terms.definedness import domain
 from ....theory.terms.term import all_subterms
 from .load import displays_of
@@ -39,8 +38,8 @@ def _surveyed(display: Display, names: Names) -> Surveyed:
     place = display.opening.place
     try:
         links = contents(display.tokens).links
-        context = Context(links, names)
-        readings = [read_step(link, context, Setting()) for link in links if link.sign.text != DEFINITION]
+        context = Context(links, names, display.nearby)
+        readings = [read_step(link, context, Setting()) for link in links if not context.is_definition(link, Setting())]
     except InputError as error:
         return Surveyed(place, False, problem=error.cause)
     if not readings:

@@ -1,0 +1,89 @@
+"""What the text round a display suggests that its letters are. A hint can only make the reader refuse."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from ...errors import InputError
+from ..syntax.layout_grammar import formula_row
+from ..syntax.nodes import Node, Row, latex, sides, split
+from ..syntax.tokens import Token, tokenize
+from .names import family, identity
+
+Hint = Literal["matrix", "vector", "sequence", "real"]
+
+_NOUNS: dict[Hint, str] = {
+    "matrix": "matri(?:x|ces)|(?:linear )?operators?|hessians?|jacobians?|tensors?|(?:semi-?)?definite|psd|symmetric",
+    "vector": "(?:eigen)?vectors?",
+    "sequence": "iterates?|sequences?",
+    "real": "scalars?|(?:real )?numbers?|reals?|constants?|integers?",
+}
+_NOUN = "|".join(f"(?P<{hint}>{pattern})" for hint, pattern in _NOUNS.items())
+# Each formula of the text is replaced by its number between dollars.
+_LIST = r"(?P<list>\$\d+\$(?:(?:,| and|, and) \$\d+\$)*)"
+_ADJECTIVES = r"(?:(?!(?:of|in|for|with|and|the|that|to|by|if|then)\b)[\w$-]+,? ){0,5}"
+_PHRASES = [
+    re.compile(rf"\b(?:{_NOUN}) {_LIST}", re.IGNORECASE),
+    re.compile(rf"{_LIST} (?:be|is|are|denotes?) (?:the )?{_ADJECTIVES}(?:{_NOUN})\b", re.IGNORECASE),
+]
+_INLINE = re.compile(r"\$\$.*?\$\$|\$([^$]+)\$|\\\((.*?)\\\)", re.DOTALL)
+_MATRIX_SPACES = re.compile(r"(\\math[a-z]+\{)?(S|M|\\mathrm\{(Sym|PSD|GL|SO)\})\}?[_^(].*")
+
+
+def hints(text: Sequence[Token]) -> dict[str, Hint]:
+    """By each letter's `key`. The last word on a letter counts."""
+    formulas: list[str] = []
+
+    def numbered(match: re.Match[str]) -> str:
+        formulas.append(match[1] or match[2] or "")
+        return f"${len(formulas) - 1}$"
+
+    written = "".join(f"{t.text} " if t.text[1:].isalpha() else t.text for t in text if not t.is_comment)
+    prose = " ".join(re.sub(r"\\[a-z]+|[{}]", "", _INLINE.sub(numbered, written)).replace("~", " ").split())
+    called: dict[int, Hint] = {}
+    for match in (match for phrase in _PHRASES for match in phrase.finditer(prose)):
+        for hint in _NOUNS:
+            if match[hint]:
+                called |= dict.fromkeys(map(int, re.findall(r"\d+", match["list"])), hint)
+    found: dict[str, Hint] = {}
+    for k, formula in enumerate(formulas):
+        if k in called or re.search(r"\\(in|succ|prec)|∈", formula):
+            try:
+                found |= _subjects(formula_row(list(tokenize(formula))), called.get(k))
+            except InputError:
+                continue  # The text is not marked, so what cannot be read in it is no fault.
+    return found
+
+
+def key(node: Node) -> str:
+    """A hint on `x_t` covers `x_s`, and one on `x` does not cover its entry `x_1`."""
+    return f"{family(node)}_" if node.sub and node.sub[0].text != "*" else identity(node)
+
+
+def _subjects(row: Row, called: Hint | None) -> Iterator[tuple[str, Hint]]:
+    waiting: list[Node] = []
+    for part in split(row, ",;"):
+        first, *rest = sides(part)
+        while len(first) == 1 and first[0].is_bracket("(", "\\{") and called == "sequence":
+            first = first[0].inside
+        waiting += first if len(first) == 1 and first[0].is_name else ()
+        if rest:
+            sign = next(node for node in part if node.is_relation)
+            if hint := _of_a_relation(sign, rest[0]) or called:
+                yield from ((key(node), hint) for node in waiting)
+            waiting = []
+    if called:
+        yield from ((key(node), called) for node in waiting)
+
+
+def _of_a_relation(sign: Node, other: Row) -> Hint | None:
+    if sign.text.startswith(("\\succ", "\\prec")):
+        return "matrix"
+    if not sign.is_sign("\\in") or not other:
+        return None
+    space = other[0]
+    if _MATRIX_SPACES.fullmatch(latex(other)) and "-" not in latex(space.sup) and (space.sup or len(other) > 1):
+        return "matrix"
+    if space.sup and latex(space.sup) not in ("+", "*", "1"):
+        return "matrix" if any(node.is_sign("\\cdot") for node in space.sup) else "vector"
+    return "real" if space.marks == ("\\mathbb",) or space.kind == "bracket" else None

@@ -1,0 +1,134 @@
+"""The relations of a display, each with all that bears on it, and the audit that nothing else is on the page."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field, replace
+
+from ...errors import InputError
+from ..syntax.cleaning import Annotation, cleaned
+from ..syntax.layout_grammar import laid_out
+from ..syntax.nodes import Node, Row, has_label, has_relation, latex, letters, sides, split, walk
+from ..syntax.rows import GAPS, finished, is_label, is_layout, is_punctuation, ungrouped
+from ..syntax.symbols import DEFINITION
+from ..syntax.tokens import Token, spelling
+from .annotations import annotation_clauses
+from .chains import Chain, Splitter
+from .clauses import Clause
+from .names import identity
+
+MAX_STEPS = 300
+
+
+@dataclass
+class Link:
+    lhs: Row
+    sign: Node
+    rhs: Row
+    clauses: list[Clause] = field(default_factory=list)
+    is_by_definition: bool = False  # Its sign is labelled so.
+
+    @property
+    def defined(self) -> tuple[Row, Row] | None:
+        """What a definition introduces, and its value."""
+        if self.sign.text != DEFINITION or any(clause.kind == "refusal" for clause in self.clauses):
+            return None
+        return next((pair for pair in ((self.lhs, self.rhs), (self.rhs, self.lhs)) if _introduces(*pair)), None)
+
+
+@dataclass(frozen=True)
+class Contents:
+    links: list[Link]
+    labels: dict[str, list[int]]  # The links that each label names, by position.
+
+
+def contents(tokens: list[Token]) -> Contents:
+    kept, annotations = cleaned(tokens)
+    nodes = tuple(ungrouped(laid_out(kept)))
+    lines, splitter = split(nodes, ["\\\\"]), Splitter()
+    for line in lines:
+        splitter.line(tuple(node for node in line if not is_label(node)))
+    links = [link for chain in splitter.chains for link in _links(chain)]
+    if len(links) > MAX_STEPS:
+        raise InputError(f"the display has more than {MAX_STEPS} relations; split it")
+    if not links:
+        return Contents([], {node.text[len("\\label{") : -1]: [] for node in nodes if is_label(node)})
+    audit(splitter, nodes)
+    line_of = {id(node): n for n, line in enumerate(splitter.lines) for node in line}
+    lines_of_links = [line_of[id(link.sign)] for link in links]
+
+    def on_line(n: int) -> list[Link]:
+        """The steps of a line, or else the one that it is a part of."""
+        own = [link for link, at in zip(links, lines_of_links, strict=True) if at == n]
+        return own or [links[max(bisect_left(lines_of_links, n) - 1, 0)]]
+
+    for n, local in enumerate(splitter.local):
+        _attach(local, on_line(n), links)
+    position = {id(token): i for i, token in enumerate(kept)}
+    breaks = [position[id(node.token)] for node in nodes if node.is_sign("\\\\")]
+    formula = tuple(node for chain in splitter.chains for node in chain.nodes)
+    for annotation in annotations:
+        own = _next_link(annotation, links, position) or on_line(bisect_left(breaks, annotation.position))
+        if annotation.is_on_a_relation and "def" in spelling(annotation.content).lower():
+            own[0].is_by_definition = True
+        _attach(annotation_clauses(annotation, formula), own, links)
+    everything = list(range(len(links)))
+    labels = {
+        node.text[len("\\label{") : -1]: [k for k in everything if lines_of_links[k] == n]
+        for n, line in enumerate(lines)
+        for node in filter(is_label, line)
+    }
+    return Contents(links, {label: own if own and len(labels) > 1 else everything for label, own in labels.items()})
+
+
+def audit(splitter: Splitter, nodes: Row) -> None:
+    """Refuses the display unless each node is in a step, in a clause on a step, or only a gap or punctuation.
+
+    This looks at what the splitter made, not at how, so no path through it can lose part of the page.
+    """
+    stated = [chain for chain in splitter.chains if has_relation(tuple(chain.nodes))]
+    found = [clause for part in (*splitter.local, *(chain.clauses for chain in stated)) for clause in part]
+    rows = [*(chain.nodes for chain in stated), *(clause.source for clause in found)]
+    accounted = {id(node) for row in rows for node in row}
+    for line in splitter.lines:
+        lost = [n for i, n in enumerate(line) if not (id(n) in accounted or is_layout(n) or is_punctuation(line, i))]
+        if lost:
+            cause = f"{latex(tuple(lost))} is part of no relation, condition or remark; use `by` or `skip`"
+            raise InputError(cause, lost[0].token.place)
+    for node in nodes:
+        if node.has_scripts and (is_label(node) or node.is_sign("\\\\", *GAPS)):
+            raise InputError("a script stands on nothing; put it next to its letter", node.token.place)
+
+
+def _links(chain: Chain) -> list[Link]:
+    row = tuple(chain.nodes)
+    signs, parts = [node for node in row if node.is_relation], [finished(side) for side in sides(row)]
+    return [Link(lhs, sign, rhs, list(chain.clauses)) for lhs, sign, rhs in zip(parts, signs, parts[1:], strict=False)]
+
+
+def _next_link(annotation: Annotation, links: list[Link], position: dict[int, int]) -> list[Link]:
+    if not (annotation.is_on_a_relation or annotation.command.endswith("intertext")):
+        return []
+    return [link for link in links if position.get(id(link.sign.token), -1) >= annotation.position][:1]
+
+
+def _attach(found: list[Clause], own: list[Link], links: list[Link]) -> None:
+    """What restricts one step may be meant for the others too, so no counterexample to those is trusted."""
+    doubts = [Clause("doubt", text=latex(clause.row)) for clause in found if clause.kind == "condition"]
+    shared = doubts + [clause for clause in found if clause.kind in ("doubt", "definition")]
+    for link in links:
+        link.clauses += found if any(link is other for other in own) else shared
+
+
+def _introduces(name: Row, value: Row) -> bool:
+    """Whether `name` is a letter, a call such as `f(x)`, or a norm with a subscript, that `value` does not use."""
+    if len(name) == 1 and name[0].is_bracket("\\lVert", "\\langle"):
+        return bool(name[0].sub) and not any(node.sub == name[0].sub for node in walk(value))
+    if not name or not name[0].is_name or (name[0].sup and not has_label(name[0])) or "\\mathbb" in name[0].marks:
+        return False
+    if not all(node.is_bracket("(", "[") and not node.has_scripts for node in name[1:]):
+        return False
+    arguments = tuple(node for bracket in name[1:] for node in bracket.inside)
+    if any(node.is_sign("+", "-") for node in arguments) and letters(arguments) <= letters(value) - {name[0].stem}:
+        return False
+    head = replace(name[0], sup=name[0].sup if has_label(name[0]) else ())
+    uses = (node for node in walk(value + arguments) if node.is_name and identity(node) == identity(head))
+    return not any(not has_label(head) or node.sup == head.sup for node in uses)

@@ -1,0 +1,102 @@
+"""Refusing to take a letter for a real number where the reading would be wrong for what it may well be."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations, product
+
+from ...errors import InputError
+from ...terms.term import Term
+from ..syntax.nodes import Node, Row, latex, letters, rows_within, split
+from ..syntax.symbols import FUNCTIONS
+from .hints import Hint, key
+from .names import family, identity
+from .usage import NotScalarError, Usage, argument_after
+
+Spellings = Mapping[str, Row]  # How each symbol of a term is written.
+_SIZES = ("", "d", "n", "m", "p", "k", "N", "D")  # Subscripts of an identity matrix.
+
+
+class Sorts:
+    def __init__(self, usage: Usage, hints: Mapping[str, Hint], rows: Iterable[Row], is_inequality: bool) -> None:
+        self.usage, self.hints = usage, hints
+        self.numbers = {identity(node) for row in rows for node in _shown_as_numbers(row)}
+        # In a bound such as D G \sqrt{T}, one capital that is plainly a number speaks for the others.
+        self.has_numeric_capitals = is_inequality and any(name[0].isupper() for name in self.numbers)
+
+    def _is_settled(self, node: Node) -> bool:
+        return self.usage.role(node) == "real" or identity(node) in self.usage.known_numbers
+
+    def check_letter(self, node: Node) -> None:
+        if self._is_settled(node):
+            return
+        name, role = identity(node), self.usage.role(node)
+        is_identity = node.stem in ("I", "Id") and (latex(node.sub) in _SIZES or "\\cdot" in latex(node.sub))
+        if is_identity and not role and (not self.usage.is_real(node) or "matrix" in self.hints.values()):
+            raise NotScalarError(f"{name} may be an identity matrix; if it is a number, declare `real {name}`")
+        is_sequence = role == "sequence" or (not role and self.hints.get(key(node)) == "sequence")
+        is_index = latex(node.sup) == "0" or (is_sequence and letters(node.sup))
+        if is_index and not self.usage.has_index_above(node):
+            stem = family(node)
+            raise InputError(
+                f"the superscript of {latex((node,))} may be an index or a power; declare `sequence {stem}^k` "
+                f"for an index, and for a power put brackets round its base, or declare `real {stem}`"
+            )
+
+    def check_product(self, row: Row, factors: list[Term], spellings: Spellings, counts_capitals: bool) -> None:
+        """Real numbers commute, associate and have no zero divisors. Matrices and dot products differ."""
+        suspects = [found for factor in factors if (found := self._suspects(factor, spellings))]
+        for left, right in combinations(suspects, 2):
+            for (first, why), (second, other) in product(left.items(), right.items()):
+                if why == other == "capital" and (first == second or not counts_capitals):
+                    continue
+                sort = "vectors" if why == other == "vector" else "matrices"
+                cause = "they are undeclared capitals" if why == other == "capital" else "the text suggests"
+                raise NotScalarError(
+                    f"the factors of {latex(row)} may be {sort}, as {cause}; "
+                    f"if they are numbers, declare `real {', '.join(dict.fromkeys((first, second)))}`"
+                )
+
+    def check_power(self, node: Node, base: Term, spellings: Spellings) -> None:
+        """A power is a product too, though a capital alone does not make its base suspect."""
+        for name, why in self._suspects(base, spellings).items():
+            if why != "capital":
+                raise NotScalarError(
+                    f"{latex((node,))} may be a power of a {why}, as the text suggests; "
+                    f"if it is a number, declare `real {name}`"
+                )
+
+    def check_numbers(self, term: Term, spellings: Spellings) -> None:
+        for name, why in self._suspects(term, spellings).items():
+            if why != "capital":
+                raise NotScalarError(f"the text suggests that {name} is a {why}; if it is not, declare `real {name}`")
+
+    def _suspects(self, term: Term, spellings: Spellings) -> dict[str, str]:
+        rows = (spellings.get(name, ()) for name in sorted(term.free))
+        nodes = (row[0] for row in rows if len(row) == 1 and row[0].kind == "letter")
+        return {identity(node): why for node in nodes if (why := self._suspicion(node))}
+
+    def _suspicion(self, node: Node) -> str:
+        if self._is_settled(node):
+            return ""
+        hint = self.hints.get(key(node))
+        if hint in ("matrix", "vector"):
+            return hint
+        is_number = hint == "real" or identity(node) in self.numbers or self.usage.is_real(node)
+        is_capital = node.stem[0].isupper() and not self.usage.role(node) and len(node.sub) < 2
+        return "capital" if is_capital and not is_number and not self.has_numeric_capitals else ""
+
+
+def _shown_as_numbers(side: Row) -> Iterator[Node]:
+    """The letters in a denominator, an exponent, a root, a logarithm or a sum's limit, or added to a number."""
+    for row in rows_within(side):
+        places = [part for part in split(row, "+-") if len(part) == 1]
+        if not any(part[0].kind == "number" and not part[0].has_scripts for part in places):
+            places = []
+        for i, node in enumerate(row):
+            if node.kind == "command" and node.text in ("\\frac", "\\sqrt"):
+                places.append(node.rows[-1])
+            elif node.is_sign("/", *FUNCTIONS - {"\\exp"}) and i + 1 < len(row):
+                argument = argument_after(row, i)
+                places.append(argument.inside if argument else row[i + 1 : i + 2])
+            if node.text != "e":  # Matrices have exponentials.
+                places.append(node.sup)
+        yield from (node for place in places for node in place if node.kind == "letter")
