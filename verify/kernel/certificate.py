@@ -11,6 +11,7 @@ from ...theory.terms.claim import Claim, Constant, Expectation
 from ...theory.terms.relation import Relation
 from ...theory.terms.term import Term
 from .goal import Fails, Goal, Holds, Reduced, RejectedError, Statement, require
+from .rules.binder_regularity import likely_singular
 from .rules.regularity import open_conditions  # Importing any rule fills RULES with them all.
 from .theorem import RULES, Theorem
 
@@ -99,11 +100,13 @@ def encode(theorem: Theorem) -> dict[str, Any]:
 
 
 def _from_format_1(rule: str, goal: Statement, parameters: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 held the text of z3's query, and listed the choices of `regular` in the order of their subterms."""
+    """Format 1 listed the choices of `regular` in order, named no singular points, and held z3's query as text."""
     if rule == "regular" and isinstance(goal, Goal):
         nodes, choices = open_conditions(goal), parameters["choices"]
         require(len(nodes) == len(choices), "each open condition needs a choice")
         return parameters | {"choices": dict(zip(map(str, nodes), choices, strict=True))}
+    if rule == "smooth_integral" and isinstance(goal, Goal):
+        return parameters | {"singular": _plain(likely_singular(goal))}
     return {name: value for name, value in parameters.items() if name != "query"}
 
 

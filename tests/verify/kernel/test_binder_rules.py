@@ -28,6 +28,10 @@ def smooth(text, *given, grade="differentiable"):
     return goal_of(Regular(t(text), grade, "a"), *given)
 
 
+def continuous(text, *given):
+    return smooth(text, *given, grade="continuous")
+
+
 def follows(goal, rule, **parameters):
     if "part" in rule.types:
         term = goal.target.term if isinstance(goal.target, Regular) else goal.target.gap
@@ -101,6 +105,21 @@ CASES = {
         defined("Sum(sin(a*k)/k^2, (k, 1, oo))"), defined("Sum(-1/k, (k, 1, oo))")),
     "a jump at the moving end": (regularity.smooth_integral, {},
         smooth("Integral(exp(x^2), (x, 0, a))"), smooth("Integral(floor(x), (x, 0, a))", "a == 1")),
+    "limits that may meet": (regularity.smooth_integral, {},
+        continuous("Integral(1/t, (t, a, 2*a))", "a > 0"), continuous("Integral(1/t, (t, a, 2*a))", "a == 0")),
+    "limits that meet at a pole": (regularity.smooth_integral, {"singular": (t("0"),)},
+        continuous("Integral(1/sqrt(t), (t, a, 2*a))", "a == 0"), continuous("Integral(1/t, (t, a, 2*a))", "a == 0")),
+    "a pole on one side of the meeting": (regularity.smooth_integral, {"singular": (t("0"),)},
+        continuous("Integral(exp(-1/t^2), (t, a, 2*a))", "a == 0"),
+        continuous("Integral(exp(-1/t), (t, a, 2*a))", "a == 0")),
+    "a pole that is not listed": (regularity.smooth_integral, {"singular": (t("0"),)},
+        continuous("Integral(1/(t - 1), (t, a, 2*a))", "a == 0"),
+        continuous("Integral(1/(t - 1), (t, a, 2*a - 1))", "a == 1")),
+    "an undefined singular point": (regularity.smooth_integral, {"singular": (t("1/a"),)},
+        None, continuous("Integral(1/t, (t, a, 2*a))", "a == 0")),
+    "barely too large to integrate": (regularity.smooth_integral, {"singular": (t("0"),)},
+        continuous("Integral(1/(t*log(t)^2), (t, a^2, a))", "a == 0"),
+        continuous("Integral(1/(t*log(t)), (t, a^2, a))", "a == 0")),
     "an infinite range": (regularity.smooth_integral, {},
         smooth("Integral(sin(a*x), (x, 0, 1))"),
         smooth("Integral(sin(a*x)/x, (x, 0, oo))", "a == 0", grade="continuous")),

@@ -68,3 +68,11 @@ def test_a_replay_gives_z3_no_time_limit(monkeypatch):
         options.clear()
         replay(next(content for content in STORED.values() if rule in {step["rule"] for step in content["steps"]}))
         assert {name for given in options for name in given} == {"rlimit"}
+
+
+@pytest.mark.parametrize(
+    ("name", "why"), [("log-two-is-zero", "meet at a pole"), ("one-above-two", "'#x' is not a name")]
+)
+def test_a_forged_certificate_is_rejected(name, why):
+    with pytest.raises(RejectedError, match=why):
+        replay(json.loads((CASES / "forged" / f"{name}.json").read_text()))

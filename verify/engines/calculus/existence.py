@@ -98,7 +98,7 @@ def by_existence(goal: Goal, prover: Prover) -> Theorem | None:
     if part.op != "Integral" and not any(map(is_infinite, part.args[2:])):
         return prover.by(goal, rules.termwise) or by_evaluation(goal, prover)
     if is_smoothness:
-        return prover.by(goal, rules.smooth_integral)
+        return prover.by(goal, rules.smooth_integral, singular=rules.likely_singular(goal))
     theorem = by_evaluation(goal, prover) or (part.op != "Product" and _by_convergence(Scope(goal, part), prover))
     return theorem or by_precision(goal, prover)
 

@@ -65,11 +65,18 @@ def _destination(e: "Expander", end: Term) -> tuple[Term, int]:
     return point, min(e.signs(e(point - end)))
 
 
+def _can_rescale(e: "Expander", integral: Term) -> bool:
+    """Over a range of no length the integral is 0 even at a pole, where rescaling would cancel 0 against 0."""
+    body, index, lower, upper = integral.args
+    at_large_values = _at(substitute(body, {index.name: lower}), 1 + _X**2)
+    return e.context.range(at_large_values).total or 0 not in e.signs(e(upper - lower))
+
+
 def _separated(e: "Expander", term: Term) -> Term:
     """The variable comes out of the body as a factor: as it stands, or once an integral's range is moved to [0, 1]."""
     body, index, lower, upper = term.args
     options = [(substitute(body, {index.name: ARGUMENT}), lower, upper)]
-    if term.op == "Integral" and not is_infinite(lower) and not is_infinite(upper):
+    if term.op == "Integral" and not is_infinite(lower) and not is_infinite(upper) and _can_rescale(e, term):
         options.append(
             (substitute(body, {index.name: lower + (upper - lower) * ARGUMENT}) * (upper - lower), ZERO, ONE)
         )

@@ -4,13 +4,15 @@ A proof of differentiability shows that each operation is smooth near the point.
 variables is smoothness in both together, which Leibniz's rule and mixed derivatives need.
 """
 
+from itertools import product
 from typing import Literal
 
+from ....numerics.certified.arb import fraction
 from ....numerics.certified.derivative import derivative
 from ....numerics.certified.enclosure import enclose
 from ....numerics.certified.interval import REALS, UndefinedError
 from ....theory.terms.relation import below, equal, nonzero
-from ....theory.terms.term import MINUS_OO, ONE, OO, Term, call, fresh_name, is_infinite, substitute, sym
+from ....theory.terms.term import MINUS_OO, ONE, OO, ZERO, Term, call, fresh_name, is_infinite, num, substitute, sym
 from ..goal import Goal, Regular, RejectedError, require
 from ..limits.at_infinity import TRUSTS
 from ..normal.context import context_of
@@ -19,6 +21,7 @@ from ..theorem import KERNEL_BITS, rule
 from .regularity import regular_target, undefined_term
 
 MAX_BITS = 4096
+_FAR = 2.0**64
 
 
 def smooth_at(goal: Goal, body: Term, variable: Term, point: Term, also: str = "") -> list[Goal]:
@@ -71,12 +74,52 @@ def dominated(goal: Goal, bound: Term) -> list[Goal]:
     return [*smaller, scope.inside().showing(body), goal.defined(scope.of(bound))]
 
 
-@rule()
-def smooth_integral(goal: Goal) -> list[Goal]:
-    """By the fundamental theorem of calculus, and by differentiation under an integral over a compact range."""
+def _closing(goal: Goal) -> Goal | None:
+    """For the continuity of an integral whose two limits move while its body stays: where the limits may be equal."""
+    target = regular_target(goal)
+    scope, name = Scope(goal, target.term), target.variable
+    if target.grade != "continuous" or name in scope.body.free or name not in scope.lower.free & scope.upper.free:
+        return None
+    meeting = goal.assuming(equal(scope.lower, scope.upper))
+    return None if context_of(meeting).contradictory else meeting
+
+
+def likely_singular(goal: Goal) -> tuple[Term, ...] | None:
+    """A guess for `smooth_integral`: zero, and the extremes of where the limits meet. None if they never do."""
+    if (meeting := _closing(goal)) is None:
+        return None
+    place = context_of(meeting).range(regular_target(goal).term.args[2])
+    ends = (num(fraction(end)) for end in (place.lo, place.hi) if _FAR**-1 < abs(end) < _FAR)
+    return tuple(dict.fromkeys((ZERO, *ends)))
+
+
+def _require_integrable(meeting: Goal, singular: tuple[Term, ...]) -> None:
+    """At a distance h from where the limits meet, the body is O(1/(h*log(h)^2)). That place may be a `singular` one."""
+    part = regular_target(meeting).term
+    lower = part.args[2]
+    require(all(context_of(meeting).range(point).total for point in singular), "a point may be undefined")
+    places = [(point, meeting.assuming(equal(lower, point))) for point in singular]
+    places.append((lower, meeting.assuming(*(nonzero(lower - point) for point in singular))))
+    for (point, there), way in product(places, (1, -1)):
+        if not context_of(there).contradictory:
+            scope = Scope(there, part)
+            size = scope.limit(scope.tail(point, way) * scope.x * call("log", scope.x) ** 2)
+            require(not is_infinite(size), "the limits may meet at a pole")
+
+
+@rule(trusts=lambda singular=None: "" if singular is None else TRUSTS)
+def smooth_integral(goal: Goal, singular: tuple[Term, ...] | None = None) -> list[Goal]:
+    """By the fundamental theorem of calculus, and by differentiation under an integral over a compact range.
+
+    One moving limit leaves a vanishing piece of a convergent integral. Two can close on a pole, as x and 2*x do on
+    that of 1/t: the integral is 0 there, and log(2) beside it.
+    """
     target = regular_target(goal)
     scope, name = Scope(goal, target.term), target.variable
     require(scope.is_integral and target.grade != "defined", "this shows an integral to be smooth")
+    if meeting := _closing(goal):
+        require(singular is not None, "the limits may meet")
+        _require_integrable(meeting, singular or ())
     moving = [end for end in (scope.lower, scope.upper) if name in end.free]
     goals = [goal.defined(target.term), *(goal.showing(Regular(end, target.grade, name)) for end in moving)]
     if name not in scope.body.free:
