@@ -1,49 +1,18 @@
 """A theorem as JSON data, and its replay."""
 
 from collections.abc import Mapping
-from inspect import signature
-from types import NoneType, UnionType
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal
 
 from ...theory.errors import InputError
-from ...theory.formula.reader import read_relation, read_term
 from ...theory.terms.claim import Claim, Constant, Expectation
 from ...theory.terms.relation import Relation
-from ...theory.terms.term import Term
 from .goal import Fails, Goal, Holds, Reduced, RejectedError, Statement, require
+from .parameters import Text, plain, typed
 from .rules.binder_regularity import likely_singular
 from .rules.regularity import open_conditions  # Importing any rule fills RULES with them all.
 from .theorem import RULES, Theorem
 
 FORMAT = 2
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Term | Relation):
-        return str(value)
-    if isinstance(value, Mapping):
-        return {_plain(key): _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, tuple | list) else value
-
-
-def _typed(data: Any, kind: Any) -> Any:
-    """Parameters are terms, relations, strings, integers, booleans and literals, and tuples and dicts of them."""
-    origin, inner = get_origin(kind), get_args(kind)
-    if kind in (Term, Relation):
-        return (read_term if kind is Term else read_relation)(_typed(data, str))
-    if origin is UnionType and inner[1:] == (NoneType,):
-        return None if data is None else _typed(data, inner[0])
-    if origin is Literal:
-        require(any(type(data) is type(option) and data == option for option in inner), f"expected one of {inner}")
-        return data
-    require(type(data) is {tuple: list, dict: dict}.get(origin, kind), f"expected {kind}, not {type(data).__name__}")
-    if origin is dict:
-        return {_typed(key, inner[0]): _typed(item, inner[1]) for key, item in data.items()}
-    if origin is tuple:
-        kinds = [inner[0]] * len(data) if inner[-1] is ... else inner
-        require(len(kinds) == len(data), f"expected {len(kinds)} items")
-        return tuple(map(_typed, data, kinds))
-    return data
 
 
 def describe(statement: Statement) -> dict[str, Any]:
@@ -56,33 +25,33 @@ def describe(statement: Statement) -> dict[str, Any]:
     claim = statement.claim
     return {
         "verdict": "proved" if isinstance(statement, Holds) else "refuted",
-        "statement": _plain(claim.statement),
-        "given": _plain(claim.given),
+        "statement": plain(claim.statement),
+        "given": plain(claim.given),
         "integers": sorted(claim.integers),
         "constants": {constant.name: list(constant.parameters) for constant in claim.constants},
     }
 
 
 def _described_claim(data: Mapping[str, Any]) -> Holds | Fails:
-    constants = _typed(data["constants"], dict[str, tuple[str, ...]])
+    constants = typed(data["constants"], dict[str, tuple[str, ...]])
     claim = Claim(
-        _typed(data["statement"], tuple[Relation, ...]),
-        _typed(data["given"], tuple[Relation, ...]),
-        frozenset(_typed(data["integers"], tuple[str, ...])),
+        typed(data["statement"], tuple[Relation, ...]),
+        typed(data["given"], tuple[Relation, ...]),
+        frozenset(typed(data["integers"], tuple[str, ...])),
         tuple(Constant(name, parameters) for name, parameters in constants.items()),
     )
-    return Holds(claim) if _typed(data["verdict"], Literal["proved", "refuted"]) == "proved" else Fails(claim)
+    return Holds(claim) if typed(data["verdict"], Literal["proved", "refuted"]) == "proved" else Fails(claim)
 
 
 def _described(data: Mapping[str, Any]) -> Statement:
     if "obligations" not in data:
         return _described_claim(data)
     # Certificates from before the verdict `argued` give the conclusion as their verdict.
-    verdict = _typed(data["verdict"], Literal["argued", "proved", "refuted"])
+    verdict = typed(data["verdict"], Literal["argued", "proved", "refuted"])
     concludes = {"proved": "holds", "refuted": "fails"}.get(verdict) or data["concludes"]
-    statement, argument = (_typed(data[key], str) for key in ("statement", "argument"))
+    statement, argument = (typed(data[key], Text) for key in ("statement", "argument"))
     obligations = tuple(map(_described_claim, data["obligations"]))
-    return Reduced(statement, _typed(concludes, Expectation), argument, obligations)
+    return Reduced(statement, typed(concludes, Expectation), argument, obligations)
 
 
 def encode(theorem: Theorem) -> dict[str, Any]:
@@ -91,7 +60,7 @@ def encode(theorem: Theorem) -> dict[str, Any]:
     steps = [
         {
             "rule": part.step.rule.name,
-            "with": _plain(part.step.parameters),
+            "with": plain(part.step.parameters),
             "premises": [index[p] for p in part.premises],
         }
         for part in index
@@ -104,9 +73,9 @@ def _from_format_1(rule: str, goal: Statement, parameters: dict[str, Any]) -> di
     if rule == "regular" and isinstance(goal, Goal):
         nodes, choices = open_conditions(goal), parameters["choices"]
         require(len(nodes) == len(choices), "each open condition needs a choice")
-        return parameters | {"choices": dict(zip(map(str, nodes), choices, strict=True))}
+        return parameters | {"choices": dict(zip(nodes, choices, strict=True))}
     if rule == "smooth_integral" and isinstance(goal, Goal):
-        return parameters | {"singular": _plain(likely_singular(goal))}
+        return parameters | {"singular": likely_singular(goal)}
     return {name: value for name, value in parameters.items() if name != "query"}
 
 
@@ -120,11 +89,9 @@ def replay(data: Mapping[str, Any]) -> Theorem:
             entry = data["steps"][i]
             require(entry["rule"] in RULES, f"there is no rule {entry['rule']!r}")
             rule = RULES[entry["rule"]]
-            written = _from_format_1(rule.name, goal, entry["with"]) if data.get("format") == 1 else entry["with"]
-            parameters = {name: _typed(value, rule.types[name]) for name, value in written.items()}
-            signature(rule.reduce).bind(goal, **parameters)
+            parameters = _from_format_1(rule.name, goal, entry["with"]) if data.get("format") == 1 else entry["with"]
             step = rule(goal, **parameters)
-            premises = _typed(entry["premises"], tuple[int, ...])
+            premises = typed(entry["premises"], tuple[int, ...])
             require(len(premises) == len(step.subgoals), f"step {i} leaves goals open")
             done[i] = Theorem(step, tuple(map(run, premises, step.subgoals)))
         theorem = done[i]

@@ -1,13 +1,20 @@
-"""The statements that the kernel can establish."""
+"""The statements that the kernel can establish. One that exists is well formed, whoever made it."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import get_args
 
+from ...theory.errors import InputError
+from ...theory.formula.reader import read_term
 from ...theory.terms.claim import Claim, Expectation
 from ...theory.terms.definedness import Grade
 from ...theory.terms.relation import Relation
-from ...theory.terms.term import Term
+from ...theory.terms.term import MINUS_OO, OO, Term, is_infinite
+
+RANGED = ("Sum", "Product", "Integral")
+_COMPARISONS = ("<=", "<", ">=", ">", "==", "!=")
 
 
 class RejectedError(Exception):
@@ -19,6 +26,57 @@ def require(condition: object, why: str) -> None:
         raise RejectedError(why)
 
 
+@lru_cache(maxsize=4096)
+def require_name(name: str) -> None:
+    """The kernel's own variables have names that no formula can spell. So no statement says anything about them."""
+    with suppress(InputError):
+        if name and read_term(name).name == name:
+            return
+    raise RejectedError(f"{name!r} is not a name that a formula can spell")
+
+
+@lru_cache(maxsize=65536)
+def _require_term(term: Term) -> None:
+    require(not is_infinite(term), "oo may only be a limit of a sum, product or integral, or a whole side")
+    if term.op == "sym":
+        require_name(term.name)
+    for place, arg in enumerate(term.args):
+        if not (is_infinite(arg) and term.op in RANGED and place >= 2):
+            _require_term(arg)
+
+
+def require_side(term: Term) -> None:
+    if not is_infinite(term):
+        _require_term(term)
+
+
+@lru_cache(maxsize=65536)
+def require_relation(relation: Relation) -> None:
+    require(relation.op in _COMPARISONS, f"there is no relation {relation.op!r}")
+    small, large = relation.sides
+    if relation.is_inequality and (large is OO or small is MINUS_OO):  # It says that the other side is finite.
+        _require_term(small if large is OO else large)
+    else:
+        _require_term(small)
+        _require_term(large)
+
+
+def _require_all(relations: Iterable[Relation], names: Iterable[str]) -> None:
+    for relation in relations:
+        require_relation(relation)
+    for name in names:
+        require_name(name)
+
+
+def _require_claim(claim: Claim) -> None:
+    constants = claim.constant_names
+    require(claim.statement, "the claim states nothing")
+    _require_all(claim.statement + claim.given, claim.integers | constants | claim.parameters)
+    require(len(constants) == len(claim.constants), "a constant is declared twice")
+    require(not constants & claim.integers, "a constant cannot be an integer")
+    require(not constants & claim.parameters, "a constant may not depend on a constant")
+
+
 @dataclass(frozen=True)
 class Regular:
     """`term` is defined; or it is also continuous (relative to its domain) or differentiable in `variable`."""
@@ -26,6 +84,12 @@ class Regular:
     term: Term
     grade: Grade = "defined"
     variable: str = ""
+
+    def __post_init__(self) -> None:
+        _require_term(self.term)
+        require(self.grade in get_args(Grade), f"a term cannot be {self.grade!r}")
+        if self.variable or self.grade != "defined":
+            require_name(self.variable)
 
     @property
     def free(self) -> frozenset[str]:
@@ -40,6 +104,9 @@ class Undefined:
     """`term` has no real value: it divides by zero, leaves a function's domain, diverges, or has no derivative."""
 
     term: Term
+
+    def __post_init__(self) -> None:
+        _require_term(self.term)
 
     @property
     def free(self) -> frozenset[str]:
@@ -63,6 +130,11 @@ class Goal:
     given: tuple[Relation, ...]
     target: Target
     integers: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        _require_all(self.given, self.integers)
+        if not isinstance(self.target, Regular | Undefined):
+            require_relation(self.target)
 
     @cached_property
     def free(self) -> frozenset[str]:
@@ -105,12 +177,18 @@ class Holds:
 
     claim: Claim
 
+    def __post_init__(self) -> None:
+        _require_claim(self.claim)
+
 
 @dataclass(frozen=True)
 class Fails:
     """The claim is false, for all positive values of its constants."""
 
     claim: Claim
+
+    def __post_init__(self) -> None:
+        _require_claim(self.claim)
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,9 @@ from functools import cached_property
 
 from ...theory.terms.relation import Relation, below
 from ...theory.terms.term import MINUS_OO, ONE, OO, Term, call, fresh_name, is_infinite, substitute, sym
-from .goal import Goal, require
+from .goal import RANGED, Goal, require
 from .limits.at_infinity import limit
 from .normal.context import context_of
-
-RANGED = ("Sum", "Product", "Integral")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ from typing import Any, get_type_hints
 from ...numerics.certified.arb import precision
 from ...numerics.certified.derivative import NoDerivativeError
 from ...numerics.certified.interval import UndefinedError
+from ...theory.errors import InputError
 from .goal import RejectedError, Statement, require
+from .parameters import typed
 
 # Every rule starts at this precision, so that a replay sees what the search saw.
 KERNEL_BITS = 128
@@ -36,14 +38,17 @@ class Rule:
     @cached_property
     def types(self) -> dict[str, Any]:
         """The annotations, starting with the kind of statement that it applies to."""
-        return {name: kind for name, kind in get_type_hints(self.reduce).items() if name != "return"}
+        return {
+            name: kind for name, kind in get_type_hints(self.reduce, include_extras=True).items() if name != "return"
+        }
 
     def __call__(self, goal: Statement, /, **parameters: Any) -> "Step":
         require(isinstance(goal, next(iter(self.types.values()))), f"{self.name} does not apply to such a statement")
         try:
+            parameters = {name: typed(value, self.types[name]) for name, value in parameters.items()}
             with precision(KERNEL_BITS):
                 return Step(goal, self, parameters, tuple(self.reduce(goal, **parameters)))
-        except (NoDerivativeError, UndefinedError) as error:
+        except (InputError, NoDerivativeError, UndefinedError) as error:
             raise RejectedError(str(error)) from None
 
 

@@ -16,6 +16,7 @@ from boundcheck.verify.kernel.normal.signs import NULL
 CONTEXT = context_for(tuple(map(read_relation, ["a > 0", "b > 0", "p >= 0", "x < 0"])))
 
 LIMITS = {
+    "Integral(1/(t + a*x), (t, 0, a*x))": "Integral(1/(t + 1), (t, 0, 1))",
     "(1 + a/x)^x": "exp(a)",
     "x*((1 + 1/x)^x - E)": "-E/2",
     "log(x)^10/x^a": "0",
@@ -151,3 +152,8 @@ def test_leading_terms_agree_with_mpmath_at_a_huge_argument():
             assert abs(value / estimate - 1) < 0.2, (term, leading)
             compared += 1
     assert compared > 55
+
+
+def test_a_range_of_no_length_is_not_rescaled_at_a_pole():
+    with pytest.raises(RejectedError):  # It is log(2) for p > 0, and 0 for p = 0.
+        limit(read_term("Integral(1/(t + p*x), (t, 0, p*x))"), "x", CONTEXT)

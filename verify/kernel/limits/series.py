@@ -23,7 +23,7 @@ Generator = int | Monomial | Term
 
 K = TypeVar("K")
 UNIT: Monomial = frozenset()
-# No formula can spell these names, so no hypothesis speaks of them.
+# No formula can spell these names, so no goal and no parameter of a rule can hold them: see `require_name`.
 VARIABLE, ARGUMENT, _WOBBLE = sym("#x"), sym("#y"), "~"
 _MAX_WORK = 6_000
 

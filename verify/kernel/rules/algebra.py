@@ -8,6 +8,7 @@ from ....theory.terms.term import ONE, PI, Term, add, call, num, replace
 from ..goal import Goal, require
 from ..normal.context import context_of
 from ..normal.signs import plus, times
+from ..parameters import Text
 from ..theorem import rule
 
 
@@ -46,7 +47,7 @@ _INCREASING: dict[str, tuple[Callable[[Term], Term], Callable[[Term], list[Relat
 
 
 @rule("Apply {function}, which is increasing, to both sides.")
-def apply_increasing(goal: Goal, function: str) -> list[Goal]:
+def apply_increasing(goal: Goal, function: Text) -> list[Goal]:
     require(function in _INCREASING, f"{function} is not known to increase")
     image, interval = _INCREASING[function]
     relation = goal.relation

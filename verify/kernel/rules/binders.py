@@ -8,17 +8,18 @@ from ....theory.terms.definedness import is_integer
 from ....theory.terms.relation import Relation, below, equal, positive
 from ....theory.terms.term import MINUS_OO, ONE, OO, ZERO, Term, add, is_infinite, mul, num, substitute
 from ..facts.fact_table import FACTS
-from ..goal import Goal, Regular, RejectedError, require
+from ..goal import RANGED, Goal, Regular, RejectedError, require
 from ..limits.at_infinity import TRUSTS
 from ..normal.context import context_of
-from ..scope import RANGED, Scope
+from ..parameters import Text
+from ..scope import Scope
 from ..theorem import rule
 from .binder_regularity import smooth_at
 from .logic import changed_target, instantiation
 
 MAX_WRITTEN_TERMS = 200
 # A constant factor, a fact's name, and values for its variables.
-Instance = tuple[Term, str, dict[str, Term]]
+Instance = tuple[Term, Text, dict[str, Term]]
 
 
 def _times(factor: Term, term: Term) -> Term:
@@ -71,9 +72,10 @@ def split_range(goal: Goal, part: Term, at: Term, extend: bool) -> list[Goal]:
     lower, upper, body = scope.lower, scope.upper, scope.body
     if scope.is_integral:
         return evaluated(goal, part, scope.of(body, lower, at) + scope.of(body, at, upper))
+    require(lower is not OO and upper is not MINUS_OO, "the limits are the wrong way round")
     require(not extend or (part.op == "Sum" and not is_infinite(lower)), "only a sum with a first term is extended")
     cut, start = (lower, at) if extend else (at, lower)
-    order = [below(start, cut)] * (start is not MINUS_OO) + [below(cut, upper + 1)] * (upper is not OO)
+    order = [below(a, b) for a, b, end in ((start, cut, start), (cut, upper + 1, upper)) if not is_infinite(end)]
     head, rest = scope.of(body, start, cut - 1), scope.of(body, at, upper)
     value = rest - head if extend else head + rest if part.op == "Sum" else head * rest
     return [*goal.establish(is_integer(cut), *order), *evaluated(goal, part, value)]

@@ -26,6 +26,7 @@ from ....theory.terms.term import Term, sym
 from ..goal import Goal, require
 from ..normal.context import context_of
 from ..normal.signs import ANY, Signs
+from ..parameters import Text
 from ..theorem import KERNEL_BITS, rule
 
 MAX_VARIABLES, MAX_CELLS, MAX_BITS, BATCH = 10, 2_000_000, 8192, 512
@@ -199,7 +200,7 @@ def _says(cells: str, holes: tuple[Hole, ...], **_: object) -> str:
 
 @rule(_says, method="boxes", trusts=lambda cells, **_: "IEEE 754 arithmetic in NumPy" * (BY_MODELS in cells))
 def subdivide(
-    goal: Goal, constraints: tuple[Relation, ...], holes: tuple[Hole, ...], cells: str, bits: int
+    goal: Goal, constraints: tuple[Relation, ...], holes: tuple[Hole, ...], cells: Text, bits: int
 ) -> list[Goal]:
     """The box is the one that the hypotheses evidently give. Cells outside a constraint or in a hole need no test."""
     require(KERNEL_BITS <= bits <= MAX_BITS and len(cells) <= MAX_CELLS, "the precision or the size is out of range")

@@ -4,6 +4,7 @@ from ....theory.terms.claim import Claim
 from ....theory.terms.relation import FALSE, Relation, below, positive
 from ....theory.terms.term import ZERO, Term, is_infinite, substitute, sym
 from ..goal import Fails, Goal, Holds, Reduced, Regular, Undefined, mentions, require
+from ..parameters import Text
 from ..theorem import rule
 from .logic import instantiation
 
@@ -89,6 +90,6 @@ def undefined_at(goal: Fails, point: dict[str, Term], link: int) -> list[Goal]:
 
 
 @rule(method="reduction", trusts="the reduction {name}")
-def reduction(goal: Reduced, name: str) -> list[Holds | Fails]:
+def reduction(goal: Reduced, name: Text) -> list[Holds | Fails]:
     require(goal.obligations and goal.argument, "a reduction needs an argument and at least one obligation")
     return list(goal.obligations)

@@ -3,6 +3,7 @@
 from ....theory.terms.term import Term
 from ..facts.fact_table import FACTS
 from ..goal import Goal, require
+from ..parameters import Text
 from ..theorem import rule
 from .logic import instantiation
 
@@ -16,7 +17,7 @@ def _quoted(fact: str, values: dict[str, Term]) -> str:
 
 
 @rule(_quoted, method="classical facts", trusts=citing)
-def quote(goal: Goal, fact: str, values: dict[str, Term]) -> list[Goal]:
+def quote(goal: Goal, fact: Text, values: dict[str, Term]) -> list[Goal]:
     require(fact in FACTS, f"there is no fact {fact!r}")
     claim = FACTS[fact].claim
     require(values.keys() == set(claim.variables), "each variable of the fact needs a value")

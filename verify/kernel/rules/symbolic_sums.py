@@ -15,6 +15,7 @@ from ..facts.fact_table import FACTS
 from ..goal import Goal, Regular, require
 from ..limits.at_infinity import TRUSTS
 from ..normal.context import context_of
+from ..parameters import Text
 from ..scope import Scope
 from ..theorem import rule
 from .binders import MAX_WRITTEN_TERMS
@@ -195,7 +196,7 @@ def sum_of_logarithms(goal: Goal, part: Term) -> list[Goal]:
 
 
 @rule(lambda **given: f"Use {citing(**given)}.", method="classical facts", trusts=citing)
-def classical_sum(goal: Goal, fact: str, link: int, values: dict[str, Term]) -> list[Goal]:
+def classical_sum(goal: Goal, fact: Text, link: int, values: dict[str, Term]) -> list[Goal]:
     """One relation of the fact has the sum alone on its left."""
     require(fact in FACTS and 0 <= link < len(FACTS[fact].claim.statement), "there is no such fact")
     claim = FACTS[fact].claim
