@@ -16,7 +16,7 @@ from ...kernel.normal.signs import NONNEGATIVE, NONZERO, POSITIVE
 from ...kernel.rules.algebra import combine, raise_sides
 from ...kernel.rules.logic import lemma
 from ...kernel.rules.polynomials import reparametrise
-from ..toolkit.open_factors import total
+from ..toolkit.coefficients import total
 from ..toolkit.samples import observed_signs, points_of
 from ..toolkit.variable_bounds import linear_root
 from .race import Chain

@@ -11,7 +11,7 @@ from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
 from ...kernel.normal.polynomial import Form, atom, form_term, ordered
 from ...kernel.normal.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL
-from ..toolkit.open_factors import total
+from ..toolkit.coefficients import total
 
 _LARGEST = 10**40
 _OPERATIONS = frozenset({"num", "sym", "add", "mul", "div", "neg", "pow", "sqrt"})

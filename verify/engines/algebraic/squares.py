@@ -16,7 +16,8 @@ from ...kernel.normal.context import context_of
 from ...kernel.normal.polynomial import Form, atom, ordered, rational_term
 from ...kernel.normal.signs import NONNEGATIVE, POSITIVE
 from ...kernel.rules.polynomials import sum_of_squares
-from ..toolkit.open_factors import Core, core_of, total
+from ..toolkit.coefficients import total
+from ..toolkit.open_factors import Core, core_of
 from .gram import Block, Poly, cost, decompose
 from .race import Chain, Pausable
 from .recognition import constraints, fits_floats

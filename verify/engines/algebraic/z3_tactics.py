@@ -8,8 +8,9 @@ from ...kernel.rules.smt import QUICK_RESOURCES, patience, real_arithmetic
 from ...kernel.theorem import Theorem
 from ..toolkit.complexity import outer_atoms, transcendentals
 from ..toolkit.open_factors import plain_gap
+from ..toolkit.points.region import may_hold
 from ..toolkit.prover import Prover
-from ..toolkit.samples import may_hold, points_of, values
+from ..toolkit.samples import points_of, values
 from .certificate_tactics import has_raced, is_main_line, is_several_variable_algebra
 
 _MAX_ABSTRACTED_SIZE = 120

@@ -7,7 +7,8 @@ from ...kernel.normal.context import context_of
 from ...kernel.normal.polynomial import Form, Monomial, Rational, form_term, rational_gcd
 from ...kernel.rules.algebra import add_angles, apply_increasing
 from ...kernel.theorem import Theorem
-from ..toolkit.open_factors import by_restating, core_of, restate, total
+from ..toolkit.coefficients import total
+from ..toolkit.open_factors import by_restating, core_of, restate
 from ..toolkit.prover import Prover
 
 _MAX_ANGLES = 8

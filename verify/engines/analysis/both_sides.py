@@ -14,9 +14,10 @@ from ...kernel.rules.classical import quote
 from ...kernel.rules.logic import rewrite, weaken
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import knowing_sign
+from ..toolkit.coefficients import grouped, total
 from ..toolkit.complexity import outer_atoms, transcendentals
 from ..toolkit.kinks import open_kink
-from ..toolkit.open_factors import Core, by_restating, core_of, grouped, prove_core, restate, total
+from ..toolkit.open_factors import Core, by_restating, core_of, prove_core, restate
 from ..toolkit.prover import Prover
 from ..toolkit.samples import is_plausible, observed_signs, points_of
 

@@ -13,8 +13,9 @@ from ...kernel.normal.context import context_of
 from ...kernel.normal.polynomial import Form, form_term, monic, ordered
 from ...kernel.normal.signs import POSITIVE
 from ...kernel.rules.monotonicity import Segment
+from ..toolkit.coefficients import grouped, total
 from ..toolkit.complexity import outer_atoms, transcendentals
-from ..toolkit.open_factors import Core, grouped, open_factors, total
+from ..toolkit.open_factors import Core, open_factors
 from ..toolkit.samples import observed_signs, points_of
 
 _MAX_DIVISORS = 7

@@ -18,9 +18,9 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, has_binder, subterms
 from ...kernel.goal import Goal
 from ...kernel.rules.boxes import BATCH, BY_ARB, BY_MODELS, MAX_CELLS, Boxes, Cell, Hole
+from ..toolkit.points.region import may_hold
 from ..toolkit.prover import Prover
-from ..toolkit.samples import may_hold
-from ..toolkit.simple_numbers import closed_forms, nearest_fraction, rounded
+from ..toolkit.simple_numbers import closed_form, nearest_fraction, rounded
 
 BITS = 384
 _MAX_PROBES = 70
@@ -177,7 +177,7 @@ def _simple_inside(x: Ball, side: Interval, whole: bool) -> Ball:
 
 def _likely_value(x: Ball) -> Ball:
     """Floats place a minimum to about half their digits."""
-    form = next(closed_forms(x, 2e-6, denominator=60), None)
+    form = closed_form(x, 2e-6, denominator=60)
     return ball_program(form)({})[0] if form else x
 
 

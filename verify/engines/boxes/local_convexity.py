@@ -11,7 +11,7 @@ from ...kernel.rules.boxes import Hole, inside
 from ...kernel.rules.convexity import above_tangent, is_convex
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, attempt
-from ..toolkit.simple_numbers import closed_forms
+from ..toolkit.simple_numbers import closed_form
 
 _HALVINGS = range(3, 16, 2)
 _PENALTIES = (2, 64)
@@ -20,7 +20,7 @@ _TOUCHING = 1e-30
 
 def near_equality(goal: Goal, tie: dict[str, Ball], prover: Prover) -> tuple[Hole, Theorem] | None:
     """A small box around the point, and the goal proved within it."""
-    exact = {name: form for name, x in tie.items() if (form := next(closed_forms(x, _TOUCHING), None))}
+    exact = {name: form for name, x in tie.items() if (form := closed_form(x, _TOUCHING))}
     gap, point = goal.relation.gap, {name: value for name, value in exact.items() if name in goal.relation.free}
     if not goal.relation.is_inequality or len(exact) < len(tie) or has_binder(gap):
         return None

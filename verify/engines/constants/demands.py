@@ -10,7 +10,7 @@ from ....theory.terms.term import ONE, Term
 from ..toolkit.prover import Prover
 from .frames import axes_of
 from .landscape import Landscape, Peak, Place, explore
-from .roles import Demand, positivity
+from .roles import Demand
 
 _REACH = (60.0, 150.0, 1500.0, 1500.0, 1500.0)
 _TRIES = (40, 100, 250, 400, 400)
@@ -37,9 +37,7 @@ class Surveyor:
 
     def __init__(self, claim: Claim, prover: Prover, seed: int) -> None:
         self.claim, self.prover, self._rng = claim, prover, random.Random(seed)
-        given, names = (*claim.given, *positivity(claim)), frozenset(claim.variables)
-        sides = [side for relation in claim.statement for side in relation.sides]
-        self.axes = axes_of(given, claim.integers, names, sides, first=claim.parameters)
+        self.axes = axes_of(claim)
         self._landscapes: dict[tuple[Demand, tuple[Term, ...]], Landscape] = {}
         self._estimates: dict[tuple[Landscape, int], Estimate] = {}
 

@@ -10,27 +10,26 @@ from itertools import chain, islice
 from ....numerics.certified.arb import Ball, precision
 from ....numerics.certified.balls import ball_program
 from ....theory.terms.claim import Claim
-from ....theory.terms.term import ONE, OO, Term, call, has_binder, is_infinite, substitute
+from ....theory.terms.term import ONE, OO, ZERO, Term, call, has_binder, is_infinite, substitute
 from ...kernel.goal import RejectedError, mentions
 from ...kernel.limits.at_infinity import limit
 from ...kernel.normal.context import context_for
-from ..toolkit.points.newton import POLISH_BITS, movable, polish
+from ..toolkit.points.newton import POLISH_BITS, identified, movable, polish
 from ..toolkit.points.region import Region, balls_of, resolved
 from ..toolkit.prover import Prover
 from ..toolkit.roots import sign_changes
-from ..toolkit.simple_numbers import closed_forms, rounded
+from ..toolkit.simple_numbers import closed_form, rounded
 from .demands import Surveyor
 from .landscape import Landscape, Peak, Place, climb
 from .parameter_growth import stationary_points
 from .roles import Demand, positivity, roles_of
 from .routes import Tracer, cheapest_first, height_along, moves, towards
 
-_NEWTON_STEPS = 20
-_ROUTES = 150
+_ROUTES, _SLOW_ROUTES = 150, 25
 _LIMITS = 8
-_CLIMB = 300
+_CLIMB, _SLOW_CLIMB, _REACH = 300, 30, 200.0
 _EXACT_SIZE = 40
-_TIE = 1e-40
+_TIE, _FLOAT_TIE, _SAME_PLACE = 1e-40, 1e-13, 1e-8
 _PLAIN = context_for(()).normal.simplified
 
 
@@ -55,7 +54,7 @@ class Extreme:
         """A guess at the best constant."""
         with precision(POLISH_BITS):
             simple = self.is_exact and self.need.size <= _EXACT_SIZE
-            guess = self.need if simple else next(closed_forms(self.ball, 1e-13), None)
+            guess = self.need if simple else closed_form(self.ball, _FLOAT_TIE)
         return guess and _PLAIN(self.way * guess)
 
 
@@ -64,7 +63,7 @@ def _simplest(landscape: Landscape, peak: Peak) -> Peak:
     for i, axis in enumerate(landscape.axes):
         for place in (Place(frame, level) for level in (-math.inf, 0.0) for frame in axis.frames):
             position = (*peak.position[:i], place, *peak.position[i + 1 :])
-            if (height := landscape(position)) is not None and height >= peak.height - 1e-13:
+            if (height := landscape(position)) is not None and height >= peak.height - _FLOAT_TIE:
                 peak = Peak(height, position)
                 break
     return peak
@@ -80,31 +79,28 @@ def _points(
         anchored = {
             axis.name: place.frame.anchor
             for axis, place in zip(landscape.axes, peak.position, strict=True)
-            if place.level == -math.inf and not axis.whole
+            if (place.level == -math.inf or place.frame.unit is ZERO) and not axis.whole
         }
         choice = {axis.name: anchored.get(axis.name) or rounded(start[axis.name], 30) for axis in landscape.axes}
     if list(choice) != region.names:
         choice = {name: resolved(choice)[name] for name in region.names}
     names = [name for name in movable(region, choice) if name not in anchored]
-    for lower in islice(polish(region, -need, choice, names * (not landscape.slow)), _NEWTON_STEPS):
-        choice = lower
-        prover.spend(2)
+    choice = choice if landscape.slow else polish(region, -need, choice, names, prover.spend)
     yield resolved(choice), not names
-    with precision(POLISH_BITS):
-        point = balls_of(choice)
-        forms = {name: next(closed_forms(point[name], 1e-12), None) for name in names}
-        if len(claim.variables) == len(names) == 1 and not forms[names[0]]:
-            stationary = stationary_points(need, names[0], context_for(claim.given))
-            near = (x for x in stationary if abs(ball_program(x)({})[0] / point[names[0]] - 1) < 1e-8)
-            forms[names[0]] = next(near, None)
-    if names and all(forms.values()):
-        yield resolved(choice | {name: form for name, form in forms.items() if form}), True
+    if exact := identified(choice, names):
+        yield resolved(exact), True
+    elif len(claim.variables) == len(names) == 1:
+        stationary = stationary_points(need, names[0], context_for(claim.given))
+        with precision(POLISH_BITS):
+            x = balls_of(choice)[names[0]]
+            near = [point for point in stationary if abs(ball_program(point)({})[0] / x - 1) < _SAME_PLACE]
+        yield from (({names[0]: point}, True) for point in near[:1])
 
 
 def _limits(claim: Claim, need: Term, landscape: Landscape, peak: Peak, prover: Prover) -> Iterator[Extreme]:
     tracer = Tracer(claim)
     routes = chain(
-        islice(cheapest_first([*map(moves, landscape.axes)]), _ROUTES // (1 + 5 * landscape.slow)),
+        islice(cheapest_first([*map(moves, landscape.axes)]), _SLOW_ROUTES if landscape.slow else _ROUTES),
         towards(peak, precise=True),
     )
     moving = [route for route in dict.fromkeys(routes) if any(pace.trend for _, pace in route)]
@@ -137,7 +133,7 @@ def _candidates(claim: Claim, need: Term, link: int, prover: Prover, seed: int) 
     if estimate.peak is None:
         return
     landscape = estimate.landscape
-    reach, tries = min(200.0, landscape.farthest), _CLIMB // (1 + 9 * landscape.slow)
+    reach, tries = min(_REACH, landscape.farthest), _SLOW_CLIMB if landscape.slow else _CLIMB
     peak = _simplest(landscape, climb(landscape, estimate.peak, random.Random(seed), reach, tries))
     for point, exact in _points(claim, need, landscape, peak, prover):
         with suppress(RejectedError):

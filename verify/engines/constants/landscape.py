@@ -13,8 +13,9 @@ from ....numerics.certified.arb import Ball, arb, precision
 from ....numerics.certified.balls import ball_program
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, all_subterms, has_binder
-from ..toolkit.samples import SLOW_FAR_OUT, may_hold
-from .frames import Axis, Frame
+from ..toolkit.points.region import may_hold
+from ..toolkit.samples import SLOW_FAR_OUT
+from .frames import Frame, FramedAxis
 from .roles import Demand
 
 _BITS = (128, 640, 4096)
@@ -50,7 +51,7 @@ class _ImpreciseError(Exception):
 class Landscape:
     def __init__(
         self,
-        axes: Sequence[Axis],
+        axes: Sequence[FramedAxis],
         given: tuple[Relation, ...],
         demand: Demand,
         fixed: Mapping[str, Term],
@@ -118,14 +119,14 @@ class Landscape:
         return sorted(found, key=lambda peak: (-round(peak.height, 9), peak.remoteness))
 
 
-def _random_place(axis: Axis, rng: random.Random, reach: float) -> Place:
+def _random_place(axis: FramedAxis, rng: random.Random, reach: float) -> Place:
     frame, kind = rng.choice(axis.frames), rng.random()
     level = -math.inf if kind < 0.1 else rng.gauss(0, 1.5) if kind < 0.6 else rng.uniform(-1, 1) * reach ** rng.random()
     return Place(frame, -abs(level) if frame.is_short else abs(level) if axis.whole and kind >= 0.1 else level)
 
 
 def _neighbours(
-    axes: Sequence[Axis], position: Position, step: float, rng: random.Random, reach: float
+    axes: Sequence[FramedAxis], position: Position, step: float, rng: random.Random, reach: float
 ) -> Iterator[Position]:
     def moved(changes: Sequence[float]) -> Position:
         levels = (level + change for (_, level), change in zip(position, changes, strict=True))

@@ -14,7 +14,7 @@ from ...kernel.normal.context import context_for
 from ...kernel.normal.polynomial import collected, polynomial_term
 from ...kernel.normal.signs import NEGATIVE
 from ..toolkit.variable_bounds import linear_root
-from .frames import Axis, Frame
+from .frames import Frame, FramedAxis
 from .landscape import Landscape, Peak, Place
 from .roles import positivity
 
@@ -57,7 +57,7 @@ _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 12)
 _LOG_T = 7.0
 
 
-def moves(axis: Axis, held: bool = False) -> list[tuple[int, Move]]:
+def moves(axis: FramedAxis, held: bool = False) -> list[tuple[int, Move]]:
     """A variable that a constant depends on is `held` still."""
 
     def is_possible(frame: Frame, pace: Pace) -> bool:
@@ -87,7 +87,7 @@ def cheapest_first(options: Options) -> Iterator[Route]:
                 heapq.heappush(pending, (sum(own[i][0] for own, i in zip(options, later, strict=True)), later, k))
 
 
-def periodic(axis: Axis, terms: Sequence[Term]) -> list[tuple[int, Move]]:
+def periodic(axis: FramedAxis, terms: Sequence[Term]) -> list[tuple[int, Move]]:
     """Progressions on which an oscillation in the variable stands still."""
     found: list[Frame] = []
     for node in (node for node in subterms(*terms) if axis.name in node.free and node.args):
@@ -139,7 +139,7 @@ class Tracer:
         expanded = polynomial_term(collected(normal.expanded(normal.form(term))))
         return min(expanded, normal.simplified(term), key=lambda written: written.size)
 
-    def path(self, axes: Sequence[Axis], route: Route) -> dict[str, Term]:
+    def path(self, axes: Sequence[FramedAxis], route: Route) -> dict[str, Term]:
         path: dict[str, Term] = {}
         for axis, (frame, pace) in zip(axes, route, strict=True):
             value = self.tidy(substitute(frame.anchor + frame.unit * pace.term(self.t), path))

@@ -9,7 +9,8 @@ from ...kernel.goal import Goal, mentions
 from ...kernel.normal.context import context_of
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import by_case, is_settled, split
-from ..toolkit.open_factors import core_of, open_factors, plain_gap, restate, total
+from ..toolkit.coefficients import total
+from ..toolkit.open_factors import core_of, open_factors, plain_gap, restate
 from ..toolkit.prover import OVERDRAFT, Prover
 from ..toolkit.samples import is_plausible, observed_signs, points_of
 from .floors import floors_in, whole_names

@@ -9,7 +9,8 @@ from ....theory.terms.relation import Relation, below
 from ....theory.terms.term import has_binder, num, sym
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ..toolkit.samples import SAMPLE_BITS, Point, is_plausible, may_hold, points_of
+from ..toolkit.points.region import may_hold
+from ..toolkit.samples import SAMPLE_BITS, Point, is_plausible, points_of
 
 SMALL_CASES = 24
 _FAR = (1000, 10**6, 10**12)

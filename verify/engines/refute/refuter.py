@@ -19,11 +19,11 @@ from ...kernel.goal import Fails, Goal
 from ...kernel.normal.context import context_for
 from ...kernel.rules.claims import counterexample, undefined_at
 from ...kernel.theorem import Theorem
-from ..toolkit.crossings import crossings
-from ..toolkit.points.admissible import admissible_points
+from ..toolkit.kinks import features
+from ..toolkit.points.admissible import admissible_points, witnesses
 from ..toolkit.points.descent import WORST, descend, penalised
-from ..toolkit.points.newton import movable, polish
-from ..toolkit.points.random_draws import awkwardness, sample
+from ..toolkit.points.newton import coarsened, identified, movable, polish, touches_zero
+from ..toolkit.points.random_draws import FLOAT_DECADES, awkwardness, sample
 from ..toolkit.points.region import Batch, Choice, Region, balls_of, resolved
 from ..toolkit.prover import Prover
 from ..toolkit.samples import SLOW_FAR_OUT
@@ -32,9 +32,8 @@ from ..toolkit.tally import Tally
 from .cross_check import mpmath_disagrees
 from .float_scores import ROWS_PER_LINK, Survey
 from .inspection import Finding, Inspector
-from .minima import coarsened, identified, touches_zero
 from .shrink import shrink
-from .special_points import far_points, features, ways_to_be_undefined
+from .special_points import far_points, ways_to_be_undefined
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ _SCIPY_FUNCTIONS = frozenset({*SPECIAL, "erf", "erfc"})
 _BINDER_BITS, _SERIES_BITS = (64, 64, 128, 256), (64, 256, 1280, 2048)
 _ORDINARY_SIZE = 200
 _SIMPLIFYING_GENERATIONS = 12
-_NEWTON_STEPS, _MAX_POLISHED, _MAX_UNCERTIFIED, _RETRIED = 14, 32, 5, 2
+_MAX_FEATURES, _MAX_POLISHED, _MAX_UNCERTIFIED, _RETRIED = 12, 32, 5, 2
 _RULES = {
     "violated": [counterexample, undefined_at],
     "tie": [counterexample],
@@ -105,7 +104,7 @@ class Refuter:
             return _suspicion(self.claim, self.uncertified[0])
         if not self._has_ended:
             return None
-        if not any(True for find in (admissible_points, crossings) for _ in find(self.given, self.claim.integers)):
+        if not any(witnesses(self.given, self.claim.integers)):
             return Doubt("no-point", "no point that meets the hypotheses was found")
         sampled = Claim(self.statement, self.given, self.claim.integers)
         return Survival(sampled, self.tally, self._constants) if self.tally else None
@@ -118,7 +117,7 @@ class Refuter:
     def _begin(self, effort: int) -> None:
         prover, self._round = self._prover, _ROUNDS[effort]
         prover.begin_round(effort)
-        marked = features(self.statement) if prover.effort else []
+        marked = features(*(relation.gap for relation in self.statement))[:_MAX_FEATURES] if effort else []
         names = frozenset(self.claim.variables)
         self._region = Region(self.given, self.claim.integers, names, marked, max(0, prover.effort - 1))
         self._inspect = Inspector(self._region, self.statement, prover.spend)
@@ -126,7 +125,9 @@ class Refuter:
         if self._slow:  # With nothing to vary, all of the round can go into precision.
             series = not names and "Integral" not in self._operations
             self._bits = (_SERIES_BITS if series else _BINDER_BITS)[prover.effort]
-        self._decades = 1.5 + prover.effort / 2 if self._slow else 4 if self._operations & SLOW_FAR_OUT else 300
+        self._decades = (
+            1.5 + prover.effort / 2 if self._slow else 4 if self._operations & SLOW_FAR_OUT else FLOAT_DECADES
+        )
         self._guesses = self._round.guesses
         self._seen: set[tuple[Term, ...]] = set()
 
@@ -169,10 +170,10 @@ class Refuter:
         if effort == 0:
             return
         yield from self._closer_look(survey)
-        ends = list(region.choices(leaders[np.isfinite(leaders.x).all(axis=0)]))
+        ends = list(region.choices(leaders.finite))
         if not self._slow:
             yield from self._inspected(self._polished(survey, leaders))
-        farthest = np.inf if self._decades == 300 else self._decades + 2
+        farthest = np.inf if self._decades == FLOAT_DECADES else self._decades + 2
         yield from self._inspected(far_points(region, ends, self._rng, farthest), 100 * self._round.arb_work)
 
     def _screened(self) -> Batch:
@@ -210,7 +211,7 @@ class Refuter:
         """Arb on the points where floats could not tell: the simplest ones, in turn with ones taken at random."""
         yield from self._suspects(survey)
         batch = reduce(add, survey.unclear[:1] + survey.unclear[1:][-20:])
-        batch, survey.unclear = batch[np.isfinite(batch.x).all(axis=0)], []
+        batch, survey.unclear = batch.finite, []
         simplest = np.argsort(awkwardness(batch), kind="stable")
         order = np.column_stack([simplest, self._rng.permutation(len(batch))]).ravel()
         yield from self._inspected(self._region.choices(batch[order[:4000]]))
@@ -263,9 +264,7 @@ class Refuter:
 
     def _minimum(self, term: Term, choice: Choice, names: list[str], at_zero: Finding | None) -> Iterator[Choice]:
         """`at_zero` is what it would mean if the term were exactly zero there."""
-        for lower in islice(polish(self._region, term, choice, names), _NEWTON_STEPS):
-            self._prover.spend(1 + len(names) ** 2 * term.size // 1000)
-            choice = lower
+        choice = polish(self._region, term, choice, names, self._prover.spend)
         yield choice
         if at_zero and (exact := identified(choice, names)):
             self._guesses += 1
@@ -288,7 +287,8 @@ class Refuter:
         last_resort = finding.status == "tie" and not finding.choice and self._prover.effort > 1
         if (fails or last_resort or finding.status == "unknown") and self._guesses > 0 and _is_moderate(finding.choice):
             self._guesses -= 1
-            self.uncertified += [finding] * fails
+            if fails:
+                self.uncertified.append(finding)
             return self._certified(finding)
         return None
 

@@ -6,31 +6,14 @@ import numpy as np
 
 from ....theory.terms.definedness import domain
 from ....theory.terms.relation import Relation, equal
-from ....theory.terms.term import BINDERS, ZERO, Term, is_infinite, subterms
+from ....theory.terms.term import BINDERS, ZERO, is_infinite, subterms
 from ...kernel.normal.context import Context
 from ..toolkit.points.region import Choice, Region
 from ..toolkit.simple_numbers import scientific
 
-_MAX_FEATURES = 12
-_MAX_FEATURE_SIZE = 60
 _EXPONENTS = (1, 2, 3, 5, 8, 12, 17, 25, 35, 50, 80, 130, 200, 400, 700, 1000, 2000, 10**4, 10**5, 10**6, 10**9)
 _EXPONENTS += (10**15, 10**30, 10**100)
 _POLES = {"gamma": 0, "polygamma": 0, "factorial": 1}
-
-
-def features(statement: tuple[Relation, ...]) -> list[Term]:
-    """Terms whose zeros are poles, kinks, the centres of needles, or points of equality."""
-    found = [relation.gap for relation in statement]
-    for node in subterms(*found):
-        if node.op in BINDERS or not node.free:
-            continue
-        found += [fact.gap for fact in domain(node)[0]]
-        if node.op in ("abs", "pow", "floor", "ceiling", "sin", "atan", "tanh"):
-            found.append(node.args[0])
-        elif node.op in ("min", "max"):
-            found.append(node.args[0] - node.args[-1])
-    small = [term for term in dict.fromkeys(found) if term.free and 1 < term.size <= _MAX_FEATURE_SIZE]
-    return small[:_MAX_FEATURES]
 
 
 def ways_to_be_undefined(relation: Relation, context: Context) -> Iterator[Relation]:

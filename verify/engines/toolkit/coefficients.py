@@ -1,11 +1,12 @@
 """A term seen as a function of one variable: its factors, and its coefficients if it is a polynomial."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ....theory.terms.term import ONE, ZERO, Term, add, call, mul, num, substitute
 from ...kernel.normal.context import Context
-from ...kernel.normal.polynomial import Form, form_term, ordered, rational_term
+from ...kernel.normal.polynomial import Form, Monomial, collected, form_term, ordered, polynomial_term, rational_term
 from ...kernel.normal.signs import NONPOSITIVE
 
 _MAX_DEGREE = 60
@@ -20,6 +21,19 @@ class Shape:
     powers: dict[Term, Term] = field(default_factory=dict)
     rates: dict[Term, Term] = field(default_factory=dict)
     step: Term = ONE  # From powers whose constant bases may be negative, as in a series.
+
+
+def total(summands: Iterable[Form]) -> Term:
+    return polynomial_term(collected(summands))
+
+
+def grouped(summands: Iterable[Form], is_key: Callable[[Term, int], bool]) -> dict[Monomial, list[Form]]:
+    """Collect summands by the powers that `is_key` picks out. Each group holds what multiplies its key."""
+    groups: dict[Monomial, list[Form]] = {}
+    for coefficient, powers in summands:
+        key = frozenset(item for item in powers if is_key(*item))
+        groups.setdefault(key, []).append(Form(coefficient, powers - key))
+    return groups
 
 
 def separated(form: Form, x: Term) -> tuple[Term, Term]:

@@ -1,14 +1,18 @@
-"""Where a term changes its formula: inside abs, min and max, and under a symbolic power."""
+"""Where a term changes its formula or its behaviour: at kinks, poles, and the turns of waves."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
-from ....theory.terms.term import Term, call, subterms
+from ....theory.terms.definedness import domain
+from ....theory.terms.term import BINDERS, Term, call, subterms
 from ...kernel.goal import Goal
 from ...kernel.normal.context import Context, context_of
 from ...kernel.normal.polynomial import form_term
 from ...kernel.normal.signs import NEGATIVE, NONZERO, POSITIVE
-from .open_factors import plain_gap, total
+from .coefficients import total
+from .open_factors import plain_gap
+
+_MAX_FEATURE_SIZE = 60
 
 
 def kinks(term: Term) -> Iterator[tuple[Term, Term, tuple[Term, Term]]]:
@@ -46,3 +50,17 @@ def open_kink(goal: Goal) -> tuple[Term, bool] | None:
             if signs >= NONZERO or (strict and 0 in signs and len(signs) > 1):
                 return _plainest(context, term), strict
     return None
+
+
+def features(*terms: Term) -> list[Term]:
+    """Small terms whose zeros are those of the given ones, poles, kinks or the centres of needles; then lesser ones."""
+    nodes = [node for node in subterms(*terms) if node.free and node.op not in BINDERS]
+    found = list(terms)
+    for node in nodes:
+        found += [fact.gap for fact in domain(node)[0]]
+        if node.op in ("abs", "pow", "floor", "ceiling", "sin", "atan", "tanh"):
+            found.append(node.args[0])
+        elif node.op in ("min", "max"):
+            found.append(node.args[0] - node.args[-1])
+    found += [node for node in nodes if node.op in ("add", "log", "cos")]
+    return [term for term in dict.fromkeys(found) if term.free and 1 < term.size <= _MAX_FEATURE_SIZE]

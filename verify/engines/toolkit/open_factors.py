@@ -1,6 +1,5 @@
 """The core of a goal: the one factor of its normal form whose sign is in question."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -11,10 +10,11 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import ONE, ZERO, Term
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ...kernel.normal.polynomial import Form, Monomial, atom, collected, form_term, ordered, polynomial_term
+from ...kernel.normal.polynomial import Form, atom, form_term, ordered
 from ...kernel.normal.signs import NONZERO, raised
 from ...kernel.rules.algebra import combine
 from ...kernel.theorem import Rule, Theorem
+from .coefficients import total
 from .prover import Continuation, Prover
 
 
@@ -60,10 +60,6 @@ def core_of(goal: Goal) -> Core | None:
     return Core(total(summands), form_term(weight.scaled(way)), summands, with_gap(goal.relation, total(summands)))
 
 
-def total(summands: Iterable[Form]) -> Term:
-    return polynomial_term(collected(summands))
-
-
 def restate(
     goal: Goal, prover: Prover, relation: Relation, weight: Term = ONE, then: Continuation | None = None
 ) -> Theorem | None:
@@ -89,12 +85,3 @@ def by_restating(
     """Restate the goal, apply the rule to that, and prove the core of what it leaves."""
     rest = partial(prove_core, prover=prover)
     return restate(goal, prover, relation, weight, lambda restated: prover.by(restated, rule, then=rest, **parameters))
-
-
-def grouped(summands: Iterable[Form], is_key: Callable[[Term, int], bool]) -> dict[Monomial, list[Form]]:
-    """Collect summands by the powers that `is_key` picks out. Each group holds what multiplies its key."""
-    groups: dict[Monomial, list[Form]] = {}
-    for coefficient, powers in summands:
-        key = frozenset(item for item in powers if is_key(*item))
-        groups.setdefault(key, []).append(Form(coefficient, powers - key))
-    return groups

@@ -10,7 +10,7 @@ from ....theory.terms.term import ONE, PI, ZERO, Term, call, num
 from ...kernel.goal import RejectedError
 from ...kernel.normal.context import Context
 from ...kernel.normal.polynomial import Form, Rational, atom, form_term, monic, ordered, rational_gcd, rational_term
-from .open_factors import grouped, total
+from .coefficients import grouped, total
 
 _MAX_ROOTS = 8
 _MAX_NESTING = 4

@@ -3,13 +3,14 @@
 import random
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
-from ....numerics.certified.arb import Ball, arb, current_precision, precision
+from ....numerics.certified.arb import Ball, arb, precision
 from ....numerics.certified.balls import ball_program
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, has_binder, subterms
 from ...kernel.goal import Goal
-from .variable_bounds import Bound, bounds_on
+from .points.region import Axis, Region, may_hold, region_of
 
 Point = dict[str, Ball]
 
@@ -17,108 +18,65 @@ SAMPLE_BITS = 320
 _COUNTS = (1, 32, 56, 72)  # By the number of variables.
 _TRIES_PER_POINT = 6
 _POINTS_WITH_BINDERS = 4
+_SHARE_ON_BOUNDS = 0.1
+# Between two bounds, this share of the points is spread evenly, or half of it by logarithms if the range is wide.
+_MIDDLE_SHARE, _WIDE = 0.7, 1000
+_EDGE, _EDGE_STEEPNESS = 0.05, 30  # The rest lie within this share of an end, and thin out by decades.
+# Elsewhere, the powers of ten of a point's distance: their centre, their usual spread, and that of a thin tail.
+_REAL_DECADES, _WHOLE_DECADES, _TAIL_POWER = (0, 1.6, 6), (0.4, 1.6, 1.5), 7
 # Arb takes seconds over these when their arguments are huge.
 SLOW_FAR_OUT = frozenset({"besselj", "besseli", "besselk", "zeta"})
 
 
-def choosing_order(
-    given: tuple[Relation, ...], integers: frozenset[str], names: frozenset[str]
-) -> list[tuple[str, list[Bound]]]:
-    """An order in which to choose the variables, each with the bounds that the earlier ones put on it."""
-    left, steps = set(names), []
-    while left:
-        options = {
-            name: [b for b in bounds_on(name, given, integers) if b.source.free <= left] for name in sorted(left)
-        }
-
-        def merit(name: str, options: dict[str, list[Bound]] = options) -> tuple[bool, bool, int, int]:
-            unsolved = sum(name in fact.free and fact.free <= left for fact in given) - len(options[name])
-            solves = any(bound.way == 0 for bound in options[name])
-            return solves, name not in integers, -unsolved, -len(options[name])
-
-        last = max(reversed(options), key=merit)
-        steps.append((last, options[last]))
-        left.remove(last)
-    return steps[::-1]
-
-
-def _between(lo: Ball | None, hi: Ball | None, u: float, rng: random.Random, whole: bool) -> Ball:
+def _draw(lo: Ball | None, hi: Ball | None, u: float, rng: random.Random, whole: bool) -> Ball:
     """A value for the quantile `u`, with extra weight near the ends and far out."""
     if lo is not None and hi is not None:
-        if not 0.15 < u < 0.85:
-            edge = 0.5 * 10 ** (-1 - 30 * abs(abs(u - 0.5) - 0.35))
+        if (outward := abs(u - 0.5) - _MIDDLE_SHARE / 2) >= 0:
+            edge = _EDGE * 10 ** (-_EDGE_STEEPNESS * outward)
             return lo + (hi - lo) * (edge if u < 0.5 else 1 - edge)
-        share = (u - 0.15) / 0.7
-        return lo + (hi - lo) * share if hi - lo < 1000 or rng.random() < 0.5 else lo + (hi - lo) ** share - 1
-    spread = 2 * u - 1
-    distance = arb(10) ** (1.6 * spread + (1.5 if whole else 6) * spread**7 + 0.4 * whole)
+        share = 0.5 + (u - 0.5) / _MIDDLE_SHARE
+        return lo + (hi - lo) * share if hi - lo < _WIDE or rng.random() < 0.5 else lo + (hi - lo) ** share - 1
+    spread, (centre, body, tail) = 2 * u - 1, _WHOLE_DECADES if whole else _REAL_DECADES
+    distance = arb(10) ** (centre + body * spread + tail * spread**_TAIL_POWER)
     if lo is None and hi is None:
         return distance * rng.choice((-1, 1))
     return lo + distance if lo is not None else hi - distance
 
 
-def _choose(bounds: list[Bound], point: Point, u: float, rng: random.Random, whole: bool) -> Ball | None:
-    ends: dict[int, tuple[Ball, bool]] = {}
-    for bound, value in zip(bounds, ball_program(*(bound.value for bound in bounds))(point), strict=True):
-        if not value.is_finite():
-            return None
-        if bound.way == 0:
-            return value
-        if bound.way not in ends or (value - ends[bound.way][0]) * bound.way > 0:
-            ends[bound.way] = value, bound.strict
-    closed = [value for value, strict in ends.values() if not strict]
-    if closed and rng.random() < 0.1:
+def _value(axis: Axis, point: Point, u: float, rng: random.Random) -> Ball:
+    if axis.solutions:
+        return ball_program(axis.solutions[int(u * len(axis.solutions))])(point)[0]
+    ends = axis.ends(point)
+    closed = [value for bound, value in ends.values() if not bound.strict]
+    if closed and rng.random() < _SHARE_ON_BOUNDS:
         value = rng.choice(closed)
     else:
-        lo, hi = (ends[way][0] if way in ends else None for way in (1, -1))
-        value = _between(lo, hi, u, rng, whole).mid()
-    return (value.mid() + 0.5).floor().mid() if whole else value
+        value = _draw(*(ends[way][1] if way in ends else None for way in (1, -1)), u, rng, axis.whole).mid()
+    return (value.mid() + 0.5).floor().mid() if axis.whole else value
 
 
-def may_hold(relation: Relation, gap: Ball) -> bool:
-    if relation.op == "==":
-        return not (gap > 0 or gap < 0)
-    return not gap.is_zero() if relation.op == "!=" else not (gap <= 0 if relation.is_strict else gap < 0)
-
-
-def _meets(fact: Relation, gap: Ball) -> bool:
-    if fact.op == "!=" or fact.is_strict:
-        return gap > 0 or (fact.op == "!=" and gap < 0)
-    return gap.is_finite() and may_hold(fact, gap) and (gap >= 0 or gap.rad() < 2.0 ** (-current_precision() // 2))
-
-
-def _candidates(steps: list[tuple[str, list[Bound]]], integers: frozenset[str], count: int) -> Iterator[Point]:
+def _candidates(region: Region, count: int) -> Iterator[Point]:
+    """Latin hypercubes of that many points."""
     rng = random.Random(0)
     for _ in range(_TRIES_PER_POINT):
-        strata = {name: rng.sample(range(count), count) for name, _ in steps}
+        strata = {name: rng.sample(range(count), count) for name in region.names}
         for i in range(count):
             point: Point = {}
-            for name, bounds in steps:
-                value = _choose(bounds, point, (strata[name][i] + rng.random()) / count, rng, name in integers)
-                if value is None or (name in integers and not value.contains_integer()):
-                    break
-                point[name] = value
-            else:
-                yield point
+            for axis in region.axes:
+                point[axis.name] = _value(axis, point, (strata[axis.name][i] + rng.random()) / count, rng)
+            yield point
 
 
 @lru_cache(maxsize=512)
-def _points(given: tuple[Relation, ...], integers: frozenset[str], names: frozenset[str]) -> list[Point]:
-    count, points = _COUNTS[min(len(names), len(_COUNTS) - 1)], []
-    if has_binder(*(fact.gap for fact in given)):
-        count = _POINTS_WITH_BINDERS
-    with precision(_bits(*(fact.gap for fact in given))):
-        gaps = ball_program(*(fact.gap for fact in given))
-        for point in _candidates(choosing_order(given, integers, names), integers, count):
-            if all(map(_meets, given, gaps(point))):
-                points.append(point)
-                if len(points) == count:
-                    break
-    return points
+def points_in(region: Region) -> list[Point]:
+    gaps = [fact.gap for fact in region.given]
+    count = _POINTS_WITH_BINDERS if has_binder(*gaps) else _COUNTS[min(len(region.axes), len(_COUNTS) - 1)]
+    with precision(bits := _bits(*gaps)):
+        return list(islice((x for x in _candidates(region, count) if region.admits(x, 2.0 ** (-bits // 2))), count))
 
 
 def points_of(goal: Goal) -> list[Point]:
-    return _points(goal.given, goal.integers, goal.free)
+    return points_in(region_of(goal.given, goal.integers, goal.free))
 
 
 @lru_cache(maxsize=4096)

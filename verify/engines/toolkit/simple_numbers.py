@@ -1,6 +1,6 @@
 """Simple exact numbers for approximate ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +10,7 @@ from ....numerics.certified.arb import Ball, arb, ball, fraction
 from ....theory.terms.term import PI, E, Term, call, num
 
 _MAX_WRITTEN_ZEROS = 5
+_ORDINARY = 1e9  # Larger numbers, and their reciprocals, are not taken for simple ones.
 _TEN = num(10)
 # Each pair maps a number to what may be rational, and that rational back to a term.
 _SHAPES: list[tuple[Callable[[Ball], Ball], Callable[[Term], Term]]] = [
@@ -68,15 +69,16 @@ def of_float(x: float) -> Term:
 
 def nearest_fraction(x: Ball, denominator: int) -> Fraction | None:
     """None for a number too large or too small to be near a simple fraction other than zero."""
-    return fraction(x.mid()).limit_denominator(denominator) if 1e-9 < abs(x) < 1e9 else None
+    return fraction(x.mid()).limit_denominator(denominator) if 1 / _ORDINARY < abs(x) < _ORDINARY else None
 
 
-def closed_forms(x: Ball, tolerance: float, denominator: int = 10_000) -> Iterator[Term]:
+def closed_form(x: Ball, tolerance: float, denominator: int = 10_000) -> Term | None:
     """What a number that is known to this relative tolerance may be exactly."""
     if abs(x) < tolerance:
-        yield num(0)
-    for forward, back in _SHAPES if abs(x) < 1e9 else ():
+        return num(0)
+    for forward, back in _SHAPES if abs(x) < _ORDINARY else ():
         image = forward(abs(x))
         ratio = nearest_fraction(image, denominator)
         if ratio and abs(image - ball(ratio)) < tolerance * abs(image):
-            yield back(num(ratio)) if x > 0 else -back(num(ratio))
+            return back(num(ratio)) if x > 0 else -back(num(ratio))
+    return None

@@ -1,23 +1,25 @@
 """Simple exact points that meet a claim's hypotheses."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import islice, pairwise
 
 import numpy as np
 
-from .....numerics.certified.arb import precision
+from .....numerics.certified.arb import ball, fraction, precision
 from .....numerics.certified.balls import ball_program
 from .....theory.terms.relation import Relation
 from .....theory.terms.term import Term, call, has_binder, num
+from ....kernel.rules.claims import Crossing
+from ..samples import points_in
 from .descent import descend
-from .random_draws import awkwardness, sample
-from .region import Axis, Choice, Region, balls_of, resolved
+from .random_draws import FLOAT_DECADES, awkwardness, sample
+from .region import Axis, Choice, Region, balls_of, region_of, resolved
 
 _FAVOURITES = (1, 2, 0, 0.5, 3, -1, 10)
-_GUESSES, _SAMPLES, _GENERATIONS, _KEPT = 40, 2000, 60, 8
+_GUESSES, _SAMPLES, _GENERATIONS, _WALKERS, _KEPT = 40, 2000, 60, 12, 8
+_CROSSING_STARTS, _HALVINGS = 4, 30
 _BITS = 512
 
 
@@ -25,14 +27,21 @@ def admissible_points(
     given: tuple[Relation, ...], integers: frozenset[str], names: frozenset[str] = frozenset(), variant: int = 0
 ) -> Iterator[dict[str, Term]]:
     """Candidates, for the kernel to check. They give a value to `names` and to each variable of the hypotheses."""
-    names = names.union(*(fact.free for fact in given))
     for stage in (_guessed, _searched):
-        yield from map(dict, stage(given, integers, names, variant))
+        yield from map(dict, stage(region_of(given, integers, names, variant)))
 
 
-def _admitted(region: Region, choice: Choice) -> bool:
+def witnesses(given: tuple[Relation, ...], integers: frozenset[str]) -> Iterator[tuple[Choice, Crossing | None]]:
+    """Candidates to show that the hypotheses can be met. If an equation has no closed-form solution, one variable gets
+    a short range over which its two sides cross."""
+    yield from ((point, None) for point in islice(admissible_points(given, integers), _KEPT))
+    yield from islice(_crossings(given, integers), _KEPT)
+
+
+def _admitted(region: Region, choices: Iterable[Choice | None], most: int) -> list[dict[str, Term]]:
     with precision(64 if has_binder(*(fact.gap for fact in region.given)) else _BITS):
-        return region.admits(balls_of(choice))
+        found = list(islice((c for c in choices if c is not None and region.admits(balls_of(c))), most))
+    return list(map(resolved, found))
 
 
 def _natural_values(axis: Axis, earlier: Choice) -> list[Term]:
@@ -40,17 +49,14 @@ def _natural_values(axis: Axis, earlier: Choice) -> list[Term]:
     if axis.solutions:
         return list(axis.solutions)
     with precision(_BITS):
-        ends = list(zip(axis.bounds, ball_program(*(b.value for b in axis.bounds))(balls_of(earlier)), strict=True))
+        ends = axis.ends(balls_of(earlier))
         inside = [
             num(Fraction(value))
             for value in _FAVOURITES
             if not (axis.whole and value % 1)
-            and all((room := (value - end) * b.way) > 0 or (room == 0 and not b.strict) for b, end in ends)
+            and all((room := (value - end) * b.way) > 0 or (room == 0 and not b.strict) for b, end in ends.values())
         ]
-        lo, hi = (
-            max(((b.value, end * way) for b, end in ends if b.way == way), key=lambda e: e[1].mid(), default=[None])[0]
-            for way in (1, -1)
-        )
+    lo, hi = (ends[way][0].value if way in ends else None for way in (1, -1))
     if lo and hi:
         made = [(lo + hi) / 2]
     else:
@@ -69,29 +75,42 @@ def _extensions(axes: list[Axis], earlier: Choice) -> Iterator[Choice | None]:
 
 
 @lru_cache(maxsize=256)
-def _guessed(
-    given: tuple[Relation, ...], integers: frozenset[str], names: frozenset[str], variant: int
-) -> list[dict[str, Term]]:
-    region = Region(given, integers, names, variant=variant)
-    guesses = (choice for choice in islice(_extensions(region.axes, {}), _GUESSES) if choice is not None)
-    return [resolved(choice) for choice in islice((choice for choice in guesses if _admitted(region, choice)), 2)]
+def _guessed(region: Region) -> list[dict[str, Term]]:
+    return _admitted(region, islice(_extensions(region.axes, {}), _GUESSES), 2)
 
 
 @lru_cache(maxsize=256)
-def _searched(
-    given: tuple[Relation, ...], integers: frozenset[str], names: frozenset[str], variant: int
-) -> list[dict[str, Term]]:
+def _searched(region: Region) -> list[dict[str, Term]]:
     """Random points, and if none of them will do, a descent on how far the hypotheses are from holding."""
-    if not names:
+    if not region.axes:
         return []
-    region, rng = Region(given, integers, names, variant=variant), np.random.default_rng(0)
-    slow = has_binder(*(fact.gap for fact in given))
-    decades = 2 if slow else 300
-    batch = sample(region, _SAMPLES // (1 + 9 * slow), rng, decades)
+    rng, slow = np.random.default_rng(0), has_binder(*(fact.gap for fact in region.given))
+    decades, count, length = (2, _SAMPLES // 10, _GENERATIONS // 6) if slow else (FLOAT_DECADES, _SAMPLES, _GENERATIONS)
+    batch = sample(region, count, rng, decades)
     if not (region.shortfall(batch) == 0).any():
-        generations = descend(region, awkwardness, batch, rng, 12, decades)
-        ((batch, _),) = deque(islice(generations, _GENERATIONS // (1 + 5 * slow)), maxlen=1)
-    batch = batch[np.isfinite(batch.x).all(axis=0)]
+        batch = next(islice(descend(region, awkwardness, batch, rng, _WALKERS, decades), length - 1, None))[0]
+    batch = batch.finite
     batch = batch[np.lexsort([awkwardness(batch), region.shortfall(batch) != 0])[: 5 * _KEPT]]
-    choices = {tuple(choice.values()): choice for choice in region.choices(batch)}.values()
-    return [resolved(choice) for choice in islice((choice for choice in choices if _admitted(region, choice)), _KEPT)]
+    return _admitted(region, {tuple(choice.values()): choice for choice in region.choices(batch)}.values(), _KEPT)
+
+
+def _crossings(given: tuple[Relation, ...], integers: frozenset[str]) -> Iterator[tuple[Choice, Crossing]]:
+    equations, others = [fact for fact in given if fact.op == "=="], tuple(fact for fact in given if fact.op != "==")
+    starts = admissible_points(others, integers, equations[0].free) if len(equations) == 1 else ()
+    for start in islice(starts, _CROSSING_STARTS):
+        for name in sorted(equations[0].free - integers):
+            point = {other: value for other, value in start.items() if other != name}
+            line = region_of(tuple(fact.substitute(point) for fact in others), integers, frozenset({name}))
+            places = sorted(fraction(x[name].mid()).limit_denominator(10**6) for x in points_in(line))
+            sign = partial(_sign, equations[0].substitute(point).gap, name)
+            for low, high in (ends for ends in pairwise(places) if sign(ends[0]) * sign(ends[1]) < 0):
+                for _ in range(_HALVINGS):
+                    middle = (low + high) / 2
+                    low, high = (middle, high) if sign(middle) == sign(low) else (low, middle)
+                yield point, (name, num(low), num(high))
+
+
+def _sign(gap: Term, name: str, x: Fraction) -> int:
+    with precision(128):
+        (value,) = ball_program(gap)({name: ball(x)})
+    return (value > 0) - (value < 0)

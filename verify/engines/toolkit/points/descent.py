@@ -75,12 +75,7 @@ def _offspring(
 
 
 def descend(
-    region: Region,
-    objective: Objective,
-    start: Batch,
-    rng: np.random.Generator,
-    walkers: int = 24,
-    decades: float = 300,
+    region: Region, objective: Objective, start: Batch, rng: np.random.Generator, walkers: int, decades: float
 ) -> Iterator[tuple[Batch, Array]]:
     """The walkers and their `penalised` scores, generation after generation without end.
 

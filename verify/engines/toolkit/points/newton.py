@@ -1,16 +1,17 @@
 """Newton's method in high precision, for minima that are too shallow or too narrow for floats."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import combinations
 
 from .....numerics.certified.arb import NAN, Ball, arb, arb_mat, precision
 from .....numerics.certified.balls import ball_program
 from .....theory.terms.term import Term
-from ..simple_numbers import rounded
+from ..simple_numbers import closed_form, rounded
 from .region import Choice, Region, balls_of
 
 POLISH_BITS = 640
-_DIGITS = 90
+_DIGITS, _MAX_STEPS = 90, 16
+_NUDGE, _DROP = 1e-12, 1e-40
 _DIFFERENCE_STEP = arb(2) ** -150
 # Longer steps suit a minimum of fourth or sixth order; backward ones a Hessian that is not positive.
 _STRIDES = (1, 3, 5, 0.5, 0.1, 0.01, -1, -0.1)
@@ -45,8 +46,8 @@ def _newton_step(f: Callable[[list[Ball]], Ball], x: list[Ball], value: Ball) ->
     return step if all(z.is_finite() for z in step) else None
 
 
-def polish(region: Region, term: Term, choice: Choice, names: list[str]) -> Iterator[Choice]:
-    """Ever lower points of `term` in the region, moving only `names`, until no step helps."""
+def polish(region: Region, term: Term, choice: Choice, names: list[str], spend: Callable[[int], None]) -> Choice:
+    """A lower point of `term` in the region, moving only `names`, for as long as steps help."""
 
     def value_at(x: list[Ball], inside: bool = False) -> Ball:
         point = balls_of({**choice, **dict(zip(names, x, strict=True))})
@@ -55,13 +56,37 @@ def polish(region: Region, term: Term, choice: Choice, names: list[str]) -> Iter
     with precision(POLISH_BITS):
         x = [balls_of(choice)[name].mid() for name in names]
         value = value_at(x)
-    while names:
-        with precision(POLISH_BITS):
+        for _ in range(_MAX_STEPS if names else 0):
+            spend(1 + len(names) ** 2 * term.size // 1000)
             step = _newton_step(value_at, x, value)
             trials = [[(z + t * d).mid() for z, d in zip(x, step, strict=True)] for t in _STRIDES] if step else []
-            lower = [(found, trial) for trial in trials if (found := value_at(trial, inside=True)) < value]
-            if not lower:
-                return
+            if not (lower := [(found, trial) for trial in trials if (found := value_at(trial, inside=True)) < value]):
+                break
             value, x = min(lower, key=lambda pair: pair[0].mid())
-            exact = {name: rounded(z, _DIGITS) for name, z in zip(names, x, strict=True)}
-        yield choice | exact
+            choice = choice | {name: rounded(z, _DIGITS) for name, z in zip(names, x, strict=True)}
+    return choice
+
+
+def identified(choice: Choice, names: list[str]) -> Choice | None:
+    """The point with closed forms for these variables, if they all seem to have one."""
+    with precision(POLISH_BITS):
+        point = balls_of(choice)
+        forms = {name: form for name in names if (form := closed_form(point[name], _NUDGE))}
+    return choice | forms if names and len(forms) == len(names) else None
+
+
+def coarsened(choice: Choice, names: list[str], digits: int = 1) -> Choice:
+    with precision(POLISH_BITS):
+        point = balls_of(choice)
+        return choice | {name: rounded(point[name], digits) for name in names}
+
+
+def touches_zero(region: Region, term: Term, choice: Choice, names: list[str]) -> bool:
+    """Whether the term is vanishingly smaller here than at admissible points close by on both sides."""
+    with precision(POLISH_BITS):
+        point, value = balls_of(choice), ball_program(term)
+        for name in names:
+            nearby = [balls_of({**choice, name: point[name] * (1 + way * _NUDGE)}) for way in (1, -1)]
+            if all(region.admits(near) and abs(value(point)[0]) < _DROP * abs(value(near)[0]) for near in nearby):
+                return True
+    return False

@@ -6,8 +6,9 @@ from .....numerics.certified.array import Array
 from .region import Batch, Region
 
 _SIMPLE = np.array([0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 4, 5, 6, 8, 10, 100, 1 / 2, 1 / 2, 1 / 3, 2 / 3, 1 / 4, 3 / 4, 3 / 2])
+FLOAT_DECADES = 300
 # How many powers of ten the magnitudes of one point spread over.
-_SPREADS = np.array([0.5, 1, 1, 2, 2, 4, 8, 16, 50, 300])
+_SPREADS = np.array([0.5, 1, 1, 2, 2, 4, 8, 16, 50, FLOAT_DECADES])
 UNIFORM, SCALED, NEAR_END, AT_END, SIMPLE, AT_MARK, NEAR_MARK = range(7)
 _STYLES = np.array([UNIFORM] * 5 + [SCALED] * 3 + [NEAR_END] * 3 + [AT_END, SIMPLE, SIMPLE, AT_MARK, NEAR_MARK])
 
@@ -47,7 +48,7 @@ def fresh_values(rng: np.random.Generator, lo: Array, hi: Array, marks: list[Arr
     return draw(rng, pick(rng, _STYLES, len(lo)), spread, lo, hi, marks)
 
 
-def sample(region: Region, count: int, rng: np.random.Generator, decades: float = 300) -> Batch:
+def sample(region: Region, count: int, rng: np.random.Generator, decades: float) -> Batch:
     """Magnitudes stay within so many powers of ten of 1, unless the bounds need more."""
     spread = np.minimum(pick(rng, _SPREADS, count), decades)
     # Many points use one style throughout, or corners and small lattices would be rare in several dimensions.

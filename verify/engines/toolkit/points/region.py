@@ -1,9 +1,10 @@
 """The points that meet some hypotheses, as a sequence of choices: each variable lies between bounds in earlier ones."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import islice, product
 
 import numpy as np
@@ -18,15 +19,16 @@ from .....theory.terms.term import Term, has_binder, substitute, sym
 from ....kernel.goal import RejectedError
 from ....kernel.normal.context import Context, context_for
 from ..roots import roots
-from ..samples import choosing_order, may_hold
 from ..simple_numbers import of_float
 from ..variable_bounds import Bound, bounds_on
 
 # An exact point. Each variable, in the region's order, has a term in the earlier ones, so that it can stay on a bound.
 Choice = dict[str, Term]
 _MAX_IMPLIED = 4
-_MAX_MARKS = 16
+_MAX_MARKS, _MARKED_NEIGHBOURS = 16, 3
+_WHOLE_FLOATS = 1e15  # Up to here, floats hold integers exactly.
 _MAX_SOLVED_SIZE = 200
+_LEAST_SHORTFALL = 1e-30
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,28 @@ class Axis:
     whole: bool
     bounds: tuple[Bound, ...] = ()
     solutions: tuple[Term, ...] = ()  # If an equation fixes the variable.
-    marks: tuple[Term, ...] = ()  # Values at which something happens: curved boundaries, poles, kinks, ties.
+    earlier: tuple[str, ...] = ()  # The symbols that have values by now.
+    features: tuple[Term, ...] = ()  # At their zeros something happens: curved boundaries, poles, kinks, ties.
+    context: Context = context_for(())
+
+    @cached_property
+    def zeros(self) -> list[Term]:
+        solvable = (term for term in self.features if self.name in term.free and term.size <= _MAX_SOLVED_SIZE)
+        found = dict.fromkeys(root for term in solvable for root in roots(term, self.name, self.context))
+        return [root for root in found if root.free <= set(self.earlier) and not has_binder(root)]
+
+    @cached_property
+    def marks(self) -> list[Term]:
+        """Values that get extra attention."""
+        return list(dict.fromkeys([*self.zeros[:_MAX_MARKS], *map(sym, self.earlier[-_MARKED_NEIGHBOURS:])]))
+
+    def ends(self, point: Mapping[str, Ball]) -> dict[int, tuple[Bound, Ball]]:
+        """For each way that has a bound, the tightest one at these values of the earlier variables, and its value."""
+        found: dict[int, tuple[Bound, Ball]] = {}
+        for bound, value in zip(self.bounds, ball_program(*(b.value for b in self.bounds))(point), strict=True):
+            if bound.way not in found or (value - found[bound.way][1]) * bound.way > 0:
+                found[bound.way] = bound, value
+        return found
 
 
 @dataclass(frozen=True)
@@ -53,6 +76,10 @@ class Batch:
     def __getitem__(self, columns: Array) -> "Batch":
         return Batch(*(array[:, columns] for array in vars(self).values()))
 
+    @property
+    def finite(self) -> "Batch":
+        return self[np.isfinite(self.x).all(axis=0)]
+
     def __add__(self, other: "Batch") -> "Batch":
         return Batch(*map(np.hstack, zip(vars(self).values(), vars(other).values(), strict=True)))
 
@@ -69,13 +96,19 @@ class Region:
         names: frozenset[str],
         features: Sequence[Term] = (),
         variant: int = 0,
+        rank: Callable[[str], int] = lambda name: 0,
     ) -> None:
-        """The zeros of `features` get extra attention. `variant` changes which variable an equation is solved for."""
+        """Symbols other than `names` have values from the start. Variables of lower `rank` are chosen earlier.
+
+        The zeros of `features` get extra attention. `variant` changes which variable an equation is solved for.
+        """
         self.given = given
         context = context_for(tuple(fact for fact in given if fact.op != "=="), integers)
-        solved, rest = _solve_equations(given, integers, context, variant)
-        order = [name for name, _ in choosing_order(rest, integers, names - {axis.name for axis in solved})]
-        self.axes = _free_axes(order, rest, integers, features, context) + solved
+        outside = frozenset[str]().union(*(fact.free for fact in given)) - names
+        solved, rest = _solve_equations(given, {name: rank(name) for name in names}, context, variant)
+        order = _choosing_order(rest, integers, (names | outside) - {axis.name for axis in solved})
+        order = sorted((name for name in order if name in names), key=rank)
+        self.axes = _free_axes(sorted(outside), order, rest, features, context) + solved
         self.names = [axis.name for axis in self.axes]
 
     def build(self, count: int, choose: Chooser) -> Batch:
@@ -92,9 +125,8 @@ class Region:
                 else:
                     x = np.minimum(np.maximum(np.rint(x) if axis.whole else x, lo), hi)
                     error = np.where((x == lo) | (x == hi), error, 0) + EPSILON * abs(x)
-                batch.x[i], batch.error[i] = (
-                    (np.rint(x), EPSILON * abs(x) * (abs(x) > 1e15)) if axis.whole else (x, error)
-                )
+                batch.x[i] = np.rint(x) if axis.whole else x
+                batch.error[i] = EPSILON * abs(x) * (abs(x) > _WHOLE_FLOATS) if axis.whole else error
                 values[axis.name] = Noisy(batch.x[i], batch.error[i])
         return batch
 
@@ -109,7 +141,7 @@ class Region:
         for fact, gap in zip(self.given, gaps, strict=True):
             value = margin(fact, gap.value)
             if fact.op == "!=" or fact.is_strict:
-                total = total + np.where(value > gap.error, 0, gap.error - value + 1e-30)
+                total = total + np.where(value > gap.error, 0, gap.error - value + _LEAST_SHORTFALL)
             else:
                 total = total + np.maximum(-gap.error - value, 0) + 0 * gap.error
         return total
@@ -127,11 +159,24 @@ class Region:
         for k in range(len(batch)):
             yield {name: options[j[k]] if j[k] >= 0 else of_float(float(x[k])) for name, options, j, x in columns}
 
-    def admits(self, point: Mapping[str, Ball]) -> bool:
-        """Whether Arb finds the hypotheses true, or too close to call where they allow equality."""
+    def admits(self, point: Mapping[str, Ball], slack: float = math.inf) -> bool:
+        """Whether Arb finds the hypotheses true, or, where they allow equality, within `slack` of that."""
         gaps = ball_program(*(fact.gap for fact in self.given))(point)
         whole = all(point[axis.name].contains_integer() for axis in self.axes if axis.whole)
-        return whole and all(x.is_finite() for x in point.values()) and all(map(_may_meet, self.given, gaps))
+        met = (_may_meet(fact, gap, slack) for fact, gap in zip(self.given, gaps, strict=True))
+        return whole and all(x.is_finite() for x in point.values()) and all(met)
+
+
+@lru_cache(maxsize=512)
+def region_of(given: tuple[Relation, ...], integers: frozenset[str], names: frozenset[str], variant: int = 0) -> Region:
+    """With an axis for each of `names`, and for each variable of the hypotheses."""
+    return Region(given, integers, names.union(*(fact.free for fact in given)), variant=variant)
+
+
+def may_hold(relation: Relation, gap: Ball) -> bool:
+    if relation.op == "==":
+        return not (gap > 0 or gap < 0)
+    return not gap.is_zero() if relation.op == "!=" else not (gap <= 0 if relation.is_strict else gap < 0)
 
 
 def margin(relation: Relation, gap: Array) -> Array:
@@ -139,10 +184,10 @@ def margin(relation: Relation, gap: Array) -> Array:
     return abs(gap) if relation.op == "!=" else -abs(gap) if relation.op == "==" else gap
 
 
-def _may_meet(fact: Relation, gap: Ball) -> bool:
+def _may_meet(fact: Relation, gap: Ball, slack: float) -> bool:
     if 0 not in fact.signs:
         return gap > 0 or (fact.op == "!=" and gap < 0)
-    return gap.is_finite() and may_hold(fact, gap)
+    return gap.is_finite() and may_hold(fact, gap) and (gap >= 0 or gap.rad() < slack)
 
 
 def balls_of(choice: Mapping[str, Term | Ball]) -> dict[str, Ball]:
@@ -189,22 +234,17 @@ def _nearest(wanted: Array, solutions: list[Noisy]) -> tuple[Array, Array]:
     return best.value, best.error
 
 
-def _zeros(term: Term, name: str, context: Context) -> list[Term]:
-    solvable = name in term.free and term.size <= _MAX_SOLVED_SIZE
-    return [root for root in roots(term, name, context) if not has_binder(root)] if solvable else []
-
-
 def _solve_equations(
-    given: tuple[Relation, ...], integers: frozenset[str], context: Context, variant: int
+    given: tuple[Relation, ...], ranks: Mapping[str, int], context: Context, variant: int
 ) -> tuple[list[Axis], tuple[Relation, ...]]:
     """The variables that equations fix, and the hypotheses that are left on the others."""
-    options = []
+    options, integers = [], context.integers
     for fact in (fact for fact in given if fact.op == "=="):
-        names = sorted(fact.free, reverse=True)
+        names = sorted(fact.free & ranks.keys(), reverse=True)
         for turn, name in enumerate(names):
-            if found := _zeros(fact.gap, name, context):
+            if found := roots(fact.gap, name, context):
                 fractional = name in integers and not all(map(context.is_integer, found))
-                merit = (fractional, name in integers, len(found), (turn - variant) % len(names))
+                merit = (-ranks[name], fractional, name in integers, len(found), (turn - variant) % len(names))
                 options.append((merit, name, found, fact))
     if not options:
         return [], tuple(fact for fact in given if fact.op != "==")
@@ -214,22 +254,31 @@ def _solve_equations(
     if len(found) == 1 or any(fact.op == "==" and name in fact.free for fact in others):
         found = [found[variant % len(found)]]
         others = [fact.substitute({name: found[0]}) for fact in others]
-    solved, rest = _solve_equations(tuple(f for f in others if name not in f.free), integers, context, variant)
+    solved, rest = _solve_equations(tuple(f for f in others if name not in f.free), ranks, context, variant)
     return [*solved, Axis(name, name in integers, solutions=tuple(found))], rest
 
 
+def _choosing_order(given: tuple[Relation, ...], integers: frozenset[str], names: frozenset[str]) -> list[str]:
+    """Last comes a real variable in which the hypotheses are linear, so that the others bound it; and so on."""
+
+    def merit(name: str) -> tuple[bool, int, int]:
+        bounds = sum(bound.source.free <= names for bound in bounds_on(name, given, integers))
+        return name not in integers, bounds - sum(name in fact.free and fact.free <= names for fact in given), -bounds
+
+    last = max(sorted(names, reverse=True), key=merit, default=None)
+    return [] if last is None else [*_choosing_order(given, integers, names - {last}), last]
+
+
 def _free_axes(
-    order: list[str], given: tuple[Relation, ...], integers: frozenset[str], features: Sequence[Term], context: Context
+    outside: list[str], order: list[str], given: tuple[Relation, ...], features: Sequence[Term], context: Context
 ) -> list[Axis]:
     """From the last variable to the first, passing on what each one's bounds imply for those before it."""
     axes = []
     for i, name in reversed(list(enumerate(order))):
-        known = set(order[: i + 1])
-        bounds = tuple(bound for bound in bounds_on(name, given, integers) if bound.source.free <= known)
-        curved = [fact.gap for fact in given if all(fact != bound.source for bound in bounds)]
-        zeros = [root for term in (*curved, *features) for root in _zeros(term, name, context) if root.free <= known]
-        marks = dict.fromkeys([*zeros[:_MAX_MARKS], *map(sym, order[max(0, i - 3) : i])])
-        axes.append(Axis(name, name in integers, bounds, marks=tuple(marks)))
+        earlier = (*outside, *order[:i])
+        bounds = tuple(b for b in bounds_on(name, given, context.integers) if b.source.free <= {name, *earlier})
+        curved = (fact.gap for fact in given if all(fact != bound.source for bound in bounds))
+        axes.append(Axis(name, name in context.integers, bounds, (), earlier, (*curved, *features), context))
         pairs = ((a, b) for a, b in product(bounds, bounds) if a.way > b.way and a.value.free | b.value.free)
         given += tuple(below(a.value, b.value, a.strict or b.strict) for a, b in islice(pairs, _MAX_IMPLIED))
     return axes[::-1]
