@@ -1,6 +1,6 @@
 """The certifying evaluator: the range of a term over a box, at the current precision."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from ...theory.terms.term import Term
@@ -11,15 +11,14 @@ from .interval_special import SPECIAL
 from .program import OPERATORS, Arithmetic, Program
 
 Box = Mapping[str, Interval]
-
-
-def _binder(node: Term, box: Box) -> Interval:
-    from .binders.enclosures import enclose_binder  # It evaluates bodies with this module.
-
-    return enclose_binder(node, box)
-
-
-INTERVALS = Arithmetic(Interval.of, {**OPERATORS, **ELEMENTARY, **SPECIAL}, Interval.__pow__, _binder)
+# The methods in `binders/` enclose bodies with this module. So they lie above it, and enter themselves here.
+BINDER_RANGES: dict[str, Callable[[Term, Box], Interval]] = {}
+INTERVALS = Arithmetic(
+    Interval.of,
+    OPERATORS | ELEMENTARY | SPECIAL,
+    Interval.__pow__,
+    lambda node, box: BINDER_RANGES[node.op](node, box),
+)
 
 
 @lru_cache(maxsize=2048)

@@ -3,7 +3,6 @@
 Accuracy and work rise with the precision: about 30 bits at a precision of 64, 48 at 128, and 80 less beyond that.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from math import ceil, factorial, floor
@@ -25,7 +24,7 @@ from ....theory.terms.term import (
     sym,
 )
 from ..arb import arb, current_precision, precision
-from ..enclosure import Box, enclose
+from ..enclosure import BINDER_RANGES, Box, enclose
 from ..interval import UNKNOWN, Interval, UndefinedError
 from ..taylor import taylor_coefficients
 from .quadrature import Integrand
@@ -169,7 +168,7 @@ def _encoded(end: Any) -> Any:
     return end.man_exp() if end.is_finite() else float(end)
 
 
-def enclose_binder(node: Term, box: Mapping[str, Interval]) -> Interval:
+def _enclose_binder(node: Term, box: Box) -> Interval:
     box = {name: box[name] for name in sorted(node.free)}
     if node.free and is_counting():  # An inner binder shares the work of the outer one.
         value = _enclosed(node, {name: x.with_total(True) for name, x in box.items()})
@@ -179,3 +178,6 @@ def enclose_binder(node: Term, box: Mapping[str, Interval]) -> Interval:
     if value is None:
         raise UndefinedError(f"{node.op} has no value")
     return value.with_total(value.total and all(x.total for x in box.values()))
+
+
+BINDER_RANGES.update(dict.fromkeys(BINDERS, _enclose_binder))

@@ -7,7 +7,7 @@ from ....theory.terms.relation import below, nonnegative
 from ....theory.terms.term import ONE, ZERO, Term, call, fresh_name, num, replace, substitute, subterms, sym
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_for, context_of
-from ...kernel.normal.function_forms import is_alternating
+from ...kernel.normal.polynomial import is_alternating
 from ...kernel.rules.induction import integer_arithmetic, residues
 from ...kernel.rules.smt import patience
 from ...kernel.theorem import Theorem

@@ -7,7 +7,7 @@ from ....theory.terms.relation import below, nonnegative
 from ....theory.terms.term import ONE, OO, ZERO, Term, call, has_binder, is_infinite, replace, substitute, subterms
 from ...kernel.goal import Goal, RejectedError
 from ...kernel.normal.context import context_of
-from ...kernel.normal.function_forms import is_alternating
+from ...kernel.normal.polynomial import is_alternating
 from ...kernel.rules.binders import split_range
 from ...kernel.rules.symbolic_sums import as_index, ends_of, euler_maclaurin, telescope
 from ...kernel.scope import Scope

@@ -1,17 +1,26 @@
 """The expansion of a sum or integral whose limits move, by comparison with a primitive of its body."""
 
-from typing import TYPE_CHECKING
-
 from ....numerics.certified.derivative import derivative
-from ....theory.terms.term import MINUS_OO, ONE, OO, ZERO, Term, add, call, fresh_name, is_infinite, substitute, sym
+from ....theory.terms.term import (
+    BINDERS,
+    MINUS_OO,
+    ONE,
+    OO,
+    ZERO,
+    Term,
+    add,
+    call,
+    fresh_name,
+    is_infinite,
+    substitute,
+    sym,
+)
 from ..goal import RejectedError, require
 from ..normal.polynomial import form_term
 from ..normal.signs import NEGATIVE, POSITIVE
 from .asymptotic_forms import REMAINDER
-from .series import ARGUMENT, VARIABLE, Monomial, wobbles
-
-if TYPE_CHECKING:
-    from .expander import Expander
+from .expander import Expander
+from .series import ARGUMENT, VARIABLE, Monomial, Series, wobbles
 
 _X = VARIABLE
 
@@ -24,7 +33,7 @@ def _step(primitive: Term, op: str) -> Term:
     return primitive - _at(primitive, _X - 1) if op == "Sum" else derivative(primitive, _X.name)
 
 
-def _primitive(e: "Expander", m: Monomial, op: str) -> tuple[Term, bool]:
+def _primitive(e: Expander, m: Monomial, op: str) -> tuple[Term, bool]:
     """A smooth term whose step is asymptotic to the monomial, and whether it tends to zero; if not, it diverges."""
     size, log = e.written(m), call("log", _X)
     require(not e.exponents, "the body may not be smooth")
@@ -45,7 +54,7 @@ def _primitive(e: "Expander", m: Monomial, op: str) -> tuple[Term, bool]:
     raise RejectedError("no primitive is known")
 
 
-def _accumulated(e: "Expander", body: Term, op: str) -> tuple[Term, bool]:
+def _accumulated(e: Expander, body: Term, op: str) -> tuple[Term, bool]:
     """The sum or integral up to the variable, less a constant; and whether that tends to zero."""
     series, main, converges = e(body), ZERO, True
     if (m := e.top(series)) is not None and not wobbles(coefficient := form_term(series.terms[m])):
@@ -55,7 +64,7 @@ def _accumulated(e: "Expander", body: Term, op: str) -> tuple[Term, bool]:
     return add(main, *(call(REMAINDER, bound) for bound, _ in rest)), converges and all(small for _, small in rest)
 
 
-def _destination(e: "Expander", end: Term) -> tuple[Term, int]:
+def _destination(e: Expander, end: Term) -> tuple[Term, int]:
     """Where a limit of the sum or integral tends, and 1 if it comes from below, -1 if from above."""
     if way := e.divergence(e(end)):
         return OO if way > 0 else MINUS_OO, way
@@ -65,14 +74,14 @@ def _destination(e: "Expander", end: Term) -> tuple[Term, int]:
     return point, min(e.signs(e(point - end)))
 
 
-def _can_rescale(e: "Expander", integral: Term) -> bool:
+def _can_rescale(e: Expander, integral: Term) -> bool:
     """Over a range of no length the integral is 0 even at a pole, where rescaling would cancel 0 against 0."""
     body, index, lower, upper = integral.args
     at_large_values = _at(substitute(body, {index.name: lower}), 1 + _X**2)
     return e.context.range(at_large_values).total or 0 not in e.signs(e(upper - lower))
 
 
-def _separated(e: "Expander", term: Term) -> Term:
+def _separated(e: Expander, term: Term) -> Term:
     """The variable comes out of the body as a factor: as it stands, or once an integral's range is moved to [0, 1]."""
     body, index, lower, upper = term.args
     options = [(substitute(body, {index.name: ARGUMENT}), lower, upper)]
@@ -88,7 +97,7 @@ def _separated(e: "Expander", term: Term) -> Term:
     raise RejectedError("the body moves with the variable")
 
 
-def binder_form(e: "Expander", term: Term) -> Term:
+def _binder_form(e: Expander, term: Term) -> Term:
     require(term.op in ("Sum", "Integral"), "products and derivatives have no expansion")
     body, index, lower, upper = term.args
     if _X.name in body.free:
@@ -105,10 +114,15 @@ def binder_form(e: "Expander", term: Term) -> Term:
         low, high = (way * end if is_far else way / (point - end) for end in (lower, upper))
     # In this coordinate the limits tend to +oo.
     place = way * _X if is_far else point - way / _X
-    inner = type(e)(e.context, e.order)
+    inner = BinderExpander(e.context, e.order)
     total, converges = _accumulated(inner, substitute(body, {index.name: place}) * derivative(place, _X.name), term.op)
     change = add(*(sign * _at(total, at) for end, at, sign in ((lower, low, -1), (upper, high, 1)) if end in moving))
     ends = [point if end in moving else end for end in (lower, upper)]
     if len(moving) == 2 or (converges and ends[0] is ends[1]):
         return change
     return change + (call(term.op, body, index, *ends) if converges else call(REMAINDER, _X**0))
+
+
+class BinderExpander(Expander):
+    def _expand(self, term: Term) -> Series:
+        return self(_binder_form(self, term)) if term.op in BINDERS else super()._expand(term)

@@ -16,6 +16,7 @@ from ..goal import RejectedError
 from ..normal.context import Context
 from ..normal.signs import ANY
 from ..theorem import KERNEL_BITS
+from .accumulation import BinderExpander
 from .expander import Expander
 from .series import VARIABLE, Series
 
@@ -31,7 +32,7 @@ def read_off(
     moving = substitute(term, {name: VARIABLE})
     with precision(KERNEL_BITS):
         for order in _ORDERS:
-            expander, is_hopeless = Expander(context, order, whole), False
+            expander, is_hopeless = BinderExpander(context, order, whole), False
             for write in (lambda: moving, lambda: context.normal.simplified(moving)):
                 with suppress(RejectedError, NoDerivativeError):
                     series = expander(write())

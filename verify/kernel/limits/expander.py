@@ -12,7 +12,6 @@ from ..goal import require
 from ..normal.context import Context
 from ..normal.polynomial import Form, form_term
 from ..normal.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE
-from .accumulation import binder_form
 from .asymptotic_forms import EXPANDED_AS, REMAINDER, at_infinity, at_singularity
 from .series import ARGUMENT, UNIT, VARIABLE, Generator, Monomial, Scale, Series, constant, generated, number, wobbles
 
@@ -33,8 +32,7 @@ class Expander(Scale):
         return self._done[term]
 
     def _expand(self, term: Term) -> Series:
-        if term.op in BINDERS:
-            return self(binder_form(self, term))
+        assert term.op not in BINDERS  # `accumulation.py` adds those.
         args, u = term.args, term.args[-1]
         match term.op:
             case "add":

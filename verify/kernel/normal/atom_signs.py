@@ -1,16 +1,12 @@
 """What the signs of a function's arguments say about its own sign, where it is defined."""
 
-from typing import TYPE_CHECKING
-
 from ....theory.terms.term import PI, Term
-from .function_forms import is_alternating
+from .normal_form import KnownSigns
+from .polynomial import is_alternating
 from .signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Signs
 
-if TYPE_CHECKING:
-    from .context import Context
 
-
-def _on_half_turn(context: "Context", angle: Term) -> Signs:
+def _on_half_turn(context: KnownSigns, angle: Term) -> Signs:
     """The sine of an angle that lies within a half turn of zero."""
     for side, way in ((NONNEGATIVE, 1), (NONPOSITIVE, -1)):
         signs = context.signs(angle)
@@ -19,7 +15,7 @@ def _on_half_turn(context: "Context", angle: Term) -> Signs:
     return ANY
 
 
-def atom_signs(context: "Context", base: Term) -> Signs:
+def atom_signs(context: KnownSigns, base: Term) -> Signs:
     signs = context.signs
     x = base.args[-1] if base.args else base
     match base.op:

@@ -19,6 +19,7 @@ from ....theory.terms.term import BINDERS, Term, call, has_binder, subterms
 from ..goal import Goal, RejectedError
 from ..theorem import KERNEL_BITS
 from .atom_signs import atom_signs
+from .function_forms import FUNCTION_FORMS
 from .normal_form import Normaliser
 from .polynomial import Form, Monomial, Polynomial, atom, collected, form_term, ordered, polynomial_term, summands
 from .signs import (
@@ -45,7 +46,7 @@ _CLOSED_UNDER_INTEGERS = frozenset({"add", "mul", "neg", "abs", "min", "max", "f
 class Context:
     def __init__(self, given: tuple[Relation, ...], integers: frozenset[str]) -> None:
         self.integers = integers
-        self.normal = Normaliser(self)
+        self.normal = Normaliser(self, FUNCTION_FORMS)
         self.box: dict[str, Interval] = {}
         self.contradictory = False
         self._bases: dict[Term, Signs] = {}

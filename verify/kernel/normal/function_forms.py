@@ -8,7 +8,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from math import factorial
-from typing import TYPE_CHECKING
 
 import flint
 from gmpy2 import mpq
@@ -17,13 +16,9 @@ from ....numerics.certified.interval_functions import exact_integer
 from ....theory.formula.reader import read_term
 from ....theory.terms.term import ONE, PI, ZERO, E, Term, add, call, mul, num
 from ..goal import require
+from .normal_form import Normaliser, Rewritten
 from .polynomial import UNIT, Form, atom, form_term, monic, rational_term
 from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
-
-if TYPE_CHECKING:
-    from .normal_form import Normaliser
-
-Rewritten = Form | Term | None
 
 _MAX_SHIFT = 30
 _MAX_FACTORIAL = 2000
@@ -50,11 +45,11 @@ def _sole_base(u: Form, op: str) -> Term | None:
     return next((base for base, n in u.powers if base.op == op and n == 1 and len(u.powers) == 1), None)
 
 
-def _constant_part(n: "Normaliser", u: Form) -> int:
+def _constant_part(n: Normaliser, u: Form) -> int:
     return int(next((part.coefficient for part in n.terms(u) if part.powers == UNIT), 0) // 1)
 
 
-def _exp(n: "Normaliser", u: Form) -> Form:
+def _exp(n: Normaliser, u: Form) -> Form:
     def of_summand(part: Form) -> Form:
         if logarithm := _sole_base(part, "log"):
             return n.absolute_power(n.form(logarithm.args[0]), part.coefficient)
@@ -65,7 +60,7 @@ def _exp(n: "Normaliser", u: Form) -> Form:
     return n.product(*map(of_summand, n.terms(u)))
 
 
-def _log(n: "Normaliser", u: Form) -> Form:
+def _log(n: Normaliser, u: Form) -> Form:
     def of_base(base: Term) -> Form:
         if base is E or base.op == "exp":
             return n.form(base.args[0] if base.args else ONE)
@@ -76,12 +71,7 @@ def _log(n: "Normaliser", u: Form) -> Form:
     return n.sum(of_base(base).scaled(exponent) for base, exponent in n.magnitudes(u))
 
 
-def is_alternating(base: Term) -> bool:
-    """Whether the base is (-1)^k, which is 1 or -1 wherever it is defined."""
-    return base.op == "pow" and base.args[0] is _MINUS_ONE
-
-
-def _alternating(n: "Normaliser", u: Form) -> Form:
+def _alternating(n: Normaliser, u: Form) -> Form:
     parts = n.terms(u)
     if not all(n.context.is_integer(form_term(part)) for part in parts):
         return atom(_MINUS_ONE ** form_term(u))
@@ -89,7 +79,7 @@ def _alternating(n: "Normaliser", u: Form) -> Form:
     return n.product(*(atom(_MINUS_ONE ** form_term(part)) if part.powers else Form(mpq(-1)) for part in odd))
 
 
-def _power(n: "Normaliser", a: Form, b: Form) -> Rewritten:
+def _power(n: Normaliser, a: Form, b: Form) -> Rewritten:
     signs = n.context.form_signs(a)
     if signs in (POSITIVE, NEGATIVE):
         magnitude = _exp(n, n.product(b, _log(n, a)))
@@ -102,7 +92,7 @@ def _power(n: "Normaliser", a: Form, b: Form) -> Rewritten:
     return None
 
 
-def _sine(n: "Normaliser", u: Form, quarter_turns: int = 0) -> Rewritten:
+def _sine(n: Normaliser, u: Form, quarter_turns: int = 0) -> Rewritten:
     """sin(u + quarter_turns*pi/2)."""
     parts = n.terms(u)
     phase = sum((part.coefficient for part in parts if part.powers == atom(PI).powers), mpq(0))
@@ -128,19 +118,19 @@ def _sine(n: "Normaliser", u: Form, quarter_turns: int = 0) -> Rewritten:
     return sign * (ONE if is_cosine else x) / call("sqrt", 1 + x**2)
 
 
-def _odd(op: str, centre: int = 0) -> Callable[["Normaliser", Form], Rewritten]:
+def _odd(op: str, centre: int = 0) -> Callable[[Normaliser, Form], Rewritten]:
     """A function with f(-u) = 2*centre - f(u)."""
     return lambda n, u: 2 * centre - call(op, -form_term(u)) if u.coefficient < 0 else _special_value(op, u)
 
 
-def _gamma_shift(n: "Normaliser", u: Form) -> int:
+def _gamma_shift(n: Normaliser, u: Form) -> int:
     """How far the argument lies above the one that stands for all its integer shifts; that one is positive."""
     whole = _constant_part(n, u)
     shifts = range(whole, whole - 4, -1) if abs(whole) <= _MAX_SHIFT else ()
     return next((shift for shift in shifts if n.context.signs(form_term(u) - shift) <= POSITIVE), 0)
 
 
-def _gamma(n: "Normaliser", u: Form) -> Rewritten:
+def _gamma(n: Normaliser, u: Form) -> Rewritten:
     z = form_term(u)
     if u.value is not None and u.value.denominator == 1 and 0 < u.value <= _MAX_FACTORIAL:
         return num(factorial(int(u.value) - 1))
@@ -150,7 +140,7 @@ def _gamma(n: "Normaliser", u: Form) -> Rewritten:
     return call("sqrt", PI) if z.value == Fraction(1, 2) else None
 
 
-def _polygamma(n: "Normaliser", order: Form, u: Form) -> Rewritten:
+def _polygamma(n: Normaliser, order: Form, u: Form) -> Rewritten:
     m, z = order.value, form_term(u)
     if m is None or m not in range(_MAX_SHIFT):
         return None
@@ -161,7 +151,7 @@ def _polygamma(n: "Normaliser", order: Form, u: Form) -> Rewritten:
     return _special_value("polygamma(1, x)", u) if m == 1 else None
 
 
-def _binomial(n: "Normaliser", top: Form, bottom: Form) -> Rewritten:
+def _binomial(n: Normaliser, top: Form, bottom: Form) -> Rewritten:
     a, k, context = form_term(top), form_term(bottom), n.context
     if context.is_integer(k):
         natural = context.is_integer(a) and context.signs(a) <= NONNEGATIVE
@@ -175,7 +165,7 @@ def _binomial(n: "Normaliser", top: Form, bottom: Form) -> Rewritten:
     return None
 
 
-def _floor(n: "Normaliser", u: Form) -> Rewritten:
+def _floor(n: Normaliser, u: Form) -> Rewritten:
     if u.value is not None:
         return rational_term(u.value // 1)
     if n.context.is_integer(form_term(u)):
@@ -188,7 +178,7 @@ def _floor(n: "Normaliser", u: Form) -> Rewritten:
 
 
 def _extremum(op: str) -> Callable[..., Rewritten]:
-    def form(n: "Normaliser", *forms: Form) -> Rewritten:
+    def form(n: Normaliser, *forms: Form) -> Rewritten:
         def loses(a: Term, b: Term) -> bool:
             return n.context.signs(a - b) <= (NONPOSITIVE if op == "max" else NONNEGATIVE)
 
@@ -201,15 +191,15 @@ def _extremum(op: str) -> Callable[..., Rewritten]:
     return form
 
 
-def _zeta(n: "Normaliser", u: Form) -> Rewritten:
+def _zeta(n: Normaliser, u: Form) -> Rewritten:
     if u.value is None or u.value not in range(0, _MAX_SHIFT, 2):
         return None
     k, bernoulli = int(u.value), flint.fmpq.bernoulli(int(u.value))  # DLMF 25.6.2
     return Fraction((-1) ** (k // 2 + 1) * int(bernoulli.p), 2 * factorial(k) * int(bernoulli.q)) * (2 * PI) ** k
 
 
-def _bessel(op: str) -> Callable[["Normaliser", Form, Form], Rewritten]:
-    def form(n: "Normaliser", order: Form, x: Form) -> Rewritten:
+def _bessel(op: str) -> Callable[[Normaliser, Form, Form], Rewritten]:
+    def form(n: Normaliser, order: Form, x: Form) -> Rewritten:
         v = form_term(order)
         if order.coefficient < 0 and (op == "besselk" or n.context.is_integer(v)):
             return (_MINUS_ONE**v if op == "besselj" else ONE) * call(op, -v, form_term(x))  # DLMF 10.4.1, 10.27.1-3
@@ -220,7 +210,7 @@ def _bessel(op: str) -> Callable[["Normaliser", Form, Form], Rewritten]:
     return form
 
 
-def _as(definition: Callable[[Term], Term]) -> Callable[["Normaliser", Form], Term]:
+def _as(definition: Callable[[Term], Term]) -> Callable[[Normaliser, Form], Term]:
     return lambda n, u: definition(form_term(u))
 
 

@@ -4,14 +4,14 @@ A form is defined and equal to its term wherever the term is defined and the hyp
 places. Only bases that are known to be non-negative get fractional exponents.
 """
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping
+from typing import Protocol
 
 from gmpy2 import mpq
 
+from ....numerics.certified.interval import Interval
 from ....theory.terms.term import BINDERS, Term, call, rebuild
 from ..goal import RejectedError, require
-from .function_forms import FUNCTION_FORMS, is_alternating
 from .polynomial import (
     Form,
     Polynomial,
@@ -21,19 +21,29 @@ from .polynomial import (
     common_powers,
     factored,
     form_term,
+    is_alternating,
     polynomial_term,
     prime_powers,
     summands,
 )
-from .signs import NONNEGATIVE, NONPOSITIVE
+from .signs import NONNEGATIVE, NONPOSITIVE, Signs
 
-if TYPE_CHECKING:
-    from .context import Context
+Rewritten = Form | Term | None
 
 _MAX_BITS = 30_000
 _MAX_PRODUCTS = 60_000
 _MAX_EXPANDED_POWER = 200
 _ONE = Form(mpq(1))
+
+
+class KnownSigns(Protocol):
+    """What a normal form asks of the hypotheses. The answers use normal forms in turn."""
+
+    def signs(self, term: Term) -> Signs: ...
+    def form_signs(self, form: Form) -> Signs: ...
+    def base_signs(self, base: Term) -> Signs: ...
+    def is_integer(self, term: Term) -> bool: ...
+    def range(self, term: Term) -> Interval: ...
 
 
 class TooLargeError(RejectedError):
@@ -49,8 +59,8 @@ def _rational_power(value: Rational, n: Rational) -> Rational:
 
 
 class Normaliser:
-    def __init__(self, context: "Context") -> None:
-        self.context = context
+    def __init__(self, context: KnownSigns, functions: Mapping[str, Callable[..., Rewritten]]) -> None:
+        self.context, self._functions = context, functions
         self.forms: dict[Term, Form] = {}
         self.polynomials: dict[Term, Polynomial] = {}  # The bases that are sums.
         self.negations: dict[Term, Term] = {}  # A sum that was turned round to be non-negative, and what it was.
@@ -84,7 +94,7 @@ class Normaliser:
             case "pow" if args[1].value is not None:
                 return self.power(args[0], args[1].value)
         tidy = rebuild(term, map(form_term, args))
-        rewritten = FUNCTION_FORMS[term.op](self, *args) if term.op in FUNCTION_FORMS else None
+        rewritten = self._functions[term.op](self, *args) if term.op in self._functions else None
         return atom(tidy) if rewritten is None else rewritten if isinstance(rewritten, Form) else self.form(rewritten)
 
     def product(self, *forms: Form) -> Form:

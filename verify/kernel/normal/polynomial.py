@@ -46,6 +46,11 @@ def atom(base: Term, exponent: Rational = 1) -> Form:
     return monic(frozenset({(base, mpq(exponent))}))
 
 
+def is_alternating(base: Term) -> bool:
+    """Whether the base is (-1)^k, which is 1 or -1 wherever it is defined."""
+    return base.op == "pow" and base.args[0].value == -1
+
+
 def rational_term(value: Rational) -> Term:
     return num(Fraction(int(value.numerator), int(value.denominator)))
 
