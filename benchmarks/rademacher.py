@@ -47,8 +47,8 @@ def seconds(work: Callable[[], torch.Tensor], device: torch.device) -> float:
 def compare(dimension: int, device: torch.device) -> None:
     squares = " + ".join(f"(x{j} - t{j})^2" for j in range(1, dimension + 1))
     target = Target(Problem.of([[0, 1]] * dimension, f"exp(-({squares})/{SPREAD})"))
-    generator = torch.Generator(device).manual_seed(0)
-    ours, finest = Suprema(target, NODES, generator, ACCURACY), Suprema(target, NODES, generator, 1e-6)
+    generator = torch.Generator().manual_seed(0)
+    ours, finest = (Suprema(target, NODES, generator, accuracy, device) for accuracy in (ACCURACY, 1e-6))
     finest.oversampling = 64
     common = draws(COMMON_DRAWS, dimension, device)
     truth = finest.bracket(*common)[0].mean()

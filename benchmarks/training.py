@@ -1,12 +1,14 @@
 """Figure 3's training steps beside torch.nn.RNN with autograd, one setting at a time.
 
 Both sides start from the same weights and take the same float32 Adam steps on the same batches; the run fails if
-their losses part. Only the baseline is spared the padding to 20 channels.
+their losses part. Only the baseline is spared the padding to 20 channels. On a GPU ours is replayed as a CUDA graph,
+as in the figure, and the baseline runs on cuDNN with TF32 off.
 """
 
 import argparse
 import statistics
 import time
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +17,7 @@ from boundcheck.numerics.papers.encdec.experiments import tanh_model
 from boundcheck.numerics.papers.encdec.experiments.lorenz96 import PATH_LENGTH
 from boundcheck.numerics.papers.encdec.experiments.lorenz_training import FULL, SYSTEMS
 from boundcheck.numerics.search.device import torch_device
+from boundcheck.numerics.search.graphs import replayed
 
 CODING_SIZE = 16
 LEARNING_RATE = 1e-4
@@ -79,9 +82,11 @@ def compare(batch: int, rounds: int, device: torch.device) -> None:
         for index, count in enumerate(channels)
     ]
 
+    step = replayed(partial(tanh_model.train_step, stack, optimiser), device)
+
     def ours() -> None:
         for _ in range(STEPS_PER_ROUND):
-            tanh_model.train_step(stack, optimiser, inputs, targets)
+            step(inputs, targets)
 
     def theirs() -> None:
         for model, *data in baselines:

@@ -3,23 +3,86 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import torch
+from torch.overrides import TorchFunctionMode
 
+from .device import working_size
+from .device_owner import on_device
 from .draws import uniform_rows
 
-# Rows in one call. They bound the memory, whatever the count; a CPU is also fastest on batches that stay in its cache.
-_CHUNK = {"cpu": 1024, "cuda": 16384}
+Score = Callable[[torch.Tensor], torch.Tensor]
+
+_CACHED_NUMBERS = 2**18
+_PROBE_ROWS = 4
 _CLIMBERS_EACH, _STEPS, _STEP_SIZE = 4, 25, 0.04
 
-Score = Callable[[torch.Tensor], torch.Tensor]
+
+class _Sizes(TorchFunctionMode):
+    """Notes the storage of each tensor that is computed, in float64 numbers."""
+
+    def __init__(self) -> None:
+        self.sizes: list[int] = []
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        value = func(*args, **(kwargs or {}))
+        if isinstance(value, torch.Tensor):
+            self.sizes.append(value.untyped_storage().nbytes() // 8)
+        return value
+
+
+def batch_rows(score: Score, rows: torch.Tensor) -> int:
+    """How many rows like these can be scored at once, from how the largest intermediate grows with them."""
+    runs = []
+    # The first call may fill caches.
+    for count in (_PROBE_ROWS, _PROBE_ROWS, 2 * _PROBE_ROWS):
+        probe = rows[:1].repeat(count, 1)
+        with torch.no_grad(), _Sizes() as seen:
+            score(probe)
+        runs.append(set(seen.sizes))
+    per_row = max(runs[2] - runs[1], default=0) / (2 * _PROBE_ROWS)
+    return max(1, int(working_size(rows.device, _CACHED_NUMBERS) / max(per_row, rows.shape[1])))
 
 
 def scores(score: Score, points: torch.Tensor) -> torch.Tensor:
     """Each row's score, with minus infinity where it has none."""
     with torch.no_grad():
-        values = torch.cat([score(chunk) for chunk in points.split(_CHUNK[points.device.type])])
-    return values.nan_to_num(nan=-torch.inf, posinf=-torch.inf, neginf=-torch.inf)
+        return score(points).nan_to_num(nan=-torch.inf, posinf=-torch.inf, neginf=-torch.inf)
+
+
+@dataclass(frozen=True)
+class Box:
+    """A score on a box, as a function on the unit cube."""
+
+    score: Score
+    lower: Sequence[float]
+    upper: Sequence[float]
+
+    def placed(self, device: torch.device) -> tuple[Callable[[torch.Tensor], torch.Tensor], Score]:
+        """The map from the cube to the box, and the score after it."""
+        low, high = (torch.tensor(ends, dtype=torch.float64, device=device) for ends in (self.lower, self.upper))
+        stretch = partial(torch.lerp, low, high)
+        return stretch, lambda unit: self.score(stretch(unit))
+
+
+def leaders(
+    box: Box, count: int, keep: int, seed: int, deadline: float, device: torch.device
+) -> tuple[list[list[float]], str]:
+    """The `keep` best of `count` random points of the unit cube, and where they were scored."""
+    _, score = box.placed(device)
+    best = uniform_rows(seed, range(1), len(box.lower), device)
+    step, best, records = batch_rows(score, best), best[:0], best.new_empty(0)
+    for start in range(0, count, step):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        drawn = uniform_rows(seed, range(start, min(start + step, count)), len(box.lower), device)
+        values = torch.cat([records, scores(score, drawn)])
+        records, places = values.topk(min(keep, len(values)))
+        best = torch.cat([best, drawn])[places]
+    return best.tolist(), device.type
 
 
 def _climb(score: Score, start: torch.Tensor) -> torch.Tensor:
@@ -38,35 +101,22 @@ def _climb(score: Score, start: torch.Tensor) -> torch.Tensor:
     return best
 
 
-def worst_points(
-    score: Score,
-    lower: Sequence[float],
-    upper: Sequence[float],
-    count: int,
-    keep: int,
-    seed: int,
-    device: torch.device,
-    seconds: float = math.inf,
-) -> list[tuple[float, list[float]]]:
-    """The `keep` highest scores found from `count` random points, highest first, each with its point.
-
-    The draws do not depend on `device`. Raises `TimeoutError` if the points are not all screened in `seconds`.
-    """
-    deadline = time.monotonic() + seconds
-    low, high = (torch.tensor(ends, dtype=torch.float64, device=device) for ends in (lower, upper))
-
-    def on_cube(unit: torch.Tensor) -> torch.Tensor:
-        return score(low + (high - low) * unit)
-
-    leaders, records = low.new_empty(0, len(low)), low.new_empty(0)
-    for start in range(0, count, _CHUNK[device.type]):
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        drawn = uniform_rows(seed, range(start, min(start + _CHUNK[device.type], count)), len(low), device)
-        values = torch.cat([records, scores(on_cube, drawn)])
-        records, places = values.topk(min(_CLIMBERS_EACH * keep, len(values)))
-        leaders = torch.cat([leaders, drawn])[places]
-    climbed = _climb(on_cube, leaders)
-    records, places = scores(on_cube, climbed).topk(min(keep, len(climbed)))
-    found = zip(records.tolist(), (low + (high - low) * climbed[places]).tolist(), strict=True)
+@torch.enable_grad()
+def _summits(box: Box, starts: list[list[float]], keep: int, device: torch.device) -> list[tuple[float, list[float]]]:
+    stretch, score = box.placed(device)
+    climbed = _climb(score, torch.tensor(starts, dtype=torch.float64, device=device))
+    records, places = scores(score, climbed).topk(min(keep, len(climbed)))
+    found = zip(records.tolist(), stretch(climbed[places]).tolist(), strict=True)
     return [(value, point) for value, point in found if math.isfinite(value)]
+
+
+def worst_points(
+    box: Box, count: int, keep: int, seed: int, choice: str, deadline: float = math.inf
+) -> tuple[list[tuple[float, list[float]]], str]:
+    """The `keep` highest scores found from `count` random points, each with its point; and where they were screened.
+
+    The draws do not depend on the device. Raises `TimeoutError` if the screening passes the deadline.
+    """
+    starts, place = on_device(partial(leaders, box, count, _CLIMBERS_EACH * keep, seed, deadline), choice)
+    # A dozen rows take longer to send to a GPU, one operation at a time, than to compute here.
+    return on_device(partial(_summits, box, starts, keep), "cpu"), place

@@ -1,6 +1,5 @@
 """Running a collection of checks."""
 
-import os
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from itertools import count
 
+from ...numerics.search.device_owner import device_kind
 from ...theory.errors import InputError
 from ..records.collection import Collection
 from ..records.protocol import Check
@@ -22,15 +22,6 @@ from .workers import Failure, perform_all
 # The engines import these on demand. A process that runs again and again imports them once, for all its workers.
 _SLOW_IMPORTS = ("z3", "scipy.special")
 _runs = count()
-
-
-def require_device(device: str) -> None:
-    # Asked any other way whether there is a GPU, torch starts CUDA in this process, and then no forked worker can.
-    os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
-    if device == "cuda":
-        from ...numerics.search.device import torch_device
-
-        torch_device(device)
 
 
 def _cut_short(check: Check, failure: Failure) -> Result | InputError:
@@ -106,7 +97,8 @@ class Runner:
             from .cluster import decide_on_cluster
 
             return decide_on_cluster(work, self.scheduler)
-        require_device(self.settings.device)
+        if work.may_use_torch:
+            device_kind(self.settings.device)
         if next(_runs):
             for module in _SLOW_IMPORTS:
                 import_module(module)

@@ -27,6 +27,10 @@ class Deciding:
     def preload(self) -> Iterator[str]:
         return (module for check in self.checks for module in getattr(check, "preload", ()))
 
+    @property
+    def may_use_torch(self) -> bool:
+        return self.settings.device == "cuda" or self.settings.effort == "thorough" or "torch" in self.preload()
+
     def certificate(self, position: int) -> str | None:
         return None if self.saved is None else self.saved[position]
 

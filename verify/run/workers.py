@@ -1,11 +1,10 @@
 """Running tasks in worker processes, so that a time-out, a crash or a lack of memory costs one task."""
 
 import gc
-import multiprocessing
 import os
+import pickle
 import signal
 import sys
-import threading
 import time
 import traceback
 from collections import deque
@@ -20,12 +19,13 @@ from typing import Any, Protocol, TypeVar
 
 import pebble
 
+from ...numerics.search import device_owner
+from ...numerics.search.processes import QUICKEST, become_child
 from ...theory.errors import InputError
 
 Value = TypeVar("Value", covariant=True)
 
-# A forked worker starts in a millisecond, with everything imported. Only Linux forks safely.
-_CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+_CONTEXT = QUICKEST
 # Pebble polls at this interval, which is then the least time that starting and stopping a pool takes.
 pebble.CONSTS.sleep_unit = 0.01
 # Long runs send tasks in batches, as sending one costs a fifth of an easy proof. A batch that is slow ends early.
@@ -64,27 +64,29 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
 def _preload(work: Work[Any]) -> None:
     for module in dict.fromkeys(work.preload()):
         import_module(module)
 
 
-def _start_worker(work: Work[Any], started: Any) -> None:
+def _packed(work: Work[Any]) -> Work[Any] | bytes:
+    """A spawned worker cannot import what a script or a notebook defined, so that goes by value."""
+    if _CONTEXT.get_start_method() == "fork":
+        _preload(work)
+        return work
+    import cloudpickle
+
+    try:
+        return cloudpickle.dumps(work)
+    except Exception as error:
+        raise InputError(f"on this system a check is sent to its worker by pickling, which failed: {error}") from None
+
+
+def _start_worker(work: Work[Any] | bytes, started: Any, link: device_owner.Link | None) -> None:
     global _work, _started
-    _work, _started = work, started
-    # A handler written in Python would wait for a long call into C to return.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    # FLINT reports its failures on standard output, which belongs to the report.
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr = open(2, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _preload(work)
+    become_child()
+    _work, _started, device_owner.link = pickle.loads(work) if isinstance(work, bytes) else work, started, link
+    _preload(_work)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)  # OpenMP's threads do not survive a fork.
     gc.freeze()
@@ -128,13 +130,17 @@ def _values(future: Future[dict[int, Any]]) -> dict[int, Any] | Failure:
         return Failure("crash", f"its result could not be sent back ({error})")
 
 
-def _run_pool(work: Work[Any], jobs: int, waiting: deque[int]) -> Generator[tuple[int, Any]]:
+def _run_pool(work: Work[Any], packed: object, jobs: int, waiting: deque[int]) -> Generator[tuple[int, Any]]:
     """Empty `waiting`. If the pool breaks, what was unfinished is put back."""
     size = max(1, min(_MAX_BATCH, len(waiting) // (100 * jobs)))
     started = _CONTEXT.RawArray("b", len(work))
     running: dict[Future[Any], list[int]] = {}
     pool = pebble.ProcessPool(
-        min(jobs, len(waiting)), _TASKS_PER_WORKER // size, _start_worker, [work, started], _CONTEXT
+        min(jobs, len(waiting)),
+        _TASKS_PER_WORKER // size,
+        _start_worker,
+        [packed, started, device_owner.link],
+        _CONTEXT,
     )
     try:
         while waiting or running:
@@ -160,16 +166,14 @@ def _run_pool(work: Work[Any], jobs: int, waiting: deque[int]) -> Generator[tupl
 
 def perform_all(work: Work[Value], jobs: int | None = None) -> Generator[tuple[int, Value | InputError | Failure]]:
     """Each task's number and outcome, as they finish. Closing the iterator ends every worker."""
-    if _CONTEXT.get_start_method() == "fork":
-        _preload(work)
-    waiting = deque(range(len(work)))
+    packed, waiting = _packed(work), deque(range(len(work)))
     while waiting:
         try:
-            yield from _run_pool(work, jobs or available_cores(), waiting)
+            yield from _run_pool(work, packed, jobs or available_cores(), waiting)
         except RuntimeError:
             # A worker that dies at the wrong instant breaks the pool. Running the oldest task alone tells if it did.
             alone = deque([waiting.popleft()])
             try:
-                yield from _run_pool(work, 1, alone)
+                yield from _run_pool(work, packed, 1, alone)
             except RuntimeError:
                 yield alone[0], Failure("crash", "its process ended at once")

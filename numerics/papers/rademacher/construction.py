@@ -35,12 +35,12 @@ class Construction:
 
 class Builder:
     def __init__(self, target: Target, seed: int = 0, device: torch.device | str = "cpu") -> None:
-        self.target, self.generator = target, torch.Generator(device).manual_seed(seed)
+        self.target, self.device, self.generator = target, torch.device(device), torch.Generator().manual_seed(seed)
         self.sampler = Sampler(target, self.generator)
 
     @cached_property
     def sketch(self) -> Sketch:
-        return dense_sketch(self.target, self.generator)
+        return dense_sketch(self.target, self.generator, self.device)
 
     def iid(self, count: int) -> Construction:
         """Nodes drawn from the density, and signs whose means are the weights."""
@@ -57,7 +57,7 @@ class Builder:
         enough = max(enough, _SMALLEST_ERROR * target.scale)
         found: list[Construction] = []
         for start in range(int(np.clip(affordable / _MAX_STEPS, 1, _MAX_STARTS))):
-            nodes, ratio = even_nodes(target, count, self.generator, centred=not start)
+            nodes, ratio = (x.to(self.device) for x in even_nodes(target, count, self.generator, centred=not start))
             means = torch.stack([target.values(weight, nodes) for weight in target.weights])
             signs = rounded_signs(sketch, nodes, means.mul_(ratio).nan_to_num_(0).clamp_(-1, 1))
             for built in self._rounds(sketch, modes, nodes, signs, int(np.clip(affordable, 2, _MAX_STEPS)), enough):
@@ -98,7 +98,7 @@ class Builder:
             sketch = self.sketch
         else:
             # The nodes were fitted to the old probes, so the error is larger elsewhere.
-            error, sketch = Intervals(0.0, target.largest_error), dense_sketch(target, self.generator)
+            error, sketch = Intervals(0.0, target.largest_error), dense_sketch(target, self.generator, self.device)
         size, component, point = sketch.worst(*self._on_device(built))
         at_point = error_at(target, nodes, built.signs, component, point.cpu().numpy(), 0.01 * size)
         return error.clamped(float(at_point.lo), np.inf)
@@ -109,5 +109,5 @@ class Builder:
         )
 
     def _on_device(self, built: Construction) -> tuple[Array, Array]:
-        nodes, device = self.target.problem.to_unit(built.nodes), self.generator.device
-        return torch.from_numpy(nodes).to(device), torch.from_numpy(built.signs).to(device)
+        nodes = self.target.problem.to_unit(built.nodes)
+        return torch.from_numpy(nodes).to(self.device), torch.from_numpy(built.signs).to(self.device)

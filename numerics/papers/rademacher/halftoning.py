@@ -41,7 +41,8 @@ def _diffuse(gram: Array, values: Array) -> None:
     ridge = _RIDGE * gram.diagonal().mean() + 1e-300
     inverse = torch.cholesky_inverse(torch.linalg.cholesky(gram / ridge + torch.eye(len(gram)).to(gram)))
     shares = torch.linalg.cholesky(inverse, upper=True)
-    shares, columns = shares / shares.diagonal()[:, None], values.T.clone()
+    # The loop is a thousand small steps, each waiting for the last, which a GPU does more slowly than a CPU.
+    shares, columns = (shares / shares.diagonal()[:, None]).cpu(), values.T.cpu().clone()
     errors = torch.zeros_like(columns)
     for i in range(len(gram)):
         wanted = columns[i] - shares[:i, i] @ errors[:i]

@@ -25,6 +25,7 @@ from ...certified.arrays.interval_arrays import (
     tensor_grid,
 )
 from ...certified.derivative import NoDerivativeError
+from ...search.device import Resident
 from .bases import Hats
 from .examined_problem import Target
 from .rewriting import second_derivative
@@ -64,14 +65,15 @@ class LinearMesh:
         """The sum against a table over pairs or over offsets, and its rounding error for each unit of mass."""
         d, side = self.target.dimension, len(table)
         if self.target.profile is None:
-            matrix = torch.from_numpy(table).reshape(side**d, -1)
+            matrix = Resident(torch.from_numpy(table).reshape(side**d, -1))
             error = float(abs(table).max()) * (side**d + 2) * EPSILON
-            return lambda masses: (masses.flatten(-d) @ matrix.to(masses).T).reshape(masses.shape), error
+            return lambda masses: (masses.flatten(-d) @ matrix.on(masses.device).T).reshape(masses.shape), error
         shape: Any = [scipy.fft.next_fast_len(side, real=True)] * d
-        spectrum, kept = torch.fft.rfftn(torch.from_numpy(table), shape), (..., *[slice(side // 2, side)] * d)
+        spectrum = Resident(torch.fft.rfftn(torch.from_numpy(table), shape))
+        kept = (..., *[slice(side // 2, side)] * d)
 
         def convolve(masses: Array) -> Array:
-            return torch.fft.irfftn(torch.fft.rfftn(masses, shape) * spectrum.to(masses.device), shape)[kept]
+            return torch.fft.irfftn(torch.fft.rfftn(masses, shape) * spectrum.on(masses.device), shape)[kept]
 
         # Percival (2003) bounds an FFT convolution's error by about 7 EPSILON log2(size) times the two l2 norms.
         return convolve, float(np.linalg.norm(table.ravel())) * math.log2(math.prod(shape)) * LIBRARY_ERROR

@@ -7,6 +7,7 @@ import torch
 
 from ...certified.array import Array
 from ...certified.arrays.interval_arrays import is_slow
+from ...search.device import CPU, working_size
 from .examined_problem import CERTIFIED_DIMENSIONS, Target
 from .node_draws import Sampler, sobol
 from .polynomial_mesh import PolynomialMesh
@@ -19,7 +20,7 @@ _SAMPLE_RANGE = (200, 100_000)
 _PROPOSAL_COST = 500
 _PROBES = 64
 ACCURACY = 0.004
-_BATCH = {"cpu": 2**20, "cuda": 2**27}  # Elements in a working array: one that stays in cache, or fills a GPU.
+_BLOCK = 2**20  # Elements in a working array that stays in a CPU's cache.
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,18 @@ class Complexity:
 class Suprema:
     """Brackets sup_x |sum of signs_i K(x, t_i)|/sqrt(n) for batches of draws, to about `accuracy` times tau."""
 
-    def __init__(self, target: Target, count: int, generator: torch.Generator, accuracy: float) -> None:
-        self.target, self.count, self.sampler = target, count, Sampler(target, generator)
+    def __init__(
+        self, target: Target, count: int, generator: torch.Generator, accuracy: float, device: torch.device = CPU
+    ) -> None:
+        self.target, self.count, self.device, self.sampler = target, count, device, Sampler(target, generator)
         self.mesh: Mesh | None = None
         d = target.dimension
         self.oversampling = (32, 12, 4)[min(d, CERTIFIED_DIMENSIONS) - 1]
         if d <= CERTIFIED_DIMENSIONS:
             goal = accuracy * float(target.tau.hi) / 4
             self.mesh = mesh_for(target, goal, self.sampler.nodes(1, count), count**-0.5, 0.0, 2**16)
+        else:
+            self._spread = stretched(sobol(_PROBES, d, generator)).to(device)
 
     @property
     def cost(self) -> float:
@@ -58,23 +63,27 @@ class Suprema:
 
     def draw(self, samples: int) -> tuple[Array, Array]:
         """The lower and the upper ends."""
-        generator = self.sampler.generator
         width = 2 * _PROBES if self.mesh is None else sum(basis.degree + 1 for basis in self.mesh.bases)
         grid = 0 if self.mesh is None else math.prod(2 * basis.size for basis in self.mesh.bases)
-        step = max(1, _BATCH[generator.device.type] // max(self.count * width, grid))
+        # The draws come in the same blocks on any device. A GPU takes several blocks at once.
+        block = max(1, _BLOCK // max(self.count * width, grid))
+        blocks = [min(block, samples - start) for start in range(0, samples, block)]
+        together = max(1, working_size(self.device, _BLOCK) // (block * max(self.count * width, grid)))
         ends = []
-        for start in range(0, samples, step):
-            nodes = self.sampler.nodes(min(step, samples - start), self.count)
-            signs = nodes.new_empty(nodes.shape[:2]).random_(2, generator=generator).mul_(2).sub_(1)
-            ends.append(self.bracket(nodes, signs))
+        for start in range(0, len(blocks), together):
+            drawn = zip(*map(self._block, blocks[start : start + together]), strict=True)
+            ends.append(self.bracket(*(torch.cat(parts).to(self.device) for parts in drawn)))
         return torch.cat([lo for lo, _ in ends]), torch.cat([hi for _, hi in ends])
+
+    def _block(self, samples: int) -> tuple[Array, Array]:
+        nodes = self.sampler.nodes(samples, self.count)
+        return nodes, nodes.new_empty(nodes.shape[:2]).random_(2, generator=self.sampler.generator).mul_(2).sub_(1)
 
     def bracket(self, nodes: Array, signs: Array) -> tuple[Array, Array]:
         """For `nodes` (batch, n, d) and `signs` (batch, n). Past three dimensions the upper end is the trivial one."""
         weight, tau = self.count**-0.5, float(self.target.tau.hi)
         if self.mesh is None:
-            spread = stretched(sobol(_PROBES, self.target.dimension, self.sampler.generator))
-            probes = torch.cat([nodes[:, :_PROBES], spread.expand(len(nodes), -1, -1)], dim=1)
+            probes = torch.cat([nodes[:, :_PROBES], self._spread.expand(len(nodes), -1, -1)], dim=1)
             sums = self.target.kernel_values(probes[:, :, None], nodes[:, None]).nan_to_num(0) @ signs[..., None]
             lower = weight * sums.abs().flatten(1).amax(1)
             return lower, torch.full_like(lower, tau / weight)
@@ -91,7 +100,7 @@ def complexity(
     """The confidence needs no normal approximation, and the interval allows for the supremum over all of the box."""
     # With few samples, a finer supremum would not show in the interval.
     accuracy = max(ACCURACY, 2 / math.sqrt(samples or math.inf))
-    suprema = Suprema(target, count, torch.Generator(device).manual_seed(seed), accuracy)
+    suprema = Suprema(target, count, torch.Generator().manual_seed(seed), accuracy, torch.device(device))
     samples = samples or int(
         min(
             max(_WORK / (suprema.cost + count * _PROPOSAL_COST / suprema.sampler.rate), _SAMPLE_RANGE[0]),

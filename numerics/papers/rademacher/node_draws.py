@@ -1,4 +1,7 @@
-"""Nodes that follow the density: independent ones, as in the paper's proof, and evenly spread ones."""
+"""Nodes that follow the density: independent ones, as in the paper's proof, and evenly spread ones.
+
+They are drawn on the CPU, whatever the device that uses them, so that a seed gives the same nodes everywhere.
+"""
 
 import numpy as np
 import torch
@@ -14,13 +17,13 @@ _LEAST_RATE = 1e-3  # The share of proposals that are accepted.
 
 
 def uniform(generator: torch.Generator, *shape: int) -> Array:
-    return torch.rand(shape, generator=generator, dtype=torch.float64, device=generator.device)
+    return torch.rand(shape, generator=generator, dtype=torch.float64)
 
 
 def sobol(count: int, dimension: int, generator: torch.Generator) -> Array:
     seed = int(uniform(generator, 1).item() * 2**31)
     engine = torch.quasirandom.SobolEngine(dimension, scramble=True, seed=seed)
-    return engine.draw(count, dtype=torch.float64).to(generator.device)
+    return engine.draw(count, dtype=torch.float64)
 
 
 def even_nodes(target: Target, count: int, generator: torch.Generator, centred: bool = True) -> tuple[Array, Array]:
@@ -37,7 +40,7 @@ def even_nodes(target: Target, count: int, generator: torch.Generator, centred: 
     centres[:, axes] = torch.cartesian_prod(*[middles] * len(axes)).reshape(-1, len(axes))
     mass = float(target.mass.middle)
     heights = target.values(target.density, centres).nan_to_num(0).clamp(min=1e-9 * mass)
-    cell = torch.zeros(count, dtype=torch.long, device=nodes.device)
+    cell = torch.zeros(count, dtype=torch.long)
     for depth, j in enumerate(axes):  # Invert one conditional distribution after another.
         shares = torch.nn.functional.normalize(heights.reshape(side**depth, side, -1).sum(2), p=1, eps=1e-300).flatten()
         ends, level = shares.cumsum(0), cell + nodes[:, j]
@@ -57,7 +60,7 @@ class Sampler:
             self._side = int(_ENVELOPE_CELLS ** (1 / len(self._axes)) + 0.5)
             cells = [between(np.linspace(0, 1, self._side + 1))] * len(self._axes)
             heights = enclose_arrays(target.density, tensor_grid([target.ts[j] for j in self._axes], cells)).hi
-            self._heights = torch.from_numpy(heights.clip(0, target.density_bound).ravel()).to(generator.device)
+            self._heights = torch.from_numpy(heights.clip(0, target.density_bound).ravel())
             self.rate = min(1.0, float(target.mass.middle / self._heights.mean().item()))
             if self.rate < _LEAST_RATE:
                 raise InputError("the density is too concentrated to draw from; shrink the box to where it lies")

@@ -13,6 +13,7 @@ from ...certified.array import Array
 from ...certified.arrays.cubature import independent_factors
 from ...certified.arrays.ellipse_arrays import MANY_RHOS, Decay, decay
 from ...certified.arrays.interval_arrays import EPSILON, Intervals, enclose_arrays, is_slow, tensor_grid
+from ...search.device import Resident, working_size
 from .bases import Chebyshev, chebyshev_values
 from .examined_problem import Target
 
@@ -67,7 +68,7 @@ class PolynomialMesh:
         return max(degrees) <= _MAX_DEGREE and math.prod(degrees) <= _MAX_GRID and entries <= _MAX_MATRIX
 
     @cached_property
-    def _matrices(self) -> tuple[list[Array], float]:
+    def _matrices(self) -> tuple[list[Resident], float]:
         """Each factor on the grid, and a bound on the error in the kernel's values that their product gives."""
         matrices, exact, inexact = [], 1.0, 0.0
         for factor, axes in self._factors:
@@ -82,7 +83,7 @@ class PolynomialMesh:
             size = float(max(matrix.max(), -matrix.min()))
             radius += size * (math.isqrt(matrix.size) + 2) * EPSILON
             exact, inexact = exact * size, inexact * (size + radius) + exact * radius
-            matrices.append(torch.from_numpy(matrix))
+            matrices.append(Resident(torch.from_numpy(matrix)))
         return matrices, inexact
 
     @property
@@ -100,7 +101,8 @@ class PolynomialMesh:
         sizes = [signs.shape[1], *(basis.size for basis in self.bases)]
         # The factors are multiplied out in two groups, so that the sum over the nodes is one matrix product.
         split = min(range(1, len(sizes)), key=lambda i: math.prod(sizes[:i]) + math.prod(sizes[i:]))
-        step = max(64, CHUNK // (len(nodes) * (math.prod(sizes[:split]) + math.prod(sizes[split:]))))
+        room = working_size(nodes.device, CHUNK)
+        step = max(64, room // (len(nodes) * (math.prod(sizes[:split]) + math.prod(sizes[split:]))))
         total = nodes.new_zeros((len(nodes), math.prod(sizes[:split]), math.prod(sizes[split:])))
         for part, part_signs in zip(nodes.split(step, dim=1), signs.split(step, dim=2), strict=True):
             factors = [part_signs.to(nodes.dtype)]
@@ -108,7 +110,7 @@ class PolynomialMesh:
                 chebyshev_values(part[..., j], basis.degree).transpose(0, 1) for j, basis in enumerate(self.bases)
             ]
             total.baddbmm_(reduce(_row_products, factors[:split]), reduce(_row_products, factors[split:]).mT)
-        return _along_axes(total.reshape(-1, *sizes), [basis.from_moments for basis in self.bases])
+        return _along_axes(total.reshape(-1, *sizes), [_from_moments(basis, nodes.device) for basis in self.bases])
 
     def spread_rounding(self, nodes: int, position_error: float) -> float:
         """The l1 error of `spread` for each unit of mass: from the basis, and from summing each moment."""
@@ -125,7 +127,7 @@ class PolynomialMesh:
         for matrix, (_, axes) in zip(self._matrices[0], self._factors, strict=True):
             places, last = [first + j for j in axes], list(range(-len(axes), 0))
             summed: Any = (places, last)
-            masses = torch.tensordot(masses, matrix.to(masses), summed).movedim(last, places)
+            masses = torch.tensordot(masses, matrix.on(masses.device), summed).movedim(last, places)
         return masses
 
     def extremes(self, values: Array, oversampling: int) -> tuple[Array, float]:
@@ -133,9 +135,9 @@ class PolynomialMesh:
 
         The factor is Ehlich and Zeller's: 1/cos(pi*degree/(2*steps)) for each axis.
         """
-        matrices = [_refinement(basis, oversampling) for basis in self.bases]
+        matrices = [_refinement(basis, oversampling, values.device) for basis in self.bases]
         rows = values.reshape(-1, *(basis.size for basis in self.bases))
-        step = max(1, CHUNK // 8 // math.prod(map(len, matrices)))
+        step = max(1, working_size(values.device, CHUNK // 8) // math.prod(map(len, matrices)))
         largest = []
         for part in rows.split(step):
             fine = _along_axes(part, matrices).flatten(1)
@@ -150,8 +152,13 @@ class PolynomialMesh:
 
 
 @lru_cache(maxsize=64)
-def _refinement(basis: Chebyshev, oversampling: int) -> Array:
-    return basis.at(Chebyshev(basis.degree * oversampling).points.middle).T
+def _refinement(basis: Chebyshev, oversampling: int, device: torch.device) -> Array:
+    return torch.as_tensor(basis.at(Chebyshev(basis.degree * oversampling).points.middle).T, device=device)
+
+
+@lru_cache(maxsize=64)
+def _from_moments(basis: Chebyshev, device: torch.device) -> Array:
+    return torch.as_tensor(basis.from_moments, device=device)
 
 
 def _row_products(a: Array, b: Array) -> Array:
@@ -162,7 +169,6 @@ def _along_axes(values: Array, matrices: Sequence[Array]) -> Array:
     """Apply one matrix to each of the last axes."""
     for place, matrix in zip(range(-1, -len(matrices) - 1, -1), reversed(matrices), strict=True):
         before, after = values.shape[:place], values.shape[values.ndim + place + 1 :]
-        tensor = torch.as_tensor(matrix).to(values)
-        product = values @ tensor.T if place == -1 else tensor @ values.reshape(-1, values.shape[place], after.numel())
+        product = values @ matrix.T if place == -1 else matrix @ values.reshape(-1, values.shape[place], after.numel())
         values = product.reshape(*before, len(matrix), *after)
     return values

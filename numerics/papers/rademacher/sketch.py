@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import scipy.linalg
@@ -10,6 +11,7 @@ import torch
 from ....theory.terms.term import Term
 from ...certified.array import Array
 from ...certified.arrays.interval_arrays import is_slow
+from ...search.device import CPU, working_size
 from .bases import grid_masses
 from .examined_problem import CERTIFIED_DIMENSIONS, Target
 from .linear_mesh import LinearMesh, finest_cells
@@ -19,6 +21,7 @@ from .sup_error import Mesh, component_masses
 
 _CANDIDATES = 4096
 _SOBOL_POINTS = 2**15
+_CACHED_NUMBERS = 2**16
 _FINEST_MODE = 1e-9
 _NEGLIGIBLE = 1e-2
 
@@ -61,10 +64,11 @@ class Sketch:
         Also returns the modes: orthonormal columns that take its residuals to those at all the probes.
         """
         most = min(most, len(self.probes))
-        sample = self.features(stretched(sobol(most + most // 2 + 32, self.target.dimension, generator)))
+        points = stretched(sobol(most + most // 2 + 32, self.target.dimension, generator))
+        sample = self.features(points.to(self.probes))
         sample[0, 0] += 1e-300  # A kernel may vanish at every point tried.
         # Pivoting on random sums of the kernel picks probes that determine the others.
-        mixed = sample @ (uniform(generator, sample.shape[1], most) - 0.5)
+        mixed = sample @ (uniform(generator, sample.shape[1], most) - 0.5).to(sample)
         factors = scipy.linalg.lu(mixed.cpu().numpy(), p_indices=True, check_finite=False)
         pivots = abs(np.diag(factors[-1]))
         floor = max(_FINEST_MODE * pivots.max(), _NEGLIGIBLE**2 * pivots[min(reach, most - 1) :].max())
@@ -80,9 +84,9 @@ class Sketch:
         root = torch.linalg.cholesky(modes.T @ (weights[:, None] * modes), upper=True)
         return replace(self, mixing=root @ self.mixing)
 
-    @property
+    @cached_property
     def _step(self) -> int:
-        return max(len(self.values), 2**16 // len(self.probes), 16)
+        return max(len(self.values), working_size(self.probes.device, _CACHED_NUMBERS) // len(self.probes), 16)
 
     def _kernel(self, nodes: Array) -> Array:
         return self.target.kernel_values(self.probes[:, None], nodes[None]).nan_to_num(0, 0, 0)
@@ -105,19 +109,20 @@ def _mesh(target: Target) -> Mesh:
     )
 
 
-def dense_sketch(target: Target, generator: torch.Generator) -> Sketch:
+def dense_sketch(target: Target, generator: torch.Generator, device: torch.device = CPU) -> Sketch:
     """On some thousands of probes."""
     if target.dimension > CERTIFIED_DIMENSIONS:
-        return _by_sobol_points(target, target.weights, stretched(sobol(1024, target.dimension, generator)), generator)
+        probes = stretched(sobol(1024, target.dimension, generator)).to(device)
+        return _by_sobol_points(target, target.weights, probes, generator)
     mesh = _mesh(target)
     axes = [torch.from_numpy(basis.points.middle) for basis in mesh.bases]
     grid = torch.cartesian_prod(*axes).reshape(-1, target.dimension)
     # The grid's points are thinned evenly as far as that goes, and then at random.
     stride = max(1, int((len(grid) / _CANDIDATES) ** (1 / target.dimension))) if isinstance(mesh, LinearMesh) else 1
     index = torch.arange(len(grid)).reshape([len(axis) for axis in axes])[(slice(None, None, stride),) * len(axes)]
-    index = index.flatten()[uniform(generator, index.numel()).argsort()[: _CANDIDATES + 256].cpu()]
+    index = index.flatten()[uniform(generator, index.numel()).argsort()[: _CANDIDATES + 256]]
     values = torch.cat([mesh.apply(masses).flatten(1)[:, index] for _, masses, _ in component_masses(target, mesh)])
-    return Sketch(target, grid[index].to(generator.device), values.to(generator.device) / float(target.mass.middle))
+    return Sketch(target, grid[index].to(device), values.to(device) / float(target.mass.middle))
 
 
 def plane_sketch(target: Target, component: int, point: Array) -> Sketch:
@@ -137,7 +142,7 @@ def plane_sketch(target: Target, component: int, point: Array) -> Sketch:
 
 def _by_sobol_points(target: Target, weights: Sequence[Term], probes: Array, generator: torch.Generator) -> Sketch:
     count = _SOBOL_POINTS // (16 if is_slow(target.kernel) else 1)
-    nodes, ratio = even_nodes(target, count, generator)
+    nodes, ratio = (x.to(probes) for x in even_nodes(target, count, generator))
     empty, total = Sketch(target, probes, probes.new_zeros((len(weights), 1))), 0
     for part, shares in zip(nodes.split(4096), ratio.split(4096), strict=True):
         total += empty.residual(part, torch.stack([target.values(weight, part) * shares for weight in weights]))

@@ -150,7 +150,7 @@ def test_show_explains_a_claim_of_a_file(boundcheck):
 
 
 def test_cuda_without_a_gpu_is_an_error(boundcheck, monkeypatch):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
     done = boundcheck("check", "1 < 2", "--device", "cuda")
     assert done.status == 2 and "no CUDA device" in done.err
 

@@ -1,7 +1,6 @@
 """Searching a sampled theorem's targets in torch, for the few that are worth certifying."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -27,8 +26,9 @@ class Screen:
     keep: int = 3  # How many of the worst are certified.
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.lower) == len(self.upper) or any(map(float.__gt__, *self.ends)):
-            raise InputError("a Screen needs a lower and an upper end for each parameter, in that order")
+        widths = [high - low for low, high in zip(*self.ends, strict=False)]
+        if not (0 < len(self.lower) == len(self.upper) and all(0 <= width < math.inf for width in widths)):
+            raise InputError("a Screen needs a lower and an upper end for each parameter, finite and in that order")
         if self.share <= 0 or self.keep < 1:
             raise InputError("a Screen needs a positive share, and must keep at least one instance")
 
@@ -44,21 +44,20 @@ def worst_instances(
 
     Raises `TimeoutError` at the deadline.
     """
-    from ....numerics.search.device import torch_device
-    from ....numerics.search.screening import worst_points
+    from ....numerics.search.device_owner import device_kind
+    from ....numerics.search.screening import Box, worst_points
 
-    device = torch_device(settings.device)
     if settings.effort == "thorough":
-        count *= _THOROUGH[device.type]
+        count *= _THOROUGH[device_kind(settings.device)]
     whole = sum(screen.share for screen in screens)
-    instances, ratios, total = [], [], 0
+    instances, ratios, places, total = [], [], set(), 0
     for screen in screens:
-        part = math.ceil(count * screen.share / whole)
-        seconds = deadline - time.monotonic()
-        found = worst_points(screen.ratio, *screen.ends, part, screen.keep, settings.seed, device, seconds)
+        box, part = Box(screen.ratio, *screen.ends), math.ceil(count * screen.share / whole)
+        found, place = worst_points(box, part, screen.keep, settings.seed, settings.device, deadline)
         if not found:
             return instances, None
         instances += [screen.instance(point) for _, point in found]
         ratios.append(found[0][0])
+        places.add(place)
         total += part
-    return instances, Screened(total, device.type, max(ratios))
+    return instances, Screened(total, " and ".join(sorted(places)), max(ratios))

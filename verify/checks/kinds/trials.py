@@ -1,7 +1,7 @@
 """Measuring a sampled theorem's instances, and generating them with Hypothesis."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -29,9 +29,16 @@ class _Enough(BaseException):
     pass
 
 
+def _identity(instance: Any) -> str:
+    """As `repr`, but for the order of a dictionary's keys, which Hypothesis shuffles."""
+    if isinstance(instance, Mapping):
+        return f"{{{', '.join(sorted(f'{key!r}: {_identity(value)}' for key, value in instance.items()))}}}"
+    return f"[{', '.join(map(_identity, instance))}]" if type(instance) in (list, tuple) else repr(instance)
+
+
 @dataclass
 class Trials:
-    """Everything measured so far, by the instance's `repr`."""
+    """Everything measured so far, once each."""
 
     measure: Measure
     deadline: float
@@ -41,7 +48,7 @@ class Trials:
     fault: tuple[Any, Measurement] | None = None
 
     def attempt(self, instance: Any) -> Sequence[Measurement]:
-        key = repr(instance)
+        key = _identity(instance)
         if key not in self.seen:
             if time.monotonic() > self.deadline or (self.fault and self.shrinks_left <= 0):
                 raise Spent

@@ -25,18 +25,20 @@ def table(
     certificates: options.Certificates = None,
 ) -> None:
     """Write LaTeX tables of bounds and verdicts."""
+    from ....numerics.search.device_owner import device_kind
     from ...records.settings import Settings
-    from ...run.runner import Runner, require_device
+    from ...run.runner import Runner
     from ..running import progress_bar, run_with_progress
     from ..table_files import Plan, write_tables
 
-    require_device(device)
     plan = Plan(Settings(timeout, seed, str(device), certificates=certificates))
     files = [item for item in dict.fromkeys(inputs or ()) if Path(item).suffix.lower() in (".toml", ".tex", ".py")]
     if selectors := [item for item in inputs or [""] if item not in files]:
         plan.add_built_in(selectors)
     for file in files:
         plan.add_file(Path(file))
+    if selectors or device == "cuda":
+        device_kind(str(device))
     runner = Runner(plan.settings, jobs, explain=False)
     tables = plan.from_results(lambda collection: run_with_progress(runner, collection))
     with progress_bar(len(plan)) as progress:

@@ -1,9 +1,12 @@
 """The paper's tables. Each builder imports torch only when it runs."""
 
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
 from sympy import Integer
 
+from ....numerics.search.device_owner import on_device
 from ....theory.papers.rademacher import error_bounds
 from ...records.settings import Settings
 from ...reports.tables.table_record import Cell, Math, Section, Table, about, enclosure, upper
@@ -15,14 +18,17 @@ _EFFORT = 0.1
 
 
 def vector_bound(settings: Settings) -> Table:
+    return on_device(partial(_vector_bound, settings.seed), settings.device)
+
+
+def _vector_bound(seed: int, device: Any) -> Table:
     from ....numerics.papers.rademacher.plane_waves import measured
-    from ....numerics.search.device import torch_device
 
     rows: list[list[Cell] | Section] = []
     for k in (1, 8, 64):
         rows += [Section()] * bool(rows)
         for n in (16, 64, 256):
-            found = measured(k, n, _EFFORT, settings.seed, torch_device(settings.device))
+            found = measured(k, n, _EFFORT, seed, device)
             errors = [upper(found.bound), upper(found.iid_bound), about(found.iid_mean), upper(found.error)]
             counts = [found.shared.reals, found.shared.bits, found.separate.reals, found.separate.bits]
             rows.append([k, n, enclosure(found.complexity, 2), *errors, *counts])

@@ -11,6 +11,7 @@ from ....numerics.papers.rademacher.fewest import fewest_nodes
 from ....numerics.papers.rademacher.monte_carlo import complexity
 from ....numerics.papers.rademacher.problem import Problem
 from ....numerics.search.device import torch_device
+from ....numerics.search.threads import one_thread
 from ....theory.errors import InputError
 from ....theory.papers.rademacher.error_bounds import shared_bound
 from .approximation import KernelApproximation
@@ -24,6 +25,7 @@ _SEARCH_EFFORT = 0.3
 _LEAST_TOLERANCE = 1e-7  # As a share of mass times tau.
 
 
+@one_thread()
 def approximate_kernel(
     problem: Problem | Path | str,
     nodes: int | Fraction | None = None,
@@ -52,7 +54,7 @@ def approximate_kernel(
         tolerance = float(min(tolerance, 10**300))
         built, met = _search(builder, method, tolerance, int(nodes or _SEARCH_NODES))
     count = len(built.nodes)
-    rademacher = complexity(target, count, seed, builder.generator.device)
+    rademacher = complexity(target, count, seed, builder.device)
     values = guarantees.quantities(target, count, rademacher)
     error = builder.error(built)
     if target.dimension > CERTIFIED_DIMENSIONS:

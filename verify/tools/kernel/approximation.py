@@ -16,6 +16,7 @@ from ....numerics.papers.rademacher.construction import Builder
 from ....numerics.papers.rademacher.guarantees import Parameters, as_interval
 from ....numerics.papers.rademacher.monte_carlo import Complexity
 from ....numerics.papers.rademacher.sketch import Sketch
+from ....numerics.search.threads import one_thread
 from ....theory.errors import InputError
 
 _LISTED_SIGNS = 128
@@ -52,6 +53,7 @@ class KernelApproximation:
     def certified(self) -> bool:
         return self.error.is_bounded
 
+    @one_thread()
     def __call__(self, points: Any) -> Array:
         """The approximation at `points` (m, d), as an array (m, k)."""
         target, points = self.builder.target, np.asarray(points, dtype=float)

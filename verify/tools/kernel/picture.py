@@ -8,15 +8,17 @@ from matplotlib.ticker import MaxNLocator
 
 from ....numerics.certified.array import Array
 from ....numerics.papers.rademacher.sketch import plane_sketch
+from ....numerics.search.threads import one_thread
 from ...reports.figure_style import COLOURS, panels, styled
 from .approximation import KernelApproximation
 
 
+@one_thread()
 def picture(found: KernelApproximation) -> Figure:
     """The nodes with the signs of the worst component, that component's error, and each component's largest error."""
     builder, target = found.builder, found.builder.target
     nodes, signs = torch.from_numpy(target.problem.to_unit(found.nodes)), torch.from_numpy(found.signs)
-    device, scale = builder.generator.device, float(target.mass.middle) / len(nodes)
+    device, scale = builder.device, float(target.mass.middle) / len(nodes)
     sizes = builder.sketch.residual(nodes.to(device), signs.to(device)).abs().amax(1).cpu().numpy() * scale
     _, worst, point = builder.sketch.worst(nodes.to(device), signs.to(device))
     plane = plane_sketch(target, worst, point.cpu())

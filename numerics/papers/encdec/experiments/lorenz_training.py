@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ....search.graphs import replayed
 from . import lorenz96, tanh_model
 from .lorenz96 import System
 
@@ -74,6 +76,14 @@ def simulate(protocol: Protocol, seed: int, device: torch.device) -> tuple[Paths
     return paths.select(slice(protocol.training_paths)), paths.select(slice(protocol.training_paths, None))
 
 
+def _step(
+    stack: tanh_model.Stack, optimiser: torch.optim.Optimizer, paths: Paths, batch: Tensor, rates: Tensor
+) -> None:
+    for group, rate in zip(optimiser.param_groups, rates, strict=True):
+        group["lr"] = rate
+    tanh_model.train_step(stack, optimiser, *paths.select(batch))
+
+
 class Training:
     """All the systems' models, trained one epoch at a time. `errors[N - 1]` lists their held-out errors at size N."""
 
@@ -92,11 +102,13 @@ class Training:
         generator = _generator(self.seed, 2, self.epochs_done)
         order = torch.randperm(self.protocol.training_paths, generator=generator)
         batches = order.to(self.device).split(self.protocol.batch)
-        for index, batch in enumerate(batches):
-            share = (epoch + (index + 0.5) / len(batches)) / epochs
-            for group, peak in zip(self.optimiser.param_groups, (_RECURRENT_RATE, _OTHER_RATE), strict=True):
-                group["lr"] = peak * min(share / _WARM_UP_SHARE, (1 - share) / (1 - _WARM_UP_SHARE))
-            tanh_model.train_step(self.stack, self.optimiser, *self.training.select(batch))
+        shares = [(epoch + (index + 0.5) / len(batches)) / epochs for index in range(len(batches))]
+        ramp = [min(share / _WARM_UP_SHARE, (1 - share) / (1 - _WARM_UP_SHARE)) for share in shares]
+        rates = [[_RECURRENT_RATE * height, _OTHER_RATE * height] for height in ramp]
+        # Adam's CUDA kernel reads its rate in single precision.
+        precision = torch.float64 if self.device.type == "cpu" else torch.float32
+        for batch, rate in zip(batches, torch.tensor(rates, dtype=precision, device=self.device), strict=True):
+            self._step(batch, rate)
         self.epochs_done += 1
         if epoch + 1 == epochs:
             self.errors.append(self._held_out_errors())
@@ -135,6 +147,7 @@ class Training:
         self.stack = stack = stack.trainable(self.device)
         groups = [[stack.encoder, stack.decoder], [stack.to_code, stack.from_code, stack.readout]]
         self.optimiser = torch.optim.Adam([{"params": group} for group in groups], fused=True)
+        self._step = replayed(partial(_step, stack, self.optimiser, self.training), self.device)
 
     @torch.no_grad()
     def _held_out_errors(self) -> list[float]:

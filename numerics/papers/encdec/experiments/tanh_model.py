@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ....search.graphs import is_recording
 from .recurrence import run_recurrence
 
 _RETENTION = 0.99
@@ -93,4 +94,6 @@ def train_step(stack: Stack, optimiser: torch.optim.Optimizer, inputs: Tensor, t
     shrinkage = (GRADIENT_NORM_LIMIT / norms).clamp(max=1)[:, None, None]
     for layer, gradient in zip(stack, gradients, strict=True):
         layer.grad = (gradient * shrinkage).contiguous()
+    for group in optimiser.param_groups:
+        group["capturable"] = is_recording(inputs.device)
     optimiser.step()

@@ -97,10 +97,10 @@ def test_past_three_dimensions_the_lower_bound_is_nearly_the_error():
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("power", [1, 2])
 def test_each_draw_of_the_complexity_brackets_its_supremum(power, device):
-    generator = torch.Generator(device).manual_seed(0)
+    generator = torch.Generator().manual_seed(0)
     kernel = "exp(-4*abs(x - t))" if power == 1 else "exp(-16*(x - t)^2)"
-    suprema = Suprema(Target(Problem.of([[0, 1]], kernel)), 50, generator, 0.01)
-    nodes = suprema.sampler.nodes(20, 50)
+    suprema = Suprema(Target(Problem.of([[0, 1]], kernel)), 50, generator, 0.01, torch.device(device))
+    nodes = suprema.sampler.nodes(20, 50).to(device)
     signs = (nodes[..., 0] * 1e4).floor() % 2 * 2 - 1
     lower, upper = suprema.bracket(nodes, signs)
     x = torch.cat([nodes, torch.linspace(0, 1, 2001).to(nodes).expand(20, -1)[..., None]], dim=1)

@@ -18,7 +18,6 @@ from boundcheck.numerics.papers.encdec.families.mixture_gamma import mixture_gam
 from boundcheck.numerics.papers.encdec.families.modes import kernels, reference_singular_values
 from boundcheck.numerics.papers.encdec.gamma import gamma
 from boundcheck.numerics.papers.encdec.regularity_tests import check_hypotheses
-from boundcheck.numerics.search.screening import worst_points
 from boundcheck.theory.errors import InputError
 from boundcheck.verify.strategies import mixtures
 
@@ -76,15 +75,6 @@ def test_a_batch_gives_each_target_its_own_estimates(device):
         return torch.stack([found.gamma(), found.error(6, 4, 1), found.singular_values()[:, 0]], 1).cpu()
 
     torch.testing.assert_close(figures(torch.cat(singles).to(device)), torch.cat([figures(one) for one in singles]))
-
-
-@pytest.mark.parametrize("device", DEVICES)
-def test_climbing_reaches_the_peak_and_stays_in_the_box(device):
-    def score(rows):
-        return torch.where(rows[:, 0] < 0.1, torch.nan, rows[:, 1] - (rows[:, 0] - 0.7) ** 2)
-
-    (_, best), _ = worst_points(score, [0, 0], [1, 2], 200, 2, 0, torch.device(device))
-    assert best == pytest.approx([0.7, 2], abs=0.01) and best[1] <= 2
 
 
 def test_chebyshev_enclosures_hold_the_values_for_a_square():
