@@ -35,14 +35,14 @@ link: Link | None = None  # To the owner, if there is one. Forked children inher
 
 
 def _serve(relay: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    become_child()
     import cloudpickle
     import torch
 
     from .device import torch_device
 
-    become_child()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(EOFError), one_thread():
+    with suppress(EOFError):
         while request := relay.recv_bytes():
             try:
                 job, choice = pickle.loads(request)

@@ -11,6 +11,8 @@ from multiprocessing import context
 from types import ModuleType
 from typing import Any
 
+from .threads import load_with_one_thread
+
 
 @contextmanager
 def _allowed_children() -> Iterator[None]:
@@ -61,7 +63,8 @@ def _exit_with_parent() -> None:
 
 
 def become_child() -> None:
-    """End with the parent or at its word, and keep off its standard output."""
+    """End with the parent or at its word, keep off its standard output, and keep to one core."""
+    load_with_one_thread()
     # A handler written in Python would wait for a long call into C to return.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # FLINT reports its failures on standard output, which belongs to the report.

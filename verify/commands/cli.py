@@ -1,7 +1,6 @@
 """The command line."""
 
 import io
-import os
 import re
 import signal
 import sys
@@ -12,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from ...numerics.search.threads import load_with_one_thread
 from ...theory.errors import InputError
 from ..reports.terminal import error_text
 from .subcommands import COMMANDS
@@ -85,8 +85,5 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if sys.argv[1:2] and sys.argv[1] in _CONFIGURED:
-        # These commands run a process on each core, so threads within each would only compete.
-        for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-            os.environ.setdefault(variable, "1")
+    load_with_one_thread()
     sys.exit(run(sys.argv[1:]))

@@ -27,7 +27,7 @@ CONNECT_SECONDS = 10
 
 
 def _decide_batch(pickled: bytes) -> Outcomes:
-    environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
+    environment = {"OMP_NUM_THREADS": "1", **os.environ}
     command = [sys.executable, "-m", __name__]
     return pickle.loads(
         subprocess.run(command, input=pickled, stdout=subprocess.PIPE, env=environment, check=True).stdout

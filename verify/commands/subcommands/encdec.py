@@ -1,7 +1,6 @@
 """`boundcheck encdec`."""
 
 import json
-import os
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
@@ -42,8 +41,6 @@ def encdec(
 
     Try:  boundcheck encdec "exp(-t - s)/(1 + t + s)" --tolerance 1e-6
     """
-    # The float64 matrices are small, and BLAS threads that wait for a busy core cost far more than they save.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ...tools.encdec import analyse
 
     sizes = {"width": width, "encoder_width": encoder_width, "decoder_width": decoder_width, "rank": rank}

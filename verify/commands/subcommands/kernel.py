@@ -1,7 +1,6 @@
 """`boundcheck kernel`."""
 
 import json
-import os
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
@@ -37,8 +36,6 @@ def kernel(
 
     Try:  boundcheck kernel examples/kernels/gaussian.toml --nodes 256
     """
-    # Torch does the heavy work, and NumPy's BLAS threads would only compete with it.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if plot:
         from ...reports.figure_style import check_picture_path, prepare_folder
 

@@ -19,6 +19,7 @@ from ....numerics.papers.encdec.sizing import smallest_model
 from ....numerics.papers.encdec.spectrum import MAX_COUNT, MAX_DIGITS, Spectrum
 from ....numerics.papers.encdec.spectrum import spectrum as spectrum_of
 from ....numerics.papers.encdec.target import Target, kernels_of, term_of
+from ....numerics.search.threads import one_thread
 from ....theory.errors import InputError
 from ....theory.terms.term import Term
 from .saving import save_model
@@ -137,6 +138,7 @@ def _refusal(target: Target, hypotheses: Hypotheses, beta_was_given: bool) -> In
     )
 
 
+@one_thread()
 def analyse(
     *rho: Any,
     alpha: Number | None = None,
