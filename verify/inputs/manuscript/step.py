@@ -96,7 +96,7 @@ class _Session:
                 result = _withdrawn(result, "ambiguous", _WHICH_POWER)
         if result.verdict in ("proved", "cited", "refuted"):
             result = self._with_asides(step, result, share / 2)
-        is_open = result.verdict in ("undecided", "supported")
+        is_open = result.verdict in ("undecided", "supported") and not result.cut_short
         if step.by and is_open and not (result.reason and result.reason.word == "contradictory"):
             return _cited(result, step.by)
         return result

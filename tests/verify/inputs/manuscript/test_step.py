@@ -84,6 +84,11 @@ def test_a_counterexample_to_the_abstraction_refutes_nothing(results, comment, l
     assert (result.verdict, result.reason.word, result.witness) == ("undecided", "abstraction", None)
 
 
+def test_a_citation_does_not_cover_a_search_that_was_cut_short(tmp_path):
+    (tmp_path / "a.tex").write_text("% check: x >= 1; by it\n\\[ \\log^3 x \\le 10^6 x^{1/100} \\]")
+    assert read_manuscript(tmp_path / "a.tex").checks[0].decide(Settings(timeout=1e-6)).cut_short
+
+
 def test_the_missing_relation_names_the_terms_that_matter(results):
     [result] = results(("", r"\|u\| + \|x + y\| \le \|u\| + \|x\| + \|y\|"))
     assert r"a relation between \|x\|, \|x+y\| and \|y\| " in result.reason.sentence
