@@ -60,6 +60,12 @@ class Reading:
     lets: Mapping[str, Term]
     rival: "Reading | None" = None  # With each E[X]^2 read as E[X^2].
 
+    @property
+    def possible_conditions(self) -> list[str]:
+        """What the author may assume, and the claim does not."""
+        own = (aside for aside in self.asides if not aside.is_general)
+        return [*self.unread, *(aside.latex for aside in own if not {*aside.claim.statement} <= {*self.claim.given})]
+
 
 class Context:
     """All the links of a display, since a letter means one thing throughout it."""

@@ -13,9 +13,10 @@ from ....theory.latex.syntax.displays import Comment, Display, find_displays
 from ....theory.latex.syntax.nodes import latex
 from ....theory.latex.syntax.preprocessor import Expander
 from ....theory.latex.syntax.tokens import spelling
+from ....theory.terms.term import Term
 from ...records.protocol import Check
 from .comments import Directions, Use
-from .lemmas import Instance, check_values, instance
+from .lemmas import values_in, with_scalars_of
 from .step import StepCheck, TrustedStep
 
 
@@ -163,8 +164,10 @@ class _Loader:
                     raise
                 self._trust(name, place, latex((*link.lhs, link.sign, *link.rhs)), directions, error)
                 return None
+            uses = self._uses(reading, directions.uses)
+            reading = with_scalars_of(reading, [lemma.reading for lemma, _ in uses])
             claim = replace(reading.claim, name=name, location=place, expect=directions.expect)
-            step = StepCheck(replace(reading, claim=claim), directions.by, self._uses(reading, directions.uses))
+            step = StepCheck(replace(reading, claim=claim), directions.by, uses)
         except InputError as error:
             self.report(error, place)
             return None
@@ -173,10 +176,8 @@ class _Loader:
             self.sharing.setdefault((directions.declared_by[constant], constant), []).append(step)
         return step
 
-    def _uses(self, reading: Reading, uses: list[Use]) -> tuple[tuple[StepCheck, Instance], ...]:
-        taken = {*reading.claim.variables, *(constant.name for constant in reading.claim.constants)}
-        taken |= {name for use in uses for value in use.values.values() for name in value.free}
-        found: list[tuple[StepCheck, Instance]] = []
+    def _uses(self, reading: Reading, uses: list[Use]) -> tuple[tuple[StepCheck, dict[str, Term]], ...]:
+        found: list[tuple[StepCheck, dict[str, Term]]] = []
         for use in uses:
             if use.label not in self.labelled:
                 raise InputError(
@@ -185,13 +186,12 @@ class _Loader:
             lemmas = [step for step in self.labelled[use.label] if step]
             if not lemmas:
                 raise InputError(f"{use.label} cannot be used: it was skipped, or could not be read")
-            if unread := [text for lemma in lemmas if lemma.by for text in lemma.reading.unread]:
+            if unread := [text for lemma in lemmas if lemma.by for text in lemma.reading.possible_conditions]:
                 raise InputError(f"{use.label} cannot be used, as its condition {unread[0]} was not read")
             if any(lemma.by and lemma.reading.rival for lemma in lemmas):
                 raise InputError(f"{use.label} cannot be used, as it does not show what is squared; add brackets")
-            check_values((lemma.reading for lemma in lemmas), use.values)
-            taken |= {name for lemma in lemmas for name in lemma.reading.claim.variables}
-            found += [(lemma, instance(lemma.reading, use.values, reading, taken)) for lemma in lemmas]
+            values = values_in(reading, [lemma.reading for lemma in lemmas], use.values)
+            found += [(lemma, values) for lemma in lemmas]
         return tuple(found)
 
     def join_partners(self) -> None:

@@ -7,14 +7,16 @@ from ....theory.errors import did_you_mean
 from ....theory.formula.reader import read_term
 from ....theory.latex.reading.names import Scalar
 from ....theory.latex.reading.steps import Reading
-from ....theory.terms.claim import Claim, Expectation
+from ....theory.terms.claim import Claim, Expectation, free_names
 from ....theory.terms.relation import FALSE, below, positive
 from ....theory.terms.term import ONE, ZERO, Term, mul, sym
-from ...checks.settle import heading_of, settle
+from ...checks.settle import heading_of, result_of, settle
+from ...kernel.goal import Holds, Statement
 from ...kernel.normal.context import context_for
+from ...kernel.theorem import Step, Theorem
 from ...records.result import Reason, Result
 from ...records.settings import Settings
-from .lemmas import Instance, assuming, obligation
+from .lemmas import inference
 
 _FINITE = "each term read as a scalar is a finite real number"
 _WHICH_POWER = (
@@ -46,7 +48,7 @@ class TrustedStep:
 class StepCheck:
     reading: Reading
     by: str = ""
-    uses: tuple[tuple["StepCheck", Instance], ...] = ()
+    uses: tuple[tuple["StepCheck", dict[str, Term]], ...] = ()
     # The steps, this one included, whose declared constants need one common value. Filled in once all are read.
     partners: list["StepCheck"] = field(default_factory=list, repr=False)
 
@@ -74,13 +76,15 @@ class _Session:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.deadline = settings, time.monotonic() + settings.timeout
         self.done: dict[StepCheck, tuple[Claim, Result]] = {}
+        self.theorems: dict[Statement, Theorem] = {}
 
     def settle(self, claim: Claim, share: float = 1.0) -> Result:
         seconds = max(share * (self.deadline - time.monotonic()), 0.0)
-        result = settle(claim, replace(self.settings, timeout=seconds)).result
-        if result.reason and result.reason.word == "timeout":
-            return replace(result, reason=Reason("timeout", f"nothing was established in {self.settings.timeout:g} s"))
-        return result
+        outcome = settle(claim, replace(self.settings, timeout=seconds))
+        if outcome.theorem:
+            self.theorems[outcome.theorem.goal] = outcome.theorem
+        timeout = Reason("timeout", f"nothing was established in {self.settings.timeout:g} s")
+        return replace(outcome.result, reason=timeout) if outcome.result.cut_short else outcome.result
 
     def result(self, step: StepCheck, share: float = 1.0) -> Result:
         if step.by and (contradiction := self._contradiction(step.reading, share / 4)):
@@ -135,32 +139,40 @@ class _Session:
         return self.done[step]
 
     def _with_lemmas(self, step: StepCheck, share: float) -> tuple[Claim, Result]:
-        claim, scalars = step.reading.claim, step.reading.scalars
-        lemmas: list[Result] = []
-        failures: list[str] = []
-        for earlier, used in step.uses:
-            lemma = self.result(earlier, share / 3)
-            if failure := self._failure(lemma, claim, used, share / 3):
-                failures.append(failure)
+        claim, failures, used = step.reading.claim, list[str](), list[tuple[Result, Step]]()
+        for earlier, values in step.uses:
+            lemma, applied = self.result(earlier, share / 3), inference(claim, earlier.reading.claim, values)
+            _, *conditions, rest = (goal.claim for goal in applied.subgoals if isinstance(goal, Holds))
+            if lemma.verdict not in ("proved", "cited"):
+                failures.append(f"{lemma.name} cannot be used, as it is {lemma.verdict}")
+            elif any(self.settle(condition, share / 3).verdict != "proved" for condition in conditions):
+                failures.append(f"{lemma.name} cannot be used, as {_needs(conditions[0])} was not shown")
             else:
-                claim, scalars = assuming(claim, used), tuple(dict.fromkeys(scalars + used.scalars))
-                lemmas.append(lemma)
-        result = self._within_reading(self.settle(claim, share), replace(step.reading, claim=claim, scalars=scalars))
-        result = _resting_on(replace(result, notes=_legend(scalars) + result.notes + tuple(failures)), lemmas)
+                claim = rest
+                used.append((lemma, applied))
+        result = self.settle(claim, share)
+        if used and result.verdict == "proved":
+            result = self._from_lemmas(step.reading.claim, result, used)
+        result = self._within_reading(result, replace(step.reading, claim=claim))
         if failures and result.verdict == "undecided":
-            result = replace(result, reason=Reason("lemma", failures[0]), notes=result.notes[: -len(failures)])
-        return claim, result
+            result = replace(result, reason=Reason("lemma", failures.pop(0)))
+        return claim, replace(result, notes=(*_legend(step.reading.scalars), *result.notes, *failures))
 
-    def _failure(self, lemma: Result, claim: Claim, used: Instance, share: float) -> str:
-        if lemma.verdict not in ("proved", "cited"):
-            return f"{lemma.name} cannot be used, as it is {lemma.verdict}"
-        if set(used.obligations) <= set(claim.given) or self.settle(obligation(claim, used), share).verdict == "proved":
-            return ""
-        return f"{lemma.name} cannot be used, as {' and '.join(map(str, used.obligations))} was not shown"
+    def _from_lemmas(self, claim: Claim, result: Result, used: list[tuple[Result, Step]]) -> Result:
+        """The kernel joins the proofs. A cited lemma has none, so its instance stays among the printed hypotheses."""
+        names = tuple(dict.fromkeys(lemma.name for lemma, _ in used))
+        if cited := [lemma for lemma, _ in used if lemma.verdict == "cited"]:
+            trusted = tuple(dict.fromkeys(result.trusted + tuple(item for lemma, _ in used for item in lemma.trusted)))
+            method = f"follows from {', '.join(lemma.name for lemma in cited)}, which is cited"
+            return replace(result, verdict="cited", method=method, trusted=trusted, rests_on=names, certificate=None)
+        for _, applied in reversed(used):
+            self.theorems[applied.goal] = Theorem(applied, tuple(self.theorems[goal] for goal in applied.subgoals))
+        heading = replace(heading_of(claim), constants=result.constants, rests_on=names)
+        return result_of(self.theorems[Holds(claim)], heading, self.settings)
 
     def _within_reading(self, result: Result, reading: Reading) -> Result:
         """A counterexample to the claim is withdrawn unless it is one to what the author wrote."""
-        if result.verdict == "proved" and reading.scalars:
+        if result.verdict in ("proved", "cited") and reading.scalars:
             return replace(result, trusted=(*result.trusted, _FINITE))
         if result.verdict != "refuted":
             return result
@@ -190,25 +202,17 @@ class _Session:
     def _with_common_constants(self, step: StepCheck, result: Result, share: float) -> Result:
         others = [self.alone(other, share / len(step.partners)) for other in step.partners]
         alive = [(claim, found) for claim, found in others if found.verdict != "refuted"]
-        claims = [claim for claim, _ in alive]
-        shared = {c.name for claim in claims for c in claim.constants} & set(step.reading.declared)
+        shared = {c.name for claim, _ in alive for c in claim.constants} & set(step.reading.declared)
         offers = [{name: found.constants[name] for name in shared if name in found.constants} for _, found in alive]
-        own = self.done[step][0]
         for offer in _common_values(offers, shared):
             values = {name: read_term(text) for name, text in offer.items()}
-            if all(self.settle(_with_values(claim, values), share / 2).verdict == "proved" for claim in claims):
-                final = self.settle(_with_values(own, values))
+            if all(self.settle(_with_values(claim, values), share / 2).verdict == "proved" for claim, _ in alive):
+                final = self.settle(_with_values(self.done[step][0], values))
                 if final.verdict == "proved":
-                    constants = {**final.constants, **offer}
-                    return replace(
-                        result, constants=constants, explanation=final.explanation, certificate=final.certificate
-                    )
+                    return replace(result, constants={**final.constants, **offer}, explanation=final.explanation)
         names = ", ".join(other.name for other in step.partners if other is not step)
-        return _withdrawn(
-            result,
-            "constant",
-            f"it holds alone, but no value of {', '.join(sorted(shared))} was found that also suits {names}",
-        )
+        sentence = f"it holds alone, but no value of {', '.join(sorted(shared))} was found that also suits {names}"
+        return _withdrawn(result, "constant", sentence)
 
 
 def _common_values(offers: list[dict[str, str]], shared: set[str]) -> list[dict[str, str]]:
@@ -241,7 +245,7 @@ def _with_values(claim: Claim, values: dict[str, Term]) -> Claim:
 
 def _misspellings(claim: Claim) -> tuple[str, ...]:
     """A hypothesis on `epsilon` says nothing of `varepsilon`, which a counterexample is then free to choose."""
-    stated, assumed = (set().union(*(relation.free for relation in part)) for part in (claim.statement, claim.given))
+    stated, assumed = free_names(claim.statement), free_names(claim.given)
     hints = {name: did_you_mean(name, stated - assumed) for name in sorted(assumed - stated)}
     return tuple(f"{name} occurs only in the hypotheses{hint}" for name, hint in hints.items() if hint)
 
@@ -257,9 +261,7 @@ def _missing_relation(reading: Reading, place: str) -> str:
     for relation in reading.claim.statement:
         left, right = (set(side.args if side.op == "add" else (side,)) for side in (relation.lhs, relation.rhs))
         involved = involved.union(*(summand.free for summand in left ^ right))
-    terms = [scalar.latex for scalar in reading.scalars if scalar.name in involved] or [
-        s.latex for s in reading.scalars
-    ]
+    terms = [s.latex for s in reading.scalars if s.name in involved] or [s.latex for s in reading.scalars]
     wanted = f"a relation between {', '.join(terms[:-1])} and {terms[-1]}" if terms[1:] else f"a fact about {terms[0]}"
     return f"the step must rely on {wanted} that rules out {place}; state it as a hypothesis, or cite it with `by`"
 
@@ -273,11 +275,5 @@ def _cited(result: Result, by: str) -> Result:
     return replace(result, verdict="cited", method=f"by {by}", reason=None, trusted=(by,))
 
 
-def _resting_on(result: Result, lemmas: list[Result]) -> Result:
-    if not lemmas or result.verdict == "refuted":
-        return result
-    trusted = tuple(dict.fromkeys(result.trusted + tuple(item for lemma in lemmas for item in lemma.trusted)))
-    result = replace(result, rests_on=tuple(dict.fromkeys(lemma.name for lemma in lemmas)), trusted=trusted)
-    if result.verdict == "proved" and (cited := [lemma.name for lemma in lemmas if lemma.verdict == "cited"]):
-        return replace(result, verdict="cited", method=f"follows from {', '.join(cited)}, which is cited")
-    return result
+def _needs(conditions: Claim) -> str:
+    return " and ".join(f"that {r.lhs} is defined" if r.lhs is r.rhs else str(r) for r in conditions.statement)

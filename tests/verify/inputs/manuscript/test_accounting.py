@@ -254,7 +254,7 @@ MEAN = r"\mathbb{E}[Y] \ge 0"
         (("sequence a; let k = 1; by it", r"a_k \le 1"), ("let k = 2; use l", r"a_k \le 1"), "cited refused: `let`"),
         (("x >= 1; by it", r"x \le \|y\|"), ("let s = t^2 + 1; use l with x = s", r"s \le \|y\|"), "cited cited"),
         (("x >= 1; by it", r"x \le \|y\|"), ("let x = t^2 + 1; use l", r"x \le \|y\|"), "cited cited"),
-        (("by it", r"t \le \|y\| \quad \text{(as $t \le 1$)}"), ("use l", r"t \le \|y\|"), "cited lemma"),
+        (("by it", r"t \le \|y\| \quad \text{(as $t \le 1$)}"), ("use l", r"t \le \|y\|"), "cited refused: condition"),
         (("by it", r"\mathbb{E}[X]^2 \le 1"), ("use l", r"\mathbb{E}[X] \le 1"), "cited refused: squared"),
     ],
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from boundcheck.verify.inputs.manuscript.load import read_manuscript
+from boundcheck.verify.kernel.certificate import describe, replay
 from boundcheck.verify.records.settings import Settings
 
 EXAMPLE = Path(__file__).parents[4] / "examples" / "manuscript"
@@ -160,6 +161,26 @@ def test_a_proved_lemma_is_recorded_and_a_false_one_proves_nothing(results):
     )
     assert [(result.verdict, result.rests_on) for result in found[2:]] == [("proved", ("true.1",)), ("refuted", ())]
     assert found[1].expect == "fails"
+
+
+def test_the_certificate_covers_the_printed_step_and_not_its_lemmas_as_hypotheses(tmp_path):
+    (tmp_path / "a.tex").write_text(r"""
+        % check: constant C; x > 0
+        \[ \label{a} \log x \le C x \]
+        % check: constant D; t > 1; use a with x = t - 1
+        \[ \label{b} \log(t - 1) \le D t + \|w\| \]
+        % check: constant M; s > 2; use b with t = s
+        \[ \log(s - 1) \le M s^2 + \|w\| \]""")
+    last = read_manuscript(tmp_path / "a.tex").checks[-1].decide(Settings(timeout=60, certificates=tmp_path))
+    assert (last.verdict, last.rests_on, last.given) == ("proved", ("b.1",), ("s > 2", "norm_w >= 0"))
+    covered = describe(replay(last.certificate).goal)
+    assert (covered["statement"], tuple(covered["given"])) == ([last.statement], last.given)
+    assert [step["rule"] for step in last.certificate["steps"]].count("use") == 2
+
+
+def test_a_value_that_is_undefined_does_not_narrow_the_step(results):
+    found = results(("", r"\label{l} x \le x + 1"), ("use l with x = sqrt(t)", r"t \ge 0"))
+    assert found[1].verdict == "refuted" and "sqrt(t) is defined" in found[1].notes[-1]
 
 
 def test_a_variable_inside_a_scalar_is_not_replaced(tmp_path):
