@@ -84,7 +84,8 @@ def clauses(tail: Row, formula: Row, place: Place = "line") -> list[Clause]:
 
 class _Parser:
     def __init__(self, formula: Row, place: Place) -> None:
-        self.formula, self.place = formula, place
+        self.formula = formula
+        self.place: Place = place
         self.mode: Literal["plain", "condition", "statement", "remark"] = "plain"
         self.is_justifying = False
 

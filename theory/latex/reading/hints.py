@@ -1,7 +1,7 @@
 """What the text round a display suggests that its letters are. A hint can only make the reader refuse."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from ...errors import InputError
@@ -60,7 +60,8 @@ def key(node: Node) -> str:
     return f"{family(node)}_" if node.sub and node.sub[0].text != "*" else identity(node)
 
 
-def _subjects(row: Row, called: Hint | None) -> Iterator[tuple[str, Hint]]:
+def _subjects(row: Row, called: Hint | None) -> dict[str, Hint]:
+    found: dict[str, Hint] = {}
     waiting: list[Node] = []
     for part in split(row, ",;"):
         first, *rest = sides(part)
@@ -70,10 +71,11 @@ def _subjects(row: Row, called: Hint | None) -> Iterator[tuple[str, Hint]]:
         if rest:
             sign = next(node for node in part if node.is_relation)
             if hint := _of_a_relation(sign, rest[0]) or called:
-                yield from ((key(node), hint) for node in waiting)
+                found |= dict.fromkeys(map(key, waiting), hint)
             waiting = []
     if called:
-        yield from ((key(node), called) for node in waiting)
+        found |= dict.fromkeys(map(key, waiting), called)
+    return found
 
 
 def _of_a_relation(sign: Node, other: Row) -> Hint | None:

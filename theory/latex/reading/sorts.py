@@ -88,7 +88,7 @@ class Sorts:
 def _shown_as_numbers(side: Row) -> Iterator[Node]:
     """The letters in a denominator, an exponent, a root, a logarithm or a sum's limit, or added to a number."""
     for row in rows_within(side):
-        places = [part for part in split(row, "+-") if len(part) == 1]
+        places: list[Row] = [part for part in split(row, "+-") if len(part) == 1]
         if not any(part[0].kind == "number" and not part[0].has_scripts for part in places):
             places = []
         for i, node in enumerate(row):
