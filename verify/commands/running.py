@@ -11,7 +11,7 @@ from typing import NoReturn
 import typer
 
 from ..records.collection import Collection
-from ..records.report import Report
+from ..records.report import Report, UnsavedError
 from ..records.settings import Settings
 from ..reports.terminal import error_text
 from ..run.runner import Runner
@@ -43,11 +43,21 @@ def run_with_progress(runner: Runner, collection: Collection) -> Report:
         return runner.run(collection, progress)
 
 
-def finish(report: Report, output: str, fail_on: frozenset[str], bare: bool = False) -> NoReturn:
-    report = replace(report, fail_on=fail_on)
-    render = import_module(f"..reports.{output}", __package__).render
-    if text := render(report, bare) if output == "latex" else render(report):
+def exit_with(report: Report, text: str) -> NoReturn:
+    """Print the report's text and its errors, and end with its status."""
+    if text:
         print(text, flush=True)
     for error in report.errors:
         print(error_text(error), file=sys.stderr)
     raise typer.Exit(report.status)
+
+
+def finish(report: Report, output: str, fail_on: frozenset[str], bare: bool = False) -> NoReturn:
+    report = replace(report, fail_on=fail_on)
+    module = import_module(f"..reports.{output}", __package__)
+    if output == "github":
+        try:
+            module.append_job_summary(report)
+        except UnsavedError as error:
+            report = replace(report, errors=[*report.errors, error])
+    exit_with(report, module.render(report, bare) if output == "latex" else module.render(report))

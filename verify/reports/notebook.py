@@ -7,6 +7,7 @@ from ...theory.formula.latex_printer import latex, symbol
 from ...theory.formula.reader import read_relations
 from ..records.result import Result
 from ..records.wording import findings, headline, hypotheses, standing
+from .markdown import escaped
 
 
 def _mathematics(text: str) -> str:
@@ -31,11 +32,7 @@ def as_latex(result: Result) -> str:
     return rf"$\displaystyle {_claim(result)} \qquad \textbf{{{standing(result)}}}{found}$"
 
 
-def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*_{}\[\]<>&$#|~\n]", lambda match: f"&#{ord(match[0])};", text).replace("&#36;", r"\$")
-
-
 def as_markdown(result: Result) -> str:
     name = f"{result.name}: " * (result.name != result.statement)
-    lines = [f"**{_markdown(name + headline(result))}**", "", f"$${_claim(result)}$$", ""]
-    return "\n".join([*lines, *(f"- {_markdown(finding)}" for finding in findings(result))])
+    lines = [f"**{escaped(name + headline(result))}**", "", f"$${_claim(result)}$$", ""]
+    return "\n".join([*lines, *(f"- {escaped(finding)}" for finding in findings(result))])

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 from boundcheck.theory.errors import InputError
@@ -72,9 +73,29 @@ def test_junit():
 def test_github():
     lines = github.render(REPORT).splitlines()
     assert [line.split("::")[1] for line in lines[:-2]] == [
-        "error file=c.toml,line=17,title=unreadable",
         r"error file=c.toml,line=5,title=a<b>&\x1b[2J\n%3A%3Aerror%3A%3Ax%2C%25",
-        "notice file=c.toml,line=9,title=sampled",
+        "error file=c.toml,line=17,title=unreadable",
         "error file=c.toml,line=13,title=hard",
+        "notice file=c.toml,line=9,title=sampled",
     ]
-    assert lines[1].endswith("::refuted (a point)%0Ax < 0%0Acounterexample: x = 1/2%0A1/2 is not below 0")
+    assert lines[0].endswith("::refuted (a point)%0Ax < 0%0Acounterexample: x = 1/2%0A1/2 is not below 0")
+
+
+def test_github_gets_paths_from_the_repository_and_a_job_summary(boundcheck, monkeypatch, tmp_path):
+    for folder in (".git", "paper"):
+        Path(folder).mkdir()
+    monkeypatch.chdir("paper")
+    Path("c.toml").write_text('[[claim]]\nname = "a|<b>"\nstatement = "2 < 1"')
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary := tmp_path / "summary.md"))
+    summary.write_text("earlier\n")
+    assert boundcheck("check", "c.toml", "--format", "github").out.startswith("::error file=paper/c.toml,line=1,")
+    assert summary.read_text().startswith("earlier\n### boundcheck\n\n1 claim in ")
+    assert "| error | paper/c.toml:1 | a&#124;&#60;b&#62; | refuted (" in summary.read_text()
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path))
+    done = boundcheck("check", "1 < 2", "--format", "github")
+    assert done.status == 2 and "1 proved" in done.out and "cannot write the job summary" in done.err
+
+
+def test_a_job_summary_stays_within_what_github_takes():
+    summary = github.job_summary(Report([Result("a", "refuted", "x" * 1000)] * 2000))
+    assert len(summary) < 2**20 and "more are in the log" in summary
