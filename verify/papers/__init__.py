@@ -1,4 +1,4 @@
-"""The built-in papers. Each is a package with `checks()` and `TABLES`, and its claims' names start with its own."""
+"""The built-in papers. Each is a package with `checks()`, `TABLES` and `OVERVIEW`, and prefixes its claims' names."""
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -6,11 +6,16 @@ from types import ModuleType
 
 from ...theory.errors import InputError, did_you_mean
 from ...theory.papers import PAPERS
+from ..records.overview import Overview
 from ..records.protocol import Check
 
 
 def paper(name: str) -> ModuleType:
     return import_module(f".{name}", __name__)
+
+
+def overviews() -> dict[str, Overview]:
+    return {name: paper(name).OVERVIEW for name in PAPERS}
 
 
 def catalogue(selectors: Sequence[str] = ("",)) -> dict[str, Check]:

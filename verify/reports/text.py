@@ -27,7 +27,10 @@ def result_text(result: Result, failed: bool = False, explain: bool = True) -> s
     return "\n".join(lines)
 
 
+def closing_lines(report: Report) -> list[str]:
+    return [*map(printable, report.notes), report.summary]
+
+
 def render(report: Report) -> str:
     blocks = [result_text(result, report.fails(result)) for result in report.results]
-    closing = [*map(printable, report.notes), report.summary]
-    return "\n".join([*blocks, "", *closing]).lstrip() if report.results or report.unfinished else ""
+    return "\n".join([*blocks, "", *closing_lines(report)]).lstrip() if report.results or report.unfinished else ""

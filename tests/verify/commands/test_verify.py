@@ -5,6 +5,7 @@ import pytest
 
 from boundcheck.verify import Table, claim, upper
 from boundcheck.verify.checks.kinds import Cited, Formula
+from boundcheck.verify.records.overview import MainTheorem, Overview
 
 
 @pytest.fixture(autouse=True)
@@ -17,7 +18,9 @@ def small_paper(monkeypatch):
         Formula("small.cor-4", claim("x^2 + 2 > 0"), rests_on=("small.eq-2",)),
     ]
     tables = {"small.values": lambda settings: Table("small.values", "Seeds", ["seed"], [[upper(settings.seed)]])}
-    paper = SimpleNamespace(checks=lambda: checks, TABLES=tables)
+    theorems = [MainTheorem("eq-2", "squares", "allow 0"), MainTheorem("thm-1", "quoted"), MainTheorem("gone", "")]
+    overview = Overview("A small paper", theorems, {"eq-2": "0 is a square"})
+    paper = SimpleNamespace(checks=lambda: checks, TABLES=tables, OVERVIEW=overview)
     for module in ("papers", "commands.table_files"):
         monkeypatch.setattr(f"boundcheck.verify.{module}.PAPERS", ("small",))
         monkeypatch.setattr(f"boundcheck.verify.{module}.paper", lambda name: paper)
@@ -26,6 +29,22 @@ def small_paper(monkeypatch):
 def test_a_selection_is_judged_with_its_premises_and_reported_without_them(boundcheck):
     done = boundcheck("verify", "small.cor", "--format", "json")
     assert (done.status, done.verdicts) == (1, {"small.cor-3": "proved", "small.cor-4": "undecided"})
+
+
+def test_the_summary_gives_main_theorems_faults_and_failures(boundcheck):
+    done = boundcheck("verify")
+    lines = [" ".join(line.split()) for line in done.out.splitlines()]
+    assert lines[2:8] == [
+        "eq-2 squares refuted counterexample",
+        "repaired allow 0 proved algebra",
+        "thm-1 quoted cited",
+        "gone not checked",
+        "Substantive fault",
+        "eq-2 refuted 0 is a square",
+    ]
+    assert done.status == 1 and "small.cor-4: undecided" in done.out and "small.cor-3" not in done.out
+    assert "small.cor-3: proved" in boundcheck("verify", "--all").out
+    assert len(boundcheck("verify", "--format", "json").verdicts) == 5
 
 
 def test_an_expected_erratum_passes(boundcheck):

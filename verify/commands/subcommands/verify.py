@@ -25,15 +25,17 @@ def verify(
     fail_on: options.FailOn = None,
     scheduler: options.Scheduler = None,
     bare: options.Bare = False,
+    every: Annotated[bool, typer.Option("--all", help="Print every result, in place of the summary.")] = False,
     list_only: Annotated[bool, typer.Option("--list", help="Print the claims' names, and check nothing.")] = False,
 ) -> None:
-    """Check the built-in papers."""
+    """Check the built-in papers, and sum up their main theorems and faults."""
     from ...inputs.arguments import refuse_own_claims
-    from ...papers import catalogue, select
+    from ...papers import catalogue, overviews, select
     from ...records.collection import Collection
+    from ...reports.overview import render
     from ...run.premises import with_premises
     from ...run.runner import Runner
-    from ..running import finish, run_with_progress, settings_for
+    from ..running import exit_with, finish, run_with_progress, settings_for
 
     refuse_own_claims(selectors or ())
     known = catalogue(selectors or [""])
@@ -45,5 +47,8 @@ def verify(
     failing = options.failing_verdicts(fail_on)
     runner = Runner(settings, jobs, scheduler, explain, mutate)
     report = run_with_progress(runner, Collection(with_premises(selected, known)))
+    if format == "text" and not (every or selectors or explain):
+        report = replace(report, fail_on=failing)
+        exit_with(report, render(report, overviews()))
     wanted = {check.name for check in selected}
     finish(replace(report, results=[r for r in report.results if r.name in wanted or r.change]), format, failing, bare)

@@ -14,6 +14,7 @@ from . import (
     tables,
     transform_checks,
 )
+from .overview import OVERVIEW as OVERVIEW
 
 TABLES = {**measured_tables.TABLES, **tables.TABLES}
 

@@ -3,9 +3,10 @@
 from ...records.protocol import Check
 from ..naming import named
 from . import control_checks, node_sharing_checks, radial_checks, scalar_checks, shared_node_checks
+from .overview import OVERVIEW
 from .tables import TABLES, constant_rows
 
-__all__ = ["TABLES", "checks", "constant_rows"]
+__all__ = ["OVERVIEW", "TABLES", "checks", "constant_rows"]
 
 
 def checks() -> list[Check]:
