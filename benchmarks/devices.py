@@ -19,8 +19,8 @@ from boundcheck.numerics.search.screening import Box, leaders, scores
 from boundcheck.numerics.search.threads import one_thread
 from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.verify import Sampled, approximate_kernel
-from boundcheck.verify.engines.refute.region import Region
 from boundcheck.verify.engines.refute.screen import screened
+from boundcheck.verify.engines.toolkit.points.region import Region
 from boundcheck.verify.papers import catalogue
 
 KERNELS = Path(__file__).parents[1] / "examples" / "kernels"

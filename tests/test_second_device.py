@@ -23,7 +23,7 @@ from boundcheck.numerics.search.draws import uniform_rows
 from boundcheck.numerics.search.screening import Box, leaders, scores
 from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.verify.engines.refute import screen
-from boundcheck.verify.engines.refute.region import Region
+from boundcheck.verify.engines.toolkit.points.region import Region
 from boundcheck.verify.papers import catalogue
 
 SCREENED = {name: check for name, check in catalogue().items() if getattr(check, "screens", ())}
