@@ -23,7 +23,8 @@ def _claim(result: Result) -> str:
         *map(_mathematics, hypotheses(result)),
         *(symbol(n) + r" \in \mathbb{Z}" for n in result.integers),
     ]
-    return _mathematics(result.statement) + (r" \quad \text{for } " + r",\ ".join(conditions)) * bool(conditions)
+    statement = _mathematics(result.statement)
+    return statement + r" \quad \text{for } " + r",\ ".join(conditions) if conditions else statement
 
 
 def as_latex(result: Result) -> str:
@@ -33,6 +34,6 @@ def as_latex(result: Result) -> str:
 
 
 def as_markdown(result: Result) -> str:
-    name = f"{result.name}: " * (result.name != result.statement)
+    name = "" if result.name == result.statement else f"{result.name}: "
     lines = [f"**{escaped(name + headline(result))}**", "", f"$${_claim(result)}$$", ""]
     return "\n".join([*lines, *(f"- {escaped(finding)}" for finding in findings(result))])

@@ -17,13 +17,14 @@ def verdict_line(result: Result, failed: bool = False) -> str:
 
 def result_text(result: Result, failed: bool = False, explain: bool = True) -> str:
     # A formula with no name of its own is called by its statement.
-    labels = [result.location, result.name * (result.name != result.statement)]
+    labels = [result.location, "" if result.name == result.statement else result.name]
     lines = [": ".join([*map(printable, filter(None, dict.fromkeys(labels))), verdict_line(result, failed)])]
     # A premise's conclusion is among the hypotheses shown, which would look circular without its name.
-    premises = [f"rests on: {', '.join(result.rests_on)}"] * bool(result.rests_on and result.given)
+    premises = [f"rests on: {', '.join(result.rests_on)}"] if result.rests_on and result.given else []
     width = columns()
     lines += wrapped([*reading_lines(result, width - 4), *premises, *findings(result)], "    ", width)
-    lines += wrapped((line for step in result.explanation * explain for line in step.split("\n")), "      ", width)
+    if explain:
+        lines += wrapped((line for step in result.explanation for line in step.split("\n")), "      ", width)
     return "\n".join(lines)
 
 

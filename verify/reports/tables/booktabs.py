@@ -89,9 +89,12 @@ class _Layout:
         lines: list[str] = []
         for row, cells in zip(self.table.rows, self.rows, strict=True):
             if not isinstance(row, Section):
-                lines += [r"\addlinespace[2pt]"] * (self.is_spaced and bool(lines)) + [self.line(cells)]
+                if self.is_spaced and lines:
+                    lines.append(r"\addlinespace[2pt]")
+                lines.append(self.line(cells))
                 continue
-            lines += [r"\midrule"] * bool(lines)
+            if lines:
+                lines.append(r"\midrule")
             if len(cells) == 1:
                 shape = r"@{}>{\raggedright\arraybackslash}p{.9\linewidth}@{}" if any(self.widths) else "@{}l"
                 lines.append(
@@ -117,7 +120,7 @@ def _environment(layout: _Layout) -> str:
     table = layout.table
     caption = rf"{_caption(layout.prose(table.caption))}\label{{{table.label}}}"
     alignment = r"\raggedright" if Content(table.note, table.symbols).length > _PAGE else r"\centering"
-    note = [rf"\par\smallskip{{\footnotesize{alignment} {layout.prose(table.note)}\par}}"] * (table.note != "")
+    note = [rf"\par\smallskip{{\footnotesize{alignment} {layout.prose(table.note)}\par}}"] if table.note != "" else []
     style = r"\small\renewcommand{\arraystretch}{1.2}"
     if not layout.is_long:
         opening = [r"\begin{table}[htbp]", rf"\centering{style}", caption, r"\smallskip"]

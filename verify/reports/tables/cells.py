@@ -89,7 +89,7 @@ class _Formula:
     def latex(self, room: float | None) -> str:
         if room is None or self.length <= room:
             return f"${' '.join(self.pieces)}$"
-        boxes = [f"${'{}' * bool(i)}{piece}$" for i, piece in enumerate(self.pieces)]
+        boxes = [f"${'{}' if i else ''}{piece}$" for i, piece in enumerate(self.pieces)]
         fitted = (box if _length(box) < 0.8 * room else f"{FIT}{{{box}}}" for box in boxes)
         return r"\allowbreak".join(fitted)
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sympy import Basic
 
 Value = Interval | Fraction | float | int
+_GUARD_DIGITS = 10  # So that rounding outward first does not move the nearest value.
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Table(Display):
 def rounded(value: Value, digits: int, mode: str) -> str:
     """Decimal text for the end of `value` that `mode` rounds away from it."""
     if isinstance(value, Interval):
-        low, high = outward(value, digits + 10 * (mode == ROUND_HALF_EVEN))
+        low, high = outward(value, digits + _GUARD_DIGITS if mode == ROUND_HALF_EVEN else digits)
         text = low if mode == ROUND_FLOOR else high
         mantissa, _, exponent = text.partition("e")
         if "inf" in text or len(exponent) > 5:  # Past the range of `Decimal`.

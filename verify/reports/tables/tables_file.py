@@ -98,10 +98,10 @@ class BoundsTable:
         for block in (points[i : i + width] for i in range(0, len(points), width)):
             padding = [""] * (width - len(block))
             headings = [self._heading(point, varying) for point in block]
-            lines.append(Section(["", "Bound", *headings, *padding, *["Note"] * remarks]))
+            lines.append(Section(["", "Bound", *headings, *padding, *(["Note"] if remarks else [])]))
             for row in self.rows:
                 values = [_value_cell(substitute(row.formula, point), self.digits, row.upward) for point in block]
-                lines.append([row.label, row.formula, *values, *padding, *[row.note] * remarks])
+                lines.append([row.label, row.formula, *values, *padding, *([row.note] if remarks else [])])
         header, *body = lines
         assert isinstance(header, Section)
         return Table(self.name, self.caption, header.cells, body, self._note(varying), self.label, self.symbols)
