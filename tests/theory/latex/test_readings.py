@@ -10,10 +10,11 @@ import pytest
 from boundcheck.numerics.search.reference import reference_value
 from boundcheck.theory.errors import InputError
 from boundcheck.theory.formula.reader import read_relations
+from boundcheck.theory.latex.reading.assumptions import Setting
 from boundcheck.theory.latex.reading.chains import Splitter
 from boundcheck.theory.latex.reading.links import contents
 from boundcheck.theory.latex.reading.names import Names
-from boundcheck.theory.latex.reading.steps import Context, Setting, read_step
+from boundcheck.theory.latex.reading.steps import Context, read_step
 from boundcheck.theory.latex.syntax.displays import find_displays
 from boundcheck.theory.latex.syntax.preprocessor import Expander
 from boundcheck.theory.latex.syntax.tokens import Stream, tokenize

@@ -186,13 +186,14 @@ def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
 
 
 def _power_inside(argument: Node) -> Node | None:
-    """`[X^2]` for `[X]^2`. Nobody means that with a condition inside, or with a compound exponent."""
-    inside = argument.inside
-    if len(argument.sup) != 1 or argument.sup[0].kind not in ("letter", "number") or has_separator(inside):
+    """`[X^2]` for `[X]^2`. Nobody means that by a root or an inverse, as in `E[|X|^p]^{1/p}`."""
+    is_root = any(node.kind == "command" or node.is_sign("/", "-") for node in argument.sup)
+    if not argument.sup or has_label(argument) or is_root:
         return None
-    is_atom = len(inside) == 1 and inside[0].kind in ("letter", "bracket") and not inside[0].sup
-    base = inside[0] if is_atom else Node("bracket", "(", (inside,), ")")
-    return replace(argument, rows=((replace(base, sup=argument.sup),),), sup=())
+    body = split(argument.inside, ["|", "\\mid", ";"])[0]
+    is_atom = len(body) == 1 and body[0].kind in ("letter", "bracket") and not body[0].sup
+    base = body[0] if is_atom else Node("bracket", "(", (body,), ")")
+    return replace(argument, rows=((replace(base, sup=argument.sup), *argument.inside[len(body) :]),), sup=())
 
 
 def _call(reader: Reader, row: Row, i: int) -> Factor | None:

@@ -132,6 +132,8 @@ class _Parser:
         is_about_a_letter = bool(named & {*letters(self.formula), ANYTHING})
         if found == "none" and not is_about_a_letter:
             return Clause("remark")
+        if found == "none" and not is_justification and not is_aside:
+            raise InputError(f"'{words} {latex(row)}' may claim something, and is not read; use `by` or `skip`")
         return Clause("doubt", text=f"'{words} {latex(row)}'" if row else f"'{words}'")
 
     def _formula(self, piece: _Piece, is_enclosed: bool) -> list[Clause]:
@@ -195,6 +197,8 @@ class _Parser:
         if may_be_condition or (is_plain and is_bound) or not all(map(has_relation, statements)):
             remedy = "put \\text{for} or \\text{and} before it"
             raise InputError(f"{latex(row)} may be a condition or a claim; {remedy}")
+        if row[0].is_bracket("(") and row[1].is_relation and is_label(row[0].inside):
+            raise InputError(f"{latex(row[:1])} may be a label or a side; move it to the end of the line")
         if self.place == "note":
             raise InputError(f"{latex(row)} is claimed in a note; give it its own line")
         self.formula = statements[-1]

@@ -124,6 +124,8 @@ def _introduces(name: Row, value: Row) -> bool:
         return bool(name[0].sub) and not any(node.sub == name[0].sub for node in walk(value))
     if not name or not name[0].is_name or (name[0].sup and not has_label(name[0])) or "\\mathbb" in name[0].marks:
         return False
+    if identity(name[0]) in (("Gamma", "zeta") if name[1:] else ("e_", "pi_")):
+        return False
     if not all(node.is_bracket("(", "[") and not node.has_scripts for node in name[1:]):
         return False
     arguments = tuple(node for bracket in name[1:] for node in bracket.inside)

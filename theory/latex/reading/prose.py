@@ -27,7 +27,7 @@ _DENIAL = re.compile(
 )
 _ALTERATION = re.compile(
     r"\b(not|no|never|cannot|impossible|absurd|contradiction|opposite|conversely|vice versa|strict(ly)?|equality"
-    r"|plus|minus|times|twice|squared|halved|doubled|respectively|resp)\b"
+    r"|plus|minus|times|twice|squared|halved|doubled|respectively|resp|than)\b"
 )
 _CONDITIONAL = (
     r"w\.?h?\.?p|almost|a\.[se]|otherwise|unless|except|iff?|when(ever)?|provided|assuming|suppose|as long as|enough"
@@ -39,6 +39,8 @@ _CONDITIONAL_JUSTIFICATION = re.compile(rf"\b({_CONDITIONAL})(?!\w)")
 _QUALIFIER = re.compile(
     rf"\b({_CONDITIONAL}|probability|some|large|small|as|ae|exists?|or|for|where|even|odd|else|only)(?!\w)"
 )
+# A clause that goes on from the formula says more of it, unless it only names a source.
+_CONTINUATION = re.compile(r"(and|which|so|hence|thus|therefore|it|this)\b(?!.*\b(by|from|uses?|using) \w)")
 _RESTRICTION = re.compile(
     r"(on|in|at|near|under|over|within|inside|outside|conditional(ly)?|conditioned|given|while|until"
     r"|once|let)\b(?! view)"
@@ -73,7 +75,9 @@ def bearing(words: str, has_formula: bool) -> Bearing:
         return "restricts" if _CONDITIONAL_JUSTIFICATION.search(phrase) else "none"
     if _ALTERATION.search(words):
         return "alters"
-    return "qualifies" if _QUALIFIER.search(words) else "restricts" if _RESTRICTION.match(words) else "none"
+    if _QUALIFIER.search(words) or _CONTINUATION.match(words):
+        return "qualifies"
+    return "restricts" if _RESTRICTION.match(words) else "none"
 
 
 def with_prose_opened(line: Row) -> Row:

@@ -1,7 +1,7 @@
 """One relation of a display, under its hypotheses, as a claim about real numbers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from ...errors import InputError
@@ -14,7 +14,7 @@ from ..syntax.nodes import Node, Row, latex, letters, rows_within, sides, split,
 from ..syntax.rows import finished
 from ..syntax.symbols import DEFINITION, RELATIONS
 from ..syntax.tokens import Token
-from .conditions import Conditions
+from .assumptions import Setting
 from .expression import ScalarReader
 from .functions import ORDER, without_orders
 from .hints import hints
@@ -25,16 +25,6 @@ from .sorts import Sorts
 from .usage import Usage, is_order
 
 _INDICES = frozenset("ijknst")
-
-
-@dataclass
-class Setting(Conditions):
-    """All that is assumed for a step."""
-
-    given: list[Relation] = field(default_factory=list)  # Hypotheses in formula syntax.
-    constants: dict[str, list[str]] = field(default_factory=dict)  # With what each may depend on.
-    lets: dict[str, Row | Term] = field(default_factory=dict)
-    standing: list[Row] = field(default_factory=list)  # Comparisons that count only where they bear on the step.
 
 
 @dataclass(frozen=True)
@@ -119,7 +109,7 @@ class Context:
 
 def read_step(link: Link, context: Context, setting: Setting) -> Reading:
     """`setting` gains the conditions that the display states for this link."""
-    offered = _obey(link, setting, context.letters)
+    offered = setting.obey(link, context.letters, context.definitions(setting))
     reader = context.reader(setting, takes_powers_inside=False)
     reading = _reading(link, reader, setting, offered, context.definitions(setting))
     if not reader.has_power_of_mean:
@@ -165,43 +155,6 @@ def _reading(link: Link, reader: Reader, setting: Setting, offered: list[Row], d
         asides=tuple(_aside(reader, row, claim, background) for row in offered),
         lets=reader.lets,
     )
-
-
-def _obey(link: Link, setting: Setting, mentioned: frozenset[str]) -> list[Row]:
-    """Adds the link's conditions to the setting. Returns the relations beside it that must be shown, not assumed."""
-    offered = Conditions()
-    for clause in sorted(link.clauses, key=lambda clause: (clause.kind != "refusal", clause.kind == "range")):
-        if clause.kind == "refusal":
-            raise InputError(clause.text)
-        if clause.kind == "range" and not letters(clause.row) & mentioned:
-            raise InputError(f"{latex(clause.row)} has no letter of the formula; put \\text{{for}} before a condition")
-        if clause.kind == "doubt":
-            setting.unread.append(clause.text)
-        elif clause.kind == "reason" or (clause.kind == "range" and _may_be_concluded(clause.row, link, setting)):
-            offered.add(clause.row)
-        elif clause.kind in ("condition", "range"):
-            setting.add(clause.row)
-    setting.unread += offered.unread + [f"that {name} is an integer" for name in offered.integers - setting.integers]
-    if (link.sign.text == DEFINITION or link.is_by_definition) and letters(link.lhs) != letters(link.rhs):
-        setting.unread.append("the definition that it rests on")
-    return offered.comparisons
-
-
-def _may_be_concluded(row: Row, link: Link, setting: Setting) -> bool:
-    """A bare range is a condition if it is the first word on some letter. Otherwise it may be a second conclusion."""
-    found = Conditions()
-    found.add(row)
-    if found.integers or found.roles or found.unread:
-        return False
-    ranges = [clause.row for clause in link.clauses if clause.kind == "range"]
-    earlier = Conditions()
-    for other in ranges:
-        earlier.add(other)
-    stated = setting.comparisons + setting.standing
-    stated = [other for other in stated if other not in earlier.comparisons or other in found.comparisons]
-    known = {identity(node) for other in stated for node in walk(other) if node.is_name}
-    known = known.union(setting.lets, *(relation.free for relation in setting.given))
-    return {identity(node) for node in row if node.is_name} - {"pi_", "e_"} <= known
 
 
 def _aside(reader: Reader, row: Row, step: Claim, background: list[Row]) -> Aside:

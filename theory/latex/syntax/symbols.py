@@ -35,7 +35,7 @@ DEFINITION = "\\coloneqq"
 # These end a side too, and all but \asymp state nothing that can be checked.
 OTHER_RELATIONS = _commands(
     "asymp coloneqq approx sim simeq equiv cong propto ll gg prec succ preceq succeq to rightarrow in notin subset "
-    "subseteq supset supseteq lessapprox gtrapprox"
+    "subseteq supset supseteq lessapprox gtrapprox nleq ngeq nleqslant ngeqslant nless ngtr lneq gneq lneqq gneqq"
 )
 IMPLICATIONS = _commands("implies iff Rightarrow Longrightarrow Leftrightarrow Longleftrightarrow Leftarrow impliedby")
 

@@ -8,9 +8,10 @@ from typing import cast, get_args
 
 from ....theory.errors import InputError, did_you_mean
 from ....theory.formula.reader import read_relations, read_term
+from ....theory.latex.reading.assumptions import Setting
 from ....theory.latex.reading.names import identity
 from ....theory.latex.reading.reach import is_variable
-from ....theory.latex.reading.steps import Setting, plain_term
+from ....theory.latex.reading.steps import plain_term
 from ....theory.latex.reading.usage import INDEXED_ABOVE, Role
 from ....theory.latex.syntax.displays import Comment
 from ....theory.latex.syntax.layout_grammar import formula_row
