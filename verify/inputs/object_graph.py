@@ -47,8 +47,10 @@ def contents(label: str, value: object, is_own: Callable[[object], bool]) -> lis
 
 
 def used_by(function: FunctionType) -> list[object]:
-    names = function.__globals__.keys() & set(_global_names(function.__code__))
-    return [function.__closure__, function.__defaults__, *(function.__globals__[name] for name in names)]
+    """The values that it names: globals, variables of the functions around it, and defaults."""
+    names = sorted(function.__globals__.keys() & set(_global_names(function.__code__)))
+    enclosed = gc.get_referents(*function.__closure__ or ())
+    return [*(function.__globals__[name] for name in names), *enclosed, *(function.__defaults__ or ())]
 
 
 def walk(start: Iterable[Labelled], opened: Callable[[str, object], Iterable[Labelled]]) -> Mapping[int, Labelled]:

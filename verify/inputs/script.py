@@ -16,6 +16,7 @@ from ...theory.errors import InputError
 from ...theory.formula.scaled_bound import ScaledBound
 from ...theory.source import read_source
 from ...theory.terms.claim import Claim
+from ..checks.kinds.bound import Bound
 from ..checks.kinds.entry import Entry
 from ..checks.scaling import ScalingCheck
 from ..kernel.goal import Fails
@@ -34,6 +35,10 @@ _script_folders: set[Path] = set()
 
 def _is_stated(value: object) -> bool:
     return is_checkable(value) or isinstance(value, Fails | ScaledBound)
+
+
+def _needs_arguments(function: FunctionType) -> bool:
+    return function.__code__.co_argcount > len(function.__defaults__ or ())
 
 
 def _folder_of(module: object) -> Path | None:
@@ -108,10 +113,26 @@ class Script:
             raise InputError(f"{label} yields more than {MAX_YIELDED:,} items; put them in a list")
         return [*self._contents(label, items), *self._contents(label, value)]
 
+    def _used_by(self, function: FunctionType) -> list[object]:
+        """To name a container is not to use every claim in it. A builder of obligations is asked which it takes."""
+
+        def opened(_: str, value: object) -> list[Labelled]:
+            return [] if _is_stated(value) or isinstance(value, Bound) else self._contents("", value)
+
+        named = used_by(function)
+        reached = [value for _, value in walk((("", value) for value in named), opened).values()]
+        used_claims = [value for value in named if isinstance(value, Claim | Fails)]
+        used: list[object] = [*used_claims, *(v for v in reached if isinstance(v, Bound | FunctionType))]
+        has_others = sum(isinstance(value, Claim | Fails) for value in reached) > len(used_claims)
+        if has_others and not _needs_arguments(function):
+            with _running(self.path):
+                used.append(list(built) if isinstance(built := function(), Iterator) else built)
+        return used
+
     def _parts(self, wholes: Iterable[object], through_code: bool) -> Mapping[int, Labelled]:
         def opened(_: str, value: object) -> list[Labelled]:
             if isinstance(value, FunctionType) and through_code and self._is_own(value):
-                return [("", item) for item in used_by(value) if not isinstance(item, ModuleType)]
+                return [("", item) for item in self._used_by(value)]
             return [] if isinstance(value, Claim) else self._contents("", value)
 
         return walk((part for whole in wholes for part in opened("", whole)), opened)

@@ -45,7 +45,8 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
         inherited += [item for premise in premises if premise for item in premise.trusted]
         result = replace(result, trusted=tuple(dict.fromkeys((*result.trusted, *inherited))))
     if broken := those(lambda premise: premise.shown_false or premise.verdict == "undecided"):
-        if result.shown_true:
+        # A sampled check has evidence of its own, but a reduction with a sampled obligation still needs its premises.
+        if result.shown_true or (result.verdict, result.method) == ("supported", "reduction"):
             return _unfounded(result, f"it follows only from what is not established: {broken}")
         return replace(result, notes=(*result.notes, f"rests on {broken}"))
     if not result.shown_true:

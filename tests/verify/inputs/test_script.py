@@ -66,6 +66,11 @@ def test_a_part_of_a_check_is_not_checked_alone(read, script):
     assert not found.errors and [check.name for check in found.checks] == ["fine", "whole"]
 
 
+def test_a_check_that_takes_one_claim_from_a_container_does_not_hide_the_rest(read):
+    found = read("all = {'a': claim('1 < 2'), 'b': FALSE}\nwhole = Reduction('whole', 'W', 'P', lambda: [all['a']])")
+    assert [check.name for check in found.checks] == ["fine", "all-b", "whole"]
+
+
 @pytest.mark.parametrize(
     ("script", "message"),
     [

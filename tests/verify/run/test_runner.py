@@ -147,3 +147,12 @@ def test_a_shared_name_means_the_last_one_before():
         result("b", "proved", "eq"),
     ]
     assert [r.verdict for r in propagate(results)] == ["refuted", "undecided", "proved", "proved"]
+
+
+def test_an_argument_falls_with_what_it_needs():
+    against = Result("against", "argued", "Words", expect="fails", concludes="fails", rests_on=("step",))
+    partly = Result("partly", "supported", "Words", "reduction", rests_on=("step",))
+    found = propagate([against, partly, Result("step", "undecided", "Words")])
+    assert [r.reason.word for r in found[:2]] == ["premise", "premise"]
+    found = propagate([against, partly, Result("step", "refuted", "Words", expect="fails")])
+    assert [r.verdict for r in found[:2]] == ["argued", "undecided"]
