@@ -213,8 +213,9 @@ class MutantCheck:
         return self._labelled(self.mutant.check.heading())
 
     def decide(self, settings: Settings) -> Result:
-        share = _TIME_SHARE if isinstance(self.mutant.check, _Formula) else 1
-        return self._labelled(self.mutant.check.decide(replace(settings, timeout=share * settings.timeout)))
+        if isinstance(self.mutant.check, _Formula):
+            settings = replace(settings, timeout=_TIME_SHARE * (settings.mutant_timeout or settings.timeout))
+        return self._labelled(self.mutant.check.decide(settings))
 
 
 def mutants_of(check: Check, result: Result) -> list[MutantCheck]:

@@ -102,6 +102,10 @@ PaperTimeout = Annotated[
     float | None,
     typer.Option(parser=seconds, metavar="SECONDS", help="Time for each claim.  [default: 120, or 1200 if thorough]"),
 ]
+MixedTimeout = Annotated[
+    float | None,
+    typer.Option(parser=seconds, metavar="SECONDS", help="The time for each claim.  [default: 10, or 120 if built in]"),
+]
 Jobs = Annotated[
     int | None, typer.Option(parser=job_count, metavar="N", help="Worker processes.  [default: one for each core]")
 ]

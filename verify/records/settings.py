@@ -18,5 +18,6 @@ class Settings:
     device: str = "auto"
     effort: Literal["normal", "thorough"] = "normal"
     certificates: Path | None = None
+    mutant_timeout: float | None = None  # What a formula's mutants take their share of, if not `timeout`.
     # What the kernel has just replayed from this check's saved certificate, and so needs no search.
     known: "Mapping[Claim, Theorem]" = field(default_factory=dict, compare=False, repr=False)

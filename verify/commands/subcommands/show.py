@@ -14,7 +14,7 @@ def show(
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="The file that holds it, unless it is built in.")
     ] = None,
-    timeout: options.Timeout = options.PAPER_SECONDS[options.Efforts.normal],
+    timeout: options.MixedTimeout = None,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
     device: options.Device = options.Devices.auto,
@@ -42,6 +42,7 @@ def show(
             if file
             else unknown_name(name)
         )
+    timeout = timeout or (Settings.timeout if file else options.PAPER_SECONDS[options.Efforts.normal])
     runner = Runner(Settings(timeout, seed, str(device), certificates=certificates), jobs)
     report = run_with_progress(runner, Collection(with_premises([known[name]], known)))
     if report.unreadable:

@@ -18,7 +18,7 @@ def table(
     ] = None,
     out: options.Out = Path("tables"),
     bare: options.Bare = False,
-    timeout: options.Timeout = options.PAPER_SECONDS[options.Efforts.normal],
+    timeout: options.MixedTimeout = None,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
     device: options.Device = options.Devices.auto,
@@ -31,9 +31,11 @@ def table(
     from ..running import progress_bar, run_with_progress
     from ..table_files import Plan, write_tables
 
-    plan = Plan(Settings(timeout, seed, str(device), certificates=certificates))
     files = [item for item in dict.fromkeys(inputs or ()) if Path(item).suffix.lower() in (".toml", ".tex", ".py")]
-    if selectors := [item for item in inputs or [""] if item not in files]:
+    selectors = [item for item in inputs or [""] if item not in files]
+    timeout = timeout or (options.PAPER_SECONDS[options.Efforts.normal] if selectors else Settings.timeout)
+    plan = Plan(Settings(timeout, seed, str(device), certificates=certificates))
+    if selectors:
         plan.add_built_in(selectors)
     for file in files:
         plan.add_file(Path(file))

@@ -43,7 +43,9 @@ def verify(
     if list_only:
         print("\n".join(check.name for check in selected))
         return
-    settings = settings_for(effort, timeout or options.PAPER_SECONDS[effort], seed, device, certificates)
+    # A formula's mutant may well stay open, so it does not get the long time that the sampled theorems need.
+    usual = settings_for(effort, timeout, seed, device, certificates)
+    settings = replace(usual, timeout=timeout or options.PAPER_SECONDS[effort], mutant_timeout=usual.timeout)
     failing = options.failing_verdicts(fail_on)
     runner = Runner(settings, jobs, scheduler, explain, mutate)
     report = run_with_progress(runner, Collection(with_premises(selected, known)))
