@@ -3,23 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any
+from typing import TypeVar
 
 import flint
+from flint import acb, acb_mat, acb_poly, arb, arb_mat, arb_poly, arb_series, fmpq, fmpq_mat, fmpz, fmpz_mat, fmpz_poly
 
-# python-flint's type stubs leave out much of what these classes do.
-arb: Any = flint.arb
-acb: Any = flint.acb
-arb_series: Any = flint.arb_series
-acb_mat: Any = flint.acb_mat
-acb_poly: Any = flint.acb_poly
-arb_mat: Any = flint.arb_mat
-arb_poly: Any = flint.arb_poly
-fmpq: Any = flint.fmpq
-fmpq_mat: Any = flint.fmpq_mat
-fmpz_mat: Any = flint.fmpz_mat
-fmpz_poly: Any = flint.fmpz_poly
-Ball = Any
+Ball = arb
+AnyBall = TypeVar("AnyBall", arb, acb)
 
 NAN: Ball = arb.nan()
 INFINITY: Ball = arb.pos_inf()

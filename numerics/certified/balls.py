@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 
 from ...theory.terms.term import Term
-from .arb import NAN, Ball, acb, arb, ball, current_precision
+from .arb import NAN, AnyBall, Ball, acb, arb, ball, current_precision
 from .enclosure import INTERVALS
 from .interval import Interval, UndefinedError
 from .program import OPERATORS, Arithmetic, Program, folded
@@ -15,7 +15,7 @@ from .program import OPERATORS, Arithmetic, Program, folded
 _SAME_NAME = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc", "gamma", "zeta")
 
 
-def _strict(function: Callable[..., Ball], nan: Ball) -> Callable[..., Ball]:
+def _strict(function: Callable[..., AnyBall], nan: AnyBall) -> Callable[..., AnyBall]:
     # Arb lets NaN vanish: its sine is [-1, 1] and its 0th power is 1.
     return lambda *xs: function(*xs) if all(x.is_finite() for x in xs) else nan
 
@@ -37,12 +37,15 @@ def _real_binder(node: Term, values: Mapping[str, Ball]) -> Ball:
     return enclosed(*(values[name] for name in names))
 
 
-def _integer_power(x: Ball, n: int) -> Ball:
+def _integer_power(x: AnyBall, n: int) -> AnyBall:
     if n == 2 or not x.is_finite():
         return x * x
     direct = x**n
     # Arb's own power is NaN on a ball around zero.
-    return direct if not 2 < n < 2**64 or direct.is_finite() else _integer_power(x * x, n // 2) * (x if n % 2 else 1)
+    if not 2 < n < 2**64 or direct.is_finite():
+        return direct
+    even = _integer_power(x * x, n // 2)
+    return even * x if n % 2 else even
 
 
 def _real_operations() -> dict[str, Callable[..., Ball]]:
@@ -68,23 +71,23 @@ def ball_program(*terms: Term) -> Program[Ball]:
 
 
 @cache
-def complex_balls(analytic: bool = True) -> Arithmetic[Ball]:
+def complex_balls(analytic: bool = True) -> Arithmetic[acb]:
     """The continuation of a term from the real points where it is defined; its real domain must be checked apart.
 
     With `analytic`, a finite result also proves it holomorphic on the input, as `acb.integral` requires.
     """
     nan = acb(NAN, NAN)
 
-    def where(holomorphic: Callable[..., bool], function: Callable[..., Ball]) -> Callable[..., Ball]:
+    def where(holomorphic: Callable[..., bool], function: Callable[..., acb]) -> Callable[..., acb]:
         return lambda *zs: function(*zs) if not analytic or holomorphic(*zs) else nan
 
-    def bessel(method: str, entire_at_integers: bool) -> Callable[..., Ball]:
+    def bessel(method: str, entire_at_integers: bool) -> Callable[..., acb]:
         return where(
             lambda v, z: z.real > 0 or (entire_at_integers and v.is_exact() and v.imag == 0 and v.real.is_integer()),
             lambda v, z: getattr(z, method)(v),
         )
 
-    operations: dict[str, Callable[..., Ball]] = {op: getattr(acb, op) for op in _SAME_NAME} | {
+    operations: dict[str, Callable[..., acb]] = {op: getattr(acb, op) for op in _SAME_NAME} | {
         "pi": acb.pi,
         "E": lambda: acb(arb.const_e()),
         "oo": lambda: nan,

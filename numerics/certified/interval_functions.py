@@ -37,7 +37,7 @@ def sqrt(x: Interval) -> Interval:
 def exact_integer(x: Interval) -> int | None:
     """The integer that `x` is, if it is one of moderate size."""
     small = x.is_point and x.lo.is_integer() and abs(x.lo) < 2**_MAX_EXPONENT_BITS
-    return int(x.lo.unique_fmpz()) if small else None
+    return int(x.lo.fmpz()) if small else None
 
 
 def contains_integer(x: Interval) -> bool:

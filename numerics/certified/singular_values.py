@@ -51,15 +51,15 @@ def _root(square: Interval) -> Interval:
     return sqrt(square.clamped(arb(0), INFINITY))
 
 
-def _squared_norm(matrix: Ball) -> Ball:
-    return sum(entry * entry for entry in matrix.entries())
+def _squared_norm(matrix: arb_mat) -> Ball:
+    return sum((entry * entry for entry in matrix.entries()), arb(0))
 
 
-def _norm_bound(matrix: Ball) -> Ball:
+def _norm_bound(matrix: arb_mat) -> Ball:
     return _squared_norm(matrix).upper().sqrt().upper()
 
 
-def _start(matrix: Array, count: int) -> Ball:
+def _start(matrix: Array, count: int) -> arb_mat:
     """Enough left singular vectors that what they leave out is well below the last value wanted."""
     vectors, values, _ = np.linalg.svd(matrix, full_matrices=False)
     tails = np.sqrt(np.cumsum(values[::-1] ** 2)[::-1])
@@ -69,7 +69,7 @@ def _start(matrix: Array, count: int) -> Ball:
     return arb_mat(vectors[:, :columns].tolist())
 
 
-def _orthonormal(columns: Ball) -> Ball:
+def _orthonormal(columns: arb_mat) -> arb_mat:
     """Balls around exactly orthonormal columns that span nearly the same space."""
     size, columns = columns.ncols(), columns.mid()
     with precision(3 * current_precision()):
@@ -86,7 +86,7 @@ def _orthonormal(columns: Ball) -> Ball:
     return nearly + arb_mat(nearly.nrows(), size, [arb(0, distance)] * (nearly.nrows() * size))
 
 
-def _eigenvalues(symmetric: Ball, count: int) -> list[Interval]:
+def _eigenvalues(symmetric: arb_mat, count: int) -> list[Interval]:
     """The largest first. Descartes' rule counts the roots of a real-rooted polynomial exactly, clusters included."""
     size, largest = symmetric.nrows(), max(entry.abs_upper() for entry in symmetric.entries())
     if largest.is_zero():

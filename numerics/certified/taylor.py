@@ -12,8 +12,7 @@ from .balls import REAL_BALLS
 from .interval_special import real_polygamma
 from .program import OPERATORS, Arithmetic, Program
 
-# A value is an `arb_series`, or a plain ball when it does not depend on the variable.
-Series = Ball
+Series = arb_series | Ball  # A plain ball does not depend on the variable.
 
 
 class _NotSmoothError(ArithmeticError):
@@ -62,39 +61,40 @@ def _positive(x: Series) -> Series:
 
 def _power(a: Series, b: Series) -> Series:
     if isinstance(b, arb) and b.is_integer() and abs(b) < 2**32:
-        return _integer_power(a, int(b.unique_fmpz()))
+        return _integer_power(a, int(b.fmpz()))
     return (b * _positive(a).log()).exp()
 
 
-def _composed(derivative: Callable[[int, Ball], Ball], x: Series) -> Series:
+def _composed(derivative: Callable[[int, Ball], Ball], x: arb_series) -> Series:
     """f(x), where `derivative(n, z)` is the nth derivative of f."""
     offset = arb_series([0, *x.coeffs()[1:]], prec=x.prec)
     coefficients = [derivative(n, x[0]) / factorial(n) for n in range(x.prec)]
     return reduce(lambda total, c: total * offset + c, reversed(coefficients), arb_series([], prec=x.prec))
 
 
-def _bessel(op: str, alternation: int, overall: int) -> Callable[[Series, Series], Series]:
-    def series(v: Series, x: Series) -> Series:
+def _bessel(op: str, alternation: int, overall: int) -> Callable[[Series, arb_series], Series]:
+    def series(v: Series, x: arb_series) -> Series:
         _require(isinstance(v, arb) and (x[0] > 0 or (op != "besselk" and v.is_integer())))
 
         def derivative(n: int, z: Ball) -> Ball:  # DLMF 10.6.7 and 10.29.5
             value = REAL_BALLS.operations[op]
-            return sum(alternation**j * comb(n, j) * value(v - n + 2 * j, z) for j in range(n + 1)) * overall**n / 2**n
+            terms = (alternation**j * comb(n, j) * value(v - n + 2 * j, z) for j in range(n + 1))
+            return sum(terms, arb(0)) * overall**n / 2**n
 
         return _composed(derivative, x)
 
     return series
 
 
-def _step(op: str) -> Callable[[Series], Series]:
-    def series(x: Series) -> Series:
+def _step(op: str) -> Callable[[arb_series], Series]:
+    def series(x: arb_series) -> Series:
         _require(not x[0].contains_integer())
         return REAL_BALLS.operations[op](x[0])
 
     return series
 
 
-def _inside_unit(x: Series) -> Series:
+def _inside_unit(x: arb_series) -> Series:
     _require(abs(x[0]) < 1)
     return x
 
@@ -134,7 +134,7 @@ _FUNCTIONS: dict[str, Callable[..., Series]] = {
     "factorial": lambda x: _gamma(x + 1),
     "binomial": lambda n, k: _gamma(n + 1) * (k + 1).rgamma() * (n - k + 1).rgamma(),
     "loggamma": lambda x: _positive(x).lgamma(),
-    "polygamma": lambda m, x: _composed(lambda n, z: real_polygamma(int(m.unique_fmpz()) + n, z), x),
+    "polygamma": lambda m, x: _composed(lambda n, z: real_polygamma(int(m.fmpz()) + n, z), x),
     "zeta": _zeta,
     "LambertW": _lambert_w,
     "besselj": _bessel("besselj", -1, 1),
@@ -153,7 +153,7 @@ def _operation(op: str) -> Callable[..., Series]:
 
 def _binder(node: Term, values: Mapping[str, Series]) -> Series:
     _require(not any(isinstance(values[name], arb_series) for name in node.free))
-    return _finite(REAL_BALLS.binder(node, values))
+    return _finite(REAL_BALLS.binder(node, {name: _head(values[name]) for name in node.free}))
 
 
 SERIES: Arithmetic[Series] = Arithmetic(
@@ -166,7 +166,7 @@ def _program(term: Term, _bits: int) -> Program[Series]:
     return Program([term], SERIES)
 
 
-def taylor_coefficients(term: Term, values: Mapping[str, Ball | Sequence[Ball]], length: int) -> list[Ball]:
+def taylor_coefficients(term: Term, values: Mapping[str, Ball | Sequence[Ball | int]], length: int) -> list[Ball]:
     """The first `length` coefficients in h, where a variable given as `[a, b]` is a + b*h and others are constant.
 
     They hold at every point of the balls. Finite ones prove the term analytic there; otherwise all are NaN.

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, combinations, product
 from math import comb, gcd, lcm, prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import flint
 
@@ -16,6 +16,7 @@ from ...theory.terms.term import Term, add, signed_terms
 from .goal import Goal, require
 from .normal.context import Context, context_of
 from .normal.polynomial import (
+    NO_POWER,
     Form,
     Monomial,
     Rational,
@@ -28,7 +29,7 @@ from .normal.polynomial import (
 )
 from .normal.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, raised
 
-Poly = Any  # An `fmpz_mpoly`. Its generators are the roots, outermost first, and then the variables.
+Poly = flint.fmpz_mpoly  # Its generators are the roots, outermost first, and then the variables.
 
 _MAX_GENERATORS = 14
 _MAX_UNSIGNED = 6
@@ -142,7 +143,7 @@ class Cone:
 class Ring:
     """The bases of some normal forms, as polynomials in their atoms and roots."""
 
-    def __init__(self, context: Context, powers: Iterable[tuple[Term, Rational]]) -> None:
+    def __init__(self, context: Context, powers: Iterable[tuple[Term, Rational | int]]) -> None:
         self.context = context
         self.seen: dict[Term, int] = {}  # Inner bases first, each with the degree of the root that is taken of it.
         for base, exponent in powers:
@@ -151,9 +152,9 @@ class Ring:
         self.atoms = [base for base in self.seen if base not in context.normal.polynomials and base.value is None]
         count = max(1, len(self.rooted) + len(self.atoms))
         require(count <= _MAX_GENERATORS, "there are too many variables and roots")
-        self.ring: Any = flint.fmpz_mpoly_ctx.get(("x", count), "lex")
+        self.ring = flint.fmpz_mpoly_ctx.get(("x", count), "lex")
 
-    def _visit(self, base: Term, exponent: Rational) -> None:
+    def _visit(self, base: Term, exponent: Rational | int) -> None:
         require(abs(exponent.numerator) <= _MAX_DEGREE >= exponent.denominator, "the degree is too high")
         for part in summands(self.context.normal.polynomials.get(base, {})) if base not in self.seen else ():
             for inner, n in ordered(part.powers):
@@ -206,7 +207,7 @@ def numerator(goal: Goal) -> tuple[Ring, Poly]:
 
 def _quotient(powers: Monomial, common: dict[Term, Rational]) -> Monomial:
     own = dict(powers)
-    return frozenset((base, n) for base in own | common if (n := own.get(base, 0) - common.get(base, 0)))
+    return frozenset((base, n) for base in own | common if (n := own.get(base, NO_POWER) - common.get(base, 0)))
 
 
 def cones_of(goal: Goal) -> list[Cone]:

@@ -6,7 +6,6 @@ Accuracy and work rise with the precision: about 30 bits at a precision of 64, 4
 from contextlib import suppress
 from functools import lru_cache
 from math import ceil, factorial, floor
-from typing import Any
 
 from ....theory.terms.definedness import domain
 from ....theory.terms.relation import Relation
@@ -23,7 +22,7 @@ from ....theory.terms.term import (
     subterms,
     sym,
 )
-from ..arb import arb, current_precision, precision
+from ..arb import Ball, arb, current_precision, fmpz, precision
 from ..enclosure import BINDER_RANGES, Box, enclose
 from ..interval import UNKNOWN, Interval, UndefinedError
 from ..taylor import taylor_coefficients
@@ -37,6 +36,7 @@ from .work import OutOfWorkError, allowance, cost, is_counting, spend
 _MAX_UNROLLED = 64
 _MAX_WORK = 600_000
 _CLOSE = 2**24
+_End = tuple[fmpz, fmpz] | float
 
 
 def _written_out(node: Term) -> Term | None:
@@ -147,7 +147,7 @@ def _roughly(node: Term, box: Box) -> Interval:
 
 
 @lru_cache(maxsize=2048)
-def _outermost(node: Term, ends: tuple[tuple[str, Any, Any], ...], bits: int) -> Interval | None:
+def _outermost(node: Term, ends: tuple[tuple[str, _End, _End], ...], bits: int) -> Interval | None:
     """None where it is undefined."""
     box = {name: Interval(arb(lo), arb(hi)) for name, lo, hi in ends}
     work = min(bits * bits * 20, _MAX_WORK) // max(1, bits // 500) // (1 if _accuracy(box) > 20 else 8)
@@ -163,7 +163,7 @@ def _outermost(node: Term, ends: tuple[tuple[str, Any, Any], ...], bits: int) ->
     return UNKNOWN
 
 
-def _encoded(end: Any) -> Any:
+def _encoded(end: Ball) -> _End:
     """Hashable, and equal only for equal numbers."""
     return end.man_exp() if end.is_finite() else float(end)
 

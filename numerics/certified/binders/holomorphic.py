@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import Any
 
 from ....theory.terms.term import Term, is_infinite
 from ..arb import NAN, Ball, acb, arb, current_precision
@@ -10,15 +11,15 @@ from ..balls import complex_balls
 from ..program import Arithmetic, Program
 from .work import cost, spend
 
-_INNER_BITS = 36
-_NARROW = 2**-8
+_INNER_ERROR, _INNER_POINTS = 2.0**-36, 300
+_NARROW, _NEARLY_A_POINT = 2**-8, 2**-20
 
 
-def quadrature(integrand: Callable[[Ball, bool], Ball], a: Ball, b: Ball, **options: object) -> Ball:
+def quadrature(integrand: Callable[[acb, bool], acb], a: Ball, b: Ball, **options: Any) -> acb:
     """`acb.integral`, which cannot pass on an exception from its integrand by itself."""
     raised: list[BaseException] = []
 
-    def guarded(z: Ball, analytic: bool) -> Ball:
+    def guarded(z: acb, analytic: bool) -> acb:
         try:
             return acb(0) if raised else integrand(z, analytic)
         except BaseException as error:
@@ -31,7 +32,7 @@ def quadrature(integrand: Callable[[Ball, bool], Ball], a: Ball, b: Ball, **opti
     return value
 
 
-def _bessel_size(op: str, v: Ball, z: Ball) -> Ball:
+def _bessel_size(op: str, v: Ball, z: acb) -> Ball:
     """A bound on the modulus, for a real order (DLMF 10.14, 10.27.6 and 10.32.9); NaN if none is known."""
     if op == "besselk":
         return z.real.lower().bessel_k(abs(v).upper())
@@ -42,10 +43,10 @@ def _bessel_size(op: str, v: Ball, z: Ball) -> Ball:
     return growth * modulus**v * (v + 1).rgamma() if 2 * v >= -1 and (v > 0 or v < 0) else NAN
 
 
-def _bounded_when_wide(op: str, exact: Callable[[Ball, Ball], Ball]) -> Callable[[Ball, Ball], Ball]:
+def _bounded_when_wide(op: str, exact: Callable[[acb, acb], acb]) -> Callable[[acb, acb], acb]:
     """On a wide ball, Arb's Bessel functions take a third of a second to say less than the classical bounds do."""
 
-    def function(v: Ball, z: Ball) -> Ball:
+    def function(v: acb, z: acb) -> acb:
         if v.rad() < _NARROW and z.rad() < _NARROW:
             return exact(v, z)
         is_holomorphic = z.real > 0 or (op != "besselk" and v.real.is_integer())
@@ -56,22 +57,22 @@ def _bounded_when_wide(op: str, exact: Callable[[Ball, Ball], Ball]) -> Callable
 
 
 @cache
-def _complex_arithmetic(analytic: bool) -> Arithmetic[Ball]:
+def _complex_arithmetic(analytic: bool) -> Arithmetic[acb]:
     """Complex balls with inner integrals, which are holomorphic in their parameters when their integrands are."""
 
-    def inner(node: Term, values: Mapping[str, Ball]) -> Ball:
+    def inner(node: Term, values: Mapping[str, acb]) -> acb:
         if node.op != "Integral" or any(map(is_infinite, node.args[2:])):
             return acb(NAN, NAN)
         a, b = complex_program(node.args[2:], True, current_precision())(values)
         program = complex_program(node.args[:1], True, current_precision())
 
-        def along(s: Ball, _: bool = True) -> Ball:
+        def along(s: acb, _: bool = True) -> acb:
             spend(cost(node))
             return program({**values, node.args[1].name: a + (b - a) * s})[0] * (b - a)
 
-        if any(values[name].rad() > 2**-20 for name in node.free):
-            return sum(along(acb(arb(2 * j + 1, 1) / 8)) for j in range(4)) / 4
-        return quadrature(along, 0, 1, rel_tol=2.0**-_INNER_BITS, abs_tol=2.0**-_INNER_BITS, eval_limit=300)
+        if any(values[name].rad() > _NEARLY_A_POINT for name in node.free):
+            return sum((along(acb(arb(2 * j + 1, 1) / 8)) for j in range(4)), acb(0)) / 4
+        return quadrature(along, arb(0), arb(1), rel_tol=_INNER_ERROR, abs_tol=_INNER_ERROR, eval_limit=_INNER_POINTS)
 
     plain = complex_balls(analytic)
     bessel = {op: _bounded_when_wide(op, plain.operations[op]) for op in ("besselj", "besseli", "besselk")}
@@ -79,5 +80,5 @@ def _complex_arithmetic(analytic: bool) -> Arithmetic[Ball]:
 
 
 @lru_cache(maxsize=256)
-def complex_program(terms: tuple[Term, ...], analytic: bool, _bits: int) -> Program[Ball]:
+def complex_program(terms: tuple[Term, ...], analytic: bool, _bits: int) -> Program[acb]:
     return Program(terms, _complex_arithmetic(analytic))

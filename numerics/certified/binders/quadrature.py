@@ -70,7 +70,7 @@ class Integrand:
         programs = [complex_program((self.body,), analytic, bits) for analytic in (False, True)]
         values, price = {name: acb(x.ball) for name, x in self.box.items()}, 2 * cost(self.body)
 
-        def integrand(z: Ball, analytic: bool) -> Ball:
+        def integrand(z: acb, analytic: bool) -> acb:
             spend(price)
             values[self.name] = z
             return programs[analytic](values)[0]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
-from typing import Any
 
 from gmpy2 import mpq
 
@@ -42,7 +41,7 @@ def _require(condition: object) -> None:
         raise NoExpansionError
 
 
-def _exact(c: Coefficient) -> Any:
+def _exact(c: Coefficient) -> mpq | None:
     """The coefficient as a rational of moderate size, or None."""
     if isinstance(c, arb):
         return mpq(fraction(c)) if c.is_finite() and (c * 2**20).is_integer() and abs(c) < 2**40 else None
@@ -83,7 +82,7 @@ def _factored(x: Expansion) -> tuple[Coefficient, Order, Expansion]:
         return fmpq(1), order, x.ray.within(ratio)
     c = x.terms[order]
     lower = Expansion(x.ray, {}, {own: value for own, value in x.terms.items() if own != order}, x.rest)
-    return c, order, x.ray.constant(1) + lower.scaled(1 / c, shifted(CONSTANT, order, -1))
+    return c, order, x.ray.constant(1) + lower.scaled(fmpq(1) / c, shifted(CONSTANT, order, -1))
 
 
 def _constant_power(x: Expansion, s: Coefficient) -> Expansion:
@@ -94,13 +93,14 @@ def _constant_power(x: Expansion, s: Coefficient) -> Expansion:
     if whole is not None and x.sign == -1:
         return _constant_power(-x, s).scaled(-1 if whole % 2 else 1)
     if x.sign == 0:
-        _require(exact is not None and exact > 0)
+        if exact is None or exact <= 0:
+            raise NoExpansionError
         (p, q), ratio = x.envelope
         slack = enclose(_Y**_S, {"y": ratio, "s": Interval.of(arb(s))})
         return ray.within(slack, (p * exact, q * exact), rate_times(x.rate, s))
     c, (p, q), factor = _factored(x)
     series = factor if _constant_value(factor) == 1 else _composed(_Y**_S, factor, s)
-    scale, rate = 1 / c if exact == -1 else arb(c) ** arb(s), rate_times(x.rate, s)
+    scale, rate = fmpq(1) / c if exact == -1 else arb(c) ** arb(s), rate_times(x.rate, s)
     if exact is not None:
         return series.scaled(scale, (p * exact, q * exact), rate)
     if q:  # Logarithms have only exact powers, so round this one up.
@@ -290,7 +290,7 @@ class Expander:
             constant = 0 if turns.rate else turns.terms.get(CONSTANT, 0)
             if arb(2 * constant).is_integer():
                 rest = plain + (turns - self.ray.constant(constant)).scaled(arb.pi())
-                quarter_turns += int(arb(2 * constant).unique_fmpz())
+                quarter_turns += int(arb(2 * constant).fmpz())
         return _function("cos" if quarter_turns % 2 else "sin", rest).scaled(-1 if quarter_turns % 4 > 1 else 1)
 
     def _power(self, base: Expansion, exponent: Expansion) -> Expansion:

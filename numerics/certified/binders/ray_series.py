@@ -6,7 +6,6 @@ They bound the tails of series and the ends of improper integrals.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from gmpy2 import mpq
 
@@ -14,8 +13,8 @@ from ..arb import INFINITY, Ball, arb, fmpq
 from ..interval import Interval
 from .work import spend
 
-Order = tuple[Any, Any]  # (p, q) stands for t^p * log(t)^q, so tuples compare as these functions do.
-Coefficient = Any  # A ball, or an exact `fmpq`. It may depend on parameters, but never on t.
+Order = tuple[mpq, mpq]  # (p, q) stands for t^p * log(t)^q, so tuples compare as these functions do.
+Coefficient = Ball | fmpq | int  # It may depend on parameters, but never on t.
 Rate = Mapping[Order, Coefficient]  # The exponential of the sum of these growing terms.
 
 CONSTANT: Order = (mpq(0), mpq(0))
@@ -28,7 +27,7 @@ class NoExpansionError(ArithmeticError):
     """Nothing is known on this ray; one that starts further out may do."""
 
 
-def real(exponent: Any) -> Ball:
+def real(exponent: mpq) -> Ball:
     return arb(int(exponent.numerator)) / int(exponent.denominator)
 
 

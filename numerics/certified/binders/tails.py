@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import reduce
 from itertools import pairwise
 
+from gmpy2 import mpq
+
 from ....theory.terms.term import ONE, PI, Term, call
 from ..arb import INFINITY, Ball, acb, arb, current_precision, precision
 from ..enclosure import Box
@@ -31,6 +33,7 @@ Waves = dict[tuple[Term, frozenset[tuple[Term, int]]], complex]
 
 _DOUBLINGS = (0, 1, 2, 3, 5, 7, 9, 13, 21, 29, 61, 125, 253, 509, 1021, 2045, 4093)
 _SEARCHED_RAYS = 11
+_LEAST_DIVERGENT: Order = (mpq(-1), mpq(-1))  # 1/(t*log(t))
 _MAX_WAVES = 600
 _MAX_WAVE_POWER = 12
 
@@ -59,7 +62,7 @@ def _monomial_tail(ray: Ray, rate: Rate, order: Order, discrete: bool) -> Interv
         return Interval.of(s.zeta(ray.start))
     if not rate and order[0] == -1 and order[1] < -1:
         area = Interval.of(first * ray.start * ray.log / -real(order[1] + 1))
-    elif (p := _pure_power(rate, (order[0], 0))) is not None and p > 1 and order[1]:  # DLMF 8.19.3
+    elif (p := _pure_power(rate, (order[0], CONSTANT[1]))) is not None and p > 1 and order[1]:  # DLMF 8.19.3
         q = real(order[1])
         area = Interval.of(ray.log ** (q + 1) * ((p - 1) * ray.log).expint(-q))
         area = area if not discrete or ray.slope(rate, order).hi <= 0 else UNKNOWN
@@ -71,7 +74,7 @@ def _monomial_tail(ray: Ray, rate: Rate, order: Order, discrete: bool) -> Interv
 
 def _steady_tail(f: Expansion, discrete: bool) -> Interval:
     ray, (order, _) = f.ray, f.envelope
-    if f.sign and (ray.slope(f.rate, order).lo >= -1 or (not f.rate and order >= (-1, -1))):
+    if f.sign and (ray.slope(f.rate, order).lo >= -1 or (not f.rate and order >= _LEAST_DIVERGENT)):
         raise DivergentError("it diverges")
     parts = [(own, Interval.of(arb(c))) for own, c in f.terms.items()] + f.slacks
     if not f.rate.keys() <= {LOGARITHMIC}:
@@ -79,7 +82,7 @@ def _steady_tail(f: Expansion, discrete: bool) -> Interval:
     return sum((c * _monomial_tail(ray, f.rate, own, discrete) for own, c in parts), NOTHING)
 
 
-def _summed_by_parts(s: Ball, z: Ball, start: int) -> Ball:
+def _summed_by_parts(s: Ball, z: acb, start: int) -> acb:
     """The sum of z^(k - start) / k^s from `start` on, for |z| = 1. Each difference of k^-s keeps one sign."""
     values, weight, total = [arb(start + j) ** -s for j in range(current_precision() // 6)], 1 / (1 - z), acb(0)
     best = acb(arb.nan())
@@ -92,7 +95,7 @@ def _summed_by_parts(s: Ball, z: Ball, start: int) -> Ball:
     return best
 
 
-def _wave_tail(f: Expansion, weight: Ball, frequency: Ball, power: Ball, discrete: bool) -> Interval:
+def _wave_tail(f: Expansion, weight: acb, frequency: Ball, power: Ball, discrete: bool) -> Interval:
     """For the real part of weight * f(t) * exp(i*frequency*t^power)."""
     ray, start = f.ray, arb(f.ray.start) ** power
     turn, z = acb(0, frequency * start).exp(), acb(0, frequency).exp()

@@ -38,7 +38,7 @@ def _real_square(x: Ball) -> Ball:
     return (x.abs_lower() ** 2).union(x.abs_upper() ** 2)
 
 
-def _complex_square(z: Ball) -> Ball:
+def _complex_square(z: acb) -> acb:
     """By parts, which keeps 1 + z^2 away from zero on a wide, flat box."""
     return acb(_real_square(z.real) - _real_square(z.imag), 2 * z.real * z.imag) if z.is_finite() else z
 
@@ -109,7 +109,7 @@ def value_at(term: Term, point: Sequence[float]) -> Interval:
         return UNKNOWN
 
 
-def on_complex(term: Term, values: Mapping[str, Ball]) -> Ball:
+def on_complex(term: Term, values: Mapping[str, acb]) -> acb:
     """Finite only if the term is holomorphic on the balls."""
     return compiled((term,), _COMPLEX, current_precision())(values)[0]
 

@@ -34,7 +34,7 @@ def exact_entries(c0: Fraction, width: int) -> tuple[Array, Array]:
     n, k, steps = sym("n"), sym("k"), np.array([arb(i) for i in range(1, width + 1)])
     with precision(ENTRY_BITS):
         below = on_grid(coupling(n, k, num(c0)), n=steps[:, None], k=steps[None, :])
-        rates = np.where(np.tri(width, k=-1, dtype=bool), below, arb(0))
+        rates = np.where(np.tri(width, k=-1, dtype=bool), below, np.array(arb(0)))
         np.fill_diagonal(rates, on_grid(diagonal_rate(n, num(c0)), n=steps))
         return rates, on_grid(input_weight(n), n=steps)
 

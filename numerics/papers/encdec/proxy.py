@@ -47,7 +47,7 @@ def sampled(form: Form, t: Array, s: Array) -> Array:
     """Balls around the form's values on a product of nodes."""
     values = on_grid(form.term, t=t[:, None], s=s[None, :])
     if not values.sum().is_finite():
-        i, j = np.argwhere(~np.frompyfunc(arb.is_finite, 1, 1)(values).astype(bool))[0]
+        i, j = np.argwhere(~np.vectorize(arb.is_finite)(values))[0]
         raise InputError(f"rho has no real value at {place(float(t[i]), float(s[j]))}")
     return values
 

@@ -169,7 +169,7 @@ def _separated(term: Term, name: str) -> tuple[Term, tuple[Term, ...]]:
 
 
 @lru_cache(maxsize=4096)
-def _real_parts(parts: tuple[Term, ...], name: str, span: Span) -> dict[str, Ball]:
+def _real_parts(parts: tuple[Term, ...], name: str, span: Span) -> dict[str, acb]:
     ranges = enclose_all_on(parts, {name: Interval(arb(span[0]), arb(span[1]))})
     return {f"_{i}": acb(found.ball) for i, found in enumerate(ranges)}
 

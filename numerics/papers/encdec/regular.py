@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
+from typing import Any
 
 import numpy as np
 
@@ -27,11 +28,11 @@ _SERIES_SHARE = 2.0**-4
 
 
 @lru_cache(maxsize=256)
-def _on_complex_balls(numerator: Term, _bits: int) -> Program[Ball]:
+def _on_complex_balls(numerator: Term, _bits: int) -> Program[acb]:
     return Program([numerator], complex_balls())
 
 
-def _complex_value(numerator: Term, w: Ball) -> Ball:
+def _complex_value(numerator: Term, w: acb) -> acb:
     return _on_complex_balls(numerator, current_precision())({"w": w})[0]
 
 
@@ -48,12 +49,12 @@ def disc(numerator: Term) -> tuple[float, Ball] | None:
 class _Series:
     """The function is within `tail` of the polynomial for |x| <= reach."""
 
-    polynomial: Ball
+    polynomial: arb_poly
     reach: Ball
     tail: Ball
 
-    def around(self, x: Ball) -> Ball:
-        """In centred form, since Horner's rule alone is poor on a wide ball."""
+    def around(self, x: Any) -> Any:
+        """On a real or a complex ball. In centred form, since Horner's rule alone is poor on a wide ball."""
         polynomial = acb_poly(self.polynomial) if isinstance(x, acb) else self.polynomial
         centre, slope = x.mid(), polynomial.derivative()
         offset, error = x - centre, arb(0, self.tail)
@@ -90,7 +91,7 @@ class Regular(Special):
         """`evaluate` gives a term in x on a vector of balls."""
         series, flat = _series(self, current_precision()), np.asarray(x, dtype=object).ravel()
         # Arb's radii take care of the cancellation in the formula, which is quicker than the series.
-        near = (abs(flat) < series.reach * _SERIES_SHARE).astype(bool)
+        near = (abs(flat) < np.array(series.reach * _SERIES_SHARE)).astype(bool)
         values = np.empty_like(flat)
         values[near] = [series.polynomial(ball) + arb(0, series.tail) for ball in flat[near]]
         if not near.all():
@@ -113,7 +114,7 @@ class Regular(Special):
         image = reduce(Interval.hull, images)
         return image.with_total(image.total and x.total)
 
-    def on_complex(self, z: Ball, splits: int = _MAX_SPLITS) -> Ball:
+    def on_complex(self, z: acb, splits: int = _MAX_SPLITS) -> acb:
         """Finite only where the function is holomorphic."""
         series = _series(self, current_precision())
         if self.order or not z.is_finite():
@@ -131,7 +132,7 @@ class Regular(Special):
         return value.union(self.on_complex(second, splits - 1)) if value.is_finite() else value
 
 
-def _halves(z: Ball) -> list[Ball]:
+def _halves(z: acb) -> list[acb]:
     wide = z.real.rad() > z.imag.rad()
     part = z.real if wide else z.imag
     halves = [part.mid().union(end) for end in (part.lower(), part.upper())]

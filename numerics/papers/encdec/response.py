@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...certified.arb import Ball, arb, arb_mat, ball, precision
+from ...certified.arb import arb, arb_mat, ball, precision
 from ...certified.array import Array
 from .model import ENTRY_BITS, Model, basis, exact_entries
 from .proxy import nodes_on
@@ -34,7 +34,7 @@ def _extended(balls: Array) -> Array:
 
 
 @lru_cache(maxsize=8)
-def _chebyshev_coefficients(width: int) -> Ball:
+def _chebyshev_coefficients(width: int) -> arb_mat:
     """Row n holds those of q_n in T_k(2u - 1), by interpolation. The recurrence for q_n costs balls 1.3 bits a step."""
     with precision(ENTRY_BITS + 3 * width // 2):
         nodes = np.array([(1 + (arb(2 * j + 1) / (2 * width + 2)).cos_pi()) / 2 for j in range(width + 1)])

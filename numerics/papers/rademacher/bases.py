@@ -119,7 +119,7 @@ def _banded(rows: Array, starts: Array, width: int) -> Any:
 def _coefficients_from_gauss_values(order: int) -> Array:
     with precision(256):
         nodes = 2 * legendre_rule(order)[0] - 1
-        vandermonde: Any = flint.arb_mat([[node.chebyshev_t(degree) for degree in range(order)] for node in nodes])
+        vandermonde = flint.arb_mat([[node.chebyshev_t(degree) for degree in range(order)] for node in nodes])
         return np.array([float(entry) for entry in vandermonde.inv().entries()]).reshape(order, order)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, SupportsFloat
+from typing import Any, Literal, SupportsFloat, TypeGuard
 
 from ....numerics.certified.arb import arb, fraction, precision
 from ....numerics.certified.interval import Interval
@@ -24,7 +24,7 @@ def _size(interval: Interval) -> float:
     return float(abs(interval).hi)
 
 
-def is_multiprecision(estimate: object) -> bool:
+def is_multiprecision(estimate: object) -> TypeGuard[Any]:
     return hasattr(estimate, "_mpf_")
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations, islice
 from math import lcm
 
-from ....numerics.certified.arb import fmpq_mat
+from ....numerics.certified.arb import fmpq, fmpq_mat
 from ....theory.terms.relation import Relation, equal, nonnegative, positive
 from ....theory.terms.term import ONE, ZERO, Term, add, fresh_name, mul, num, subterms, sym
 from ...kernel.goal import Goal
@@ -161,7 +161,7 @@ def _combination(weights: Sequence[Fraction], terms: Sequence[Term]) -> Term:
 
 
 def _inverse(rows: Sequence[Sequence[Fraction]]) -> list[list[Fraction]] | None:
-    matrix = fmpq_mat([[str(entry) for entry in row] for row in rows])
+    matrix = fmpq_mat([[fmpq(str(entry)) for entry in row] for row in rows])
     return [[Fraction(str(entry)) for entry in row] for row in matrix.inv().tolist()] if matrix.det() else None
 
 

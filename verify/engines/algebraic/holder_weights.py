@@ -3,7 +3,7 @@
 Each term x is compared with its share z of the other side, by the inequality of the means for x and z.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import product
@@ -25,7 +25,7 @@ from .recognition import addends
 
 _MAX_ROOT = 4
 _MAX_KINDS = 3
-_EXPONENTS: tuple[Rational, ...] = (0, 1, 2, -1)
+_EXPONENTS = (0, 1, 2, -1)
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def weightings(goal: Goal) -> Iterator[Weighting]:
                 yield Weighting(goal, tuple(terms), bound, is_lower, k, weights)
 
 
-def _weight(goal: Goal, term: Form, exponents: dict[Rational, Rational], scaling: Rational) -> Term:
+def _weight(goal: Goal, term: Form, exponents: Mapping[Rational, Rational | int], scaling: Rational | int) -> Term:
     normal = context_of(goal).normal
     factors = (atom(base, exponents[n]) for base, n in term.powers if base.free)
     return form_term(normal.product(normal.power(Form(term.coefficient), mpq(scaling)), *factors))

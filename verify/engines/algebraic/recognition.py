@@ -26,7 +26,7 @@ def is_algebraic(term: Term) -> bool:
 
 def fits_floats(*forms: Form) -> bool:
     """Whether a numerical solver can be given these coefficients."""
-    return all(1 / _LARGEST < abs(form.coefficient) < _LARGEST for form in forms)
+    return all(Fraction(1, _LARGEST) < abs(form.coefficient) < _LARGEST for form in forms)
 
 
 def is_root(node: Term) -> bool:

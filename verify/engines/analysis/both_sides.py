@@ -8,7 +8,7 @@ from ....theory.terms.relation import Relation, nonnegative, positive
 from ....theory.terms.term import ONE, Term, call, subterms
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ...kernel.normal.polynomial import Form, form_term, monic, ordered, rational_gcd, rational_term
+from ...kernel.normal.polynomial import Form, Rational, atom, form_term, monic, ordered, rational_gcd, rational_term
 from ...kernel.rules.algebra import apply_increasing, raise_sides
 from ...kernel.rules.classical import quote
 from ...kernel.rules.logic import rewrite, weaken
@@ -24,7 +24,7 @@ from ..toolkit.samples import is_plausible, observed_signs, points_of
 _HIGH_DEGREE = 8
 
 
-def _two_sides(goal: Goal, core: Core, is_key: Callable[[Term, int], bool]) -> Relation | None:
+def _two_sides(goal: Goal, core: Core, is_key: Callable[[Term, Rational], bool]) -> Relation | None:
     """The core as one group against another, both positive if either is."""
     groups = grouped(core.summands, is_key)
     if len(groups) != 2:
@@ -42,7 +42,7 @@ def _by_sign(summands: Sequence[Form], op: str) -> Relation:
     return Relation(total(rising), op, total(part.scaled(-1) for part in falling))
 
 
-def _is_multiplicative(base: Term, exponent: int) -> bool:
+def _is_multiplicative(base: Term, exponent: Rational) -> bool:
     return bool(base.free) and (base.op in ("exp", "gamma") or exponent.denominator > 2)
 
 
@@ -156,7 +156,7 @@ def by_inverting(goal: Goal, prover: Prover) -> Theorem | None:
         return None
     lambert = found[-1]
     groups = grouped(core.summands, lambda base, _: base is lambert)
-    slope = total(groups.get(frozenset({(lambert, 1)}), []))
+    slope = total(groups.get(atom(lambert).powers, []))
     seen = observed_signs(slope, points_of(goal))
     if len(groups) > 2 or len(seen) != 1:
         return None

@@ -33,7 +33,7 @@ def _fails(goal: Goal, points: Iterable[Point]) -> bool:
     return False
 
 
-def _with(goal: Goal, name: str, value: object) -> Iterator[Point]:
+def _with(goal: Goal, name: str, value: float) -> Iterator[Point]:
     points = points_of(goal)
     probes = points[:: max(1, len(points) // _PROBES)] if len(goal.free) > 1 else points[:1]
     return ({**point, name: arb(value)} for point in probes)

@@ -6,7 +6,16 @@ from functools import lru_cache
 
 from ....theory.terms.term import ONE, ZERO, Term, add, call, mul, num, substitute
 from ...kernel.normal.context import Context
-from ...kernel.normal.polynomial import Form, Monomial, collected, form_term, ordered, polynomial_term, rational_term
+from ...kernel.normal.polynomial import (
+    Form,
+    Monomial,
+    Rational,
+    collected,
+    form_term,
+    ordered,
+    polynomial_term,
+    rational_term,
+)
 from ...kernel.normal.signs import NONPOSITIVE
 
 _MAX_DEGREE = 60
@@ -27,7 +36,7 @@ def total(summands: Iterable[Form]) -> Term:
     return polynomial_term(collected(summands))
 
 
-def grouped(summands: Iterable[Form], is_key: Callable[[Term, int], bool]) -> dict[Monomial, list[Form]]:
+def grouped(summands: Iterable[Form], is_key: Callable[[Term, Rational], bool]) -> dict[Monomial, list[Form]]:
     """Collect summands by the powers that `is_key` picks out. Each group holds what multiplies its key."""
     groups: dict[Monomial, list[Form]] = {}
     for coefficient, powers in summands:

@@ -10,7 +10,7 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import ONE, ZERO, Term
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ...kernel.normal.polynomial import Form, atom, form_term, ordered
+from ...kernel.normal.polynomial import Form, Rational, atom, form_term, ordered
 from ...kernel.normal.signs import NONZERO, raised
 from ...kernel.rules.algebra import combine
 from ...kernel.theorem import Rule, Theorem
@@ -37,11 +37,11 @@ def plain_gap(goal: Goal) -> Term:
     return context_of(goal).normal.simplified(goal.relation.gap)
 
 
-def open_factors(goal: Goal) -> list[tuple[Term, int]]:
+def open_factors(goal: Goal) -> list[tuple[Term, Rational]]:
     """The bases, with their exponents, that leave the goal in doubt; the simplest first."""
     context, relation = context_of(goal), goal.relation
 
-    def is_open(base: Term, n: int) -> bool:
+    def is_open(base: Term, n: Rational) -> bool:
         signs = raised(context.base_signs(base), n)
         return (0 in signs and relation.op not in ("<=", ">=")) or (relation.is_inequality and signs >= NONZERO)
 

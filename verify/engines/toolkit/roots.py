@@ -109,5 +109,5 @@ def _periods(angle: Term, context: Context) -> list[Term]:
     """Whole turns near the part of the angle's range that is closest to zero."""
     span = context.range(angle)
     nearest = span.lo if span.lo > 0 else span.hi if span.hi < 0 else arb(0)
-    turn = int((nearest / (2 * arb.pi()) + 0.5).mid().floor().unique_fmpz()) if abs(nearest) < _FARTHEST_TURN else 0
+    turn = int((nearest / (2 * arb.pi()) + 0.5).mid().floor().fmpz()) if abs(nearest) < _FARTHEST_TURN else 0
     return [2 * (turn + k) * PI for k in (0, 1, -1)]

@@ -38,9 +38,9 @@ def _draw(lo: Ball | None, hi: Ball | None, u: float, rng: random.Random, whole:
         return lo + (hi - lo) * share if hi - lo < _WIDE or rng.random() < 0.5 else lo + (hi - lo) ** share - 1
     spread, (centre, body, tail) = 2 * u - 1, _WHOLE_DECADES if whole else _REAL_DECADES
     distance = arb(10) ** (centre + body * spread + tail * spread**_TAIL_POWER)
-    if lo is None and hi is None:
-        return distance * rng.choice((-1, 1))
-    return lo + distance if lo is not None else hi - distance
+    if lo is not None:
+        return lo + distance
+    return distance * rng.choice((-1, 1)) if hi is None else hi - distance
 
 
 def _value(axis: Axis, point: Point, u: float, rng: random.Random) -> Ball:
@@ -51,7 +51,8 @@ def _value(axis: Axis, point: Point, u: float, rng: random.Random) -> Ball:
     if closed and rng.random() < _SHARE_ON_BOUNDS:
         value = rng.choice(closed)
     else:
-        value = _draw(*(ends[way][1] if way in ends else None for way in (1, -1)), u, rng, axis.whole).mid()
+        lo, hi = (ends[way][1] if way in ends else None for way in (1, -1))
+        value = _draw(lo, hi, u, rng, axis.whole).mid()
     return (value.mid() + 0.5).floor().mid() if axis.whole else value
 
 

@@ -13,7 +13,7 @@ from gmpy2 import mpq
 from ....theory.terms.term import Term, call, sym
 from ..goal import require
 from ..normal.context import Context
-from ..normal.polynomial import Form, form_term, monic
+from ..normal.polynomial import Exact, Form, form_term, monic
 from ..normal.signs import ANY, NEGATIVE, NULL, POSITIVE, Signs, plus
 
 # A monomial is a product of generators with fixed real exponents, so it is positive. A generator is k, for the
@@ -42,7 +42,7 @@ class Series(NamedTuple):
         return Series({m: c for m, c in self.terms.items() if m not in monomials}, self.error)
 
 
-def number(value: object) -> Form:
+def number(value: Exact) -> Form:
     return Form(mpq(value))
 
 
@@ -148,7 +148,7 @@ class Scale:
             terms, (self.joined(e, m) for p, q in ((a, b), (b, a)) for e in p.error for m in q.monomials)
         )
 
-    def scaled(self, a: Series, factor: object) -> Series:
+    def scaled(self, a: Series, factor: Exact) -> Series:
         return self.product(a, constant(number(factor)))
 
     def is_small(self, a: Series) -> bool:

@@ -23,8 +23,7 @@ from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 _MAX_SHIFT = 30
 _MAX_FACTORIAL = 2000
 _MINUS_ONE = num(-1)
-_SINES = {Fraction(0): "0", Fraction(1, 6): "1/2", Fraction(1, 4): "sqrt(2)/2", Fraction(1, 3): "sqrt(3)/2"}
-_SINES[Fraction(1, 2)] = "1"
+_SINES = {mpq(0): "0", mpq(1, 6): "1/2", mpq(1, 4): "sqrt(2)/2", mpq(1, 3): "sqrt(3)/2", mpq(1, 2): "1"}
 _VALUES = {
     "asin": {"0": "0", "1/2": "pi/6", "sqrt(2)/2": "pi/4", "sqrt(3)/2": "pi/3", "1": "pi/2"},
     "atan": {"0": "0", "sqrt(3)/3": "pi/6", "1": "pi/4", "sqrt(3)": "pi/3"},
@@ -105,7 +104,7 @@ def _sine(n: Normaliser, u: Form, quarter_turns: int = 0) -> Rewritten:
         return -call("sin", -form_term(u) - quarter_turns * PI / 2)
     quarters, offset = divmod(2 * phase + quarter_turns, 1)
     sign, is_cosine, offset = -1 if quarters % 4 >= 2 else 1, quarters % 2 == 1, offset / 2
-    turn = Fraction(mpq(1, 2) - offset if is_cosine else offset)
+    turn = mpq(1, 2) - offset if is_cosine else offset
     if not rest.coefficient and turn in _SINES:
         return sign * _constant(_SINES[turn])
     inverse = (_sole_base(rest, "asin") or _sole_base(rest, "atan")) if rest.coefficient == 1 and not offset else None

@@ -7,12 +7,13 @@ places. Only bases that are known to be non-negative get fractional exponents.
 from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from ....numerics.certified.interval import Interval
 from ....theory.terms.term import BINDERS, Term, call, rebuild
 from ..goal import RejectedError, require
 from .polynomial import (
+    NO_POWER,
     Form,
     Polynomial,
     Rational,
@@ -50,7 +51,7 @@ class TooLargeError(RejectedError):
     pass
 
 
-def _rational_power(value: Rational, n: Rational) -> Rational:
+def _rational_power(value: Rational, n: Rational | mpz) -> Rational:
     if abs(value) == 1:
         return value ** int(n % 2)
     if max(value.numerator.bit_length(), value.denominator.bit_length()) * abs(n) > _MAX_BITS:
@@ -109,7 +110,7 @@ class Normaliser:
             coefficient *= self._reduce(base, powers)
         return Form(coefficient, frozenset(item for item in powers.items() if item[1]))
 
-    def _reduce(self, base: Term, powers: dict[Term, Rational]) -> Rational:
+    def _reduce(self, base: Term, powers: dict[Term, Rational]) -> Rational | int:
         """Take whole powers out of roots of numbers, absolute values and (-1)^n. Returns the number that comes out."""
         if base.value is not None:
             whole, powers[base] = divmod(powers[base], 1)
@@ -161,7 +162,7 @@ class Normaliser:
 
     def expanded(self, form: Form) -> list[Form]:
         """The summands of a form, with whole positive powers of sums multiplied out."""
-        sums = {base: exponent // 1 for base, exponent in form.powers if exponent >= 1 and base in self.polynomials}
+        sums = {base: int(exponent) for base, exponent in form.powers if exponent >= 1 and base in self.polynomials}
         if not sums:
             return [form] if form.coefficient else []
         if sum(sums.values()) > _MAX_EXPANDED_POWER:
@@ -207,7 +208,7 @@ class Normaliser:
         return atom(turned).scaled(-1)
 
 
-def _without(powers: dict[Term, Rational], removed: dict[Term, Rational]) -> frozenset[tuple[Term, Rational]]:
+def _without(powers: dict[Term, Rational], removed: Mapping[Term, Rational | int]) -> frozenset[tuple[Term, Rational]]:
     for base, exponent in removed.items():
-        powers[base] = powers.get(base, 0) - exponent
+        powers[base] = powers.get(base, NO_POWER) - exponent
     return frozenset(item for item in powers.items() if item[1])

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import flint
-from gmpy2 import gcd, lcm, mpq
+from gmpy2 import gcd, lcm, mpq, mpz
 
 from ....theory.terms.term import E, Term, add, call, div, mul, num, power
 
-Rational = Any
+Rational = mpq
+Exact = mpq | mpz | Fraction | int
 Monomial = frozenset[tuple[Term, Rational]]
 Polynomial = dict[Monomial, Rational]
 
 UNIT: Monomial = frozenset()
+NO_POWER = mpq(0)
 _MAX_FACTORED_DEGREE = 60
 _MAX_FACTORED_TERMS = 1000
+_SMOOTH_BITS = 16
 
 
 class Form(NamedTuple):
@@ -29,7 +32,7 @@ class Form(NamedTuple):
     def value(self) -> Rational | None:
         return None if self.powers else self.coefficient
 
-    def scaled(self, factor: Rational) -> "Form":
+    def scaled(self, factor: Exact) -> "Form":
         return Form(self.coefficient * factor, self.powers if factor else UNIT)
 
     def split(self, is_chosen: Callable[[Term, Rational], bool]) -> "tuple[Form, Form]":
@@ -42,7 +45,7 @@ def monic(powers: Monomial) -> Form:
     return Form(mpq(1), powers)
 
 
-def atom(base: Term, exponent: Rational = 1) -> Form:
+def atom(base: Term, exponent: Exact = 1) -> Form:
     return monic(frozenset({(base, mpq(exponent))}))
 
 
@@ -51,7 +54,7 @@ def is_alternating(base: Term) -> bool:
     return base.op == "pow" and base.args[0].value == -1
 
 
-def rational_term(value: Rational) -> Term:
+def rational_term(value: Exact) -> Term:
     return num(Fraction(int(value.numerator), int(value.denominator)))
 
 
@@ -64,7 +67,7 @@ def ordered(powers: Monomial) -> list[tuple[Term, Rational]]:
     return sorted(powers, key=lambda item: _order(item[0]))
 
 
-def _monomial_order(powers: Monomial) -> list[Any]:
+def _monomial_order(powers: Monomial) -> list[tuple[tuple[int, str], Rational]]:
     return [(_order(base), exponent) for base, exponent in reversed(ordered(powers))]
 
 
@@ -106,11 +109,11 @@ def collected(forms: Iterable[Form]) -> Polynomial:
 def common_powers(monomials: Iterable[Monomial]) -> dict[Term, Rational]:
     """The least exponent of each base, where it is not zero."""
     tables = [dict(powers) for powers in monomials]
-    least = {base: min(table.get(base, 0) for table in tables) for base in set[Term]().union(*tables)}
+    least = {base: min(table.get(base, NO_POWER) for table in tables) for base in set[Term]().union(*tables)}
     return {base: exponent for base, exponent in least.items() if exponent}
 
 
-def rational_gcd(values: Iterable[Rational]) -> Rational:
+def rational_gcd(values: Iterable[Exact]) -> Rational:
     return reduce(lambda a, b: mpq(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator)), values, mpq(0))
 
 
@@ -135,7 +138,7 @@ def factored(polynomial: Polynomial) -> tuple[Rational, list[tuple[Polynomial, i
     }
     if not 1 < max(map(sum, dense)) <= _MAX_FACTORED_DEGREE or len(dense) > _MAX_FACTORED_TERMS:
         return content, [(polynomial, 1)]
-    ring: Any = flint.fmpq_mpoly_ctx.get(("x", len(bases)))
+    ring = flint.fmpq_mpoly_ctx.get(("x", len(bases)))
     unit, found = ring.from_dict(dense).factor()
     content *= mpq(int(unit.p), int(unit.q))
     factors: list[tuple[Polynomial, int]] = []
@@ -153,8 +156,8 @@ def factored(polynomial: Polynomial) -> tuple[Rational, list[tuple[Polynomial, i
     return content, factors
 
 
-def prime_powers(value: Rational) -> list[tuple[Term, Rational]]:
+def prime_powers(value: Exact) -> list[tuple[Term, Rational]]:
     """A positive rational as powers of primes. A large factor may be left composite."""
     parts = ((value.numerator, 1), (value.denominator, -1))
-    fmpz: Any = flint.fmpz
-    return [(num(int(p)), mpq(int(n) * way)) for part, way in parts for p, n in fmpz(int(part)).factor_smooth(16, 0)]
+    factors = ((p, n * way) for part, way in parts for p, n in flint.fmpz(int(part)).factor_smooth(_SMOOTH_BITS, 0))
+    return [(num(int(p)), mpq(int(n))) for p, n in factors]

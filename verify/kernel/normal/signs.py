@@ -1,7 +1,8 @@
 """Sets of possible signs, and their arithmetic."""
 
 from functools import cache
-from typing import Any
+
+from gmpy2 import mpq
 
 Signs = frozenset[int]
 
@@ -10,7 +11,7 @@ POSITIVE, NEGATIVE, NULL = frozenset({1}), frozenset({-1}), frozenset({0})
 NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE | NEGATIVE
 
 
-def sign_of(number: Any) -> Signs:
+def sign_of(number: mpq) -> Signs:
     return POSITIVE if number > 0 else NEGATIVE if number < 0 else NULL
 
 
@@ -28,7 +29,7 @@ def opposite(a: Signs) -> Signs:
     return times(a, NEGATIVE)
 
 
-def raised(a: Signs, exponent: Any) -> Signs:
+def raised(a: Signs, exponent: mpq | int) -> Signs:
     """The signs of a power with a non-zero rational exponent, where it is defined."""
     a = a if exponent > 0 else a & NONZERO
     if exponent.denominator != 1:

@@ -8,14 +8,14 @@ from fractions import Fraction
 from functools import cache, reduce
 from itertools import product as cartesian
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ....numerics.certified.arb import Ball, ball, fraction
 from ....theory.formula.claim_reader import make_claim
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, mul, num, signed_terms
 from ..normal.context import Context
-from ..normal.polynomial import prime_powers
+from ..normal.polynomial import Exact, prime_powers
 from ..normal.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, Signs, opposite, plus, times
 
 _GRID = 2**24
@@ -53,7 +53,7 @@ def _envelope(op: str) -> tuple[Relation, ...]:
     return make_claim(ENVELOPES[op]).statement if op in ENVELOPES else ()
 
 
-def literal(value: Any) -> str:
+def literal(value: Exact) -> str:
     return (
         f"(/ (- 0.0 {-value.numerator}.0) {value.denominator}.0)"
         if value < 0
