@@ -1,7 +1,7 @@
 """No verdict on a claim of known truth is wrong, and every certificate replays.
 
-How many are decided depends on the clock, so that is measured by benchmarks/claims.py. Here a short time-out may
-leave any claim open, except in the slice that is given all the time it needs.
+The searches get a fixed amount of counted work and no clock, so every machine decides the same claims. Speed is
+measured by benchmarks/claims.py.
 """
 
 import json
@@ -11,23 +11,27 @@ from pathlib import Path
 import pytest
 
 from boundcheck.theory.formula.claim_reader import make_claim
-from boundcheck.verify.checks.settle import settle
+from boundcheck.verify.checks.settle import settle_with
+from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.certificate import replay
 from boundcheck.verify.records.settings import Settings
 
 CASES = Path(__file__).parent / "cases"
 OPPOSITE = {"holds": "refuted", "fails": "proved"}
 FRESH_STRIDE = 12
+WORK, AMPLE_WORK = 1500, 120_000  # A unit is about a millisecond.
+FLOOR = 119  # Of the 121 in claims.toml.
 
 
 def entries(*paths):
     return [entry for path in paths for entry in tomllib.loads(path.read_text(encoding="utf-8"))["claim"]]
 
 
-def verdict_on(entry, timeout):
+def verdict_on(entry, work):
     claim = make_claim(entry["statement"], *(entry.get(key, []) for key in ("given", "integers", "constants")))
-    result = settle(claim, Settings(timeout=timeout, certificates=Path())).result
-    assert result.verdict != OPPOSITE[entry.get("expect", "holds")]
+    result = settle_with(Prover(TACTICS, most_work=work), claim, Settings(certificates=Path())).result
+    assert result.verdict != OPPOSITE[entry.get("expect", "holds")], entry["name"]
     if result.verdict in OPPOSITE.values():
         replay(json.loads(json.dumps(result.certificate)))
     return result.verdict
@@ -37,11 +41,17 @@ def named(cases):
     return pytest.mark.parametrize("entry", cases, ids=[entry["name"] for entry in cases])
 
 
-@named(entries(CASES / "claims.toml") + entries(*sorted((CASES / "fresh").glob("*.toml")))[::FRESH_STRIDE])
+def test_enough_claims_are_decided_with_a_fixed_amount_of_work():
+    claims = entries(CASES / "claims.toml")
+    undecided = [entry["name"] for entry in claims if verdict_on(entry, WORK) not in OPPOSITE.values()]
+    assert len(claims) - len(undecided) >= FLOOR, undecided
+
+
+@named(entries(*sorted((CASES / "fresh").glob("*.toml")))[::FRESH_STRIDE])
 def test_no_verdict_is_wrong(entry):
-    verdict_on(entry, timeout=1.5)
+    verdict_on(entry, WORK)
 
 
 @named(entries(CASES / "traps.toml") + entries(CASES / "fresh" / "analysis.toml")[:54:3])
 def test_it_is_decided(entry):
-    assert verdict_on(entry, timeout=120) in OPPOSITE.values()
+    assert verdict_on(entry, AMPLE_WORK) in OPPOSITE.values()

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from ...numerics.certified.arb import INFINITY, ball, precision
 from ...numerics.certified.enclosure import enclose
@@ -17,9 +16,6 @@ from ..engines.toolkit.simple_numbers import rounded
 from ..records.result import Result
 from ..records.settings import Settings
 from .bracket import BITS, TINY, Bracket
-
-if TYPE_CHECKING:
-    pass
 
 MAX_DIGITS = 100
 _LONGEST = 24  # Characters in a coordinate that is printed exactly.
@@ -59,10 +55,11 @@ class Best:
 
     def _lines(self) -> Iterator[str]:
         at = ", ".join(f"{name} = {x}" for name, x in self.at.items())
-        path = f"along {at} as {self.parameter} -> oo" * bool(self.parameter)
+        path = f"along {at} as {self.parameter} -> oo" if self.parameter else ""
         if not self.exists:
             yield f"no value of {self.constant} makes {self.statement} true"
-            yield f"it fails {path or f'at {at}'}" * bool(at)
+            if at:
+                yield f"it fails {path or f'at {at}'}"
             return
         which = "least" if self.least else "greatest"
         yield f"the {which} {self.constant} in {self.statement} lies in [{', '.join(self.enclosure)}]"
@@ -74,7 +71,7 @@ class Best:
             yield f"the {self.digits} digits asked for were not certified"
 
     def __str__(self) -> str:
-        return "\n    ".join(filter(None, self._lines()))
+        return "\n    ".join(self._lines())
 
 
 def _no_value(bracket: Bracket) -> Result | None:

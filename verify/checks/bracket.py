@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from ...numerics.certified.arb import INFINITY, Ball, ball, precision
 from ...numerics.certified.enclosure import enclose
@@ -92,7 +93,9 @@ class Bracket:
         with precision(BITS):
             shrinks = self.way > 0 and not self._is_factor and enclose(value).lo > 0
         claim = self._claim_at(value / (1 + slack) if shrinks else value - self.way * slack)
-        where = {"path": place, "parameter": parameter, "bound": None} if parameter else {"point": place}
+        where: dict[str, Any] = (
+            {"path": place, "parameter": parameter, "bound": None} if parameter else {"point": place}
+        )
         prover = self._prover(_SEARCH)
         with suppress(OutOfTimeError):
             for link in range(len(claim.statement)):

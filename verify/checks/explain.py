@@ -122,7 +122,8 @@ def _is_routine(theorem: Theorem) -> bool:
     if isinstance(goal.target, Regular):
         return not any(node.op in BINDERS and OO in node.args for node in subterms(goal.target.term))
     is_small = isinstance(goal.target, Relation) and goal.target.gap.size <= _TRIVIAL_SIZE
-    return all(part.step.rule.method in ("", "algebra", "z3" * is_small) for part in theorem.walk())
+    plain = ("", "algebra", "z3") if is_small else ("", "algebra")
+    return all(part.step.rule.method in plain for part in theorem.walk())
 
 
 def _is_restatement(theorem: Theorem) -> bool:
@@ -149,12 +150,12 @@ def _lines(theorem: Theorem, parent: Goal | None, indent: str, told: set[Theorem
         new = [str(_readable(fact)) for fact in posed.given if parent and fact not in parent.given]
         shown = _readable(goal.target) if isinstance(goal.target, Relation) else goal.target
         heading = "" if special or (parent and goal.target == parent.target) else f"{shown}: "
-        sentence = f"{'If' if is_case else 'For'} {', '.join(new)}: " * bool(new) + heading + sentence
+        sentence = (f"{'If' if is_case else 'For'} {', '.join(new)}: " if new else "") + heading + sentence
         parent = goal
     if sentence:
         yield indent + sentence
     for premise in premises:
-        yield from _lines(premise, parent, indent + "  " * (len(premises) > 1 and bool(sentence)), told)
+        yield from _lines(premise, parent, indent + "  " if len(premises) > 1 and sentence else indent, told)
 
 
 def explanation_of(theorem: Theorem) -> tuple[str, ...]:

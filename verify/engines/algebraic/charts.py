@@ -199,9 +199,9 @@ def _linear(goal: Goal) -> Chain:
     values = {u: _combination(row, old) for u, (row, _) in zip(new, chosen, strict=True)}
     given = [Relation(u, op, ZERO) for u, (_, op) in zip(new, chosen, strict=True) if op]
     images = {name: top / bottom for name, top in zip(names, tops, strict=True)}
-    return _changed(
-        goal, images, values, *given, *[positive(bottom)] * (not context_for(tuple(given)).shows(positive(bottom)))
-    )
+    if not context_for(tuple(given)).shows(positive(bottom)):
+        given.append(positive(bottom))
+    return _changed(goal, images, values, *given)
 
 
 def _powers(goal: Goal) -> Chain:

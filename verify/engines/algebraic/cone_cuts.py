@@ -24,6 +24,8 @@ _ASCENTS = 5
 _RATIOS = ((1, 1), (2, 1), (1, 2), (4, 1), (1, 4), (16, 1), (1, 16))
 _PULL_INWARD = 0.1
 _LOPSIDED = 2  # The logarithm of a ratio beyond which an even cut is too slow.
+_ROUNDING, _RIDGE = 1e-9, 1e-3
+_STEEPEST_TILT = 30
 
 
 def present(poly: Poly) -> set[int]:
@@ -64,9 +66,10 @@ def edges_of(cone: Cone) -> list[Edge]:
     for k, (radicand, degree) in reversed(list(enumerate(cone.roots))):
         degrees = Terms(radicand).powers @ weights
         weights[k] = degrees[0] / degree
-        spreads += [np.ptp(degrees, axis=0)] * (k in present(cone.target.poly))
+        if k in present(cone.target.poly):
+            spreads.append(np.ptp(degrees, axis=0))
     spreads += (np.ptp(Terms(poly).powers @ weights, axis=0) for poly, _ in (cone.target, *cone.facts))
-    groups = weights[:, sum(spreads) < 1e-9]
+    groups = weights[:, sum(spreads) < _ROUNDING]
     return [(i, j) for i, j in combinations(used, 2) if (groups[i] == groups[j]).all()]
 
 
@@ -109,8 +112,8 @@ def _most_doubtful(terms: Terms, logs: Array, used: list[int]) -> Array:
         slope -= 2 * _PULL_INWARD * (point[used] - point[used].mean()) / len(used)
         centred = powers - weights @ powers
         step = np.zeros(len(point))
-        step[used] = np.linalg.solve(centred.T @ (centred * weights[:, None]) + 1e-3 * np.eye(len(used)), slope)
-        point = best(point + np.outer(_STEPS, step / max(1e-9, np.abs(step).max())))
+        step[used] = np.linalg.solve(centred.T @ (centred * weights[:, None]) + _RIDGE * np.eye(len(used)), slope)
+        point = best(point + np.outer(_STEPS, step / max(_ROUNDING, np.abs(step).max())))
     return point
 
 
@@ -124,7 +127,7 @@ def by_curvature(cone: Cone, edges: list[Edge], splits: dict[Cut, tuple[Cone, Co
     i, j = min(edges, key=lambda edge: mixed[edge])
     i, j = (i, j) if point[i] > point[j] else (j, i)
     tilt = point[i] - point[j]
-    return (i, j, int(math.exp(min(tilt, 30)) / 2), 1) if tilt > _LOPSIDED else (min(i, j), max(i, j), 1, 1)
+    return (i, j, int(math.exp(min(tilt, _STEEPEST_TILT)) / 2), 1) if tilt > _LOPSIDED else (min(i, j), max(i, j), 1, 1)
 
 
 def negative_share(cone: Cone) -> float:
@@ -144,7 +147,7 @@ def separating(wrong: Array, logs: Array, edges: list[Edge], turn: int) -> Cut:
     def failures(cut: Cut) -> float:
         i, j, p, q = cut
         tilt = logs[:, i] - logs[:, j] - math.log(p / q)
-        left = (wrong[:, side].sum(axis=1).min() for side in (tilt >= -1e-9, tilt <= 1e-9))
+        left = (wrong[:, side].sum(axis=1).min() for side in (tilt >= -_ROUNDING, tilt <= _ROUNDING))
         return sum(map(math.sqrt, left)) * (1 if p == q else _UNEVEN_PENALTY)
 
     return min(((*edge, *ratio) for ratio in _RATIOS for edge in edges), key=failures)

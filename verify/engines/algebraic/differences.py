@@ -23,6 +23,7 @@ _MAX_CUTS_WITH_ROOTS = 12
 _MAX_LOOKAHEAD_TERMS = 300
 _MAX_NORM_PRODUCTS = 2 * 10**7
 _ROUNDING = 1e-7  # A root halves the digits of a radicand that cancels.
+_TERM_DEGREES_PER_UNIT, _TERM_OVERHEAD = 20_000, 10
 
 
 def differences(goal: Goal) -> Pausable[Chain]:
@@ -31,7 +32,7 @@ def differences(goal: Goal) -> Pausable[Chain]:
 
 
 def _cost(poly: Poly, passes: float) -> int:
-    return 1 + int(passes * len(poly) * (10 + int(poly.total_degree())) / 20_000)
+    return 1 + int(passes * len(poly) * (_TERM_OVERHEAD + int(poly.total_degree())) / _TERM_DEGREES_PER_UNIT)
 
 
 def _each(cones: Sequence[Cone], prove: Callable[[Cone], Pausable[Moves]], *first: Move) -> Pausable[Moves]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ....numerics.certified.arb import fmpq, fmpq_mat
 from ....numerics.certified.array import Array
+from ..toolkit.prover import STEP_WORK
 from .race import Pausable
 
 Poly = Any  # An `fmpq_mpoly`.
@@ -19,6 +20,7 @@ _FEASIBLE = 2e-6
 _NULL_EIGENVALUE = 1e-5
 _FACE_TOLERANCE = 2e-3
 _GRIDS = (2, 12, 120, 5040, 10**6)
+_ENTRIES_PER_UNIT, _PRODUCTS_PER_UNIT, _ITERATIONS = 6, 10**6, 60
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Block:
 
 def cost(blocks: list[Block]) -> int:
     sizes = [len(block.pairs) for block in blocks]
-    return 5 + sum(sizes) // 6 + sum(size**3 for size in sizes) // 10**6
+    return STEP_WORK + sum(sizes) // _ENTRIES_PER_UNIT + sum(size**3 for size in sizes) // _PRODUCTS_PER_UNIT
 
 
 def decompose(target: Poly, blocks: list[Block], free: list[Poly]) -> Pausable[tuple[list[list[Square]], list[Any]]]:
@@ -90,7 +92,7 @@ def _most_definite(system: Array, blocks: list[Block]) -> tuple[float, Array]:
     matrix = sparse.csc_matrix(np.vstack([equations, bounds]))
     cones = [solver.PSDTriangleConeT(len(block.basis)) for block in blocks if block.basis]
     settings = solver.DefaultSettings()
-    settings.verbose, settings.max_iter, settings.max_threads = False, 60, 1
+    settings.verbose, settings.max_iter, settings.max_threads = False, _ITERATIONS, 1
     result = solver.DefaultSolver(
         sparse.csc_matrix((count, count)),
         -np.eye(1, count, count - 1)[0],

@@ -6,6 +6,7 @@ Each is an equality where all variables are 1, so this suits polynomials that va
 from collections.abc import Iterator
 from fractions import Fraction
 
+import numpy as np
 from gmpy2 import mpq
 
 from ....theory.terms.relation import Relation, below, nonnegative
@@ -17,17 +18,18 @@ from ...kernel.normal.signs import NONNEGATIVE
 from ...kernel.rules.algebra import combine
 from ...kernel.rules.logic import generalise
 from ..toolkit.open_factors import core_of
+from ..toolkit.prover import STEP_WORK
 from .race import Chain, Pausable
 from .recognition import fits_floats
 
 _MAX_PAIRS = 3000
 _MAX_DENOMINATOR = 1000
 _MAX_POWER = 60
+_PAIRS_PER_UNIT = 50
 
 
 def _shares(large: list[Form], small: list[Form]) -> list[list[Fraction]] | None:
     """How much of each large term goes to each small one, so that the small one is their geometric mean."""
-    import numpy as np
     from scipy.optimize import linprog
 
     bases = list(dict.fromkeys(base for term in large + small for base, _ in ordered(term.powers)))
@@ -73,7 +75,7 @@ def means_of_monomials(goal: Goal) -> Pausable[Chain]:
         context.base_signs(base) <= NONNEGATIVE for term in terms for base, _ in term.powers
     ):
         return None
-    yield 10 + len(large) * len(small) // 50
+    yield 2 * STEP_WORK + len(large) * len(small) // _PAIRS_PER_UNIT
     rows, monomials = _shares(large, small), [monic(term.powers) for term in large]
     groups = [[item for item in zip(row, monomials, strict=True) if item[0]] for row in rows or ()]
     merges = [merge for group in groups if group for merge in _merges(goal, group)]

@@ -26,6 +26,7 @@ _MAX_BASIS = 130  # Before it is pruned.
 _MAX_PRODUCTS = 70
 _MAX_COST = 2500
 _EXTRA_DEGREES = 3
+_PAIRS_PER_UNIT = 30
 
 
 class _Problem:
@@ -113,7 +114,7 @@ class _Problem:
             if (d := degree - int(h.total_degree())) >= 0
             for m in self._monomials(d)
         ]
-        yield sum(len(block.pairs) for block in blocks) // 30
+        yield sum(len(block.pairs) for block in blocks) // _PAIRS_PER_UNIT
         blocks = _pruned(blocks, [target, *(m * h for m, h, _ in free)])
         if cost(blocks) > _MAX_COST:
             return None
@@ -122,7 +123,7 @@ class _Problem:
         if found is None:
             return None
         parts = [
-            (mul(rational_term(c * unit), *[self._term(root) ** 2] * (root != 1)), facts)
+            (rational_term(c * unit) if root == 1 else mul(rational_term(c * unit), self._term(root) ** 2), facts)
             for (_, facts), squares in zip(products, found[0], strict=True)
             for c, root in squares
         ]

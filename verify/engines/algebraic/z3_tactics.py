@@ -16,7 +16,7 @@ from .certificate_tactics import has_raced, is_main_line, is_several_variable_al
 _MAX_ABSTRACTED_SIZE = 120
 _MAX_GLANCED_SIZE = 60
 _GLANCE_RESOURCES, _GLANCE_SECONDS = 30_000, 0.05
-# By effort. z3 gets through about 4,000 of its units in a millisecond.
+_RESOURCES_PER_UNIT = 4000  # What z3 gets through in a millisecond.
 _RESOURCES = (30_000, 200_000, 600_000, 1_500_000, 5_000_000)
 _MAIN_LINE_RESOURCES = (500_000, 2_000_000, 5_000_000, 15_000_000, 50_000_000)
 _LEAST_SECONDS, _SECONDS_PER_RESOURCE = 0.2, 4e-7
@@ -33,7 +33,7 @@ def _ask(goal: Goal, prover: Prover, resources: int, seconds: float) -> Theorem 
     tried.add((goal, resources))
     with patience(min(prover.seconds_left / 2, seconds)):
         theorem = prover.by(goal, real_arithmetic, resources=resources)
-    prover.spend(3 if theorem else 6 + min(resources, _RESOURCES[prover.effort]) // 4000)
+    prover.spend(3 if theorem else 6 + min(resources, _RESOURCES[prover.effort]) // _RESOURCES_PER_UNIT)
     return theorem
 
 

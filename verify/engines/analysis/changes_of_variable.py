@@ -17,13 +17,14 @@ from ..toolkit.case_splits import knowing_sign
 from ..toolkit.complexity import transcendentals
 from ..toolkit.kinks import open_kink
 from ..toolkit.open_factors import core_of, with_gap
-from ..toolkit.prover import Prover, instance
+from ..toolkit.prover import STEP_WORK, Prover, instance
 from ..toolkit.samples import is_plausible, points_of, values
 from ..toolkit.variable_bounds import linear_root
 from .monotone_elimination import by_concavity, by_monotonicity
 
 _TOLERANCE = 1e-9
 _MAX_DENOMINATOR = 12
+_STEEPEST, _LEAST_WEIGHT = 1e4, 1e-6
 
 
 def _symmetries(goal: Goal, term: Term, names: list[str], scaling: bool) -> Iterator[dict[str, Fraction]]:
@@ -31,13 +32,13 @@ def _symmetries(goal: Goal, term: Term, names: list[str], scaling: bool) -> Iter
     columns = [(sym(name) if scaling else 1) * derivative(term, name) / term for name in names]
     rows = np.array([[float(value) for value in values(column, points_of(goal))] for column in columns]).T
     rows = np.column_stack([rows, np.ones(len(rows))])
-    rows = rows[np.isfinite(rows).all(axis=1) & (np.abs(rows).max(axis=1) < 1e4)]
+    rows = rows[np.isfinite(rows).all(axis=1) & (np.abs(rows).max(axis=1) < _STEEPEST)]
     if len(rows) < 2 * len(names) + 2:
         return
     _, sizes, directions = np.linalg.svd(rows / np.abs(rows).max(axis=1, keepdims=True))
     null = directions[sizes < _TOLERANCE]
     for pivot in range(len(names)):
-        if len(null) and np.abs(null[:, pivot]).max() > 1e-6:
+        if len(null) and np.abs(null[:, pivot]).max() > _LEAST_WEIGHT:
             # Where there are several symmetries, take one that moves few variables.
             order = [pivot, *(i for i in range(len(names)) if i != pivot)][: len(null)]
             mix = np.linalg.lstsq(null[:, order].T, np.eye(len(order))[0], rcond=None)[0]
@@ -87,7 +88,7 @@ def by_symmetry(goal: Goal, prover: Prover) -> Theorem | None:
     if core is None or len(core.term.free) < 2 or goal.relation.op == "==" or open_kink(goal):
         return None
     context, names = context_of(goal), sorted(core.term.free)
-    prover.spend(5 * len(names))
+    prover.spend(STEP_WORK * len(names))
     for scaling in (True, False):
         found = list(_symmetries(goal, core.term, names, scaling))
         usable = [w for w in found if not scaling or context.signs(sym(next(iter(w)))) in (POSITIVE, NEGATIVE)]
@@ -132,7 +133,7 @@ def by_new_variable(goal: Goal, prover: Prover) -> Theorem | None:
         target = Relation(
             context_for(given).normal.simplified(substitute(core.term, {name: line[1]})), core.relation.op, ZERO
         )
-        prover.spend(5 + target.gap.size // 20)
+        prover.spend_on(target.gap)
         options.append((Goal(given, target, goal.integers), part))
     for general, part in sorted(options, key=lambda option: option[0].relation.gap.size)[: prover.effort]:
         step = instance(goal, general, {u.name: part})

@@ -10,7 +10,7 @@ from ...kernel.normal.context import context_of
 from ...kernel.rules.logic import cases
 from ...kernel.rules.regularity import defined_by_enclosure, open_conditions, outside_domain, regular, undefined_part
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover
+from ..toolkit.prover import Prover, first
 from ..toolkit.samples import is_plausible
 
 
@@ -50,4 +50,4 @@ def by_leaving_the_domain(goal: Goal, prover: Prover) -> Theorem | None:
     if term.op in BINDERS:
         return None
     choices = product(*(range(len(way)) for way in domain(term)))
-    return next(filter(None, (prover.by(goal, outside_domain, choices=choice) for choice in choices)), None)
+    return first(prover.by(goal, outside_domain, choices=choice) for choice in choices)

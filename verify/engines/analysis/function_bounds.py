@@ -19,7 +19,7 @@ from ..toolkit.case_splits import knowing_sign
 from ..toolkit.complexity import outer_atoms, transcendentals
 from ..toolkit.kinks import open_kink
 from ..toolkit.open_factors import Core, core_of, prove_core, restate
-from ..toolkit.prover import Prover, attempt, instance
+from ..toolkit.prover import STEP_WORK, Prover, attempt, instance
 from ..toolkit.samples import is_plausible, observed_signs, points_of
 from ..toolkit.variable_bounds import derivative_in
 
@@ -131,7 +131,7 @@ def _plans(goal: Goal, prover: Prover, core: Core) -> Iterator[dict[Term, Estima
         for level in range(min(levels, max(len(options[atom]) for atom in group))):
             plan = {atom: options[atom][min(level, len(options[atom]) - 1)] for atom in group}
             images = {atom: estimate.bound_on(atom) for atom, estimate in plan.items()}
-            prover.spend(2 + core.term.size // 20)
+            prover.spend_on(core.term)
             if is_plausible(goal.showing(Relation(replace(core.term, images), ">=", ZERO))):
                 yield plan
                 break
@@ -169,7 +169,7 @@ def by_estimates(goal: Goal, prover: Prover) -> Theorem | None:
     core = core_of(goal)
     if core is None or not goal.relation.is_inequality or open_kink(goal):
         return None
-    prover.spend(5 * len(transcendentals(core.term)))
+    prover.spend(STEP_WORK * len(transcendentals(core.term)))
     for _, plan in zip(range(1 + prover.effort), _plans(goal, prover, core), strict=False):
         steps = sorted(plan.items(), key=lambda item: -item[0].size)
         carry_out = partial(_carry_out, prover=prover, term=core.term, plan=steps)

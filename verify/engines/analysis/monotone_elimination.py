@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 from ....theory.terms.relation import Relation, nonnegative, positive
@@ -14,19 +15,18 @@ from ...kernel.theorem import Rule, Theorem
 from ..toolkit.case_splits import knowing_sign, split
 from ..toolkit.kinks import open_kink
 from ..toolkit.open_factors import core_of, prove_core, restate, with_gap
-from ..toolkit.prover import Continuation, Prover, attempt
+from ..toolkit.prover import Continuation, Prover, attempt, first
 from ..toolkit.samples import is_plausible, observed_signs, points_of, values
 from ..toolkit.segments import end_at, parameters, range_of, touching
 from .slopes import Slope, slopes
 
 _TRIES = (2, 3, 4, 6, 8)
 _MAX_SIZES = (150, 200, 300, 500, 800)
-_SIZE_PER_WORK = 25
 
 
 def _charged(found: list[Slope], prover: Prover) -> Iterator[Slope]:
     for slope in found:
-        prover.spend(1 + slope.function.size // _SIZE_PER_WORK)
+        prover.spend_on(slope.function)
         yield slope
 
 
@@ -110,10 +110,7 @@ def by_monotonicity(goal: Goal, prover: Prover) -> Theorem | None:
             elif theorem := _from_end(slope, prover, min(slope.signs)):
                 return theorem
     candidates.sort(key=lambda slope: slope.difficulty)
-    for slope in candidates[: _TRIES[prover.effort]]:
-        if theorem := _from_end(slope, prover, min(slope.signs)):
-            return theorem
-    return None
+    return first(_from_end(slope, prover, min(slope.signs)) for slope in candidates[: _TRIES[prover.effort]])
 
 
 def by_zero_derivative(goal: Goal, prover: Prover) -> Theorem | None:
@@ -121,11 +118,11 @@ def by_zero_derivative(goal: Goal, prover: Prover) -> Theorem | None:
     if goal.relation.op != "==":
         return None
     candidates = sorted(all_slopes(goal, prover), key=lambda slope: slope.difficulty)
-    for slope in candidates[: _TRIES[prover.effort]]:
-        for way in sorted((1, -1), key=lambda way: is_infinite(end_at(slope.segment, way)[0])):
-            if theorem := _from_end(slope, prover, way):
-                return theorem
-    return None
+    return first(
+        _from_end(slope, prover, way)
+        for slope in candidates[: _TRIES[prover.effort]]
+        for way in sorted((1, -1), key=lambda way: is_infinite(end_at(slope.segment, way)[0]))
+    )
 
 
 def _turns(slope: Slope, prover: Prover) -> Iterator[Slope]:
@@ -149,14 +146,13 @@ def by_concavity(goal: Goal, prover: Prover) -> Theorem | None:
     ]
     humps.sort(key=lambda slope: slope.difficulty)
     pairs = [(slope, turn) for slope in humps[: 1 + prover.effort] for turn in _turns(slope, prover)]
-    for slope, turn in sorted(pairs, key=lambda pair: pair[1].difficulty)[: _TRIES[prover.effort]]:
+    pairs.sort(key=lambda pair: pair[1].difficulty)
 
-        def move(restated: Goal, slope: Slope = slope, turn: Slope = turn) -> Theorem | None:
-            segment = replace(slope.segment, goal=restated)
-            for way in (1, -1):
-                segment = touching(segment, way, slope.function, prover)
-            return _apply(restated, prover, rises_then_falls, segment, slope=turn.function, weight=turn.weight)
+    def move(slope: Slope, turn: Slope, restated: Goal) -> Theorem | None:
+        segment = replace(slope.segment, goal=restated)
+        for way in (1, -1):
+            segment = touching(segment, way, slope.function, prover)
+        return _apply(restated, prover, rises_then_falls, segment, slope=turn.function, weight=turn.weight)
 
-        if theorem := along(slope, prover, move, lambda case: by_concavity(case, prover)):
-            return theorem
-    return None
+    retry = partial(by_concavity, prover=prover)
+    return first(along(pair[0], prover, partial(move, *pair), retry) for pair in pairs[: _TRIES[prover.effort]])

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
+from functools import partial
+from itertools import islice, takewhile
 
 from ....numerics.certified.arb import Ball, fraction
 from ....numerics.certified.derivative import derivative
@@ -17,7 +18,7 @@ from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import split
 from ..toolkit.kinks import open_kink
 from ..toolkit.open_factors import Core, core_of, restate
-from ..toolkit.prover import Prover
+from ..toolkit.prover import STEP_WORK, Prover
 from ..toolkit.roots import sign_changes
 from ..toolkit.samples import observed_signs, points_of, values
 from ..toolkit.segments import end_at, range_of
@@ -28,6 +29,8 @@ _PROBES = 4
 _MAX_VARIABLES = 6
 _MAX_ORDER = 16
 _MAX_ROOT_SIZE = 60
+_HALVINGS = 24
+_SHARE = 3 / 4  # Of the work, for one cut.
 
 
 def _is_inside(goal: Goal, name: str, point: Term) -> bool:
@@ -53,7 +56,7 @@ def _turning_points(goal: Goal, prover: Prover) -> Iterator[tuple[str, Term]]:
     turning = [slope for slope in all_slopes(goal, prover) if len(slope.signs) == 2]
     for slope in sorted(turning, key=lambda slope: slope.difficulty)[: 2 + 2 * prover.effort]:
         name, inside = slope.segment.variable, slope.segment.inside
-        prover.spend(5)
+        prover.spend()
         for root in sign_changes(slope.term, name, context_of(inside)):
             if root.size < _MAX_ROOT_SIZE and _is_inside(goal, name, root):
                 yield name, root
@@ -73,27 +76,21 @@ def by_points_of_equality(goal: Goal, prover: Prover) -> Theorem | None:
     core = core_of(goal)
     if core is None or prover.work <= 0 or open_kink(goal) or not observed_signs(core.term, points_of(goal)):
         return None
-    for name, point in islice(_equality_points(goal, core), 1 + prover.effort // 2):
-        with prover.sharing(3 / 4):
-            if theorem := split(goal, prover, below(sym(name), point)):
-                return theorem
-    return None
+    tests = (below(sym(name), point) for name, point in _equality_points(goal, core))
+    return prover.first_of(islice(tests, 1 + prover.effort // 2), partial(split, goal, prover), _SHARE)
 
 
 def by_special_points(goal: Goal, prover: Prover) -> Theorem | None:
     core = core_of(goal)
     if core is None or open_kink(goal):
         return None
-    tried: set[frozenset[Term]] = set()
-    for test in _tests(goal, prover, core):
-        if frozenset(test.sides) not in tried:
-            tried.add(frozenset(test.sides))
-            with prover.sharing(3 / 4):
-                if theorem := split(goal, prover, test):
-                    return theorem
-        if len(tried) >= prover.tries or prover.work <= 0:
-            break
-    return None
+    tests = takewhile(lambda _: prover.work > 0, _distinct(_tests(goal, prover, core)))
+    return prover.first_of(islice(tests, prover.tries), partial(split, goal, prover), _SHARE)
+
+
+def _distinct(tests: Iterator[Relation]) -> Iterator[Relation]:
+    seen: dict[frozenset[Term], Relation] = {}
+    return (test for test in tests if seen.setdefault(frozenset(test.sides), test) is test)
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:
@@ -138,11 +135,11 @@ def by_taylor_expansion(goal: Goal, prover: Prover) -> Theorem | None:
             parameters = {"variable": name, "centre": end, "order": order}
             return restate(piece, prover, core.relation, core.weight, lambda g: prover.by(g, taylor, **parameters))
 
-        prover.spend(10)
+        prover.spend(2 * STEP_WORK)
         if taylor_sign(core.term, name, centre, context.box, order):
             return expand(goal)
         start = fraction(centre.ball.mid())
-        for width in (Fraction(1, 2) ** k for k in range(24)):
+        for width in (Fraction(1, 2) ** k for k in range(_HALVINGS)):
             cut = simplest_between(start + way * width / 2, start + way * width)
             if taylor_sign(core.term, name, centre, {name: Interval.of(cut)}, order):
                 near = Relation(sym(name), "<=" if way == 1 else ">=", num(cut))
@@ -168,8 +165,8 @@ def _cuts_short_of(goal: Goal, prover: Prover, name: str, way: int) -> Iterator[
         stable = len(points)
         for term in (slope.term, derivative(slope.term, name)):
             signs = [(value > 0) - (value < 0) for value in values(term, points)]
-            first = next((sign for sign in signs if sign), 0)
-            stable = min(stable, next((i for i, sign in enumerate(signs) if sign == -first), stable))
+            leading = next((sign for sign in signs if sign), 0)
+            stable = min(stable, next((i for i, sign in enumerate(signs) if sign == -leading), stable))
         if stable >= 2 and len(points) > 2:
             a, b = (fraction(points[i][name].mid()) for i in (max(0, stable - 3), stable - 1))
             yield simplest_between(min(a, b), max(a, b))
@@ -183,8 +180,5 @@ def by_cutting_off_an_end(goal: Goal, prover: Prover) -> Theorem | None:
     name = segment.variable
     way = next((way for way in (-1, 1) if _is_hard(goal, core, name, end_at(segment, way)[0])), 0)
     cuts = list(dict.fromkeys(_cuts_short_of(goal, prover, name, way))) if way else []
-    for cut in cuts[: prover.tries]:
-        with prover.sharing(3 / 4):
-            if theorem := split(goal, prover, Relation(sym(name), "<=" if way == 1 else ">=", num(cut))):
-                return theorem
-    return None
+    tests = (Relation(sym(name), "<=" if way == 1 else ">=", num(cut)) for cut in cuts[: prover.tries])
+    return prover.first_of(tests, partial(split, goal, prover), _SHARE)

@@ -29,6 +29,14 @@ _FEW_CELLS = 24  # Taylor models cost as much for one cell as for this many.
 _DEPTHS = (45, 70, 170, 250, 250)  # By effort, how often one variable may be halved.
 _ARITHMETIC = frozenset({"add", "mul", "neg", "sym", "pow"})
 _BINDER_SIZE = 3000
+_MODERATE = 1e30  # Taylor models in floats take no cell that reaches beyond this.
+_TOUCHING, _PROBE_RADIUS, _NOISE_MARGIN = 1e-33, 1e-34, 20
+_FLOAT_PLACING = 2e-6  # Floats place a minimum to about half their digits.
+_LINEAR_URGENCY = 0.02  # Of a linear term, against a curved one.
+# Measured work: for a cell in Arb and for each operation there; then for a batch of Taylor models, and a cell of it.
+_ARB_CELL, _ARB_OPERATION = 0.15, 1 / 300
+_BATCH, _BATCH_OPERATION, _BATCH_FUNCTION = 0.5, 0.04, 0.7
+_CELL_VARIABLE, _CELL_PRODUCT, _CELL_FUNCTION = 0.008, 1e-5, 0.05
 
 Probe = tuple[Ball, ...]
 
@@ -82,12 +90,13 @@ class Subdivision:
 
     def _suits_models(self, cell: Cell) -> bool:
         """The first few cells go to Arb, which is quicker on an easy goal."""
-        moderate = all(side.lo > -1e30 and side.hi < 1e30 for side in cell.sides)
+        moderate = all(side.lo > -_MODERATE and side.hi < _MODERATE for side in cell.sides)
         return self._floats_suffice and moderate and len(self.moves) > 2 and not all(s.is_point for s in cell.sides)
 
     def _by_arb(self, cell: Cell, depths: tuple[int, ...]) -> str:
         boxes = self.boxes
-        self.work += 0.15 + (len(self._operations) + _BINDER_SIZE * self._slow) * (4 + len(depths)) / 300
+        size = _BINDER_SIZE if self._slow else len(self._operations)
+        self.work += _ARB_CELL + _ARB_OPERATION * size * (4 + len(depths))
         if boxes.settled_by_arb(cell):
             return BY_ARB
         self._look_at_centre(cell)
@@ -103,8 +112,10 @@ class Subdivision:
         cells, depths = [task.cell for task in batch], np.array([task.depths for task in batch]).T
         settled, model = self.boxes.settled_by_models(cells)
         size, functions = len(self._operations), sum(op not in _ARITHMETIC for op in self._operations)
-        each = 0.008 * len(depths) + size * len(model.basis.degrees) / 100_000 + 0.05 * functions
-        self.work += 0.5 + 0.04 * size + 0.7 * functions + len(cells) * each
+        each = (
+            _CELL_VARIABLE * len(depths) + _CELL_PRODUCT * size * len(model.basis.degrees) + _CELL_FUNCTION * functions
+        )
+        self.work += _BATCH + _BATCH_OPERATION * size + _BATCH_FUNCTION * functions + len(cells) * each
         if not settled.all():
             centres = np.where(settled, np.inf, np.nan_to_num(model.coefficients[0], nan=-1e300))
             self._look_at_centre(cells[int(np.argmin(abs(centres) if self.boxes.target.op == "!=" else centres))])
@@ -127,7 +138,7 @@ class Subdivision:
             self._passes(tuple(map(_simple_inside, centre, cell.sides, self.boxes.whole)))
             floats = {name: Noisy(np.float64(float(x))) for name, x in point.items()}
             noise = noisy_function(self._terms[0])(floats)[0].error if self._floats_suffice else 0
-            if self._floats_suffice and gap.is_finite() and not abs(gap) > 20 * float(noise):
+            if self._floats_suffice and gap.is_finite() and not abs(gap) > _NOISE_MARGIN * float(noise):
                 self._floats_suffice = False
                 # Arb's Taylor forms stop at every kink, so those must be split into cases first.
                 self.is_hopeless |= not {"abs", "min", "max"}.isdisjoint(self._operations)
@@ -138,12 +149,12 @@ class Subdivision:
         boxes, gap = self.boxes, arb.nan()
         if all(x.is_finite() for x in probe) and not self._slow:
             (gap,) = ball_program(boxes.target.gap)(dict(zip(boxes.names, probe, strict=True)))
-        if abs(gap) > 1e-33 and may_hold(boxes.target, gap):
+        if abs(gap) > _TOUCHING and may_hold(boxes.target, gap):
             return True
         tiny = Cell(tuple(map(_around, probe, boxes.root.sides, boxes.whole)))
         if any(side.lo > side.hi for side in tiny.sides) or boxes.settled_by_intervals(tiny):
             return True
-        if abs(gap) <= 1e-33:
+        if abs(gap) <= _TOUCHING:
             self.tie = probe
         else:
             self.is_hopeless = True
@@ -160,7 +171,7 @@ def _usual_points(root: Cell) -> Iterator[Probe]:
 def _around(x: Ball, side: Interval, whole: bool) -> Interval:
     if not x.is_finite():
         return Interval(_FAR, INFINITY) if x > 0 else Interval(-INFINITY, -_FAR)
-    radius = 0 if whole else 1e-34 * (1 + abs(x))
+    radius = 0 if whole else _PROBE_RADIUS * (1 + abs(x))
     return Interval.between(x - radius, x + radius).clamped(side.lo, side.hi)
 
 
@@ -176,8 +187,7 @@ def _simple_inside(x: Ball, side: Interval, whole: bool) -> Ball:
 
 
 def _likely_value(x: Ball) -> Ball:
-    """Floats place a minimum to about half their digits."""
-    form = closed_form(x, 2e-6, denominator=60)
+    form = closed_form(x, _FLOAT_PLACING, denominator=60)
     return ball_program(form)({})[0] if form else x
 
 
@@ -187,7 +197,7 @@ def _urgency(model: Model, depths: Array) -> Array:
     basis = model.basis
     sizes = np.nan_to_num(abs(model.padded(len(basis.degrees), depths.shape[1])), posinf=0)
     top = (basis.exponents * (basis.degrees == basis.order)) @ sizes
-    curved = (basis.exponents * np.where(basis.degrees > 1, 1, 0.02)) @ sizes
+    curved = (basis.exponents * np.where(basis.degrees > 1, 1, _LINEAR_URGENCY)) @ sizes
     remainder = np.clip(model.remainder, 1e-200, 1e200)
     # The remainder is put down to the highest terms, as far as their size can account for it.
     blamed = top * np.fmin(2, 3 * remainder / top.sum(axis=0))

@@ -16,6 +16,7 @@ from ..toolkit.simple_numbers import closed_form
 _HALVINGS = range(3, 16, 2)
 _PENALTIES = (2, 64)
 _TOUCHING = 1e-30
+_HESSIAN_NODES_PER_UNIT = 300
 
 
 def near_equality(goal: Goal, tie: dict[str, Ball], prover: Prover) -> tuple[Hole, Theorem] | None:
@@ -26,11 +27,12 @@ def near_equality(goal: Goal, tie: dict[str, Ball], prover: Prover) -> tuple[Hol
         return None
     if goal.relation.is_strict and not ball_program(gap)(tie)[0] > 0:
         return None
-    prover.spend(1 + gap.size * len(tie) ** 2 // 200)
+    work = 2 + gap.size * len(tie) ** 2 // _HESSIAN_NODES_PER_UNIT
+    prover.spend(work)
     centre = {name: tie[name] for name in point}
     penalty = next((term for term in _penalties(goal, centre) if is_convex(gap + term, centre)), None)
     for halvings in _HALVINGS if penalty else ():
-        prover.spend(3 + gap.size * len(tie) ** 2 // 400)
+        prover.spend(work)
         radius = Fraction(1, 2**halvings)
         hole = {name: (_shifted(value, -radius), _shifted(value, radius)) for name, value in exact.items()}
         if step := attempt(inside(goal, hole), above_tangent, point=point, penalty=penalty):

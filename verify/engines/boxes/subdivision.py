@@ -65,7 +65,7 @@ def _is_suitable(goal: Goal, prover: Prover) -> bool:
 
 def _finished_search(goal: Goal, prover: Prover, memory: _Memory, work_to_keep: int) -> Subdivision | None:
     if goal not in memory.searches:
-        prover.spend(1 + goal.relation.gap.size // 50)
+        prover.spend_on(goal.relation.gap)
         memory.searches[goal] = Subdivision(goal, _constraints(goal), ())
     while search := memory.searches[goal]:
         if search.advance(prover, prover.work - work_to_keep):

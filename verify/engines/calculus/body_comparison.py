@@ -9,17 +9,16 @@ from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
 from ...kernel.normal.signs import NEGATIVE, POSITIVE
 from ...kernel.rules.algebra import combine
-from ...kernel.rules.binders import compare_bodies, linearity, reverse_range
-from ...kernel.rules.logic import cases
+from ...kernel.rules.binders import compare_bodies, linearity
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
-from ..toolkit.integration.closed_forms import Move, is_reversed, plan, with_ends
+from ..toolkit.integration.closed_forms import Move, plan, with_ends
 from ..toolkit.integration.cruder_bodies import cruder_bodies
 from ..toolkit.open_factors import restate, with_gap
-from ..toolkit.prover import Prover
+from ..toolkit.prover import Prover, first
 from ..toolkit.samples import is_plausible
 from ..toolkit.variable_bounds import linear_in
-from .evaluation import order_test
+from .evaluation import orienting
 
 # A body to compare with, and the way to evaluate its sum or integral if that is known.
 Candidate = tuple[Term, Move | None]
@@ -81,10 +80,8 @@ def _bounded(goal: Goal, prover: Prover) -> Theorem | None:
     scope = Scope(goal, goal.relation.lhs)
     if theorem := prover.by(goal, compare_bodies):
         return theorem
-    for candidate in _candidates(scope, goal.relation.rhs) if goal.relation.rhs is not ZERO else ():
-        if prover.work > 0 and (theorem := _through(scope, candidate, prover)):
-            return theorem
-    return None
+    candidates = _candidates(scope, goal.relation.rhs) if goal.relation.rhs is not ZERO else ()
+    return first(_through(scope, candidate, prover) for candidate in candidates if prover.work > 0)
 
 
 def by_comparison(goal: Goal, prover: Prover) -> Theorem | None:
@@ -97,10 +94,8 @@ def by_comparison(goal: Goal, prover: Prover) -> Theorem | None:
         signs = line and context.signs(line[0])
         if not line or signs not in (POSITIVE, NEGATIVE) or not (part.free or has_binder(line[1])):
             continue
-        if test := order_test(goal, part):
-            return prover.by(goal, cases, test=test)
-        if part.op == "Integral" and is_reversed(Scope(goal, part)):
-            return prover.by(goal, reverse_range, part=part)
+        if step := orienting(goal, part):
+            return prover.finish(step)
         op = with_gap(relation, gap).op
         isolated = Relation(part, op if signs == POSITIVE else op.replace(">", "<"), context.normal.simplified(line[1]))
         weight = call("abs", line[0]) if relation.is_inequality else -line[0]

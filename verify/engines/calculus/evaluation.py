@@ -6,18 +6,16 @@ from ....theory.terms.relation import Relation, below, nonzero
 from ....theory.terms.term import Term, binders_in, has_binder, is_infinite, substitute, subterms
 from ...kernel.goal import Goal, Regular
 from ...kernel.normal.context import context_of
-from ...kernel.rules.binders import antiderivative, change_variable
+from ...kernel.rules.binders import antiderivative, change_variable, reverse_range
 from ...kernel.rules.logic import cases
 from ...kernel.scope import Scope
-from ...kernel.theorem import Theorem
+from ...kernel.theorem import Step, Theorem
 from ..toolkit.case_splits import is_settled
-from ..toolkit.integration.closed_forms import Plan, plan
+from ..toolkit.integration.closed_forms import Plan, is_reversed, plan
 from ..toolkit.kinks import kinks
-from ..toolkit.prover import OVERDRAFT, Prover
+from ..toolkit.prover import OVERDRAFT, Prover, attempt
 from ..toolkit.samples import observed_signs, points_of
 from ..toolkit.segments import by_elimination
-
-_STEP_WORK = 4
 
 
 def subject(goal: Goal) -> Term:
@@ -31,6 +29,13 @@ def order_test(goal: Goal, part: Term) -> Relation | None:
     test = below(part.args[2], part.args[3])
     is_open = not is_settled(goal, test) and len(observed_signs(test.gap, points_of(goal.showing(test)))) == 2
     return test if is_open else None
+
+
+def orienting(goal: Goal, part: Term) -> Step | None:
+    """A step towards an integral whose limits are in order, if one is needed."""
+    if test := order_test(goal, part):
+        return attempt(goal, cases, test=test)
+    return attempt(goal, reverse_range, part=part) if part.op == "Integral" and is_reversed(Scope(goal, part)) else None
 
 
 def _generic_conditions(goal: Goal, part: Term, found: Plan) -> Iterator[Relation]:
@@ -57,7 +62,7 @@ def by_evaluation(goal: Goal, prover: Prover) -> Theorem | None:
     if theorem := by_elimination(goal, prover):
         return theorem
     for part in binders_in(term):
-        prover.spend(_STEP_WORK)
+        prover.spend()
         if test := order_test(goal, part):
             if plan(goal.assuming(test), part):
                 return prover.by(goal, cases, test=test)

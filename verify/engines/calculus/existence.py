@@ -5,21 +5,20 @@ from contextlib import suppress
 from fractions import Fraction
 
 from ....theory.terms.relation import below, equal, positive
-from ....theory.terms.term import BINDERS, ONE, Term, call, has_binder, is_infinite, num, replace, subterms
+from ....theory.terms.term import BINDERS, ONE, ZERO, Term, call, has_binder, is_infinite, num, replace, subterms
 from ...kernel.goal import Goal, Regular, RejectedError
 from ...kernel.normal.context import context_of
 from ...kernel.rules import binder_regularity as rules
-from ...kernel.rules.binders import reverse_range
 from ...kernel.rules.logic import cases
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import is_settled
 from ..toolkit.integration.closed_forms import is_reversed
 from ..toolkit.integration.cruder_bodies import cruder_bodies
-from ..toolkit.prover import Prover
+from ..toolkit.prover import STEP_WORK, Prover, first
 from ..toolkit.roots import roots
 from ..toolkit.samples import is_plausible
-from .evaluation import by_evaluation, order_test, subject
+from .evaluation import by_evaluation, orienting, subject
 
 _POWERS = (num(2), num(Fraction(5, 4)), num(Fraction(101, 100)))
 _BITS = (0, 256, 1200, 2400, rules.MAX_BITS)  # By effort.
@@ -44,7 +43,7 @@ def _power_at(scope: Scope, end: Term, way: int, prover: Prover) -> tuple[Term |
             if not scope.is_integral or (context_of(scope.goal).normal.form(scope.at(end)) and prover.prove(closed)):
                 return (None,)
     for power in _powers(scope, end, way):
-        prover.spend(5)
+        prover.spend()
         with suppress(RejectedError):
             size = scope.limit(scope.tail(end, way) * scope.x**power)
             if not is_infinite(size) and is_plausible(scope.goal.showing(below(ONE, power, strict=True))):
@@ -70,10 +69,8 @@ def _by_domination(scope: Scope, prover: Prover) -> Theorem | None:
 
 def _by_convergence(scope: Scope, prover: Prover) -> Theorem | None:
     goal = scope.goal
-    if test := order_test(goal, scope.part):
-        return prover.by(goal, cases, test=test)
-    if scope.is_integral and is_reversed(scope):
-        return prover.by(goal, reverse_range, part=scope.part)
+    if step := orienting(goal, scope.part):
+        return prover.finish(step)
     lower = _power_at(scope, scope.lower, 1, prover)
     if upper := lower and _power_at(scope, scope.upper, -1, prover):
         return prover.by(goal, rules.convergent, powers=(*(lower or ()), *upper))
@@ -81,11 +78,8 @@ def _by_convergence(scope: Scope, prover: Prover) -> Theorem | None:
         return theorem
     # The growth of z^k is known once the sign of z is.
     bases = (node.args[0] for node in subterms(scope.body) if node.op == "pow" and scope.x.name in node.args[1].free)
-    for base in (base for base in bases if scope.x.name not in base.free):
-        for test in (positive(base), equal(base, num(0))):
-            if not is_settled(goal, test):
-                return prover.by(goal, cases, test=test)
-    return None
+    tests = (test for base in bases if scope.x.name not in base.free for test in (positive(base), equal(base, ZERO)))
+    return next((prover.by(goal, cases, test=test) for test in tests if not is_settled(goal, test)), None)
 
 
 def by_existence(goal: Goal, prover: Prover) -> Theorem | None:
@@ -114,12 +108,9 @@ def by_divergence(goal: Goal, prover: Prover) -> Theorem | None:
         return None
     context = context_of(scope.inside())
     poles = [node.args[1] for node in subterms(context.normal.simplified(scope.body)) if node.op == "div"]
-    for at in dict.fromkeys(root for pole in poles for root in roots(pole, scope.x.name, context)):
-        for way in (1, -1):
-            prover.spend(5)
-            if theorem := prover.by(goal, rules.pole, at=at, way=way):
-                return theorem
-    return None
+    places = dict.fromkeys(root for pole in poles for root in roots(pole, scope.x.name, context))
+    prover.spend(2 * STEP_WORK * len(places))
+    return first(prover.by(goal, rules.pole, at=at, way=way) for at in places for way in (1, -1))
 
 
 def by_precision(goal: Goal, prover: Prover) -> Theorem | None:

@@ -76,7 +76,7 @@ def by_functional_equations(goal: Goal, prover: Prover) -> Theorem | None:
     gap = plain_gap(goal)
     for node, name, values in _rewritings(gap, context, relation.op == "=="):
         if all(is_plausible(goal.showing(fact.substitute(values))) for fact in FACTS[name].claim.given):
-            prover.spend(5)
+            prover.spend()
             parameters = {"part": node, "instances": ((ONE, name, values),)}
             return restate(
                 goal, prover, with_gap(relation, gap), ONE, lambda g, own=parameters: prover.by(g, tabulated, **own)

@@ -10,7 +10,7 @@ from ....theory.terms.claim import Claim
 from ....theory.terms.term import num
 from ...kernel.goal import RejectedError
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover, Tactic
+from ..toolkit.prover import Prover, Tactic, first
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, Search, Survival
 from .demands import Estimate, Surveyor
 from .path_search import PathSearch
@@ -62,7 +62,7 @@ class ConstantSearch:
         return found if isinstance(found, Survival) else None
 
     def _path(self, estimates: list[Estimate]) -> Theorem | None:
-        return next(filter(None, (self.paths.search(e.landscape, e.peak) for e in estimates)), None)
+        return first(self.paths.search(e.landscape, e.peak) for e in estimates)
 
     def _point(self) -> Theorem | None:
         """A point where the statement is undefined or a constant is of no help. It samples the plausible values."""

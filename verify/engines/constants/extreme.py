@@ -107,7 +107,7 @@ def _limits(claim: Claim, need: Term, landscape: Landscape, peak: Peak, prover: 
     heights = {route: height for route in moving if (height := height_along(landscape, route, 2)) is not None}
     highest = sorted(heights, key=lambda route: -round(min(heights[route], peak.height), 3))[:_LIMITS]
     for route in (route for route in heights if route in highest):
-        prover.spend(5)
+        prover.spend()
         with suppress(RejectedError):
             path = tracer.path(landscape.axes, route)
             value = limit(substitute(need, path), tracer.t.name, tracer.context)

@@ -22,8 +22,13 @@ _BITS = (128, 640, 4096)
 _BINDER_BITS, _SPECIAL_BITS = (64,), (128, 320)
 _ACCURATE_BITS = 36
 _OPERATIONS_PER_UNIT = 300
-_OPERATIONS_PER_BINDER = 2000
+_OPERATIONS_PER_POINT, _OPERATIONS_PER_BINDER = 20, 2000
 _SMALLEST_STEP = 1e-4
+_BINDER_REACH, _SPECIAL_REACH = 9.0, 40.0  # The farthest levels at which Arb is still quick.
+_HIGHEST, _LEAST_GAIN = 1e300, 1e-12
+# The shares of random places that lie on their anchor, and on it or at a level within about this spread.
+_ON_ANCHOR, _NEAR_ANCHOR, _NEAR_SPREAD = 0.1, 0.6, 1.5
+_SLOW_THINNING, _SLOW_ACCURATE_BITS = 6, 10
 
 
 class Place(NamedTuple):
@@ -62,9 +67,10 @@ class Landscape:
         terms = (demand.need, demand.supply, *(fact.gap for fact in given))
         self.slow = has_binder(*terms)
         special = any(node.op in SLOW_FAR_OUT for node in all_subterms(*terms))
-        self.farthest = 9.0 if self.slow else 40.0 if special else math.inf
+        self.farthest = _BINDER_REACH if self.slow else _SPECIAL_REACH if special else math.inf
         self._bits = _BINDER_BITS if self.slow else _SPECIAL_BITS if special else _BITS
-        self._cost = (20 + sum(term.size for term in terms) + _OPERATIONS_PER_BINDER * self.slow) / _OPERATIONS_PER_UNIT
+        overhead = _OPERATIONS_PER_BINDER if self.slow else _OPERATIONS_PER_POINT
+        self._cost = (overhead + sum(term.size for term in terms)) / _OPERATIONS_PER_UNIT
         self._owed = 0.0
         self.seen: dict[Position, float | None] = {}
 
@@ -93,9 +99,9 @@ class Landscape:
         if (need > 0 and supply <= 0) or (need >= 0 and supply < 0):
             return math.inf
         ratio = need / supply
-        if not ratio.rel_accuracy_bits() > (10 if self.slow else _ACCURATE_BITS):
+        if not ratio.rel_accuracy_bits() > (_SLOW_ACCURATE_BITS if self.slow else _ACCURATE_BITS):
             raise _ImpreciseError
-        return max(-1e300, min(1e300, float(ratio.log()))) if supply > 0 else None
+        return max(-_HIGHEST, min(_HIGHEST, float(ratio.log()))) if supply > 0 else None
 
     def __call__(self, position: Position) -> float | None:
         """None outside the hypotheses, and where Arb cannot tell."""
@@ -121,8 +127,10 @@ class Landscape:
 
 def _random_place(axis: FramedAxis, rng: random.Random, reach: float) -> Place:
     frame, kind = rng.choice(axis.frames), rng.random()
-    level = -math.inf if kind < 0.1 else rng.gauss(0, 1.5) if kind < 0.6 else rng.uniform(-1, 1) * reach ** rng.random()
-    return Place(frame, -abs(level) if frame.is_short else abs(level) if axis.whole and kind >= 0.1 else level)
+    if kind < _ON_ANCHOR:
+        return Place(frame, -math.inf)
+    level = rng.gauss(0, _NEAR_SPREAD) if kind < _NEAR_ANCHOR else rng.uniform(-1, 1) * reach ** rng.random()
+    return Place(frame, -abs(level) if frame.is_short else abs(level) if axis.whole else level)
 
 
 def _neighbours(
@@ -152,7 +160,7 @@ def climb(landscape: Landscape, start: Peak, rng: random.Random, reach: float, t
         for position in _neighbours(landscape.axes, best.position, step, rng, reach):
             tries -= 1
             height = landscape(position)
-            if height is not None and height > best.height + 1e-12:
+            if height is not None and height > best.height + _LEAST_GAIN:
                 best, step = Peak(height, position), min(reach, step * 2)
                 break
         else:
@@ -163,7 +171,7 @@ def climb(landscape: Landscape, start: Peak, rng: random.Random, reach: float, t
 def explore(landscape: Landscape, rng: random.Random, reach: float, tries: int) -> Peak | None:
     """The highest point found with no level beyond `reach`, in about so many tries for each axis."""
     reach, count = min(reach, landscape.farthest), len(landscape.axes)
-    tries = max(1, tries * count // (6 if landscape.slow else 1))
+    tries = max(1, tries * count // (_SLOW_THINNING if landscape.slow else 1))
     for _ in range(1 + tries // 2):
         landscape(tuple(_random_place(axis, rng, reach) for axis in landscape.axes))
     near = [peak for peak in landscape.peaks() if peak.remoteness <= reach]

@@ -28,6 +28,8 @@ _FACTORS = ((0, "1"), (1, "2"), (1, "1/2"), (2, "10"), (2, "1/10"))
 _GROWTH = 0.01
 _STEADY = 0.65
 _TIDYING_CALLS = 6
+_TIDYING_MOVES, _CLOSED_FORM_WORK = 30, 50
+_SLOW_THINNING = 3  # With sums and integrals, that many times fewer routes are tried.
 
 
 class PathSearch:
@@ -38,7 +40,7 @@ class PathSearch:
 
     def search(self, landscape: Landscape, peak: Peak | None) -> Theorem | None:
         effort, options = self.prover.effort, [moves(axis, axis.name in self._held) for axis in landscape.axes]
-        listed, count = cheapest_first(options), _ROUTES[effort] // (6 if landscape.slow else 2)
+        listed, count = cheapest_first(options), _ROUTES[effort] // (2 * _SLOW_THINNING if landscape.slow else 2)
         likely = (
             islice(listed, count),
             self._power_laws(landscape),
@@ -47,7 +49,7 @@ class PathSearch:
         )
         sources = [(route for route in source if _is_promising(landscape, route, not effort)) for source in likely]
         # With sums and integrals, an expansion is cheaper than a trial point.
-        blind = islice(cheapest_first(options), 4 * len(options) * landscape.slow)
+        blind = islice(cheapest_first(options), 4 * len(options) if landscape.slow else 0)
         for source in (blind, *sources, self._unseen(landscape, options) if effort else ()):
             for route in islice(source, _KERNEL_CALLS[effort]):
                 if theorem := self._certified(landscape, route):
@@ -75,7 +77,8 @@ class PathSearch:
                 options = [move for _, move in moves(axis, axis.name in self._held)]
                 simpler = options[: options.index(route[i])] if route[i] in options else options
                 others = (
-                    (*route[:i], move, *route[i + 1 :]) for move in [*simpler[:30], (axis.frames[0], route[i][1])]
+                    (*route[:i], move, *route[i + 1 :])
+                    for move in [*simpler[:_TIDYING_MOVES], (axis.frames[0], route[i][1])]
                 )
                 for other in islice((other for other in others if _is_promising(landscape, other)), _TIDYING_CALLS):
                     if (found := self._certified(landscape, other)) and _length(found) < _length(theorem):
@@ -105,7 +108,7 @@ class PathSearch:
             path = self._tracer.path(landscape.axes, route)
             if (key := (link, tuple(path.values()))) not in self._tried:
                 self._tried.add(key)
-                self.prover.spend(5)
+                self.prover.spend()
                 if any(value.free for value in path.values()):
                     along = partial(
                         self.prover.by, goal, along_path, path=path, parameter=self._tracer.t.name, link=link
@@ -122,7 +125,7 @@ class PathSearch:
         """Of the gap, with its sums and integrals worked out."""
         relation, t = self.claim.statement[link].substitute(path), self._tracer.t
         given = (below(ONE, t), *positivity(self.claim), *(fact.substitute(path) for fact in self.claim.given))
-        self.prover.spend(50)
+        self.prover.spend(_CLOSED_FORM_WORK)
         plans = {part: plan(Goal(given, relation, t.free), part) for part in binders_in(relation.gap)}
         values = {part: found.value for part, found in plans.items() if found}
         return replace(relation.gap, values) if values else None

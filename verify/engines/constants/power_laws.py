@@ -31,6 +31,7 @@ _LARGE = [(3, 1), *((1, decade) for decade in (2, 3, 4, 5, 6, 8, 10, 12, 15, 20,
 _TAIL_STARTS = (1, 4, 64)
 _STEEPEST = (1, 2, 4, 8, 30)
 _FAR, _NEAR = 10**5, 10  # The logarithms of a point far out on a path, and of a constant factor.
+_LEAST_LOOSENESS = 5000  # A logarithm too.
 _BOUNDS = {
     "besselk": ("besselk of low order", "besselk of high order", "besselk below its pole", "besselk of order 0"),
     "besseli": ("besseli by the Wronskian",),
@@ -108,7 +109,7 @@ def sufficient_looseness(goal: Goal, looseness: Term, prover: Prover) -> Term | 
 
     def is_enough(rung: tuple[int, int]) -> bool:
         # A new solver each time: with symbolic exponents z3 is far weaker when it works incrementally.
-        prover.spend(5)
+        prover.spend()
         solver = _solver(query, _RESOURCES[prover.effort] // (1 if query.is_linear else _NONLINEAR_THRIFT))
         solver.add(z3.Real(name, solver.ctx) >= round(math.log(rung[0]) + rung[1] * math.log(10) - 1e-3, 4))
         return solver.check() == z3.unsat
@@ -141,10 +142,10 @@ def divergent_exponents(claim: Claim, demand: Demand, held: frozenset[str], prov
     solver = _solver(query, _RESOURCES[prover.effort])
     logs: dict[str, Any] = {name: z3.Real(log, solver.ctx) for name, log in names.items()}
     powers: dict[str, Any] = {name: z3.FreshInt("p", solver.ctx) for name in claim.variables}
-    solver.add(logs.pop(k.name) >= _FAR // 20, *(powers[name] == 0 for name in held))
+    solver.add(logs.pop(k.name) >= _LEAST_LOOSENESS, *(powers[name] == 0 for name in held))
     solver.add(*(within(log - _FAR * powers.get(name, 0), _NEAR) for name, log in logs.items()))
     for steepest in _STEEPEST:
-        prover.spend(5)
+        prover.spend()
         if solver.check(*(within(power, steepest) for power in powers.values())) == z3.sat:
             return {name: solver.model().eval(power, True).as_long() for name, power in powers.items()}
     return None

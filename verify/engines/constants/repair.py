@@ -19,6 +19,7 @@ _NUMBERS = 2
 _MAX_VARIABLES = 3
 _MAX_SIZE = 80
 _DIGITS = 4
+_MARGIN = 1e-9
 
 
 def _numbers(term: Term, unknown: Term) -> Iterator[tuple[Term, Term]]:
@@ -37,11 +38,8 @@ def _with_unknown(claim: Claim, unknown: Term) -> Iterator[tuple[Term, Claim]]:
     for link, relation in enumerate(claim.statement):
         for side in ("rhs", "lhs") if relation.is_inequality else ():
             for number, changed in _numbers(getattr(relation, side), unknown):
-                statement = (
-                    *claim.statement[:link],
-                    replace(relation, **{side: changed}),
-                    *claim.statement[link + 1 :],
-                )
+                general = replace(relation, **{side: changed})
+                statement = (*claim.statement[:link], general, *claim.statement[link + 1 :])
                 yield number, replace(claim, statement=statement, constants=(Constant(unknown.name),))
 
 
@@ -51,13 +49,12 @@ def _repair(claim: Claim, name: str, number: Term, prover: Prover) -> str | None
     if found is None or is_infinite(found.need) or not found.way * found.ball > 0:
         return None
     with precision(128):
-        near = rounded(
-            found.way * (found.ball + abs(found.ball) * 1e-9), _DIGITS, math.ceil if found.way > 0 else math.floor
-        )
+        safe = found.way * (found.ball + abs(found.ball) * _MARGIN)
+        near = rounded(safe, _DIGITS, math.ceil if found.way > 0 else math.floor)
     for value in filter(None, (found.closed_form, near)):
         prover.begin_round(0)
         if prove_claim(claim, prover, {name: value}):
-            about = f" (about {rounded(found.way * found.ball, _DIGITS)})" * (value.value is None)
+            about = f" (about {rounded(found.way * found.ball, _DIGITS)})" if value.value is None else ""
             return f"It holds with {value}{about} in place of {number}: {_restated(claim, name, value)}."
     return f"It seems to hold, unproved, with {near} in place of {number}: {_restated(claim, name, near)}."
 

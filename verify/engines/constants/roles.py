@@ -71,7 +71,7 @@ def _linear_demand(link: int, gap: Term, ways: Mapping[str, int]) -> Demand | No
 
 def _inequalities(claim: Claim) -> Iterator[tuple[int, Relation]]:
     for link, relation in enumerate(claim.statement):
-        for op in ("<=", ">=") if relation.op == "==" else (relation.op,) * relation.is_inequality:
+        for op in {"==": ("<=", ">="), "!=": ()}.get(relation.op, (relation.op,)):
             yield link, Relation(relation.lhs, op, relation.rhs)
 
 

@@ -54,7 +54,7 @@ _PACES = [
     *(Pace(exps=-1), Pace(logs=1), Pace(logs=-1), Pace(1, logs=1), Pace(3), Pace(-3), *_STILL[4:]),
 ]
 _DENOMINATORS = (1, 2, 3, 4, 5, 6, 8, 12)
-_LOG_T = 7.0
+_LOG_T, _LEAST_LOG_T, _HIGHEST_STILL_LEVEL = 7.0, 2.2, 30
 
 
 def moves(axis: FramedAxis, held: bool = False) -> list[tuple[int, Move]]:
@@ -111,9 +111,9 @@ def towards(peak: Peak, precise: bool = False) -> Iterator[Route]:
         ]
         options = []
         for (frame, level), power in zip(peak.position, powers, strict=True):
-            size = Fraction(math.exp(min(level, 30))).limit_denominator(10**6)
+            size = Fraction(math.exp(min(level, _HIGHEST_STILL_LEVEL))).limit_denominator(10**6)
             still = Pace(factor=size) if precise else min(_STILL, key=lambda pace: abs(pace.factor - size))
-            slow = [still, Pace(logs=1 if level > 0 else -1)][: 1 + (2 < abs(level) < math.inf)]
+            slow = [still, Pace(logs=1 if level > 0 else -1)] if 2 < abs(level) < math.inf else [still]
             options.append([(frame, pace) for pace in ([Pace(power // math.gcd(*powers))] if power else slow)])
         yield from islice(product(*options), 4)
 
@@ -121,7 +121,7 @@ def towards(peak: Peak, precise: bool = False) -> Iterator[Route]:
 def height_along(landscape: Landscape, route: Route, stretch: float) -> float | None:
     """The height at a point of the route: moderately far out for `stretch` 1, and twice as far for 2."""
     steepest = max((pace.level(2) - pace.level(1) for _, pace in route if pace.factor), key=abs, default=0)
-    log_t = min(_LOG_T, max(2.2, landscape.farthest / 2 / max(1, abs(steepest))))
+    log_t = min(_LOG_T, max(_LEAST_LOG_T, landscape.farthest / 2 / max(1, abs(steepest))))
     return landscape(tuple(Place(frame, pace.level(stretch * log_t)) for frame, pace in route))
 
 

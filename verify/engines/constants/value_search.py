@@ -29,11 +29,13 @@ _DOUBTFUL_GROWTH = 0.3
 _HIGHEST = 10**6
 _SHAPE_EXCESS = 7.0
 _SHAPE_TRIALS = 12
+_LOWEST, _ROUNDING, _LEVEL = -50.0, 1e-7, 1e-9  # Heights, which are logarithms.
+_MOST_WORK = 6000  # For one guess.
 
 
 def round_up(height: float, slack: int = 1) -> Term:
     """A whole number of one significant digit that is at least `slack*exp(height)`, give or take rounding."""
-    return rounded(max(arb(1), slack * arb(max(height, -50.0) - 1e-7).exp()), 1, math.ceil)
+    return rounded(max(arb(1), slack * arb(max(height, _LOWEST) - _ROUNDING).exp()), 1, math.ceil)
 
 
 def _groups(demands: Sequence[Demand]) -> list[list[Demand]]:
@@ -141,10 +143,10 @@ class ValueSearch:
             growth, height = max(e.growth for e in estimates), max(e.height for e in estimates)
             level = (
                 all(e.seems_bounded for e in estimates)
-                or (shape is not ONE and height < 1e-9)
+                or (shape is not ONE and height < _LEVEL)
                 or (doubtful and not shared and growth < _DOUBTFUL_GROWTH)
             )
-            if level and height < (_HIGHEST if names else 1e-9):
+            if level and height < (_HIGHEST if names else _LEVEL):
                 yield shape, height
             peaks = ((demand, e.peak) for demand, e in zip(group, estimates, strict=True) if e.peak)
             hard += ((demand, peak.position, max(0.0, min(_SHAPE_EXCESS, peak.height - 1))) for demand, peak in peaks)
@@ -163,7 +165,7 @@ class ValueSearch:
 
     def _proves(self, group: list[Demand], values: Values) -> bool:
         self.prover.begin_round(self.prover.effort)
-        self.prover.work = min(self.prover.work, 6000)
+        self.prover.work = min(self.prover.work, _MOST_WORK)
         return all(map(self.prover.prove, self._goals(group, values)))
 
     def _proves_with_slack(self, group: list[Demand], values: Values) -> bool:

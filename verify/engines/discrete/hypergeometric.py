@@ -129,7 +129,7 @@ def gosper(ratio: Term, wanted: Term, spare: bool, x: Term, context: Context) ->
     if not all(polynomials):
         return None
     top, bottom, unit, right = (polynomial or [] for polynomial in polynomials)
-    degree = _degree(top, bottom, max(len(right), len(unit) * spare), context)
+    degree = _degree(top, bottom, max(len(right), len(unit) if spare else 0), context)
     if degree > _MAX_DEGREE:
         return None
     images = (simplified(a * (x + 1) ** j - b * x**j) for j in range(degree + 1))

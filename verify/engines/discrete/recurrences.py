@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from ....theory.terms.relation import equal, nonnegative
+from ....theory.terms.relation import Relation, equal, nonnegative
 from ....theory.terms.term import ONE, OO, ZERO, Term, binders_in, has_binder, subterms, sym
 from ...kernel.goal import Goal, RejectedError
 from ...kernel.normal.context import context_of
@@ -25,6 +25,7 @@ from .sum_bounds import slope_in
 from .thresholds import threshold
 
 _STEP_WORK = 8
+_SHARE = 2 / 3
 
 
 def _recurrence(goal: Goal, before: Term, after: Term, n: Term, way: int) -> Move | None:
@@ -112,7 +113,7 @@ def _plans(goal: Goal, prover: Prover, name: str, way: int, helps: Callable[[Goa
     for weight in dict.fromkeys(_weights(step.showing(goal.target), after, parts, n, way)):
         gain = context_of(step).normal.simplified(after - weight * goal.relation.gap)
         rest = step.showing(nonnegative(gain) if goal.relation.is_inequality else equal(gain, ZERO))
-        prover.spend(1 + gain.size // 20)
+        prover.spend_on(gain)
         if has_binder(weight) or set(binders_in(gain)) & set(parts[:1]) or not helps(rest):
             continue
         if not goal.relation.is_inequality or is_plausible(step.showing(nonnegative(weight))):
@@ -141,8 +142,8 @@ def inductions(goal: Goal, prover: Prover, names: list[str], helps: Callable[[Go
             plans += _plans(goal, prover, name, way, helps)
     plans.sort(key=lambda plan: complexity(plan.gain))
     promising = ((plan, later) for plan in plans if (later := threshold(plan.gain)) is not None)
-    for plan, later in islice(promising, prover.tries):
-        with prover.sharing(2 / 3):
-            if theorem := assuming(goal, prover, later, lambda case, plan=plan: _induct(case, prover, plan)):
-                return theorem
-    return None
+
+    def prove(option: tuple[_Plan, tuple[Relation, ...]]) -> Theorem | None:
+        return assuming(goal, prover, option[1], lambda case: _induct(case, prover, option[0]))
+
+    return prover.first_of(islice(promising, prover.tries), prove, _SHARE)

@@ -20,7 +20,7 @@ from ...kernel.rules.symbolic_sums import ends_of, short_range, sum_of_logarithm
 from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import by_case, split
-from ..toolkit.prover import OVERDRAFT, Prover, attempt
+from ..toolkit.prover import OVERDRAFT, Prover, attempt, first
 from ..toolkit.segments import end_at, parameters, range_of, touching
 from . import classical_sums, sum_bounds
 from .antidifferences import discrete_primitive
@@ -29,7 +29,9 @@ from .floors import period_in
 from .recurrences import inductions
 from .thresholds import SMALL_CASES
 
+_BY_RATIOS = (sum_bounds.geometric, sum_bounds.alternating)
 _SHORT, _LONG = 6, SMALL_CASES + 12
+_EXACT_SHARE, _ESTIMATE_SHARE = 0.7, 0.5
 
 
 def _parts(goal: Goal, symbolic: bool) -> list[Term]:
@@ -51,14 +53,6 @@ def _by_length(goal: Goal, prover: Prover, part: Term, most: int) -> Theorem | N
     return by_case(goal, prover, full, lambda case: prover.by(case, short_range, part=part, count=count))
 
 
-def _first_to_work(goal: Goal, prover: Prover, found: Iterable[Trial], share: float = 0.5) -> Theorem | None:
-    for trial in islice(found, prover.tries):
-        with prover.sharing(share):
-            if theorem := trial.prove(goal, prover):
-                return theorem
-    return None
-
-
 def _guarded(*sources: Iterable[Move]) -> Iterator[Move]:
     for source in sources:
         with suppress(RejectedError, NoDerivativeError):
@@ -66,7 +60,8 @@ def _guarded(*sources: Iterable[Move]) -> Iterator[Move]:
 
 
 def _exactly(goal: Goal, prover: Prover, moves: Iterable[Move]) -> Theorem | None:
-    return _first_to_work(goal, prover, islice(trials(goal, prover, _guarded(moves)), 1), share=0.7)
+    found = islice(trials(goal, prover, _guarded(moves)), 1)
+    return prover.first_of(found, lambda trial: trial.prove(goal, prover), _EXACT_SHARE)
 
 
 def _simplest_first(goal: Goal, prover: Prover, *sources: Iterable[Move]) -> Theorem | None:
@@ -75,7 +70,8 @@ def _simplest_first(goal: Goal, prover: Prover, *sources: Iterable[Move]) -> The
         found.append(trial)
         if trial.cost <= 1 or len(found) > 2 * prover.tries:
             break
-    return _first_to_work(goal, prover, sorted(found, key=lambda trial: trial.cost))
+    found.sort(key=lambda trial: trial.cost)
+    return prover.first_of(found[: prover.tries], lambda trial: trial.prove(goal, prover), _ESTIMATE_SHARE)
 
 
 def _unsure_base(scope: Scope) -> Relation | None:
@@ -131,13 +127,7 @@ def _bounding(goal: Goal, prover: Prover, sums: list[Scope]) -> Iterator[Theorem
         if op := sum_bounds.needed_bound(goal, scope.part):
             yield _simplest_first(goal, prover, classical_sums.taylor_polynomials(scope))
             yield _by_differentiating(goal, prover, scope)
-            usual = (
-                sum_bounds.integrals,
-                classical_sums.chernoff,
-                sum_bounds.signs,
-                sum_bounds.alternating,
-                sum_bounds.geometric,
-            )
+            usual = (sum_bounds.integrals, classical_sums.chernoff, sum_bounds.signs, *_BY_RATIOS[::-1])
             yield _simplest_first(goal, prover, *(way(scope, op) for way in usual), sum_bounds.completed(scope))
 
 
@@ -147,7 +137,7 @@ def _bounding_sharply(goal: Goal, prover: Prover, sums: list[Scope]) -> Iterator
             heads = (1,) if scope.lower.free else sum_bounds.HEADS
             others = sum_bounds.against_the_bound(scope, op), sum_bounds.majorants(scope, op)
             yield _simplest_first(goal, prover, *others, sum_bounds.integrals(scope, op, (0, 1), (2, 4)))
-            tails = (way(scope, op, head) for head in heads for way in (sum_bounds.geometric, sum_bounds.alternating))
+            tails = (way(scope, op, head) for head in heads for way in _BY_RATIOS)
             yield _simplest_first(goal, prover, *tails, sum_bounds.integrals(scope, op, heads, (1, -1, 2, 4, 6)))
 
 
@@ -158,7 +148,7 @@ def _attempts(goal: Goal, prover: Prover, parts: list[Term]) -> Iterator[Theorem
     if sizes and sum_bounds.needed_bound(goal, sizes[-1]) == "<=":
         yield _on_both_sides(goal, prover, sizes[-1])
         return
-    if test := next(filter(None, map(_unsure_base, sums)), None):
+    if test := first(map(_unsure_base, sums)):
         yield split(goal, prover, test)
         return
     yield from (_exactly(goal, prover, sum_bounds.closed_forms(scope)) for scope in sums)

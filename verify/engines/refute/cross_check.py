@@ -9,6 +9,7 @@ from ....theory.terms.term import has_binder, subterms
 
 # mpmath works with integers as long as its arguments' exponents.
 _MPMATH_RANGE = arb(2) ** 20_000
+_TOLERANCE, _RADII = 1e-30, 1000  # Relative to the sizes of the parts, and to the radius of the enclosure.
 
 
 def mpmath_disagrees(relation: Relation, bits: int) -> bool:
@@ -25,6 +26,6 @@ def mpmath_disagrees(relation: Relation, bits: int) -> bool:
             if value is not None:
                 sign, mantissa, exponent, _ = value._mpf_
                 distance = abs(arb((int(-mantissa if sign else mantissa), int(exponent))) - parts[-1])
-                if distance > 1e-30 * sum(map(abs, parts)) + 1000 * parts[-1].rad():
+                if distance > _TOLERANCE * sum(map(abs, parts)) + _RADII * parts[-1].rad():
                     return True
     return False

@@ -13,6 +13,7 @@ from ..toolkit.tally import Tally
 _MAX_LURES = 5
 _MAX_SUSPECTS = 4
 ROWS_PER_LINK = 3
+_SAME_SIGN, _OTHER_SIGN = 0.999, 1000  # See `Tally.margin`.
 
 
 def _lures(statement: tuple[Relation, ...]) -> list[Term]:
@@ -50,7 +51,7 @@ class Survey:
             rows += [high + zero, high / sides, high / terms]
             lows.append(low + zero)
             highs.append(high + zero)
-            margins.append(np.where(high / sides < 0.999, high / sides, 1000 + np.log(high)))
+            margins.append(np.where(high / sides < _SAME_SIGN, high / sides, _OTHER_SIGN + np.log(high)))
         inside = self.region.shortfall(batch) == 0
         self._note(batch, inside, np.array(lows), np.array(highs), np.array(margins))
         return np.array(rows + [values[lure].value + zero for lure in self._lures])

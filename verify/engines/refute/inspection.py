@@ -18,6 +18,8 @@ _PRIORITY: tuple[Status, ...] = ("violated", "undefined", "unknown", "tie", "hol
 _TIE_WIDTH = 1e-7
 _EVALUATIONS_PER_BINDER = 600
 _OPERATIONS_PER_UNIT = 400
+_EVALUATIONS_PER_TERM, _MOST_TERMS, _EVALUATIONS_PER_DERIVATIVE = 5, 10_000, 20
+_COST_GROWTH, _POINT_WORK = 1.5, 0.1  # The power of the precision by which cost grows, and the least cost.
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,13 @@ class Finding:
 
 def _cost(term: Term, point: Mapping[str, Ball], bits: int) -> float:
     """Roughly, in the prover's units of work."""
-    operations = term.size * (1 + (bits / 512) ** 1.5)
+    operations = term.size * (1 + (bits / 512) ** _COST_GROWTH)
     for node in binders_in(term) if has_binder(term) else ():
-        count = _EVALUATIONS_PER_BINDER * (bits / 64) ** 1.5
+        count = _EVALUATIONS_PER_BINDER * (bits / 64) ** _COST_GROWTH
         if node.op in ("Sum", "Product") and node.free <= point.keys():
-            first, last = ball_program(*node.args[2:])(point)
-            count = 5 * min(abs(float(last - first)) + 1, 10_000) if (last - first).is_finite() else count
-        operations += node.args[0].size * (count if node.op != "Derivative" else 20)
+            length = ball_program(node.args[3] - node.args[2])(point)[0]
+            count = _EVALUATIONS_PER_TERM * min(abs(float(length)) + 1, _MOST_TERMS) if length.is_finite() else count
+        operations += node.args[0].size * (count if node.op != "Derivative" else _EVALUATIONS_PER_DERIVATIVE)
     return operations / _OPERATIONS_PER_UNIT
 
 
@@ -69,7 +71,7 @@ class Inspector:
 
     def _charge(self, point: Mapping[str, Ball], bits: int) -> None:
         before = self.work
-        self.work += 0.1 + sum(_cost(r.gap, point, bits) for r in (*self.statement, *self.region.given))
+        self.work += _POINT_WORK + sum(_cost(r.gap, point, bits) for r in (*self.statement, *self.region.given))
         self._spend(int(self.work) - int(before))
 
 

@@ -1,7 +1,7 @@
 """The search for a counterexample to one claim, in rounds of rising effort."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import islice, product
 from operator import add
@@ -14,7 +14,7 @@ from ....numerics.certified.interval_special import SPECIAL
 from ....numerics.search.noisy import noisy_function
 from ....theory.terms.claim import Claim
 from ....theory.terms.relation import FALSE
-from ....theory.terms.term import Term, all_subterms, has_binder
+from ....theory.terms.term import Term, has_binder, subterms
 from ...kernel.goal import Fails, Goal
 from ...kernel.normal.context import context_for
 from ...kernel.rules.claims import counterexample, undefined_at
@@ -25,37 +25,20 @@ from ..toolkit.points.descent import WORST, descend, penalised
 from ..toolkit.points.newton import coarsened, identified, movable, polish, touches_zero
 from ..toolkit.points.random_draws import FLOAT_DECADES, awkwardness, sample
 from ..toolkit.points.region import Batch, Choice, Region, balls_of, resolved
-from ..toolkit.prover import Prover
-from ..toolkit.samples import SLOW_FAR_OUT
+from ..toolkit.prover import Prover, first
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, Survival
 from ..toolkit.tally import Tally
 from .cross_check import mpmath_disagrees
 from .float_scores import ROWS_PER_LINK, Survey
 from .inspection import Finding, Inspector
+from .schedule import ROUNDS, round_for
 from .shrink import shrink
 from .special_points import far_points, ways_to_be_undefined
 
-
-@dataclass(frozen=True)
-class _Round:
-    points: int
-    generations: int
-    walkers: int
-    arb_work: int  # For each kind of point that needs Arb.
-    bits: int
-    guesses: int  # How many points the kernel is asked about although Arb shows no violation.
-
-
-_ROUNDS = (
-    _Round(1000, 12, 12, 5, 512, 2),
-    _Round(4_000, 50, 24, 30, 2048, 3),
-    _Round(20_000, 120, 48, 100, 2048, 6),
-    _Round(40_000, 200, 64, 150, 8192, 8),
-)
 _SCIPY_FUNCTIONS = frozenset({*SPECIAL, "erf", "erfc"})
-_BINDER_BITS, _SERIES_BITS = (64, 64, 128, 256), (64, 256, 1280, 2048)
-_ORDINARY_SIZE = 200
-_SIMPLIFYING_GENERATIONS = 12
+_SIMPLIFYING_WALKERS, _SIMPLIFYING_GENERATIONS = 6, 12
+_RECENT_BATCHES, _MOST_UNCLEAR, _CHOICE_WORK = 20, 4000, 0.05
+_MODERATE, _SHORT, _ROUNDING = (1e-4, 1e3), 12, 1e-40
 _MAX_FEATURES, _MAX_POLISHED, _MAX_UNCERTIFIED, _RETRIED = 12, 32, 5, 2
 _RULES = {
     "violated": [counterexample, undefined_at],
@@ -80,21 +63,19 @@ class Refuter:
         self.tally = Tally()
         self.uncertified: list[Finding] = []  # Apparent counterexamples that the kernel has not accepted.
         self._has_ended = False
-        gaps = [relation.gap for relation in self.statement + self.given]
-        self._operations = {node.op for node in all_subterms(*gaps)}
-        self._slow = has_binder(*gaps)
-        self._thinning = max(1, sum(gap.size for gap in gaps) // _ORDINARY_SIZE) * (12 if self._slow else 1)
+        self._gaps = [relation.gap for relation in self.statement + self.given]
+        self._slow = has_binder(*self._gaps)
 
     def round(self, effort: int) -> Theorem | None:
         """Once its own rounds have ended, it only asks the kernel again about what it saw."""
-        own = [effort] if effort < CLOSING_EFFORT else [] if self._has_ended else range(CLOSING_EFFORT, len(_ROUNDS))
+        own = [effort] if effort < CLOSING_EFFORT else [] if self._has_ended else range(CLOSING_EFFORT, len(ROUNDS))
         self._prover.begin_round(effort)
         self.uncertified = self.uncertified[:_RETRIED]
-        if theorem := next(filter(None, map(self._certified, self.uncertified)), None):
+        if theorem := first(map(self._certified, self.uncertified)):
             return theorem
         for number in own:
             self._begin(number)
-            if theorem := next(filter(None, map(self._judged, self._findings())), None):
+            if theorem := first(map(self._judged, self._findings())):
                 return theorem
         self._has_ended = effort >= CLOSING_EFFORT
         return None
@@ -112,22 +93,15 @@ class Refuter:
     def examine_suspects(self) -> Theorem | None:
         """After a round, try the points that the prover suspects. Variables that they leave out get some value."""
         points, self._prover.suspects = self._prover.suspects, []
-        return next(filter(None, (self._judged(self._at(point)) for point in points)), None)
+        return first(self._judged(self._at(point)) for point in points)
 
     def _begin(self, effort: int) -> None:
-        prover, self._round = self._prover, _ROUNDS[effort]
-        prover.begin_round(effort)
-        marked = features(*(relation.gap for relation in self.statement))[:_MAX_FEATURES] if effort else []
+        self._prover.begin_round(effort)
         names = frozenset(self.claim.variables)
-        self._region = Region(self.given, self.claim.integers, names, marked, max(0, prover.effort - 1))
-        self._inspect = Inspector(self._region, self.statement, prover.spend)
-        self._bits = self._round.bits
-        if self._slow:  # With nothing to vary, all of the round can go into precision.
-            series = not names and "Integral" not in self._operations
-            self._bits = (_SERIES_BITS if series else _BINDER_BITS)[prover.effort]
-        self._decades = (
-            1.5 + prover.effort / 2 if self._slow else 4 if self._operations & SLOW_FAR_OUT else FLOAT_DECADES
-        )
+        marked = features(*(relation.gap for relation in self.statement))[:_MAX_FEATURES] if effort else []
+        self._round = round_for(effort, self._gaps, bool(names))
+        self._region = Region(self.given, self.claim.integers, names, marked, max(0, effort - 1))
+        self._inspect = Inspector(self._region, self.statement, self._prover.spend)
         self._guesses = self._round.guesses
         self._seen: set[tuple[Term, ...]] = set()
 
@@ -138,7 +112,7 @@ class Refuter:
             point = next(admissible_points(rest, self.claim.integers, missing), {}) | point
         if not point.keys() >= set(self._region.names):
             return Finding(point, "outside")
-        return self._inspect({name: point[name] for name in self._region.names}, self._bits)
+        return self._inspect({name: point[name] for name in self._region.names}, self._round.bits)
 
     def _findings(self) -> Iterator[Finding]:
         region, effort = self._region, self._prover.effort
@@ -149,8 +123,8 @@ class Refuter:
             names = frozenset(region.names)
             yield from map(self._at, islice(admissible_points(self.given, self.claim.integers, names), 2))
         survey = Survey(region, self.statement, self.tally)
-        batch = sample(region, max(60, self._round.points // self._thinning), self._rng, self._decades)
-        if effort == 0 and (self._slow or self._operations & _SCIPY_FUNCTIONS):
+        batch = sample(region, self._round.points, self._rng, self._round.decades)
+        if effort == 0 and (self._slow or any(node.op in _SCIPY_FUNCTIONS for node in subterms(*self._gaps))):
             survey.unclear.append(batch)  # Arb is done with a few points before SciPy has loaded.
             yield from self._closer_look(survey)
             return
@@ -160,10 +134,9 @@ class Refuter:
         yield from self._closer_look(survey)
         if 0 < effort < 3:
             yield from self._gaps_in_the_domain(batch)
-        walkers = max(8, self._round.walkers // self._thinning)
-        generations = descend(region, survey, batch, self._rng, walkers, self._decades)
+        generations = descend(region, survey, batch, self._rng, self._round.walkers, self._round.decades)
         leaders = batch
-        for generation, _ in islice(generations, 1 + self._round.generations // (1 + 2 * self._slow)):
+        for generation, _ in islice(generations, 1 + self._round.generations):
             leaders = generation
             self._prover.spend(1)
             yield from self._suspects(survey)
@@ -173,26 +146,26 @@ class Refuter:
         ends = list(region.choices(leaders.finite))
         if not self._slow:
             yield from self._inspected(self._polished(survey, leaders))
-        farthest = np.inf if self._decades == FLOAT_DECADES else self._decades + 2
-        yield from self._inspected(far_points(region, ends, self._rng, farthest), 100 * self._round.arb_work)
+        farthest = np.inf if self._round.decades == FLOAT_DECADES else self._round.decades + 2
+        yield from self._inspected(far_points(region, ends, self._rng, farthest))
 
     def _screened(self) -> Batch:
         from .screen import screened  # It imports torch.
 
         kept = []
-        for batch in screened(self._region, self.statement, self._rng, self._decades, self._screen_on):
+        for batch in screened(self._region, self.statement, self._rng, self._round.decades, self._screen_on):
             self._prover.spend(0)
             kept.append(batch)
         return reduce(add, kept)
 
-    def _inspected(self, choices: Iterable[Choice], most: int | None = None) -> Iterator[Finding]:
+    def _inspected(self, choices: Iterable[Choice]) -> Iterator[Finding]:
         """As many as the round can afford."""
-        limit = self._inspect.work + self._round.arb_work * (1 + 3 * self._slow)
-        for choice in islice(choices, most):
+        limit = self._inspect.work + self._round.arb_work
+        for choice in choices:
             if (key := tuple(choice.values())) not in self._seen:
                 self._seen.add(key)
-                yield self._inspect(choice, self._bits)
-            self._inspect.work += 0.05
+                yield self._inspect(choice, self._round.bits)
+            self._inspect.work += _CHOICE_WORK
             if self._inspect.work > limit:
                 return
 
@@ -202,7 +175,9 @@ class Refuter:
         found = reduce(add, survey.suspects)
         if len(found.x) > 1 and not self._slow and awkwardness(found).min() > len(found.x):
             # Variables that must move together cannot be shrunk one at a time.
-            generations = descend(self._region, survey.simplicity, found, self._rng, 6, self._decades)
+            generations = descend(
+                self._region, survey.simplicity, found, self._rng, _SIMPLIFYING_WALKERS, self._round.decades
+            )
             found += next(islice(generations, _SIMPLIFYING_GENERATIONS, None))[0]
         survey.suspects.clear()
         yield from self._inspected(self._region.choices(found[np.argsort(awkwardness(found), kind="stable")]))
@@ -210,20 +185,20 @@ class Refuter:
     def _closer_look(self, survey: Survey) -> Iterator[Finding]:
         """Arb on the points where floats could not tell: the simplest ones, in turn with ones taken at random."""
         yield from self._suspects(survey)
-        batch = reduce(add, survey.unclear[:1] + survey.unclear[1:][-20:])
+        batch = reduce(add, survey.unclear[:1] + survey.unclear[1:][-_RECENT_BATCHES:])
         batch, survey.unclear = batch.finite, []
         simplest = np.argsort(awkwardness(batch), kind="stable")
         order = np.column_stack([simplest, self._rng.permutation(len(batch))]).ravel()
-        yield from self._inspected(self._region.choices(batch[order[:4000]]))
+        yield from self._inspected(self._region.choices(batch[order[:_MOST_UNCLEAR]]))
 
     def _gaps_in_the_domain(self, batch: Batch) -> Iterator[Finding]:
         context, names = context_for(self.given, self.claim.integers), frozenset(self._region.names)
-        with self._prover.within(self._round.arb_work):
+        with self._prover.within(self._round.kernel_work // 2):
             assumed = Goal(self.given, FALSE, self.claim.integers)
             doubted = [(i, r) for i, r in enumerate(self.statement) if not self._prover.prove(assumed.defined(r.gap))]
         ways = {way: link for link, relation in doubted for way in ways_to_be_undefined(relation, context)}
         for way, link in islice(ways.items(), 4 * self._prover.effort):
-            self._prover.spend(5)
+            self._prover.spend()
             outside = admissible_points((*self.given, way), self.claim.integers, names, self._prover.effort - 1)
             points = list(islice(outside, 2))
             self._guesses += len(points)
@@ -270,11 +245,11 @@ class Refuter:
             self._guesses += 1
             yield exact
         if at_zero and touches_zero(self._region, term, choice, names):
-            self.uncertified.append(replace(at_zero, choice=coarsened(choice, names, digits=12)))
+            self.uncertified.append(replace(at_zero, choice=coarsened(choice, names, digits=_SHORT)))
 
     def _judged(self, finding: Finding) -> Theorem | None:
         if finding.is_failure:
-            with precision(self._bits if self._slow else 4 * finding.bits):  # It may only have seemed admissible.
+            with precision(self._round.bits if self._slow else 4 * finding.bits):  # It may only have seemed admissible.
                 if len(self.uncertified) >= _MAX_UNCERTIFIED or not self._region.admits(balls_of(finding.choice)):
                     return None
             self.uncertified.append(finding)  # First, as time may run out.
@@ -306,7 +281,7 @@ class Refuter:
         if finding.status == "violated" and mpmath_disagrees(relation, finding.bits):
             return None
         for rule in _RULES[finding.status]:
-            self._prover.work = self._round.arb_work * (2 if point else 10)
+            self._prover.work = self._round.kernel_work * (1 if point else 5)
             if theorem := self._prover.by(Fails(self.claim), rule, point=point, link=finding.link):
                 return theorem
         return None
@@ -324,10 +299,10 @@ def _is_moderate(choice: Choice) -> bool:
     """Far out, and at long decimals, Arb's doubts mean only that it ran out of precision."""
     with precision(64):
         values = balls_of(choice).values()
-        short = all(term.value is None or len(str(term)) < 12 for term in choice.values())
-        return short and all(_may_be_zero(x) or 1e-4 < abs(x) < 1e3 for x in values)
+        short = all(term.value is None or len(str(term)) < _SHORT for term in choice.values())
+        return short and all(_may_be_zero(x) or _MODERATE[0] < abs(x) < _MODERATE[1] for x in values)
 
 
 def _may_be_zero(x: Ball) -> bool:
     """Up to rounding. A number that underflows has a far smaller ball, and one that overflows has no finite one."""
-    return x.is_zero() or (x.contains(0) and 1e-40 < x.rad() < 1e-4)
+    return x.is_zero() or (x.contains(0) and _ROUNDING < x.rad() < _MODERATE[0])

@@ -14,6 +14,8 @@ from ..toolkit.simple_numbers import scientific
 _EXPONENTS = (1, 2, 3, 5, 8, 12, 17, 25, 35, 50, 80, 130, 200, 400, 700, 1000, 2000, 10**4, 10**5, 10**6, 10**9)
 _EXPONENTS += (10**15, 10**30, 10**100)
 _POLES = {"gamma": 0, "polygamma": 0, "factorial": 1}
+_MOVING_SHARE, _SHARING_SHARE = 0.4, 0.7  # Of the variables: those that move, and that take the common exponent.
+_CLOSEST = 1000  # In powers of ten: how near a bound or a mark a point may go.
 
 
 def ways_to_be_undefined(relation: Relation, context: Context) -> Iterator[Relation]:
@@ -39,13 +41,13 @@ def far_points(region: Region, near: list[Choice], rng: np.random.Generator, dec
     while free and near:
         choice, shared = dict(near[rng.integers(len(near))]), exponents[rng.integers(len(exponents))]
         chosen = rng.integers(len(free))
-        for axis in (axis for i, axis in enumerate(free) if i == chosen or rng.random() < 0.4):
-            exponent = shared if rng.random() < 0.7 else exponents[rng.integers(len(exponents))]
+        for axis in (axis for i, axis in enumerate(free) if i == chosen or rng.random() < _MOVING_SHARE):
+            exponent = shared if rng.random() < _SHARING_SHARE else exponents[rng.integers(len(exponents))]
             ways = {bound.way for bound in axis.bounds}
             options = [(ZERO, way, exponent) for way in (1, -1) if -way not in ways] * 2
             if axis.whole:
                 options = options or [(choice[axis.name], 0, 0)]
-            elif exponent <= 1000:
+            elif exponent <= _CLOSEST:
                 options += [(bound.value, bound.way, -exponent) for bound in axis.bounds]
                 options += [(mark, way, -exponent) for mark in axis.marks[:2] for way in (1, -1)]
             options += [] if axis.whole else [(ZERO, way, -exponent) for way in (1, -1)]

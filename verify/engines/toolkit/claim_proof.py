@@ -16,6 +16,5 @@ def prove_claim(claim: Claim, prover: Prover, constants: dict[str, Term] | None 
     for point, crossing in witnesses(given, claim.integers):
         met = solvable(given, claim.integers, point, crossing) if crossing else admissible(given, claim.integers, point)
         if all(map(prover.prove, met)):
-            beside = {"crossing": crossing} if crossing else {}
-            return prover.by(Holds(claim), holds, point=point, constants=constants, **beside)
+            return prover.by(Holds(claim), holds, point=point, constants=constants, crossing=crossing)
     return None

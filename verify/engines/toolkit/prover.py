@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -25,12 +25,13 @@ WORK = (150, 800, 3_000, 12_000, 10**9)
 _TRIES = (1, 2, 3, 4, 6)
 MAX_EFFORT = len(DEPTHS) - 1
 OVERDRAFT = 600  # Steps that are cheap and certain to end may go on for this long after the round's work is spent.
-_GOAL_WORK, _LEAST_SHARE = 5, 30
+STEP_WORK, _LEAST_SHARE = 5, 30
+_NODES_PER_UNIT, _MOST_NODES = 20, 1000
 # The share of the work that a subgoal gets, by how many times as complex as its parent it is, at most.
 _SHARES = ((0.9, 0.8), (1.2, 0.5), (1.8, 0.2), (3, 0.08), (math.inf, 0.02))
 
 Continuation = Callable[[Goal], Theorem | None]
-Memory = TypeVar("Memory")
+T = TypeVar("T")
 
 
 class OutOfTimeError(Exception):
@@ -72,7 +73,7 @@ class Prover:
         other._limits = self._limits
         return other
 
-    def memory(self, kind: type[Memory]) -> Memory:
+    def memory(self, kind: type[T]) -> T:
         """What a tactic keeps from goal to goal: this prover's one instance of the class."""
         return self._memories.setdefault(kind, kind())
 
@@ -84,12 +85,16 @@ class Prover:
     def begin_round(self, effort: int) -> None:
         self.effort, self.depth, self.work, self.level = effort, DEPTHS[effort], WORK[effort], 0
 
-    def spend(self, work: int) -> None:
+    def spend(self, work: int = STEP_WORK) -> None:
         """Tactics call this in their loops. Past the prover's limits it ends the whole search."""
         self.work -= work
         self._limits.work -= work
         if self._limits.work < 0 or time.monotonic() > self._limits.deadline:
             raise OutOfTimeError
+
+    def spend_on(self, term: Term) -> None:
+        """For rewriting a term, or taking its derivative."""
+        self.spend(1 + term.size // _NODES_PER_UNIT)
 
     @property
     def seconds_left(self) -> float:
@@ -105,9 +110,13 @@ class Prover:
         finally:
             self.work += held_back
 
-    def sharing(self, share: float) -> AbstractContextManager[None]:
-        """For one of several alternatives: a share of the work that is left, but enough for a first step."""
-        return self.within(max(_LEAST_SHARE, int(self.work * share)))
+    def first_of(self, options: Iterable[T], prove: Callable[[T], Theorem | None], share: float) -> Theorem | None:
+        """Each option gets a share of the work that is left, but enough for a first step."""
+        for option in options:
+            with self.within(max(_LEAST_SHARE, int(self.work * share))):
+                if theorem := prove(option):
+                    return theorem
+        return None
 
     @contextmanager
     def afresh(self) -> Iterator[None]:
@@ -144,7 +153,7 @@ class Prover:
                 return theorem
             if not is_plausible(goal):
                 return None
-            self.spend(_GOAL_WORK + min(goal.target.gap.size, 1000) // 10)
+            self.spend(STEP_WORK + 2 * min(goal.target.gap.size, _MOST_NODES) // _NODES_PER_UNIT)
             return self._by_progress(goal)
         return self._by_tactics(goal)
 
@@ -206,6 +215,11 @@ class Prover:
             premises.append(premise)
         self._proved[step.goal] = Theorem(step, tuple(premises))
         return self._proved[step.goal]
+
+
+def first(attempts: Iterable[T | None]) -> T | None:
+    """The first that succeeds. Those after it are not made."""
+    return next(filter(None, attempts), None)
 
 
 def attempt(goal: Statement, rule: Rule, /, **parameters: Any) -> Step | None:

@@ -14,6 +14,8 @@ from .prover import Prover
 from .samples import observed_signs, points_of
 from .variable_bounds import Bound, bounds_on
 
+_CONTINUITY_WORK = 10
+
 
 @dataclass(frozen=True)
 class Range:
@@ -69,7 +71,7 @@ def touching(segment: Segment, way: int, gap: Term, prover: Prover) -> Segment:
         return segment
     touched = replace(segment, **{"lower" if way == 1 else "upper": (end, "touching")})
     closure = touched.outside.assuming(*touched.bounds("closed", "touching"))
-    with prover.within(10):
+    with prover.within(_CONTINUITY_WORK):
         return touched if prover.prove(closure.showing(Regular(gap, "continuous", segment.variable))) else segment
 
 

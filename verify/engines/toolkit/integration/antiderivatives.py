@@ -16,7 +16,7 @@ from ..coefficients import Shape, coefficients, natural, separated, shape_of, sl
 from .partial_fractions import is_rational, partial_fractions
 
 _MAX_STEPS = 150
-_MAX_SIZE = 400
+_MAX_SIZE, _MAX_POWER = 400, 12
 _MAX_SUBSTITUTIONS = 2
 _WAVES = ("sin", "cos")
 _SIMPLER_WHEN_DIFFERENTIATED = ("log", "atan", "asin", "erfc")
@@ -115,7 +115,7 @@ class _Integrator:
             return -call("asin", rise / call("sqrt", discriminant)) / call("sqrt", -a)
         if 2 * p == -1:
             return call("log", call("abs", rise + 2 * call("sqrt", a) * call("sqrt", q))) / call("sqrt", a)
-        other = self._pure_quadratic(q, p + 1 if p < 0 else p - 1, a, b, discriminant) if abs(p) < 12 else None
+        other = self._pure_quadratic(q, p + 1 if p < 0 else p - 1, a, b, discriminant) if abs(p) < _MAX_POWER else None
         if p > 0:
             return other and (rise * q**p - p * discriminant * other) / (2 * a * (2 * p + 1))
         lower = other and 2 * a * (2 * p + 3) * other if 2 * p != -3 else ZERO
@@ -175,7 +175,7 @@ class _Integrator:
         for node in nodes:
             inner = node.args[0] if node.args else x
             rate = slope(inner, x, context) if node.op in ("exp", "log", "sqrt", "pow") else None
-            known = (positive(y),) * (node.op != "log" or context.signs(node) == POSITIVE)
+            known = (positive(y),) if node.op != "log" or context.signs(node) == POSITIVE else ()
             exponent = Fraction(1, 2) if node.op == "sqrt" else node.args[1].value if node.op == "pow" else None
             if rate and node.op in ("exp", "log"):
                 old = call("log" if node.op == "exp" else "exp", y)
@@ -188,7 +188,7 @@ class _Integrator:
             elif node.op not in ("sym", "mul", "div", "neg") and node is not f:
                 line = slope(node, x, context)
                 images = {x: (y - substitute(node, {x.name: 0})) / line} if line else {node: y}
-                yield y, node, images, (positive(y),) * (context.signs(node) == POSITIVE)
+                yield y, node, images, (positive(y),) if context.signs(node) == POSITIVE else ()
         if context.signs(x) == POSITIVE and any(x in shape_of(node, x, context).powers for node in nodes):
             yield y, 1 / x, {x: 1 / y}, (positive(y),)
 

@@ -88,7 +88,7 @@ def _past_kinks(scope: Scope) -> list[Move] | None:
         seen = observed_signs(test, points_of(inside))
         smooth = replace(body, {node: branches[seen == {-1}]})
         if context.normal.simplified(smooth) is not body:  # The normal form puts roots round absolute values.
-            return [(rules.linearity, {"parts": ((ONE, smooth),)})] * (len(seen) < 2)
+            return [(rules.linearity, {"parts": ((ONE, smooth),)})] if len(seen) < 2 else []
     return None
 
 

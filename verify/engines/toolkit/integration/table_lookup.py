@@ -49,7 +49,7 @@ def guesses(body: Term, x: Term, context: Context) -> dict[str, list[Term]]:
         own = shape_of(monomial, x, context)
         found["q"] += [own.powers[x]] if x in own.powers else []
         found["w"] += [own.rates[x], own.rates[x] / 2] if x in own.rates else []
-        found.get(role, []).extend([own.constant, 1 / own.constant][: 1 + (role == "c")])
+        found.get(role, []).extend([own.constant, 1 / own.constant] if role == "c" else [own.constant])
     found["q"] += [ONE, num(2)]
     found["w"] += [ZERO]
     return {role: list(dict.fromkeys(map(normal.simplified, values))) for role, values in found.items()}

@@ -18,7 +18,8 @@ from .random_draws import FLOAT_DECADES, awkwardness, sample
 from .region import Axis, Choice, Region, balls_of, region_of, resolved
 
 _FAVOURITES = (1, 2, 0, 0.5, 3, -1, 10)
-_GUESSES, _SAMPLES, _GENERATIONS, _WALKERS, _KEPT = 40, 2000, 60, 12, 8
+_GUESSES, _WALKERS, _KEPT = 40, 12, 8
+_SEARCH, _SLOW_SEARCH = (FLOAT_DECADES, 2000, 60), (2, 200, 10)  # Powers of ten, points and generations.
 _CROSSING_STARTS, _HALVINGS = 4, 30
 _BITS = 512
 
@@ -85,7 +86,7 @@ def _searched(region: Region) -> list[dict[str, Term]]:
     if not region.axes:
         return []
     rng, slow = np.random.default_rng(0), has_binder(*(fact.gap for fact in region.given))
-    decades, count, length = (2, _SAMPLES // 10, _GENERATIONS // 6) if slow else (FLOAT_DECADES, _SAMPLES, _GENERATIONS)
+    decades, count, length = _SLOW_SEARCH if slow else _SEARCH
     batch = sample(region, count, rng, decades)
     if not (region.shortfall(batch) == 0).any():
         batch = next(islice(descend(region, awkwardness, batch, rng, _WALKERS, decades), length - 1, None))[0]

@@ -15,6 +15,7 @@ _NUDGE, _DROP = 1e-12, 1e-40
 _DIFFERENCE_STEP = arb(2) ** -150
 # Longer steps suit a minimum of fourth or sixth order; backward ones a Hessian that is not positive.
 _STRIDES = (1, 3, 5, 0.5, 0.1, 0.01, -1, -0.1)
+_NODES_PER_UNIT = 1000
 
 
 def movable(region: Region, choice: Choice) -> list[str]:
@@ -57,7 +58,7 @@ def polish(region: Region, term: Term, choice: Choice, names: list[str], spend: 
         x = [balls_of(choice)[name].mid() for name in names]
         value = value_at(x)
         for _ in range(_MAX_STEPS if names else 0):
-            spend(1 + len(names) ** 2 * term.size // 1000)
+            spend(1 + len(names) ** 2 * term.size // _NODES_PER_UNIT)
             step = _newton_step(value_at, x, value)
             trials = [[(z + t * d).mid() for z, d in zip(x, step, strict=True)] for t in _STRIDES] if step else []
             if not (lower := [(found, trial) for trial in trials if (found := value_at(trial, inside=True)) < value]):

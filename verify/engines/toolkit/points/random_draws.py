@@ -11,6 +11,8 @@ FLOAT_DECADES = 300
 _SPREADS = np.array([0.5, 1, 1, 2, 2, 4, 8, 16, 50, FLOAT_DECADES])
 UNIFORM, SCALED, NEAR_END, AT_END, SIMPLE, AT_MARK, NEAR_MARK = range(7)
 _STYLES = np.array([UNIFORM] * 5 + [SCALED] * 3 + [NEAR_END] * 3 + [AT_END, SIMPLE, SIMPLE, AT_MARK, NEAR_MARK])
+_LOYALTIES, _NEGATED_SHARE = np.array([0, 0.7, 1]), 0.3
+_UGLY, _FRACTIONAL, _NEGATIVE = 3, 0.5, 0.2  # Awkwardness, in powers of ten of size.
 
 
 def pick(rng: np.random.Generator, options: Array, count: int) -> Array:
@@ -36,7 +38,7 @@ def draw(rng: np.random.Generator, style: Array, spread: Array, lo: Array, hi: A
     reach = np.where(bounded, width * np.minimum(size, 1 / size), size * np.where(turn < 0.5, 1, 1 + abs(end)))
     plain = np.where(bounded, lo + u * width, end + inward * (1 + abs(end)) * 3 * u * spread)
     simple, mark = pick(rng, _SIMPLE, count), any_mark(rng, marks, count)
-    simple = np.where((turn < 0.3) & (-simple >= lo) | (simple > hi), -simple, simple)
+    simple = np.where((turn < _NEGATED_SHARE) & (-simple >= lo) | (simple > hi), -simple, simple)
     simple = np.where((lo <= simple) & (simple <= hi), simple, np.floor(end) + inward * abs(simple))
     near_mark = mark + sign * np.minimum(size, 1 / size) * np.where(mark == 0, 1, abs(mark))
     x = np.choose(style, [plain, inward * size, end + inward * reach, end, simple, mark, near_mark])
@@ -53,7 +55,7 @@ def sample(region: Region, count: int, rng: np.random.Generator, decades: float)
     spread = np.minimum(pick(rng, _SPREADS, count), decades)
     # Many points use one style throughout, or corners and small lattices would be rare in several dimensions.
     shared = pick(rng, np.array([UNIFORM, UNIFORM, SCALED, AT_END, SIMPLE, SIMPLE, AT_MARK]), count)
-    loyalty = pick(rng, np.array([0, 0.7, 1]), count)
+    loyalty = pick(rng, _LOYALTIES, count)
 
     def choose(_: int, lo: Array, hi: Array, marks: list[Array]) -> Array:
         style = np.where(rng.random(count) < loyalty, shared, pick(rng, _STYLES, count))
@@ -68,4 +70,4 @@ def awkwardness(batch: Batch) -> Array:
     x = batch.x
     simple = (x * 12 == np.rint(x * 12)) | (x == batch.lo) | (x == batch.hi)
     decades = np.where(x == 0, 0, abs(np.log10(abs(x))))
-    return (decades + 3 * ~simple + 0.5 * (x != np.rint(x)) + 0.2 * (x < 0)).sum(axis=0)
+    return (decades + _UGLY * ~simple + _FRACTIONAL * (x != np.rint(x)) + _NEGATIVE * (x < 0)).sum(axis=0)
