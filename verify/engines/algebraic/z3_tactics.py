@@ -4,7 +4,7 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, fresh_name, has_binder, replace, substitute, subterms, sym
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
-from ...kernel.rules.smt import QUICK_RESOURCES, patience, real_arithmetic
+from ...kernel.rules.smt import QUICK_RESOURCES, real_arithmetic
 from ...kernel.theorem import Theorem
 from ..toolkit.complexity import outer_atoms, transcendentals
 from ..toolkit.open_factors import plain_gap
@@ -31,7 +31,7 @@ def _ask(goal: Goal, prover: Prover, resources: int, seconds: float) -> Theorem 
     if (goal, resources) in tried:
         return None
     tried.add((goal, resources))
-    with patience(min(prover.seconds_left / 2, seconds)):
+    with prover.patience(seconds):
         theorem = prover.by(goal, real_arithmetic, resources=resources)
     prover.spend(3 if theorem else 6 + min(resources, _RESOURCES[prover.effort]) // _RESOURCES_PER_UNIT)
     return theorem

@@ -9,7 +9,6 @@ from ...kernel.goal import Goal
 from ...kernel.normal.context import context_for, context_of
 from ...kernel.normal.polynomial import is_alternating
 from ...kernel.rules.induction import integer_arithmetic, residues
-from ...kernel.rules.smt import patience
 from ...kernel.theorem import Theorem
 from ..toolkit.coefficients import slope
 from ..toolkit.complexity import transcendentals
@@ -77,7 +76,7 @@ def by_whole_numbers(goal: Goal, prover: Prover) -> Theorem | None:
     if not whole_names(goal) and not floors_in(gap):
         return None
     prover.spend(_Z3_WORK)
-    with patience(min(prover.seconds_left / 2, _Z3_SECONDS)):
+    with prover.patience(_Z3_SECONDS):
         return prover.by(goal, integer_arithmetic)
 
 

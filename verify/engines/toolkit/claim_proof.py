@@ -1,5 +1,7 @@
 """Proving a whole claim."""
 
+from typing import Any
+
 from ....theory.terms.claim import Claim
 from ....theory.terms.term import Term
 from ...kernel.goal import Holds
@@ -16,5 +18,6 @@ def prove_claim(claim: Claim, prover: Prover, constants: dict[str, Term] | None 
     for point, crossing in witnesses(given, claim.integers):
         met = solvable(given, claim.integers, point, crossing) if crossing else admissible(given, claim.integers, point)
         if all(map(prover.prove, met)):
-            return prover.by(Holds(claim), holds, point=point, constants=constants, crossing=crossing)
+            beside: dict[str, Any] = {"crossing": crossing} if crossing else {}
+            return prover.by(Holds(claim), holds, point=point, constants=constants, **beside)
     return None

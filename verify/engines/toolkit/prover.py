@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from ....theory.terms.term import Term
 from ...kernel.goal import Goal, RejectedError, Statement, Target
 from ...kernel.rules.algebra import evident
 from ...kernel.rules.logic import generalise
+from ...kernel.rules.smt import patience
 from ...kernel.theorem import KERNEL_BITS, Rule, Step, Theorem
 from .complexity import complexity
 from .samples import is_plausible
@@ -26,6 +27,7 @@ _TRIES = (1, 2, 3, 4, 6)
 MAX_EFFORT = len(DEPTHS) - 1
 OVERDRAFT = 600  # Steps that are cheap and certain to end may go on for this long after the round's work is spent.
 STEP_WORK, _LEAST_SHARE = 5, 30
+_HANG = 10.0
 _NODES_PER_UNIT, _MOST_NODES = 20, 1000
 # The share of the work that a subgoal gets, by how many times as complex as its parent it is, at most.
 _SHARES = ((0.9, 0.8), (1.2, 0.5), (1.8, 0.2), (3, 0.08), (math.inf, 0.02))
@@ -96,9 +98,10 @@ class Prover:
         """For rewriting a term, or taking its derivative."""
         self.spend(1 + term.size // _NODES_PER_UNIT)
 
-    @property
-    def seconds_left(self) -> float:
-        return max(0.0, self._limits.deadline - time.monotonic())
+    def patience(self, seconds: float) -> AbstractContextManager[None]:
+        """How long z3 may take, as it can overrun its count of resources. With no deadline, only a hang is cut."""
+        left = self._limits.deadline - time.monotonic()
+        return patience(_HANG if left == math.inf else min(seconds, max(0.0, left / 2)))
 
     @contextmanager
     def within(self, work: int) -> Iterator[None]:

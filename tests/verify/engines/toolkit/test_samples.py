@@ -4,9 +4,10 @@ import pytest
 from trials import without_sampling
 
 from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.verify.engines.analysis.domains import by_operations
 from boundcheck.verify.engines.toolkit import samples
 from boundcheck.verify.engines.toolkit.prover import Prover, Tactic
-from boundcheck.verify.kernel.goal import Goal
+from boundcheck.verify.kernel.goal import Goal, Regular
 from boundcheck.verify.kernel.rules.logic import lemma
 
 
@@ -33,7 +34,7 @@ def test_the_trials_put_false_goals_before_the_tactics(is_a_subgoal):
 
     def reaches_a_tactic():
         met = []
-        prover = Prover([Tactic(lambda goal, _: met.append(goal))])
+        prover = Prover([Tactic(by_operations, Regular), Tactic(lambda goal, _: met.append(goal))])
         if is_a_subgoal:
             prover.by(goal_of("x^4 >= 0"), lemma, fact=false.target)
         else:
