@@ -6,7 +6,8 @@ from fractions import Fraction
 from boundcheck.numerics.certified.arb import precision
 from boundcheck.numerics.certified.enclosure import enclose
 from boundcheck.numerics.certified.interval import UNKNOWN, Interval, UndefinedError
-from boundcheck.theory.terms.term import FUNCTIONS, PI, E, add, call, div, mul, neg, num, power, sym
+from boundcheck.theory.terms.operations import FUNCTIONS
+from boundcheck.theory.terms.term import PI, E, add, call, div, mul, neg, num, power, sym
 
 VALUES = [Fraction(n, d) for n in range(-6, 7) for d in (1, 1, 2, 4)]
 _COMMON = ["exp", "log", "sqrt", "abs", "sin", "cos", "min", "max", "floor", "gamma", "binomial"]

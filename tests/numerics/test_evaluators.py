@@ -18,7 +18,8 @@ from boundcheck.numerics.certified.taylor import taylor_coefficients
 from boundcheck.numerics.search.floats import numpy_function, torch_function
 from boundcheck.numerics.search.reference import reference_value
 from boundcheck.theory.formula.reader import read_term
-from boundcheck.theory.terms.term import FUNCTIONS, call, subterms, sym
+from boundcheck.theory.terms.operations import FUNCTIONS
+from boundcheck.theory.terms.term import call, subterms, sym
 
 
 def moderate_cases(count):

@@ -1,13 +1,57 @@
 """From formulas and declarations to a claim."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from ..errors import InputError, did_you_mean
-from ..terms.claim import Claim, Constant, Expectation, free_names
+from ..errors import InputError
+from ..terms.claim import AnyClaim, Claim, Constant, SortedClaim, free_names
+from ..terms.propositions import as_relation
 from ..terms.relation import Relation, positive
-from ..terms.term import BINDERS, Term, fresh_name, operands, subterms, sym
-from .reader import latin_name, read_relations, read_term
+from ..terms.renaming import resorted
+from ..terms.sorted_operations import RELATIONS
+from ..terms.term import BINDERS, OPERATIONS, Term, all_subterms, fresh_name, operands, subterms, sym
+from .ambiguities import refuse_bound_subscripts, refuse_misleading_text
+from .claim_parts import read_constants, variable_name
+from .declarations import Declarations, read_glossary
+from .reader import CONSTANTS, read_relations, relations_of, scalar_chains
+from .sorted_reader import sorted_claim
+from .syntax import parse_statement
+
+
+def read_claim(statement: str, declared: Declarations, steps: Sequence[str] = ()) -> AnyClaim:
+    """A user's claim. It is a scalar one if it can be."""
+    claimed, assumed, way = ([*map(parse_statement, texts)] for texts in ([statement], declared.given, steps))
+    glossary = read_glossary(declared.declare)
+    names, bodies = {*glossary.symbols, *glossary.definitions}, [item.body for item in glossary.definitions.values()]
+    refuse_misleading_text([*claimed, *way, *bodies], assumed, names)
+    if names or way or not all(map(scalar_chains, (*claimed, *assumed))):
+        claim = sorted_claim(claimed, assumed, declared, way)
+        refuse_bound_subscripts((*claim.parts, *claim.steps), names)
+        return as_scalar(claim) or claim
+    relations, hypotheses = ([link for node in nodes for link in relations_of(node)] for nodes in (claimed, assumed))
+    refuse_bound_subscripts((side for link in relations + hypotheses for side in link.sides), ())
+    return make_claim(relations, hypotheses, declared.integers, declared.constants)
+
+
+def as_scalar(claim: SortedClaim) -> Claim | None:
+    """The same claim, if the rules for scalars know all that is in it."""
+
+    def is_plain(node: Term) -> bool:
+        if node.op == "sym":
+            return node.sort.kind == "real" and not node.sort.random and node.name not in CONSTANTS
+        return not node.args or OPERATIONS[node.op].is_scalar
+
+    sides = [side for part in claim.parts for side in part.args]
+    if (
+        claim.steps
+        or not all(part.op in RELATIONS for part in claim.parts)
+        or not all(map(is_plain, all_subterms(*sides)))
+    ):
+        return None
+    statement, given = (
+        tuple(as_relation(part).map(resorted) for part in parts) for parts in (claim.statement, claim.given)
+    )
+    return Claim(statement, given, claim.integers, claim.constants)
 
 
 def make_claim(
@@ -15,24 +59,20 @@ def make_claim(
     given: Iterable[str | Relation] = (),
     integers: Iterable[str] = (),
     constants: Iterable[str] = (),
-    *,
-    name: str = "",
-    location: str = "",
-    expect: Expectation = "holds",
-    group: str = "",
-    source: str = "",
+    **notes: Any,
 ) -> Claim:
-    """Read a claim, give each `<~` its constant, and mark the limits of sums and products as integers."""
+    """A scalar claim as it stands. Each `<~` gets its constant, and the limits of sums and products are integers."""
     try:
         relations = list(read_relations(statement) if isinstance(statement, str) else statement)
         hypotheses = [link for item in given for link in (read_relations(item) if isinstance(item, str) else [item])]
         names = free_names(relations + hypotheses)
-        declared = [_constant(text, names) for text in dict.fromkeys(constants)]
-        whole = {_variable_name(text) for text in integers} & names
+        declared = read_constants(constants, names)
+        whole = {variable_name(text) for text in integers} & names
         whole |= set(_summation_limits(relations + hypotheses))
-        _check_constants(declared, whole)
+        for constant in (constant for constant in declared if constant.name in whole):
+            raise InputError(f"the constant {constant.name} cannot be an integer or the limit of a sum")
     except InputError as error:
-        raise error.at(error.location or location) from None
+        raise error.at(error.location or notes.get("location", "")) from None
 
     def with_constant(relation: Relation, stem: str) -> tuple[Relation, Term]:
         constant = sym(fresh_name(stem, names))
@@ -53,37 +93,7 @@ def make_claim(
             relations[i], constant = with_constant(relation, "C")
             declared.append(Constant(constant.name))
     found = tuple(Constant(constant.name, (*constant.parameters, *assumed)) for constant in declared)
-    return Claim(tuple(relations), tuple(hypotheses), frozenset(whole), found, name, location, expect, group, source)
-
-
-def _variable_name(text: str) -> str:
-    term = read_term(text)
-    if term.op != "sym":
-        raise InputError(f"{text!r} is not the name of a variable")
-    return term.name
-
-
-def _constant(text: str, names: set[str]) -> Constant:
-    match = re.fullmatch(r"\s*([^()]+?)\s*(?:\(([^()]*)\))?\s*", latin_name(text))
-    if not match:
-        raise InputError(f"{text!r} is not a constant; write 'C' or 'C(alpha)'")
-    parameters = tuple(map(_variable_name, match[2].split(","))) if match[2] else ()
-    constant = Constant(_variable_name(match[1]), parameters)
-    for name in (constant.name, *parameters):
-        if name not in names:
-            raise InputError(f"{name!r}, named among the constants, is not in the claim{did_you_mean(name, names)}")
-    return constant
-
-
-def _check_constants(constants: list[Constant], integers: set[str]) -> None:
-    names = [constant.name for constant in constants]
-    for constant in constants:
-        if names.count(constant.name) > 1:
-            raise InputError(f"the constant {constant.name} is declared twice")
-        if constant.name in integers:
-            raise InputError(f"the constant {constant.name} cannot be an integer or the limit of a sum")
-        if set(constant.parameters) & set(names):
-            raise InputError(f"the constant {constant} may depend on variables, not on constants")
+    return Claim(tuple(relations), tuple(hypotheses), frozenset(whole), found, **notes)
 
 
 def _summation_limits(relations: Iterable[Relation]) -> Iterator[str]:

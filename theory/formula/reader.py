@@ -1,207 +1,118 @@
-"""The formula reader: a grammar, so that no formula is ever run as code."""
+"""The reader of scalar formulas: those whose symbols are all real, and that need no declaration."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
-from fractions import Fraction
-from functools import cache
-from typing import Any
-
-from gmpy2 import mpz
-from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+from contextlib import contextmanager
 
 from ..errors import InputError
 from ..terms.relation import Relation
-from ..terms.term import OO, PI, E, Term, add, all_subterms, call, div, is_infinite, mul, neg, num, power, sym
-from .vocabulary import FUNCTION_NAMES, Argument, applied
+from ..terms.term import (
+    OO,
+    OPERATIONS,
+    PI,
+    E,
+    Term,
+    add,
+    all_subterms,
+    call,
+    div,
+    is_infinite,
+    mul,
+    neg,
+    num,
+    power,
+    sym,
+)
+from .hints import unknown_function
+from .syntax import MAX_DEPTH, Node, no_relation, parse, parse_statement
+from .vocabulary import FUNCTION_NAMES, RANGED, SCALAR_NAMES, Argument, applied
 
-MAX_LENGTH = 100_000
-MAX_DEPTH = 100
-MAX_DIGITS = 10_000
 MAX_SIZE = 200_000
-
-_GRAMMAR = r"""
-statement: chain (_AND chain)*
-chain: sum (RELATION sum)+
-?sum: signed ((PLUS | MINUS) signed)*
-?signed: product | (PLUS | MINUS) signed -> sign
-?product: factor ((TIMES | OVER) operand)*
-?operand: factor | (PLUS | MINUS) operand -> sign
-?factor: atom | atom _POWER operand -> power
-?atom: NUMBER -> number
-     | NAME -> name
-     | NAME "(" argument ("," argument)* ")" -> call
-     | "(" sum ")"
-     | atom FACTORIAL -> factorial
-?argument: sum | "(" sum ("," sum)+ ")" -> limits
-
-RELATION: /<=|>=|==|!=|<~|>~|[<>=≤≥≦≧⩽⩾≠≲≳]/
-_AND.2: /and\b/
-_POWER.2: "^" | "**"
-FACTORIAL: /!(?!=)/
-PLUS: "+"
-MINUS: /[-−–]/
-TIMES: /[*×·⋅]/
-OVER: /[\/÷]/
-NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+−]?[0-9]+)?/
-NAME: /∞|[A-Za-zΑ-ωϑϕϵµℓ][A-Za-z0-9_Α-ωϑϕϵµℓ]*/
-%ignore /[\s\ufeff\u200b]+/
-"""
-_RELATIONS = {
-    "=": "==", "≤": "<=", "≦": "<=", "⩽": "<=", "≥": ">=", "≧": ">=", "⩾": ">=", "≠": "!=", "≲": "<~", "≳": ">~",
-}  # fmt: skip
-_HINTS = dict.fromkeys(("for", "if", "where", "when"), "hypotheses go in --given, or under the key given") | {
-    ",": "join whole relations with 'and', and write numbers without commas",
-    "in": "write a range as 0 <= x <= 1",
-}
-_CONSTANTS = {"pi": PI, "E": E, "e": E, "oo": OO, "∞": OO}
+CONSTANTS = {"pi": PI, "E": E, "e": E, "oo": OO}
+_ARITHMETIC = frozenset({"number", "name", "add", "product", "neg", "over", "pow", "factorial", "call", "tuple"})
 
 
-def latin_name(name: str) -> str:
-    """A name with its Greek letters spelt out, so that `β` and `beta` are one variable."""
-
-    def spelt(letter: str) -> str:
-        words = unicodedata.name(letter, "").split()
-        if not words or words[0] != "GREEK":
-            return letter
-        word = words[-1].lower().replace("lamda", "lambda")
-        return word.capitalize() if "CAPITAL" in words else word
-
-    name = name.replace("ℓ", "ell")  # NFKC would make it a plain l.
-    return name if name.isascii() else "".join(map(spelt, unicodedata.normalize("NFKC", name)))
-
-
-def _error(cause: str, token: Token) -> InputError:
-    return InputError(cause, column=token.start_pos)
-
-
-def _within_limits(term: Term, token: Token) -> Term:
+def within_limits(term: Term, node: Node) -> Term:
     if term.depth > MAX_DEPTH:
-        raise _error(f"the formula is nested more than {MAX_DEPTH} deep", token)
+        raise node.error(f"the formula is nested more than {MAX_DEPTH} deep")
     if term.size > MAX_SIZE:
-        raise _error(f"the formula expands to more than {MAX_SIZE:,} operations", token)
+        raise node.error(f"the formula expands to more than {MAX_SIZE:,} operations")
     return term
 
 
-class _Builder(Transformer[Token, Any]):
-    def statement(self, chains: list[list[Relation]]) -> tuple[Relation, ...]:
-        return tuple(relation for chain in chains for relation in chain)
-
-    def chain(self, items: list[Any]) -> list[Relation]:
-        sides = items[::2]
-        tokens: list[Token] = items[1::2]
-        if len(tokens) > 1 and (unequal := [token for token in tokens if str(token) in ("!=", "≠")]):
-            raise _error("'!=' cannot be part of a chain; join the relations with 'and'", unequal[0])
-        return [
-            Relation(lhs, _RELATIONS.get(token, str(token)), rhs)
-            for lhs, token, rhs in zip(sides, tokens, sides[1:], strict=False)
-        ]
-
-    def sum(self, items: list[Any]) -> Term:
-        return add(items[0], *(self.sign(items[i : i + 2]) for i in range(1, len(items), 2)))
-
-    def sign(self, items: list[Any]) -> Term:
-        return items[1] if items[0].type == "PLUS" else neg(items[1])
-
-    def product(self, items: list[Any]) -> Term:
-        factors = [items[0]]
-        for token, operand in zip(items[1::2], items[2::2], strict=True):
-            if token.type == "TIMES":
-                factors.append(operand)
-            else:
-                factors = [_within_limits(div(mul(*factors), operand), token)]
-        return mul(*factors)
-
-    def power(self, items: list[Term]) -> Term:
-        return power(*items)
-
-    def factorial(self, items: list[Any]) -> Term:
-        if items[0].op == "factorial":
-            raise _error("'!!' is ambiguous; write factorial(factorial(n)) or a Product", items[1])
-        return call("factorial", items[0])
-
-    def number(self, items: list[Token]) -> Term:
-        mantissa, _, exponent = items[0].lower().replace("−", "-").partition("e")
-        whole, _, decimals = mantissa.partition(".")
-        if len(mantissa) > MAX_DIGITS or len(exponent) > 9 or abs(int(exponent or 0)) > MAX_DIGITS:
-            raise _error(f"a number may have at most {MAX_DIGITS:,} digits; write it as a power", items[0])
-        return num(int(mpz(whole + decimals, 10)) * Fraction(10) ** (int(exponent or 0) - len(decimals)))
-
-    def name(self, items: list[Token]) -> Term:
-        name = latin_name(str(items[0]))
-        return _CONSTANTS.get(name) or sym(name)
-
-    def limits(self, items: list[Term]) -> tuple[Term, ...]:
-        return tuple(items)
-
-    def call(self, items: list[Any]) -> Term:
-        arguments: list[Argument] = items[1:]
-        try:
-            return _within_limits(applied(latin_name(str(items[0])), arguments), items[0])
-        except InputError as error:
-            raise _error(error.cause, items[0]) from None
-
-
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", start=["statement", "sum"], transformer=_Builder())
-
-
-def _check_brackets(text: str) -> None:
-    opened: list[int] = []
-    for bracket in re.finditer(r"[()]", text):
-        if bracket.group() == "(":
-            opened.append(bracket.start())
-            if len(opened) > MAX_DEPTH:
-                raise InputError(f"the formula is nested more than {MAX_DEPTH} deep", column=bracket.start())
-        elif not opened:
-            raise InputError("this ')' closes nothing", column=bracket.start())
-        else:
-            opened.pop()
-    if opened:
-        raise InputError("this '(' is never closed", column=opened[-1])
-
-
-def _syntax_error(error: UnexpectedToken, text: str) -> InputError:
-    token = error.token
-    if token.type == "$END":
-        wanted = "an expression" if "NUMBER" in error.expected else "a relation such as '<=' and another side"
-        return InputError(f"the formula ends early: expected {wanted}", column=len(text.rstrip()))
-    if str(token) in _HINTS and "NUMBER" not in error.expected:
-        return _error(f"unexpected {str(token)!r}; {_HINTS[str(token)]}", token)
-    if text[: token.end_pos].endswith(("=>", "=<")):
-        return _error(f"write {token}= with the = last", token)
-    if token.type in ("NAME", "NUMBER", "LPAR") and "NUMBER" not in error.expected:
-        before = re.search(r"\w*$", text[: token.start_pos].rstrip()[-20:])
-        if before and before.group() in FUNCTION_NAMES:
-            return _error(f"write {before.group()}(...) with brackets", token)
-        return _error(f"an operator is missing before {str(token)!r}; write products with '*'", token)
-    return _error(f"unexpected {str(token)!r}", token)
-
-
-def _parse(text: str, start: str) -> Any:
-    if len(text) > MAX_LENGTH:
-        raise InputError(f"the formula is longer than {MAX_LENGTH:,} characters")
-    if not text.strip():
-        raise InputError("the formula is empty")
+@contextmanager
+def placed_at(node: Node) -> Iterator[None]:
+    """An error that has no place yet gets this one."""
     try:
-        _check_brackets(text)
-        return _parser().parse(text, start=start)
-    except UnexpectedCharacters as error:
-        hints = {"|": "; write abs(...)", "\\": "; LaTeX belongs in a .tex file", "²": "; write ^2", "³": "; write ^3"}
-        hint = "; use round brackets" if error.char in "[]{}" else hints.get(error.char, "")
-        failure = InputError(f"unexpected character {error.char!r}{hint}", column=error.pos_in_stream)
-    except UnexpectedToken as error:
-        failure = _syntax_error(error, text)
+        yield
     except InputError as error:
-        failure = error
-    raise InputError(failure.cause, text=text, column=failure.column)
+        raise (node.error(error.cause) if error.column is None else error) from None
+
+
+def _term(node: Node) -> Term:
+    match node.kind:
+        case "number":
+            return num(node.value or 0)
+        case "name" if not node.args:
+            return CONSTANTS.get(node.text) or sym(node.text)
+        case "add":
+            return add(*map(_term, node.args))
+        case "neg":
+            return neg(_term(node.args[0]))
+        case "pow":
+            return power(*map(_term, node.args))
+        case "factorial":
+            return call("factorial", _term(node.args[0]))
+        case "product":
+            factors: list[Term] = []
+            for arg in node.args:
+                if arg.kind == "over":
+                    factors = [within_limits(div(mul(*factors), _term(arg.args[0])), arg)]
+                else:
+                    factors.append(_term(arg))
+            return mul(*factors)
+        case "call" if node.args[0].kind == "name":
+            return _call(node)
+    raise node.error("expected a formula in real numbers here")
+
+
+def _call(node: Node) -> Term:
+    name, *written = node.args
+    if name.text not in FUNCTION_NAMES:
+        raise node.error(unknown_function(name.text))
+    arguments: list[Argument] = [tuple(map(_term, arg.args)) if arg.kind == "tuple" else _term(arg) for arg in written]
+    with placed_at(node):
+        return within_limits(applied(name.text, arguments), node)
+
+
+def _is_scalar(node: Node) -> bool:
+    if node.kind == "call":
+        name, has_range = node.args[0].text, any(arg.kind == "tuple" for arg in node.args)
+        return name in SCALAR_NAMES and not (has_range and name.lower() in ("max", "min"))
+    return node.kind in _ARITHMETIC and not (node.kind == "tuple" and len(node.args) == 2)
+
+
+def scalar_chains(node: Node) -> list[Node] | None:
+    """The chains that `and` joins, if the statement is no more than that."""
+    if node.kind == "and":
+        parts = [scalar_chains(arg) for arg in node.args]
+        return None if None in parts else [chain for part in parts for chain in part or ()]
+    return [node] if node.kind == "chain" and all(map(_is_scalar, node.walk()[1:])) else None
+
+
+def relations_of(node: Node) -> tuple[Relation, ...]:
+    """The links of each chain. The operators `<~` and `>~` are kept for `make_claim` to resolve."""
+    if node.kind == "and":
+        return tuple(relation for arg in node.args for relation in relations_of(arg))
+    if node.kind != "chain":
+        raise no_relation(node.source) if node.kind in _ARITHMETIC else node.error("expected plain relations here")
+    sides = list(map(_term, node.args))
+    return tuple(map(check_relation, map(Relation, sides, node.text.split(), sides[1:])))
 
 
 def _misplaced_infinities(term: Term) -> Iterator[Term]:
     for node in all_subterms(term):
-        ordinary = node.args[:1] if node.op in ("Sum", "Product", "Integral") else node.args
-        if not is_infinite(node):
+        ordinary = node.args[:1] if node.op in RANGED else node.args
+        if not is_infinite(node) and (node.op not in OPERATIONS or OPERATIONS[node.op].is_scalar):
             yield from filter(is_infinite, ordinary)
 
 
@@ -224,12 +135,11 @@ def check_relation(relation: Relation) -> Relation:
 
 
 def read_term(text: str) -> Term:
-    return check_term(_parse(text, "sum"))
+    return check_term(_term(parse(text)))
 
 
 def read_relations(text: str) -> tuple[Relation, ...]:
-    """The links of a chain. The operators `<~` and `>~` are kept for `claim.make_claim` to resolve."""
-    return tuple(map(check_relation, _parse(text, "statement")))
+    return relations_of(parse_statement(text))
 
 
 def read_relation(text: str) -> Relation:

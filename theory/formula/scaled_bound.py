@@ -11,7 +11,8 @@ from ..errors import InputError, did_you_mean
 from ..terms.claim import Claim
 from ..terms.relation import Relation
 from ..terms.term import Term, as_term
-from .reader import latin_name, read_relations, read_term
+from .reader import read_relations, read_term
+from .syntax import latin_name
 
 
 @dataclass(frozen=True)

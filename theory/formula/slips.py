@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..terms.claim import Claim
-from .reader import latin_name
+from ..terms.claim import AnyClaim
+from .syntax import latin_name
 from .vocabulary import FUNCTION_NAMES
 
 _CONSTANTS = {"inf": "oo", "infty": "oo", "infinity": "oo", "pi": "pi"}
@@ -24,7 +24,7 @@ def _meant(name: str, variables: set[str]) -> str:
     return ""
 
 
-def slips(claim: Claim, integers: Iterable[str] = ()) -> Iterator[str]:
+def slips(claim: AnyClaim, integers: Iterable[str] = ()) -> Iterator[str]:
     """A sentence for each. `integers` are those declared, of which the claim keeps only the ones that it mentions."""
     variables = set(claim.names)
     for name in sorted(variables):

@@ -10,9 +10,11 @@ from typing import Any
 import sympy
 
 from ..errors import InputError
+from ..terms.operations import FUNCTIONS
 from ..terms.relation import Relation
-from ..terms.term import FUNCTIONS, MINUS_OO, OO, PI, E, Term, add, call, div, mul, neg, num, power, sym
-from .reader import check_relation, check_term, latin_name, read_term
+from ..terms.term import MINUS_OO, OO, PI, E, Term, add, call, div, mul, neg, num, power, sym
+from .reader import check_relation, check_term, read_term
+from .syntax import latin_name
 from .vocabulary import applied
 
 _CONSTANTS: dict[Any, Term] = {sympy.pi: PI, sympy.E: E, sympy.oo: OO, -sympy.oo: MINUS_OO}

@@ -3,19 +3,14 @@
 from collections.abc import Callable, Sequence
 from inspect import signature
 
-from ..errors import InputError, did_you_mean
-from ..terms.term import FUNCTIONS, Term, call, is_infinite
+from ..errors import InputError
+from ..terms.term import OPERATIONS, Term, call
 
 Argument = Term | tuple[Term, ...]
 
 MAX_DERIVATIVE_ORDER = 20
 
-_SPELLINGS = {
-    "ln": "log", "ceil": "ceiling", "Abs": "abs", "Min": "min", "Max": "max", "Gamma": "gamma", "lambertw": "LambertW",
-    "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh",
-    "lgamma": "loggamma", "sum": "Sum", "product": "Product", "integral": "Integral",
-}  # fmt: skip
-
+_INVERSE_HYPERBOLIC = {"arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh"}
 # Each abbreviation is defined exactly where its expansion is.
 _ABBREVIATIONS: dict[str, Callable[..., Term]] = {
     "log2": lambda x: call("log", x) / call("log", 2),
@@ -31,17 +26,25 @@ _ABBREVIATIONS: dict[str, Callable[..., Term]] = {
     "atanh": lambda x: call("log", (1 + x) / (1 - x)) / 2,
     "digamma": lambda x: call("polygamma", 0, x),
 }
-_RANGED = ("Sum", "Product", "Integral")
-FUNCTION_NAMES = frozenset({*FUNCTIONS, *_SPELLINGS, *_ABBREVIATIONS, *_RANGED, "Derivative", "DerivativeAt"})
+_ABBREVIATIONS |= {spelling: _ABBREVIATIONS[name] for spelling, name in _INVERSE_HYPERBOLIC.items()}
+RANGED = ("Sum", "Product", "Integral")
+# The operations that each name may stand for. The sorts of the arguments decide.
+MEANINGS = {
+    spelling: [row.name for row in OPERATIONS.values() if spelling in row.spellings]
+    for operation in OPERATIONS.values()
+    for spelling in operation.spellings
+}
+_SCALAR = {spelling: row.name for row in OPERATIONS.values() if row.is_scalar for spelling in row.spellings}
+SCALAR_NAMES = frozenset({*_SCALAR, *_ABBREVIATIONS, "DerivativeAt"})
+FUNCTION_NAMES = SCALAR_NAMES | {*MEANINGS, "Piecewise"}
 
 
 def applied(written_name: str, arguments: Sequence[Argument]) -> Term:
-    """The term for `written_name(arguments)`."""
-    name = _SPELLINGS.get(written_name, written_name)
-    if name not in FUNCTION_NAMES:
-        hint = did_you_mean(name, FUNCTION_NAMES) if len(name) > 1 else ""
-        raise InputError(f"unknown function {name!r}" + (hint or f"; for a product write {name}*(...)"))
-    if name in _RANGED:
+    """The term for `written_name(arguments)`, where that is a function of scalar claims."""
+    name = _SCALAR.get(written_name, written_name)
+    if name not in SCALAR_NAMES:
+        raise InputError(f"{name!r} is not a function of real numbers that formulas know")
+    if name in RANGED:
         return _ranged(name, arguments)
     terms = [argument for argument in arguments if isinstance(argument, Term)]
     if len(terms) < len(arguments):
@@ -56,16 +59,12 @@ def applied(written_name: str, arguments: Sequence[Argument]) -> Term:
     if name in _ABBREVIATIONS:
         _require_count(written_name, terms, len(signature(_ABBREVIATIONS[name]).parameters))
         return _ABBREVIATIONS[name](*terms)
-    _require_count(written_name, terms, FUNCTIONS[name] or len(terms))
-    order = terms[0].value
-    if name == "polygamma" and (order is None or order < 0 or order.denominator != 1):
-        raise InputError("the order of polygamma must be one of the numbers 0, 1, 2, ...")
     return call(name, *terms)
 
 
 def _require_count(name: str, terms: Sequence[Term], count: int) -> None:
     if len(terms) != count:
-        raise InputError(f"{name} takes {count} argument{'s' * (count > 1)}, not {len(terms)}")
+        raise InputError(f"{name} takes {count} argument{'s' if count > 1 else ''}, not {len(terms)}")
 
 
 def _variable(name: str, term: Term) -> Term:
@@ -80,8 +79,6 @@ def _ranged(name: str, arguments: Sequence[Argument]) -> Term:
     if not isinstance(body, Term) or not ranges or len(triples) < len(ranges):
         raise InputError(f"write {name}(expression, (variable, lower, upper))")
     for variable, lower, upper in triples:
-        if is_infinite(lower) and (lower is upper or (name != "Integral" and lower.op == "oo")):
-            raise InputError(f"{name} cannot run from {lower} to {upper}")
         body = call(name, body, _variable(name, variable), lower, upper)
     return body
 

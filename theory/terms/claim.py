@@ -1,13 +1,19 @@
-"""The claim record."""
+"""The claim records."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import groupby
 from typing import Literal
 
-from .printer import chain
+from .printer import chain, formula, joined
+from .propositions import conjunction
 from .relation import Relation
+from .sort import INTEGER, REAL, IllFormedError
+from .term import Term, all_subterms, fresh_name, symbols_of
 
 Expectation = Literal["holds", "fails"]
+_CONSTANT_NAMES = ("E", "e", "pi", "Id", "Ones")
 
 
 @dataclass(frozen=True)
@@ -22,19 +28,23 @@ class Constant:
 
 
 @dataclass(frozen=True)
-class Claim:
-    """Every relation of `statement` is defined and true wherever all of `given` are defined and true."""
+class Notes:
+    """They are no part of what is claimed, and no engine reads them."""
 
-    statement: tuple[Relation, ...]
-    given: tuple[Relation, ...] = ()
-    integers: frozenset[str] = frozenset()
-    constants: tuple[Constant, ...] = ()
-    # Notes. They are no part of what is claimed, and no engine reads them.
+    _: KW_ONLY
     name: str = field(default="", compare=False)
     location: str = field(default="", compare=False)
     expect: Expectation = field(default="holds", compare=False)
     group: str = field(default="", compare=False)
     source: str = field(default="", compare=False)
+
+
+class _Quantified:
+    """What both kinds of claim say of their free symbols."""
+
+    statement: tuple[Relation, ...] | tuple[Term, ...]
+    given: tuple[Relation, ...] | tuple[Term, ...]
+    constants: tuple[Constant, ...]
 
     @property
     def constant_names(self) -> frozenset[str]:
@@ -53,12 +63,99 @@ class Claim:
     @property
     def variables(self) -> tuple[str, ...]:
         """The free symbols other than constants, in alphabetical order."""
-        return tuple(sorted(free_names(self.statement + self.given) - self.constant_names))
+        return tuple(sorted(free_names((*self.statement, *self.given)) - self.constant_names))
+
+
+@dataclass(frozen=True)
+class Claim(Notes, _Quantified):
+    """Every relation of `statement` is defined and true wherever all of `given` are defined and true."""
+
+    statement: tuple[Relation, ...]  # pyright: ignore[reportIncompatibleVariableOverride]
+    given: tuple[Relation, ...] = ()  # pyright: ignore[reportIncompatibleVariableOverride]
+    integers: frozenset[str] = frozenset()
+    constants: tuple[Constant, ...] = ()
+
+    @property
+    def declarations(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def hypotheses(self) -> tuple[str, ...]:
+        return tuple(map(str, self.given))
 
     @property
     def text(self) -> str:
         return chain(self.statement)
 
 
-def free_names(relations: Iterable[Relation]) -> set[str]:
-    return {name for relation in relations for name in relation.free}
+@dataclass(frozen=True)
+class SortedClaim(Notes, _Quantified):
+    """A claim past scalars. Each of `statement` is true for all sizes, probability spaces and objects of the symbols'
+    sorts that make all of `given` true. docs/language.md says what else is taken for granted."""
+
+    statement: tuple[Term, ...]  # pyright: ignore[reportIncompatibleVariableOverride]
+    given: tuple[Term, ...] = ()  # pyright: ignore[reportIncompatibleVariableOverride]
+    constants: tuple[Constant, ...] = ()
+    steps: tuple[Term, ...] = field(default=(), compare=False)  # The author's way to a proof.
+
+    def __post_init__(self) -> None:
+        if not self.statement or any(part.sort.kind != "truth" or part.sort.random for part in self.parts):
+            raise IllFormedError("a claim is made of statements that are not random")
+        symbols, constants = self.symbols, self.constant_names
+        if len(constants) < len(self.constants) or not constants.isdisjoint(self.parameters):
+            raise IllFormedError("each constant is declared once, and depends only on variables")
+        for constant in self.constants:
+            if constant.name not in symbols or symbols[constant.name].sort != REAL:
+                raise IllFormedError(
+                    f"the constant {constant.name} must be a real symbol of the claim, and not an index"
+                )
+            if any(name not in symbols or symbols[name].sort.random for name in constant.parameters):
+                raise IllFormedError(f"the constant {constant} may depend only on symbols that are not random")
+
+    @property
+    def parts(self) -> tuple[Term, ...]:
+        return (*self.statement, *self.given)
+
+    @property
+    def symbols(self) -> dict[str, Term]:
+        """The free ones, with sizes and constants."""
+        return symbols_of(*self.parts)
+
+    @property
+    def sizes(self) -> frozenset[str]:
+        return frozenset[str]().union(*(part.sizes for part in self.parts))
+
+    @property
+    def integers(self) -> frozenset[str]:
+        """Other than sizes."""
+        return frozenset(name for name, symbol in self.symbols.items() if symbol.sort == INTEGER) - self.sizes
+
+    @property
+    def declarations(self) -> tuple[str, ...]:
+        """Those that its text needs, beside `integers`."""
+        needed = [
+            (str(symbol.sort), name)
+            for name, symbol in self.symbols.items()
+            if symbol.sort not in (REAL, INTEGER) or name in _CONSTANT_NAMES
+        ]
+        nodes = list(all_subterms(*self.parts))
+        has_tensor = any(re.search("vector|matrix", sort) for sort, _ in needed)
+        if not has_tensor and any(node.op in ("Id", "Ones") for node in nodes):
+            needed.append(("vector", fresh_name("x", (node.name for node in nodes))))  # Else those are variables.
+        groups = groupby(sorted(needed), lambda pair: pair[0])
+        return tuple(f"{sort} {', '.join(name for _, name in group)}" for sort, group in groups)
+
+    @property
+    def hypotheses(self) -> tuple[str, ...]:
+        return tuple(joined(self.given))
+
+    @property
+    def text(self) -> str:
+        return formula(conjunction(*self.statement))
+
+
+AnyClaim = Claim | SortedClaim
+
+
+def free_names(statements: Iterable[Relation | Term]) -> set[str]:
+    return {name for statement in statements for name in statement.free}

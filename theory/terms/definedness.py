@@ -2,68 +2,22 @@
 
 from typing import Literal
 
-from .relation import Relation, below, equal, nonnegative, nonzero, positive
-from .term import BINDERS, ONE, ZERO, E, Term, call
+from .operations import Conditions, is_integer
+from .relation import below, nonnegative, nonzero, positive
+from .sort import IllFormedError
+from .term import ONE, OPERATIONS, E, Term
 
 Grade = Literal["defined", "continuous", "differentiable"]
-# Alternatives, each a conjunction. `[()]` is "always" and `[]` is "never, or not known".
-Conditions = list[tuple[Relation, ...]]
-
-
-def is_integer(term: Term) -> Relation:
-    return equal(call("floor", term), term)
-
-
-def _off_the_poles(x: Term) -> Conditions:
-    return [(positive(x),), (is_integer(x).negated(),)]
-
-
-def _power(base: Term, exponent: Term) -> Conditions:
-    if exponent.value is None:
-        whole = is_integer(exponent)
-        return [
-            (positive(base),),
-            (nonnegative(base), nonnegative(exponent)),
-            (whole, nonnegative(exponent)),
-            (whole, nonzero(base)),
-        ]
-    if exponent.value.denominator == 1:
-        return [()] if exponent.value >= 0 else [(nonzero(base),)]
-    return [(positive(base, strict=exponent.value < 0),)]
 
 
 def domain(node: Term) -> Conditions:
     """The operation at the top of `node` is defined exactly where one alternative holds. Binders have rules instead."""
-    assert node.op not in BINDERS
-    x = node.args[-1] if node.args else ZERO
-    match node.op:
-        case "div":
-            return [(nonzero(x),)]
-        case "pow":
-            return _power(*node.args)
-        case "log" | "loggamma" | "besselk":
-            return [(positive(x),)]
-        case "sqrt":
-            return [(nonnegative(x),)]
-        case "tan":
-            return [(nonzero(call("cos", x)),)]
-        case "asin" | "acos":
-            return [(below(-ONE, x), below(x, ONE))]
-        case "gamma" | "polygamma":
-            return _off_the_poles(x)
-        case "factorial":
-            return _off_the_poles(x + 1)
-        case "binomial":
-            return [(is_integer(x),), *_off_the_poles(node.args[0] + 1)]
-        case "besseli" | "besselj":
-            return [(positive(x),), (is_integer(node.args[0]),), (nonnegative(x), nonnegative(node.args[0]))]
-        case "zeta":
-            return [(nonzero(x - 1),)]
-        case "LambertW":
-            return [(below(-1 / E, x),)]
-        case "oo":
-            return []
-    return [()]
+    if node.op in ("num", "sym", "pi", "E", "oo"):
+        return [] if node.op == "oo" else [()]
+    operation = OPERATIONS.get(node.op)
+    if operation is None or operation.domain is None or not operation.is_scalar:
+        raise IllFormedError(f"the table does not say where {node.op} is defined")
+    return operation.domain(*node.args)
 
 
 def _continuity(node: Term, name: str) -> Conditions:

@@ -5,57 +5,165 @@ is undefined exactly where the formula that it came from is. Equal terms are one
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count
+from typing import Any
 from weakref import WeakValueDictionary
 
-# Name and number of arguments; None is "one or more".
-FUNCTIONS: dict[str, int | None] = {
-    **dict.fromkeys(["exp", "log", "sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"], 1),
-    **dict.fromkeys(["abs", "floor", "ceiling", "factorial", "gamma", "loggamma", "erf", "erfc"], 1),
-    **dict.fromkeys(["zeta", "LambertW"], 1),
-    **dict.fromkeys(["binomial", "besseli", "besselj", "besselk", "polygamma"], 2),
-    **dict.fromkeys(["min", "max"], None),
-}
-# A binder's arguments are (body, variable, lower, upper), or for a derivative (body, variable, point).
+from .sort import INTEGER, REAL, IllFormedError, Sort
+
+# The binders of scalar claims. Their arguments are (body, variable, lower, upper), or (body, variable, point).
 BINDERS = frozenset({"Sum", "Product", "Integral", "Derivative"})
 
+
+@dataclass(frozen=True)
+class Operation:
+    """A row of the table of operations, which `operations.py` and `sorted_operations.py` fill."""
+
+    name: str
+    arity: tuple[int, int | None]  # The least and the greatest number of arguments.
+    # From the arguments to the result's sort, not yet marked as random. It raises `IllFormedError`.
+    sort: Callable[..., Sort]
+    spellings: tuple[str, ...] = ()  # What a formula writes before its bracket. The first is printed.
+    # From the arguments to alternatives, each a conjunction: it is defined exactly where one of them holds.
+    # None if that takes rules of its own.
+    domain: Callable[..., list[Any]] | None = None
+    is_scalar: bool = False  # Whether the rules for scalar goals know it.
+    scope: int = 0  # For a binder: how many arguments lie in the scope of its variable, which is the second.
+    averages: bool = False  # Whether it looks at every outcome at once, as an expectation does.
+    check: Callable[..., None] | None = None  # What else it asks of its arguments.
+
+
+class PrivateOperation(str):
+    """The name of a real function that only one evaluator knows. No goal admits it."""
+
+    __slots__ = ()
+
+
+OPERATIONS: dict[str, Operation] = {}
+_NO_NAMES = frozenset[str]()
+_LEAVES = frozenset({"num", "sym", "pi", "E", "oo"})
 _interned: "WeakValueDictionary[tuple[object, ...], Term]" = WeakValueDictionary()
 
 
 class Term:
-    """`op` is num, sym, pi, E, oo, add, mul, neg, div, pow, a function's name or a binder's name."""
+    """`op` is num, sym, pi, E, oo, or a name in `OPERATIONS`. A term that exists is well sorted.
 
-    __slots__ = ("__weakref__", "_hash", "args", "depth", "free", "name", "op", "size", "value")
+    A symbol carries its sort. `is_scalar` says that every symbol is a plain real and every operation a scalar one.
+    """
+
+    __slots__ = (
+        *("__weakref__", "_hash", "_sort", "_symbols", "_sizes"),
+        *("args", "depth", "free", "is_scalar", "name", "op", "size", "value"),
+    )
     op: str
     args: "tuple[Term, ...]"
     name: str
     value: Fraction | None
-    free: frozenset[str]
+    free: frozenset[str]  # The names of its free symbols, and of the sizes in its sorts.
+    is_scalar: bool
     size: int
     depth: int
     _hash: int
+    _sort: Sort | None
+    _symbols: "frozenset[Term] | None"
+    _sizes: frozenset[str]
 
-    def __new__(cls, op: str, args: "tuple[Term, ...]" = (), name: str = "", value: Fraction | None = None) -> "Term":
-        key = (op, args, name, value)
+    def __new__(
+        cls,
+        op: str,
+        args: "tuple[Term, ...]" = (),
+        name: str = "",
+        value: Fraction | None = None,
+        sort: Sort | None = None,
+    ) -> "Term":
+        key = (op, args, name, value, sort)
         term = _interned.get(key)
         if term is None:
             term = object.__new__(cls)
-            term.op, term.args, term.name, term.value = key
-            term.free = _free_names(op, args, name)
+            term.op, term.args, term.name, term.value, term._sort = key
+            term._symbols, term._sizes = None, _NO_NAMES
             term.size = 1 + sum(arg.size for arg in args)
             term.depth = 1 + max((arg.depth for arg in args), default=0)
             # Independent of addresses and of string hashing, so sets of terms iterate alike in every process.
             term._hash = hash((int.from_bytes((op + name).encode()), args, value or 0))
+            if op in _LEAVES:
+                term._start_leaf()
+            else:
+                term._start_operation()
             _interned[key] = term
         return term
+
+    def _start_leaf(self) -> None:
+        is_symbol, sort = self.op == "sym", self._sort
+        if self.args or bool(self.name) != is_symbol or (self.value is None) == (self.op == "num"):
+            raise IllFormedError(f"that is no {self.op}")
+        if sort and (not is_symbol or sort == REAL or self.name in sort.sizes):
+            raise IllFormedError(f"{self.name or self.op} cannot be given the sort {sort}")
+        self.is_scalar, self._sizes = sort is None, sort.sizes if sort else _NO_NAMES
+        self.free = self._sizes | {self.name} if is_symbol else _NO_NAMES
+
+    def _start_operation(self) -> None:
+        op, args = self.op, self.args
+        if isinstance(op, PrivateOperation):
+            self.is_scalar, self._sort, self.free = False, REAL, _NO_NAMES.union(*(arg.free for arg in args))
+            return
+        operation = OPERATIONS.get(op)
+        if operation is None or self.name or self.value is not None or self._sort:
+            raise IllFormedError(f"there is no operation {op!r}")
+        least, most = operation.arity
+        if len(args) < least or (most is not None and len(args) > most):
+            raise IllFormedError(_wrong_count(operation, len(args)))
+        inside, outside = args[: operation.scope], args[operation.scope :]
+        self.free = _NO_NAMES.union(*(arg.free for arg in outside))
+        if inside:
+            variable = args[1]
+            if variable.op != "sym" or variable.sort.random or any(variable.name in arg.sizes for arg in inside):
+                raise IllFormedError(f"{op} needs a variable of its own, and {variable} is not one")
+            self.free |= _NO_NAMES.union(*(arg.free for arg in inside)) - {variable.name}
+        if operation.check:
+            operation.check(*args)
+        self.is_scalar = operation.is_scalar and all(arg.is_scalar for arg in args)
+        if not self.is_scalar:
+            self._sort = self._derived_sort()
+            self._sizes = self._sort.sizes.union(*(arg.sizes for arg in args))
+            bound = _distinct_symbols(inside) - set(inside[1:2])
+            self._symbols = _distinct_symbols(outside, bound)
+
+    def _derived_sort(self) -> Sort:
+        operation = OPERATIONS[self.op]
+        sort = operation.sort(*self.args)
+        return sort if operation.averages else sort.randomised(any(arg.sort.random for arg in self.args))
+
+    @property
+    def sort(self) -> Sort:
+        if self._sort is None:
+            is_whole = self.value is not None and self.value.denominator == 1
+            self._sort = self._derived_sort() if self.args else INTEGER if is_whole else REAL
+        return self._sort
+
+    @property
+    def sizes(self) -> frozenset[str]:
+        """The named sizes of all its parts."""
+        return self._sizes
+
+    @property
+    def symbols(self) -> "frozenset[Term]":
+        """Those that `free` names."""
+        if self.op == "sym":  # Not kept, as a term that held itself would never be freed.
+            return frozenset({self, *(sym(size, INTEGER) for size in self._sizes)})
+        if self._symbols is None:
+            self._symbols = frozenset(map(sym, self.free))
+        return self._symbols
 
     def __hash__(self) -> int:
         return self._hash
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Term, (self.op, self.args, self.name, self.value)
+        sort = self._sort if self.op == "sym" and not self.is_scalar else None
+        return Term, (self.op, self.args, self.name, self.value, sort)
 
     def __repr__(self) -> str:
         from .printer import formula
@@ -99,20 +207,33 @@ class Term:
 Operand = Term | int | Fraction
 
 
-def _free_names(op: str, args: tuple[Term, ...], name: str) -> frozenset[str]:
-    if op == "sym":
-        return frozenset({name})
-    if op in BINDERS:
-        return (args[0].free - args[1].free).union(*(arg.free for arg in args[2:]))
-    return frozenset[str]().union(*(arg.free for arg in args))
+def _wrong_count(operation: Operation, given: int) -> str:
+    least, most = operation.arity
+    wanted = f"{least}" if least == most else f"at least {least}" if most is None else f"{least} to {most}"
+    noun = "argument" if wanted.endswith(" 1") or wanted == "1" else "arguments"
+    return f"{(*operation.spellings, operation.name)[0]} takes {wanted} {noun}, not {given}"
+
+
+def _distinct_symbols(terms: Iterable[Term], others: frozenset[Term] = frozenset()) -> frozenset[Term]:
+    symbols = others.union(*(term.symbols for term in terms))
+    by_name: dict[str, Term] = {}
+    for symbol in symbols:
+        if (first := by_name.setdefault(symbol.name, symbol)) is not symbol:
+            raise IllFormedError(f"{symbol} cannot have both the sorts {first.sort} and {symbol.sort}")
+    return symbols
+
+
+def symbols_of(*terms: Term) -> dict[str, Term]:
+    """The free symbols by name, in alphabetical order. A name may not have two sorts."""
+    return dict(sorted((symbol.name, symbol) for symbol in _distinct_symbols(terms)))
 
 
 def num(value: int | Fraction) -> Term:
     return Term("num", value=Fraction(value))
 
 
-def sym(name: str) -> Term:
-    return Term("sym", name=name)
+def sym(name: str, sort: Sort = REAL) -> Term:
+    return Term("sym", name=name, sort=None if sort is REAL or sort == REAL else sort)
 
 
 ZERO, ONE, PI, E, OO = num(0), num(1), Term("pi"), Term("E"), Term("oo")
@@ -167,8 +288,20 @@ def call(op: str, *operands: Operand) -> Term:
     return Term(op, tuple(map(as_term, operands)))
 
 
+def applied_to(function: Term, *arguments: Operand) -> Term:
+    """A function's value, or a sequence's term. A formula for either is written out."""
+    for argument in map(as_term, arguments):
+        value = Term("index" if function.sort.kind == "sequence" else "apply", (function, argument))
+        is_formula = function.op in ("function", "sequence")
+        function = replace(function.args[0], {function.args[1]: argument}) if is_formula else value
+    return function
+
+
+OPERATIONS["neg"] = Operation("neg", (1, 1), lambda x: x.sort, is_scalar=True)  # The table has its whole row.
 MINUS_OO = neg(OO)
-_CONSTRUCTORS: dict[str, Callable[..., Term]] = {"add": add, "mul": mul, "neg": neg, "div": div}
+_CONSTRUCTORS: dict[str, Callable[..., Term]] = {
+    "add": add, "mul": mul, "neg": neg, "div": div, "apply": applied_to, "index": applied_to,
+}  # fmt: skip
 
 
 def is_infinite(term: Term) -> bool:
@@ -183,9 +316,15 @@ def rebuild(term: Term, args: Iterable[Term]) -> Term:
     return _CONSTRUCTORS[term.op](*args) if term.op in _CONSTRUCTORS else Term(term.op, args)
 
 
+def scope_of(term: Term) -> int:
+    """How many of its arguments lie in the scope of a variable that it binds."""
+    operation = OPERATIONS.get(term.op)
+    return operation.scope if operation else 0
+
+
 def operands(term: Term) -> tuple[Term, ...]:
     """The arguments that lie outside the scope of any variable that `term` binds."""
-    return term.args[2:] if term.op in BINDERS else term.args
+    return term.args[scope_of(term) :]
 
 
 def subterms(*terms: Term, children: Callable[[Term], Iterable[Term]] = operands) -> Iterator[Term]:
@@ -235,27 +374,48 @@ def fresh_name(stem: str, taken: Iterable[str]) -> str:
 
 
 def replace(term: Term, images: Mapping[Term, Term]) -> Term:
-    """Replace subterms simultaneously. Bound variables are never replaced and never capture."""
+    """Replace subterms simultaneously. Bound variables are never replaced and never capture.
+
+    A size is not replaced, and nor is a constant by a random term where every outcome is looked at.
+    """
     done = dict(images)
+    randomised: list[Term] = []
+    if not term.is_scalar:
+        if sized := [old for old, new in images.items() if old.name in term.sizes and new is not old]:
+            raise IllFormedError(f"{sized[0]} is a size, so nothing can be put in its place")
+        randomised = [old for old, new in images.items() if new.sort.random and not old.sort.random]
 
     def visit(node: Term) -> Term:
         if node not in done:
-            done[node] = under_binder(node) if node.op in BINDERS else rebuild(node, map(visit, node.args))
+            if randomised and node.args and OPERATIONS[node.op].averages:
+                require_fixed(node)
+            done[node] = under_binder(node) if scope_of(node) else rebuild(node, map(visit, node.args))
         return done[node]
 
+    def require_fixed(node: Term) -> None:
+        for old in randomised:
+            if old.free <= node.free and old in all_subterms(node):
+                raise IllFormedError(
+                    f"{old} is a constant in {node}, so the random {images[old]} cannot take its place"
+                )
+
     def under_binder(node: Term) -> Term:
-        body, variable = node.args[:2]
-        inner = {old: new for old, new in images.items() if old.free <= body.free - variable.free}
-        incoming = frozenset[str]().union(*(new.free for new in inner.values()))
+        scope, variable = scope_of(node), node.args[1]
+        names = _NO_NAMES.union(*(arg.free for arg in node.args[:scope])) - {variable.name}
+        inner = {old: new for old, new in images.items() if old.free <= names}
+        incoming = _NO_NAMES.union(*(new.free for new in inner.values()))
         if variable.name in incoming:
-            renamed = sym(fresh_name(variable.name, incoming | body.free))
-            inner[variable], variable = renamed, renamed
-        return Term(node.op, (replace(body, inner), variable, *map(visit, node.args[2:])))
+            inner[variable] = sym(fresh_name(variable.name, incoming | names), variable.sort)
+        inside = (replace(arg, inner) for arg in node.args[:scope])
+        return Term(node.op, (*inside, *map(visit, node.args[scope:])))
 
     return visit(term)
 
 
 def substitute(term: Term, values: Mapping[str, Operand]) -> Term:
     """Give values to free variables."""
-    images = {sym(name): as_term(value) for name, value in values.items() if name in term.free}
+    if term.is_scalar:
+        images = {sym(name): as_term(value) for name, value in values.items() if name in term.free}
+    else:
+        images = {symbol: as_term(values[symbol.name]) for symbol in term.symbols if symbol.name in values}
     return replace(term, images) if images else term

@@ -223,7 +223,11 @@ def mutants_of(check: Check, result: Result) -> list[MutantCheck]:
     if result.shown_false or result.verdict == "undecided":
         return []
     claim, own = getattr(check, "claim", None), getattr(check, "mutants", None)
-    automatic = (Mutant(change, _Formula(mutant)) for change, mutant in mutated_claims(claim)) if claim else ()
+    automatic = (
+        (Mutant(change, _Formula(mutant)) for change, mutant in mutated_claims(claim))
+        if isinstance(claim, Claim)
+        else ()
+    )
     mutants = own() if own else islice(automatic, MAX_MUTANTS)
     return [MutantCheck(f"{result.name}.mutant-{i}", result.location, mutant) for i, mutant in enumerate(mutants, 1)]
 

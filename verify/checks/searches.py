@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from ...theory.terms.claim import Claim
+from ...theory.terms.claim import AnyClaim, Claim, SortedClaim
 from ...theory.terms.relation import FALSE
 from ..engines.refute.refuter import Refuter
 from ..engines.tactics import SLACK_TACTICS
@@ -52,8 +52,10 @@ class _Contradiction(_ProofSearch):
         return self.prover.prove(Goal(self.claim.given, FALSE, self.claim.integers))
 
 
-def searches_for(claim: Claim, prover: Prover, settings: Settings) -> list[Search]:
+def searches_for(claim: AnyClaim, prover: Prover, settings: Settings) -> list[Search]:
     """In the order of their turns within a round."""
+    if isinstance(claim, SortedClaim):
+        return []
     if claim.constants:
         from ..engines.constants.constant_search import ConstantSearch
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 from itertools import product
 
-from ...theory.terms.claim import Claim
+from ...theory.terms.claim import AnyClaim, SortedClaim
 from ..engines.tactics import TACTICS
 from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
 from ..engines.toolkit.search import Doubt, Survival
@@ -27,7 +27,7 @@ class Outcome:
     theorem: Theorem | None = None
 
 
-def heading_of(claim: Claim) -> Result:
+def heading_of(claim: AnyClaim) -> Result:
     return Result(
         name=claim.name or claim.text,
         verdict="undecided",
@@ -35,7 +35,8 @@ def heading_of(claim: Claim) -> Result:
         location=claim.location,
         source=claim.source,
         expect=claim.expect,
-        given=tuple(map(str, claim.given)),
+        declare=claim.declarations,
+        given=claim.hypotheses,
         integers=tuple(sorted(claim.integers)),
     )
 
@@ -65,13 +66,13 @@ def result_of(theorem: Theorem, heading: Result, settings: Settings) -> Result:
     )
 
 
-def settle(claim: Claim, settings: Settings) -> Outcome:
+def settle(claim: AnyClaim, settings: Settings) -> Outcome:
     if theorem := settings.known.get(claim):
         return _decided(theorem, heading_of(claim), settings)
     return settle_with(Prover(TACTICS, time.monotonic() + _SEARCH_SHARE * settings.timeout), claim, settings)
 
 
-def settle_with(prover: Prover, claim: Claim, settings: Settings) -> Outcome:
+def settle_with(prover: Prover, claim: AnyClaim, settings: Settings) -> Outcome:
     """Within the prover's limits. The first theorem decides; without one, any doubt outweighs all support."""
     heading, searches = heading_of(claim), searches_for(claim, prover, settings)
     reason = Reason("unproved", "no proof and no counterexample was found")
@@ -98,7 +99,7 @@ def _decided(theorem: Theorem, heading: Result, settings: Settings) -> Outcome:
 
 @dataclass(frozen=True)
 class ClaimCheck:
-    claim: Claim
+    claim: AnyClaim
 
     @property
     def name(self) -> str:
@@ -110,6 +111,8 @@ class ClaimCheck:
     def decide(self, settings: Settings) -> Result:
         start, result = time.monotonic(), settle(self.claim, settings).result
         if not result.witness or result.reason or self.claim.constants or self.claim.expect == "fails":
+            return result
+        if isinstance(self.claim, SortedClaim):
             return result
         from ..engines.constants.repair import repairs
 

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 
 from ...theory.errors import InputError, did_you_mean
+from ...theory.formula.ambiguities import refuse_bound_subscripts
+from ...theory.formula.claim_reader import read_claim
+from ...theory.formula.declarations import Declarations
 from ...theory.formula.name_lists import names
-from ...theory.formula.reader import latin_name
 from ...theory.formula.statement import state
-from ...theory.terms.claim import Claim, Expectation
+from ...theory.formula.syntax import latin_name
+from ...theory.terms.claim import AnyClaim, Claim, Expectation
 from ...theory.terms.relation import Relation
 from ..inputs.arguments import read_file
 from ..inputs.checkable import as_check, is_checkable
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
     from ..checks.best_constant import Best
 
 Statement: TypeAlias = "str | Relation | Basic"
+Texts: TypeAlias = str | Iterable[str]
 Symbols: TypeAlias = "str | Basic | Iterable[str | Basic]"
 
 
@@ -91,9 +95,16 @@ def _listed(items: Any) -> list[Any]:
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
-def _stated(statement: Any, given: Any, integers: Symbols, constants: Symbols) -> Claim:
-    whole, declared = (names(map(str, _listed(symbols))) for symbols in (integers, constants))
-    return state(statement, *_listed(given), integers=whole, constants=declared)
+def _stated(statement: Any, given: Any, integers: Symbols, constants: Symbols, declare: Texts = ()) -> AnyClaim:
+    whole, hidden = (names(map(str, _listed(symbols))) for symbols in (integers, constants))
+    hypotheses = _listed(given)
+    if all(isinstance(item, str) for item in (statement, *hypotheses)):
+        return read_claim(statement, Declarations(hypotheses, whole, hidden, _listed(declare)))
+    if declare:
+        raise InputError("declarations go with formulas that are text")
+    made = state(statement, *hypotheses, integers=whole, constants=hidden)
+    refuse_bound_subscripts((side for link in (*made.statement, *made.given) for side in link.sides), ())
+    return made
 
 
 def claim(
@@ -102,14 +113,15 @@ def claim(
     integers: Symbols = (),
     constants: Symbols = (),
     *,
+    declare: Texts = (),
     name: str = "",
     expect: Expectation = "holds",
     source: str = "",
-) -> Claim:
+) -> AnyClaim:
     """A claim from text or from SymPy. A SymPy symbol's sign and integrality become hypotheses."""
     if expect not in ("holds", "fails"):
         raise InputError(f"expect is 'holds' or 'fails', not {expect!r}")
-    made = replace(_stated(statement, given, integers, constants), name=name, expect=expect, source=source)
+    made = replace(_stated(statement, given, integers, constants, declare), name=name, expect=expect, source=source)
     note_made(made)
     return made
 
@@ -136,7 +148,7 @@ def _run(collection: Collection, options: Options) -> AllChecked:
     return AllChecked(Checked(*(getattr(result, field.name) for field in fields(Result))) for result in report.results)
 
 
-def check_all(claims: "Iterable[Claim | Check | Statement]", **options: Unpack[Options]) -> AllChecked:
+def check_all(claims: "Iterable[AnyClaim | Check | Statement]", **options: Unpack[Options]) -> AllChecked:
     """Decide claims in parallel, and return their results in the same order. A mapping's keys name its claims."""
     named: Iterable[Any] = claims.items() if isinstance(claims, Mapping) else (("", item) for item in _listed(claims))
     checks = [as_check(item if is_checkable(item) else claim(item), str(name)) for name, item in named]
@@ -151,34 +163,37 @@ def check_file(path: str | Path, **options: Unpack[Options]) -> AllChecked:
 
 
 def check(
-    statement: "Claim | Check | Statement",
+    statement: "AnyClaim | Check | Statement",
     given: "Statement | Iterable[Statement]" = (),
     integers: Symbols = (),
     constants: Symbols = (),
+    *,
+    declare: Texts = (),
     **options: Unpack[Options],
 ) -> Checked:
     """Decide one claim. The search runs in another process, which is ended when its time is up."""
     item: Any = statement
     if not is_checkable(item):
-        item = claim(item, given, integers, constants)
-    elif any(map(_listed, (given, integers, constants))):
+        item = claim(item, given, integers, constants, declare=declare)
+    elif any(map(_listed, (given, integers, constants, declare))):
         raise InputError("hypotheses and declarations go with a formula; a claim already has its own")
     result, *survivors = check_all([item], **options)
     return _Blind(**vars(result)) if survivors else result
 
 
 def assert_holds(
-    statement: "Claim | Check | Statement",
+    statement: "AnyClaim | Check | Statement",
     given: "Statement | Iterable[Statement]" = (),
     integers: Symbols = (),
     constants: Symbols = (),
     *,
+    declare: Texts = (),
     proved: bool = False,
     **options: Unpack[Options],
 ) -> Checked:
     """Raise `AssertionError` if the claim is false or undecided or, with `proved=True`, anything short of proved."""
     __tracebackhide__ = True
-    result = check(statement, given, integers, constants, **options)
+    result = check(statement, given, integers, constants, declare=declare, **options)
     unsettled = result.verdict == "undecided" or isinstance(result, _Blind)
     if result.shown_false or unsettled or (proved and result.verdict != "proved"):
         raise AssertionError(str(result))
@@ -209,6 +224,8 @@ def best(
             )
         others = [constants] if isinstance(constants, str) or not isinstance(constants, Iterable) else constants
         stated = _stated(statement, given, integers, [name, *others])
+    if not isinstance(stated, Claim):
+        raise InputError("a best value is found for claims about real numbers")
     folder = Path(certificates) if certificates else None
     found = best_of(stated, name, digits, Settings(timeout, seed, certificates=folder))
     if folder:

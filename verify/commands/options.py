@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ...theory.errors import InputError, did_you_mean
 from ...theory.formula.name_lists import names
+
+if TYPE_CHECKING:
+    from ...theory.formula.declarations import Declarations
 
 MAX_TIMEOUT = 10**6
 MAX_JOBS = 1024
@@ -81,7 +84,19 @@ def failing_verdicts(lists: Iterable[str] | None) -> frozenset[str]:
     return frozenset() if "none" in words else frozenset({"refuted", *words})
 
 
+def declarations(
+    given: list[str] | None, integers: list[str] | None, constants: list[str] | None, declare: list[str] | None
+) -> "Declarations":
+    from ...theory.formula.declarations import Declarations
+
+    return Declarations([text.strip() for text in given or ()], names(integers), names(constants), declare or ())
+
+
 Given = Annotated[list[str] | None, typer.Option(metavar="RELATION", help="A hypothesis of the formula. Repeatable.")]
+Declare = Annotated[
+    list[str] | None,
+    typer.Option(metavar="'vector x, y'", help="Vectors, matrices, sequences, functions or random things. Repeatable."),
+]
 Integers = Annotated[list[str] | None, typer.Option(metavar="n,k", help="The formula's integer symbols.")]
 Constants = Annotated[
     list[str] | None,

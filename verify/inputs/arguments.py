@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...theory.errors import InputError
-from ...theory.formula.claim_reader import make_claim
+from ...theory.formula.claim_reader import read_claim
+from ...theory.formula.declarations import Declarations
 from ...theory.formula.slips import slips
 from ...theory.papers import PAPERS
 from ..records.collection import Collection
 from .checkable import as_check
 from .claims_file import read_claims
 
-_RELATION = "[<>=≤≥≦≧⩽⩾≠≲≳]"
+_RELATION = r"[<>=≤≥≦≧⩽⩾≠≲≳⪯⪰≺≻∈]|\w\(.*\)\s*$|\sin\s"  # Or a property, or membership.
 
 
 class NothingToCheckError(InputError):
@@ -71,9 +72,7 @@ def read_file(path: Path) -> Collection:
         return Collection(errors=[error if error.location else error.at(str(path))])
 
 
-def collect(
-    arguments: Iterable[str], given: Sequence[str] = (), integers: Sequence[str] = (), constants: Sequence[str] = ()
-) -> Collection:
+def collect(arguments: Iterable[str], declared: Declarations) -> Collection:
     """The hypotheses and declarations apply to the formulas among `arguments`."""
     found = Collection()
     for argument in dict.fromkeys(arguments):
@@ -81,12 +80,12 @@ def collect(
             found.extend(read_file(Path(argument)))
             continue
         try:
-            claim = make_claim(argument.strip(), given, integers, constants)
+            claim = read_claim(argument.strip(), declared)
         except InputError as error:
             found.errors.append(_advised(error, argument))
         else:
             found.checks.append(as_check(claim))
-            found.notes += (note for note in slips(claim, integers) if note not in found.notes)
+            found.notes += (note for note in slips(claim, declared.integers) if note not in found.notes)
     return found
 
 

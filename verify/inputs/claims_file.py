@@ -3,18 +3,19 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...theory.errors import did_you_mean
-from ...theory.formula.claim_reader import make_claim
+from ...theory.errors import InputError, did_you_mean
+from ...theory.formula.claim_reader import read_claim
+from ...theory.formula.declarations import Declarations
 from ...theory.formula.name_lists import names
 from ...theory.formula.slips import slips
-from ...theory.terms.claim import Claim
+from ...theory.terms.claim import AnyClaim, Claim
 from ..checks.settle import ClaimCheck
 from ..records.collection import Collection
 from ..records.result import Result
 from ..records.settings import Settings
 from .toml_file import Entry, read_toml
 
-_KEYS = ("name", "statement", "given", "integers", "constants", "expect", "group", "source", "witness")
+_KEYS = ("name", "statement", "declare", "given", "integers", "constants", "expect", "group", "source", "witness")
 _SCALING_KEYS = ("symmetries", "instance", "by")
 
 
@@ -26,17 +27,23 @@ class ClaimEntry:
     entry: Entry
 
     @property
-    def claim(self) -> Claim:
+    def declared(self) -> Declarations:
+        texts = self.entry.texts
+        return Declarations(texts("given"), names(texts("integers")), names(texts("constants")), texts("declare"))
+
+    @property
+    def claim(self) -> AnyClaim:
         entry = self.entry
         entry.allow(*_KEYS, *_SCALING_KEYS)
         expect = entry.text("expect", "holds")
         if expect != "holds" and expect != "fails":
             raise entry.error(f"expect is 'holds' or 'fails', not {expect!r}{did_you_mean(expect, ['holds', 'fails'])}")
-        return make_claim(
-            entry.text("statement"),
-            entry.texts("given"),
-            names(entry.texts("integers")),
-            names(entry.texts("constants")),
+        try:
+            claim = read_claim(entry.text("statement"), self.declared)
+        except InputError as error:
+            raise error.at(entry.location) from None
+        return replace(
+            claim,
             name=entry.text("name", "") or self.name,
             location=entry.location,
             expect=expect,
@@ -50,7 +57,7 @@ class ClaimEntry:
     def decide(self, settings: Settings) -> Result:
         claim = self.claim
         result = ClaimCheck(claim).decide(settings)
-        return replace(result, notes=(*result.notes, *slips(claim, names(self.entry.texts("integers")))))
+        return replace(result, notes=(*result.notes, *slips(claim, self.declared.integers)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +76,10 @@ class ScalingEntry:
     def decide(self, settings: Settings) -> Result:
         from .scaling_file import scaling_check
 
-        return scaling_check(self.plain.claim, self.plain.entry).decide(settings)
+        claim = self.plain.claim
+        if not isinstance(claim, Claim):
+            raise self.plain.entry.error("symmetries go with a claim about real numbers")
+        return scaling_check(claim, self.plain.entry).decide(settings)
 
 
 def read_claims(path: Path) -> Collection:

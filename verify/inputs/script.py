@@ -15,7 +15,7 @@ from types import FunctionType, ModuleType
 from ...theory.errors import InputError
 from ...theory.formula.scaled_bound import ScaledBound
 from ...theory.source import read_source
-from ...theory.terms.claim import Claim
+from ...theory.terms.claim import AnyClaim
 from ..checks.kinds.bound import Bound
 from ..checks.kinds.entry import Entry
 from ..checks.scaling import ScalingCheck
@@ -121,9 +121,9 @@ class Script:
 
         named = used_by(function)
         reached = [value for _, value in walk((("", value) for value in named), opened).values()]
-        used_claims = [value for value in named if isinstance(value, Claim | Fails)]
+        used_claims = [value for value in named if isinstance(value, AnyClaim | Fails)]
         used: list[object] = [*used_claims, *(v for v in reached if isinstance(v, Bound | FunctionType))]
-        has_others = sum(isinstance(value, Claim | Fails) for value in reached) > len(used_claims)
+        has_others = sum(isinstance(value, AnyClaim | Fails) for value in reached) > len(used_claims)
         if has_others and not _needs_arguments(function):
             with _running(self.path):
                 used.append(list(built) if isinstance(built := function(), Iterator) else built)
@@ -133,7 +133,7 @@ class Script:
         def opened(_: str, value: object) -> list[Labelled]:
             if isinstance(value, FunctionType) and through_code and self._is_own(value):
                 return [("", item) for item in self._used_by(value)]
-            return [] if isinstance(value, Claim) else self._contents("", value)
+            return [] if isinstance(value, AnyClaim) else self._contents("", value)
 
         return walk((part for whole in wholes for part in opened("", whole)), opened)
 
@@ -149,7 +149,7 @@ class Script:
         places = {id(item): f"{self.path}:{lines[0]}" for item, lines in made}
         found = Collection()
         for key, (label, value) in stated.items():
-            if key in public or key not in (used if isinstance(value, Claim | Fails) else parts):
+            if key in public or key not in (used if isinstance(value, AnyClaim | Fails) else parts):
                 found.checks.append(_as_check(value, label, places))
         builders = self._parts([self.namespace.get("TABLES")], through_code=True)
         functions = (value for _, value in (*used.values(), *builders.values()) if isinstance(value, FunctionType))
@@ -162,11 +162,11 @@ class Script:
         """What was made and then lost, as by assigning twice to one name, unless a copy of it was kept."""
         kept = [value for _, value in held.values() if _is_stated(value) or isinstance(value, Display)]
         kept += [value for _, value in self._parts(kept, through_code=True).values()]
-        claims = {value for value in kept if isinstance(value, Claim)}
+        claims = {value for value in kept if isinstance(value, AnyClaim)}
         # `dataclasses.replace` hands the very same location to the copy.
         places = {id(value.location) for value in kept if isinstance(value, Entry)}
         for item, _ in made:
-            if isinstance(item, Claim) and item not in claims:
+            if isinstance(item, AnyClaim) and item not in claims:
                 claims.add(item)
                 yield item
             elif isinstance(item, Entry) and id(item.location) not in places:
@@ -196,8 +196,8 @@ def _as_check(value: object, label: str, places: Mapping[int, str]) -> Check:
     if isinstance(value, ScaledBound):
         return ScalingCheck(value)
     if isinstance(value, Fails):
-        return as_check(replace(value.claim, expect="fails", location=places.get(id(value.claim), "")), label)
-    if isinstance(value, Claim):
+        return as_check(replace(value.stated, expect="fails", location=places.get(id(value.stated), "")), label)
+    if isinstance(value, AnyClaim):
         value = replace(value, location=value.location or places.get(id(value), ""))
     assert is_checkable(value)
     return as_check(value, label)

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from ...theory.errors import InputError
-from ...theory.terms.claim import Claim, Constant, Expectation
+from ...theory.formula.declarations import Declarations
+from ...theory.formula.sorted_reader import read_sorted
+from ...theory.terms.claim import Claim, Constant, Expectation, SortedClaim
 from ...theory.terms.relation import Relation
 from .goal import Fails, Goal, Holds, Reduced, RejectedError, Statement, require
 from .parameters import Text, plain, typed
@@ -22,11 +24,12 @@ def describe(statement: Statement) -> dict[str, Any]:
         words = {"statement": statement.statement, "argument": statement.argument}
         return {"verdict": "argued", "concludes": statement.concludes, **words, "obligations": obligations}
     assert isinstance(statement, Holds | Fails)
-    claim = statement.claim
+    claim = statement.stated
     return {
         "verdict": "proved" if isinstance(statement, Holds) else "refuted",
-        "statement": plain(claim.statement),
-        "given": plain(claim.given),
+        **({"declare": list(claim.declarations)} if isinstance(claim, SortedClaim) else {}),
+        "statement": [str(part) for part in claim.statement],
+        "given": [str(part) for part in claim.given],
         "integers": sorted(claim.integers),
         "constants": {constant.name: list(constant.parameters) for constant in claim.constants},
     }
@@ -34,12 +37,14 @@ def describe(statement: Statement) -> dict[str, Any]:
 
 def _described_claim(data: Mapping[str, Any]) -> Holds | Fails:
     constants = typed(data["constants"], dict[str, tuple[str, ...]])
-    claim = Claim(
-        typed(data["statement"], tuple[Relation, ...]),
-        typed(data["given"], tuple[Relation, ...]),
-        frozenset(typed(data["integers"], tuple[str, ...])),
-        tuple(Constant(name, parameters) for name, parameters in constants.items()),
-    )
+    hidden = tuple(Constant(name, parameters) for name, parameters in constants.items())
+    integers = typed(data["integers"], tuple[str, ...])
+    if "declare" in data:
+        statement, given, declare = (typed(data[key], tuple[Text, ...]) for key in ("statement", "given", "declare"))
+        claim = read_sorted(statement, Declarations(given, integers, [*map(str, hidden)], declare))
+    else:
+        statement, given = (typed(data[key], tuple[Relation, ...]) for key in ("statement", "given"))
+        claim = Claim(statement, given, frozenset(integers), hidden)
     return Holds(claim) if typed(data["verdict"], Literal["proved", "refuted"]) == "proved" else Fails(claim)
 
 

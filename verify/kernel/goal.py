@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from typing import get_args
 
 from ...theory.errors import InputError
-from ...theory.formula.reader import read_term
-from ...theory.terms.claim import Claim, Expectation
+from ...theory.formula.reader import check_term, read_term
+from ...theory.terms.claim import AnyClaim, Claim, Expectation, SortedClaim
 from ...theory.terms.definedness import Grade
 from ...theory.terms.relation import Relation
 from ...theory.terms.term import MINUS_OO, OO, Term, is_infinite
@@ -37,6 +37,7 @@ def require_name(name: str) -> None:
 
 @lru_cache(maxsize=65536)
 def _require_term(term: Term) -> None:
+    require(term.is_scalar, "the rules for scalars know only real symbols and their own operations")
     require(not is_infinite(term), "oo may only be a limit of a sum, product or integral, or a whole side")
     if term.op == "sym":
         require_name(term.name)
@@ -172,23 +173,36 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class Holds:
-    """The claim is true, and some point meets its hypotheses."""
-
-    claim: Claim
+class _Verdict:
+    stated: AnyClaim
 
     def __post_init__(self) -> None:
-        _require_claim(self.claim)
+        if isinstance(self.stated, Claim):
+            _require_claim(self.stated)
+        else:
+            for part in self.stated.parts:
+                check_term(part)
+
+    @property
+    def claim(self) -> Claim:
+        """For the rules about scalar claims, which thereby reject all others."""
+        if not isinstance(self.stated, Claim):
+            raise RejectedError("the claim is not a scalar one")
+        return self.stated
+
+    @property
+    def sorted_claim(self) -> SortedClaim:
+        if not isinstance(self.stated, SortedClaim):
+            raise RejectedError("the claim is a scalar one")
+        return self.stated
 
 
-@dataclass(frozen=True)
-class Fails:
+class Holds(_Verdict):
+    """The claim is true, and something meets its hypotheses."""
+
+
+class Fails(_Verdict):
     """The claim is false, for all positive values of its constants."""
-
-    claim: Claim
-
-    def __post_init__(self) -> None:
-        _require_claim(self.claim)
 
 
 @dataclass(frozen=True)

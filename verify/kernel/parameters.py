@@ -5,17 +5,22 @@ from functools import cache, partial
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from ...theory.formula.reader import read_relation, read_term
+from ...theory.formula.reader import CONSTANTS, read_relation, read_term
+from ...theory.formula.term_trees import term_from, tree_of
 from ...theory.terms.relation import Relation
 from ...theory.terms.term import Term
 from .goal import require, require_name, require_relation, require_side
 
 # A string that never becomes a variable. Any plain `str` is taken for a name, and must be one that a formula can spell.
 Text = Annotated[str, "text"]
+# A term of any sort. A plain `Term` is a scalar one.
+Sorted = Annotated[Term, "sorted"]
 
 
 def plain(value: Any) -> Any:
     """As JSON data."""
+    if isinstance(value, Term) and not (value.is_scalar and value.free.isdisjoint(CONSTANTS)):
+        return tree_of(value)
     if isinstance(value, Term | Relation):
         return str(value)
     if isinstance(value, Mapping):
@@ -49,6 +54,8 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
     origin, inner = get_origin(kind), get_args(kind)
     if kind is Term:
         return partial(_formula, Term, read_term, require_side)
+    if kind == Sorted:
+        return lambda data: data if isinstance(data, Term) else term_from(data)
     if kind is Relation:
         return partial(_formula, Relation, read_relation, require_relation)
     if kind is str:

@@ -45,6 +45,8 @@ class Result:
     mutants: "tuple[Result, ...]" = ()  # With `--mutate`: what became of tighter versions of the claim.
     change: str = ""  # For a mutant: how it differs from the claim.
     concludes: Expectation | None = None  # Which way an `argued` result goes.
+    declare: tuple[str, ...] = ()
+    assumes: tuple[str, ...] = ()  # The finiteness and differentiability that a proof took for granted.
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Of the certified instances' sizes.
     screened: Screened | None = None
     exponents: tuple[FittedExponent, ...] = ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from ...theory.terms.claim import Claim
+from ...theory.terms.claim import AnyClaim
 
 if TYPE_CHECKING:
     from ..kernel.theorem import Theorem
@@ -20,4 +20,4 @@ class Settings:
     certificates: Path | None = None
     mutant_timeout: float | None = None  # What a formula's mutants take their share of, if not `timeout`.
     # What the kernel has just replayed from this check's saved certificate, and so needs no search.
-    known: "Mapping[Claim, Theorem]" = field(default_factory=dict, compare=False, repr=False)
+    known: "Mapping[AnyClaim, Theorem]" = field(default_factory=dict, compare=False, repr=False)

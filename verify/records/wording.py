@@ -34,7 +34,13 @@ def hypotheses(result: Result) -> list[str]:
     chains: list[str] = []
     for text in result.given:
         start, sign, rest = text.partition(" <")
-        if sign and chains and chains[-1].endswith((f" < {start}", f" <= {start}")):
+        if (
+            sign
+            and chains
+            and not result.declare
+            and " for " not in text + chains[-1]
+            and chains[-1].endswith((f" < {start}", f" <= {start}"))
+        ):
             chains[-1] += sign + rest
         else:
             chains.append(text)
@@ -44,7 +50,7 @@ def hypotheses(result: Result) -> list[str]:
 def _conditions(result: Result) -> list[str]:
     label = "integers" if len(result.integers) > 1 else "integer"
     whole = [f"{label} {', '.join(result.integers)}"] if result.integers else []
-    return [*hypotheses(result), *whole]
+    return [*result.declare, *hypotheses(result), *whole]
 
 
 def reading(result: Result) -> str:
@@ -75,6 +81,8 @@ def findings(result: Result) -> Iterator[str]:
     if result.reason:
         yield f"{result.reason.word}: {result.reason.sentence}"
     yield from result.notes
+    if result.assumes:
+        yield f"assumes: {'; '.join(result.assumes)}"
     for mutant in result.mutants:
         found = _values(mutant.witness or mutant.path or mutant.constants) if mutant.verdict != "supported" else ""
         word = "along" if mutant.path else "with" if mutant.constants else "at"

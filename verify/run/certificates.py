@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ...theory.terms.claim import Claim
+from ...theory.terms.claim import AnyClaim
 from ..kernel.certificate import FORMAT, replay
 from ..kernel.goal import Fails, Holds, Reduced, RejectedError, require
 from ..kernel.theorem import Theorem
@@ -47,11 +47,11 @@ def load(text: str) -> tuple[str, Theorem]:
     return content["name"], replay(content)
 
 
-def recall(text: str) -> dict[Claim, Theorem]:
+def recall(text: str) -> dict[AnyClaim, Theorem]:
     """The claims that a saved certificate still settles; none if it is rejected."""
     try:
         _, theorem = load(text)
     except RejectedError:
         return {}
     parts = theorem.premises if isinstance(theorem.goal, Reduced) else (theorem,)
-    return {part.goal.claim: part for part in parts if isinstance(part.goal, Holds | Fails)}
+    return {part.goal.stated: part for part in parts if isinstance(part.goal, Holds | Fails)}

@@ -36,12 +36,13 @@ def _replayed(path: Path) -> Result:
         notes = ("its obligations were replayed; no machine has checked the argument from them",)
         return replace(result, verdict="argued", concludes=goal.concludes, statement=goal.statement, notes=notes)
     assert isinstance(goal, Holds | Fails)
-    claim = goal.claim
+    claim = goal.stated
     return replace(
         result,
         verdict="proved" if isinstance(goal, Holds) else "refuted",
         statement=claim.text,
-        given=tuple(map(str, claim.given)),
+        declare=claim.declarations,
+        given=claim.hypotheses,
         integers=tuple(sorted(claim.integers)),
         notes=tuple(f"{constant} is a constant" for constant in claim.constants),
     )

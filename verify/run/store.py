@@ -12,6 +12,9 @@ from typing import Any
 from ...theory.errors import InputError
 from ...theory.formula.reader import read_relations
 from ...theory.source import read_source
+from ...theory.terms.claim import SortedClaim
+from ..kernel.certificate import describe
+from ..kernel.goal import Holds
 from ..records.protocol import Check
 from ..records.report import UnsavedError
 from .certificates import FORMAT, digest, file_name, file_text
@@ -76,6 +79,8 @@ class Store:
         heading, claim = check.heading(), getattr(check, "claim", None)
         if "obligations" in saved:
             return saved.get("statement") == heading.statement
+        if isinstance(claim, SortedClaim):
+            return saved | {"verdict": "proved"} == describe(Holds(claim))
         try:
             stated = {"statement": [*map(str, read_relations(heading.statement))], "integers": [*heading.integers]}
         except InputError:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ....theory.terms.term import Term, all_subterms
+from ....theory.terms.term import PrivateOperation, Term, all_subterms
 from ..arb import arb, precision
 from ..array import Array
 from ..enclosure import INTERVALS
@@ -24,7 +24,7 @@ EPSILON = 2.0**-52
 LIBRARY_ERROR = 2.0**-46
 _UNDERFLOW = 1e-300
 # z^v K_v(z) for a number v > 0, which unlike its two factors is bounded and continuous at z = 0.
-SCALED_BESSELK = "scaled_besselk"
+SCALED_BESSELK = PrivateOperation("scaled_besselk")
 
 
 class Intervals:

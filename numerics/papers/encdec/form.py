@@ -9,7 +9,20 @@ from fractions import Fraction
 from functools import cached_property, lru_cache, reduce
 from typing import Any
 
-from ....theory.terms.term import ONE, ZERO, Term, add, call, mul, num, replace, substitute, subterms, sym
+from ....theory.terms.term import (
+    ONE,
+    ZERO,
+    PrivateOperation,
+    Term,
+    add,
+    call,
+    mul,
+    num,
+    replace,
+    substitute,
+    subterms,
+    sym,
+)
 from ...certified.arb import fraction
 from ...certified.derivative import derivative
 from ...certified.enclosure import enclose
@@ -23,7 +36,7 @@ _MAX_COEFFICIENT_BITS = 4096
 Monomial = frozenset[tuple[Term, Fraction]]
 
 
-class Special(str):
+class Special(PrivateOperation):
     """The operation of a term, for a function of one argument that the formula language lacks."""
 
     def slope(self) -> "Special":

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from ...errors import InputError
 from ...formula.vocabulary import applied
-from ...terms.term import Term, call, div, mul, neg, power
+from ...terms.term import PrivateOperation, Term, call, div, mul, neg, power
 from ..syntax.nodes import Factor, Node, Row, latex, letters, split, walk
 from ..syntax.symbols import BIG_OPERATORS, FUNCTIONS
 from .names import identity
 from .reader_state import Reader
 from .usage import argument_after, has_separator
 
-ORDER = "O"  # The operation of `O(g)`, until its relation is rewritten without it.
+ORDER = PrivateOperation("O")  # The operation of `O(g)`, until its relation is rewritten without it.
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta"}
 _FREQUENCIES = ("\\pi", "\\omega", "k", "m", "n")
 _TRIGONOMETRIC = ("\\sin", "\\cos", "\\tan", "\\sinh", "\\cosh", "\\tanh")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ...errors import InputError
-from ...formula.reader import MAX_LENGTH, latin_name
+from ...formula.syntax import MAX_LENGTH, latin_name
 from .nodes import check_depth
 from .symbols import BARS, BRACKETS, DEFINITION, FUNCTIONS, GREEK, OTHER_RELATIONS, RELATIONS, SYNONYMS
 from .tokens import Stream, Token, spelling

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ....theory.terms.claim import Claim
+from ....theory.terms.claim import AnyClaim
 from ...kernel.theorem import Theorem
 from ...records.protocol import Check
 from ...records.report import verdict_words
@@ -20,7 +20,7 @@ class Cited(Entry):
     """Taken on trust, unless `case`, a claim or check that the theorem implies, is false: then it is argued to fail."""
 
     statement: str
-    case: Claim | Check | None = None
+    case: AnyClaim | Check | None = None
 
     @property
     def preload(self) -> tuple[str, ...]:
@@ -50,8 +50,8 @@ class Cited(Entry):
         return replace(heading, verdict="argued", concludes="fails", method=tried.method, explanation=explanation)
 
     @staticmethod
-    def _tried(case: Claim | Check, settings: Settings) -> tuple[Result, Theorem | None]:
-        if isinstance(case, Claim):
+    def _tried(case: AnyClaim | Check, settings: Settings) -> tuple[Result, Theorem | None]:
+        if isinstance(case, AnyClaim):
             outcome = settle(case, settings)
             return outcome.result, outcome.theorem
         return case.decide(settings), None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ....theory.terms.claim import Claim
+from ....theory.terms.claim import AnyClaim
 from ...records.result import Result
 from ...records.settings import Settings
 from ..settle import heading_of, settle
@@ -11,7 +11,7 @@ from .entry import Entry
 
 @dataclass(frozen=True)
 class Formula(Entry):
-    claim: Claim
+    claim: AnyClaim
 
     def heading(self) -> Result:
         return self.labelled(heading_of(self.claim))

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal
 
 from ....theory.errors import InputError
-from ....theory.terms.claim import Claim, Expectation
+from ....theory.terms.claim import AnyClaim, Expectation
 from ...kernel.goal import Fails, Holds, Reduced
 from ...kernel.rules.claims import reduction
 from ...kernel.theorem import Theorem
@@ -17,13 +17,13 @@ from ...records.wording import reading
 from ..settle import heading_of, result_of, settle
 from .entry import Entry
 
-Obligation = Claim | Fails
+Obligation = AnyClaim | Fails
 Obligations = Sequence[Obligation] | Callable[[], Sequence[Obligation]]
 _MAX_WIDTH = 200
 _CONCLUSIONS: dict[str, Expectation] = {"holds": "holds", "proved": "holds", "fails": "fails", "refuted": "fails"}
 
 
-def _shortened(claim: Claim) -> str:
+def _shortened(claim: AnyClaim) -> str:
     text = reading(heading_of(claim))
     return text if len(text) <= _MAX_WIDTH else text[: _MAX_WIDTH - 3] + "..."
 
@@ -37,7 +37,7 @@ def _goal(obligation: Obligation) -> Holds | Fails:
 def _listed(theorem: Theorem, number: int) -> str:
     assert isinstance(theorem.goal, Holds | Fails)
     standing = "proved" if isinstance(theorem.goal, Holds) else "refuted"
-    return f"Obligation {number}, {standing}: {_shortened(theorem.goal.claim)}"
+    return f"Obligation {number}, {standing}: {_shortened(theorem.goal.stated)}"
 
 
 def conclude(
@@ -104,7 +104,7 @@ class Reduction(Entry):
         premises: list[Theorem] = []
         sampled: list[Result] = []
         for goal in self.goals():
-            outcome = settle(goal.claim, replace(settings, timeout=max(deadline - time.monotonic(), 1e-3)))
+            outcome = settle(goal.stated, replace(settings, timeout=max(deadline - time.monotonic(), 1e-3)))
             if outcome.theorem is not None and outcome.theorem.goal == goal:
                 premises.append(outcome.theorem)
             elif outcome.result.verdict == "supported" and isinstance(goal, Holds) and self.conclusion == "holds":
@@ -120,7 +120,7 @@ class Reduction(Entry):
         return conclude(heading, self.conclusion, self.argument, premises, settings)
 
     def _unmet(self, goal: Holds | Fails, result: Result, theorem: Theorem | None, settings: Settings) -> Result:
-        sentence = f"the obligation {_shortened(goal.claim)} is {result.verdict}"
+        sentence = f"the obligation {_shortened(goal.stated)} is {result.verdict}"
         heading = self.labelled(Result(self.name, "undecided", self.statement, notes=result.notes))
         if theorem is not None and self.necessary and self.conclusion == "holds":
             heading = replace(heading, witness=result.witness, path=result.path, notes=(sentence, *heading.notes))

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from ....theory.errors import InputError
-from ....theory.formula.name_lists import names
 from .. import options
 
 
@@ -15,6 +14,7 @@ def check(
         list[str], typer.Argument(metavar="CLAIM_OR_FILE", help="A formula, or a .toml, .tex or .py file.")
     ],
     given: options.Given = None,
+    declare: options.Declare = None,
     integers: options.Integers = None,
     constants: options.Constants = None,
     format: options.Format = options.Formats.text,
@@ -41,11 +41,12 @@ def check(
     from ...run.runner import Runner
     from ..running import finish, run_with_progress, settings_for
 
-    if (given or integers or constants) and all(map(is_path, inputs)):
-        raise InputError("--given, --integers and --constants apply to a formula; a file states its own")
+    declared = options.declarations(given, integers, constants, declare)
+    if declared and all(map(is_path, inputs)):
+        raise InputError("--given, --declare, --integers and --constants apply to a formula; a file states its own")
     failing = options.failing_verdicts(fail_on)
     runner = Runner(settings_for(effort, timeout, seed, device, certificates), jobs, scheduler, explain, mutate)
-    collection = collect(inputs, [text.strip() for text in given or ()], names(integers), names(constants))
+    collection = collect(inputs, declared)
     finish(run_with_progress(runner, collection), format, failing, bare)
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from ....numerics.certified.arb import precision
 from ....numerics.certified.derivative import NoDerivativeError
 from ....theory.terms.relation import Relation
+from ....theory.terms.sort import IllFormedError
 from ....theory.terms.term import Term
 from ...kernel.goal import Goal, RejectedError, Statement, Target
 from ...kernel.rules.algebra import evident
@@ -185,7 +186,7 @@ class Prover:
         self.depth, self.level = self.depth - tactic.depth, self.level + bool(tactic.depth)
         try:
             return tactic.run(goal, self)
-        except (RejectedError, NoDerivativeError):
+        except (RejectedError, NoDerivativeError, IllFormedError):
             return None
         finally:
             self.depth, self.level = self.depth + tactic.depth, self.level - bool(tactic.depth)

@@ -10,13 +10,13 @@ from math import factorial, prod
 import flint
 
 from ....numerics.certified.derivative import derivative
-from ....theory.terms.term import ONE, PI, ZERO, E, Term, add, call, mul, num, substitute, sym
+from ....theory.terms.term import ONE, PI, ZERO, E, PrivateOperation, Term, add, call, mul, num, substitute, sym
 from ..goal import RejectedError, require
 from ..normal.context import Context
 from ..normal.function_forms import DEFINITIONS
 from ..normal.signs import POSITIVE
 
-REMAINDER = "O"
+REMAINDER = PrivateOperation("O")
 _MAX_ORDER = 30
 
 

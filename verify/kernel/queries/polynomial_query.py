@@ -124,6 +124,6 @@ class Query:
             for end, op in ((bounds.lo, ">="), (bounds.hi, "<=")):
                 if end.is_zero() or 2.0**-_BOUND_BITS < abs(end) < 2**_BOUND_BITS:
                     self._assert(f"({op} {value} {_number(fraction(end))})")
-        partner = call("cos" if atom.op == "sin" else "sin", *atom.args)
-        if atom.op in ("sin", "cos") and (other := self._values.get(partner)):
+        partner = call("cos" if atom.op == "sin" else "sin", *atom.args) if atom.op in ("sin", "cos") else None
+        if partner and (other := self._values.get(partner)):
             self._assert(f"(= (+ (* {value} {value}) (* {other} {other})) 1)")

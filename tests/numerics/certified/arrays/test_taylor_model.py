@@ -12,7 +12,8 @@ from boundcheck.numerics.certified.arrays.model_functions import taylor_models
 from boundcheck.numerics.certified.arrays.taylor_model import basis_for
 from boundcheck.numerics.certified.balls import ball_program
 from boundcheck.theory.formula.reader import read_term
-from boundcheck.theory.terms.term import FUNCTIONS, PI, call, num, sym
+from boundcheck.theory.terms.operations import FUNCTIONS
+from boundcheck.theory.terms.term import PI, call, num, sym
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 BOXES = 4

@@ -1,0 +1,75 @@
+"""From formulas and declarations to a sorted claim."""
+
+from collections.abc import Iterator, Sequence
+
+from ..errors import InputError
+from ..terms.claim import Constant, SortedClaim
+from ..terms.propositions import compare, conjuncts
+from ..terms.sort import SHARED_SIZE, Size
+from ..terms.term import ONE, call, fresh_name, sym, symbols_of
+from .claim_parts import read_constants, variable_name
+from .declarations import Declarations, Glossary, read_glossary
+from .elaborator import Elaborator
+from .scoping import Resolver
+from .syntax import Node, parse_statement
+from .uses import Uses
+
+
+def _hidden_links(node: Node) -> Iterator[tuple[Node, int]]:
+    """Each `<~` in a place where a larger constant only makes the statement weaker."""
+    if node.kind == "chain":
+        yield from ((node, i) for i, op in enumerate(node.text.split()) if "~" in op)
+    elif node.kind in ("and", "or", "implies") or (node.kind == "binder" and node.text in ("forall", "exists")):
+        for part in {"implies": node.args[1:], "binder": node.args[:1]}.get(node.kind, node.args):
+            yield from _hidden_links(part)
+
+
+def _usual_size(glossary: Glossary, shared: str) -> Size | None:
+    sizes = {size for declared in glossary.symbols.values() for size in declared.value(shared).size}
+    return shared if shared in sizes else sizes.pop() if len(sizes) == 1 else None
+
+
+def sorted_claim(
+    claimed: Sequence[Node], assumed: Sequence[Node], declared: Declarations, steps: Sequence[Node] = ()
+) -> SortedClaim:
+    """Of `declared`, the hypotheses are not read: `assumed` holds them."""
+    glossary = read_glossary(declared.declare)
+    resolve = Resolver(glossary)
+    formulas = [resolve(node) for node in (*claimed, *assumed, *steps)]
+    variables = [*resolve.free.values(), *resolve.bound]
+    names, integers = (
+        {variable.name for variable in variables} | {*glossary.symbols},
+        {*map(variable_name, declared.integers)},
+    )
+    shared = fresh_name(SHARED_SIZE, names)
+
+    def named(nodes: Sequence[Node], stem: str) -> dict[tuple[Node, int], str]:
+        found = {}
+        for link in (link for node in nodes for link in _hidden_links(node)):
+            found[link] = fresh_name(stem, names)
+            names.add(found[link])
+        return found
+
+    # A hypothesis must work for every constant, so its constant is a variable on which the others may depend.
+    first, last = len(claimed), len(claimed) + len(assumed)
+    any_value, some_value = named(formulas[first:last], "K"), named(formulas[:first], "C")
+    uses = Uses(formulas, (variable for variable in variables if variable.name in integers))
+    elaborator = Elaborator(uses, shared, _usual_size(glossary, shared), any_value | some_value)
+    if any(variable.name == "E" for variable in variables):
+        elaborator.euler = call("exp", ONE)
+    terms = elaborator.statements(formulas)
+    statement, given = (
+        tuple(part for term in group for part in conjuncts(term)) for group in (terms[:first], terms[first:last])
+    )
+    if not statement:
+        raise InputError("the statement says nothing")
+    given += tuple(compare(sym(name), ">", 0) for name in any_value.values())
+    symbols = symbols_of(*statement, *given)
+    constants = [*read_constants(declared.constants, symbols.keys()), *map(Constant, some_value.values())]
+    constants = (Constant(constant.name, (*constant.parameters, *any_value.values())) for constant in constants)
+    return SortedClaim(statement, given, tuple(constants), steps=tuple(terms[last:]))
+
+
+def read_sorted(statement: Sequence[str], declared: Declarations) -> SortedClaim:
+    """The plain reading, as of a certificate."""
+    return sorted_claim([*map(parse_statement, statement)], [*map(parse_statement, declared.given)], declared)
