@@ -49,29 +49,3 @@ def iid_draws(target: Target, count: int, samples: int, generator: torch.Generat
     slack += target.scale * math.sqrt(2 * math.log(2 / (1 - CONFIDENCE)) / (count * samples))
     mean = Intervals(max(average - slack, 0.0), factor * average + slack)
     return Draws(mean, average, best[1].cpu().numpy(), best[2].cpu().numpy())
-
-
-def screened(parameters: Array, count: int, components: int, samples: int = 24) -> dict[str, Array]:
-    """Rough values of `error` and `R`, with gradients, for rows of (width, growth, frequency, phase).
-
-    The kernel is exp(-((x - t)/width)^2) on [0, 1], the density is proportional to exp(growth*t) with mass 1, and
-    weight m is cos((m + 1)*frequency*t + phase). All rows share their random numbers.
-    """
-    generator = torch.Generator().manual_seed(0)
-    levels, coins = (
-        torch.rand((samples, rows, count), generator=generator).to(parameters) for rows in (1, components + 1)
-    )
-    width, growth, frequency, phase = parameters.T[..., None, None, None]
-    grid, orders = torch.linspace(0, 1, 17).to(parameters)[:, None], torch.arange(1, components + 1).to(parameters)
-
-    def sections(levels: Array) -> tuple[Array, Array]:
-        t = torch.log1p(levels * torch.expm1(growth)) / growth
-        return torch.exp(-(((grid - t) / width) ** 2)), torch.cos(orders[:, None] * frequency * t + phase)
-
-    kernel, weights = sections((torch.arange(64).to(parameters) + 0.5) / 64)
-    exact = weights @ kernel.mT / 64
-    kernel, weights = sections(levels)
-    signs = torch.where(2 * coins[:, 1:] - 1 < weights, 1.0, -1.0).to(parameters)
-    error = (signs @ kernel.mT / count - exact).abs().amax((2, 3)).mean(1)
-    sums = torch.where(coins[:, :1] < 0.5, 1.0, -1.0).to(parameters) @ kernel.mT
-    return {"error": error, "R": sums.abs().amax((2, 3)).mean(1) / math.sqrt(count)}

@@ -5,7 +5,7 @@ from typing import Any
 from sympy import Integral, Rational, Symbol, besselk, cos, exp, gamma, oo, pi, sqrt, symbols
 
 from ...formula.statement import state
-from .error_bounds import d, error, mass, n
+from .error_bounds import d, mass, n
 from .relations import eq, le, lt
 
 r = Symbol("r", integer=True, positive=True)
@@ -47,4 +47,4 @@ INTEGRAND_DECREASES = state(lt(INTEGRAND.subs(radius, far), INTEGRAND), far > ra
 PEAK_FACTOR = state(le(gamma(a) / (sqrt(4 * pi) * gamma(a + Rational(1, 2))), Rational(1, 2)), a >= Rational(1, 2))
 
 h = Symbol("h", integer=True, positive=True)
-THEOREM_3_1 = state(le(error, mass * sqrt(h / n)))
+BOUND_3_4 = mass * sqrt(h / n)

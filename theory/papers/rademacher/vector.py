@@ -34,6 +34,11 @@ def within(bound: Any, *given: Any) -> Claim:
     return state(le(error, bound), *given)
 
 
+def faster(bound: Any) -> dict[str, Claim]:
+    """A false version of `error <= bound`, by name."""
+    return {"the rate 1/n": within(bound / sqrt(n))}
+
+
 def enough_nodes(needed: Any, share: Any = 1) -> Claim:
     return state(le(error, share * epsilon), le(needed, n))
 

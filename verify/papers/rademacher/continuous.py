@@ -28,10 +28,12 @@ from ....theory.terms.term import Term, add, call, num, substitute, sym
 from ...checks.kinds import Quantity
 from ...checks.kinds.bound import Quantities
 from .instances import Triple
+from .measures import DIGITS
 
 _COMPLEXITY_DRAWS = 2000
 _IID_DRAWS = 200
-# How near torch's value of the error at a point, and mpmath's, must be to Arb's, as a share of mass times tau.
+_BITS = 224
+# How near torch's value of the error at a point must be to Arb's, as a share of mass times tau.
 _AGREEMENT = 1e-6
 _T = sym("t1")
 
@@ -41,13 +43,6 @@ def _sampled(triple: Triple) -> tuple[Target, dict[str, Interval], Draws]:
     target = Target(triple.problem)
     values = guarantees.quantities(target, triple.n, complexity(target, triple.n, samples=_COMPLEXITY_DRAWS))
     return target, values, iid_draws(target, triple.n, _IID_DRAWS, torch.Generator().manual_seed(0))
-
-
-def best_draw(triple: Triple) -> Quantities:
-    """`error` is certified, for the best of many draws of the proof's construction."""
-    target, values, draws = _sampled(triple)
-    error = as_interval(sup_error(target, draws.nodes, draws.signs, draws.average))
-    return {**values, "error": error, **_three_ways(triple, target, draws)}
 
 
 def mean_draw(triple: Triple) -> Quantities:
@@ -70,10 +65,12 @@ def _three_ways(triple: Triple, target: Target, draws: Draws) -> dict[str, Quant
     terms = zip(draws.signs[-1].tolist(), draws.nodes[:, 0].tolist(), strict=True)
     total = add(*(sign * substitute(section, {"t1": Fraction(node)}) for sign, node in terms))
     gap = call("Integral", problem.density, _T, 0, 1) * total / triple.n - component
-    with precision(64):
+    with precision(_BITS):
         enclosure = enclose(gap)
-    estimates = {"torch": float(errors[worst]), "mpmath": reference_value(gap, digits=12) or 0.0}
-    return {"the error at a point": Quantity(enclosure, estimates, 0.0, _AGREEMENT * target.scale)}
+    estimates = {"torch": float(errors[worst]), "mpmath": reference_value(gap, digits=DIGITS + 3) or 0.0}
+    return {
+        "the error at a point": Quantity(enclosure, estimates, 0.0, _AGREEMENT * target.scale, DIGITS, target.scale)
+    }
 
 
 def trace_quantities(triple: Triple) -> Quantities:

@@ -39,6 +39,17 @@ class Digits:
 
 
 @dataclass(frozen=True)
+class Scattered:
+    """lambda is uniform on at least n sites, and the sections are all the patterns of signs on them."""
+
+    n: int
+    sites: int
+
+    def describe(self) -> dict[str, str]:
+        return {"K": f"every pattern of signs on {self.sites} sites", "n": str(self.n)}
+
+
+@dataclass(frozen=True)
 class Block:
     """The class of `closed_forms.block_sum`, at the risk delta."""
 

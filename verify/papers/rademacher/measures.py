@@ -1,30 +1,27 @@
 """What is measured on each kind of instance. Only the continuous ones need torch, which is loaded when they come."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from importlib import import_module
 from typing import Any
 
-from ....numerics.certified.arb import fraction
+from ....numerics.certified.arb import ball, fraction, precision
 from ....numerics.certified.enclosure import enclose
 from ....numerics.certified.interval import Interval
 from ....numerics.papers.rademacher import binomial_sums
 from ....numerics.papers.rademacher.binomial_sums import complexity_of
 from ....numerics.papers.rademacher.finite import Finite, mean, quantile
-from ....theory.terms.claim import Claim
-from ....theory.terms.term import Term, call, substitute
-from ...checks.kinds import Bound, Measurement, Screen
+from ....numerics.papers.rademacher.lattice_walks import Walk
+from ....theory.terms.term import Term, call, substitute, sym
+from ...checks.kinds import Bound, Measurement
 from ...checks.kinds.bound import Quantities
-from .instances import Block, Digits, Triple
+from .instances import Block, Digits, Scattered, Triple
 
+DIGITS = 30  # To which mpmath must agree with Arb.
 _CONTINUOUS = f"{__package__}.continuous"
 WITH_TORCH = ("hypothesis", "torch", _CONTINUOUS)
-_SCREEN_NODES = 12
-# Width, growth, frequency and phase, as `numerics.rademacher.iid.screened` takes them.
-_SCREEN_BOX = ((0.1, -4.0, 0.0, 0.0), (1.5, -0.01, 4.0, 6.3))
 
 
 @dataclass(frozen=True)
@@ -44,15 +41,24 @@ def _common(problem: Finite) -> dict[str, Any]:
     return {"R": complexity, "tau": problem.tau, "mass": 1, "n": problem.n, "k": len(problem.weights)}
 
 
-def least_error(instance: Finite | Triple) -> Quantities:
-    """The least error of the form (4.23), or on a continuous instance the least that was found."""
-    if isinstance(instance, Triple):
-        return continuous("best_draw", instance)
-    return _common(instance) | {"error": instance.best_error()}
+def least_error(problem: Finite) -> Quantities:
+    """The least error of the form (4.23)."""
+    return _common(problem) | {"error": problem.best_error()}
 
 
-def mean_error(instance: Finite | Digits | Triple) -> Quantities:
+def _scattered(instance: Scattered) -> Quantities:
+    """The total variation is twice the mass of the sites that get no node."""
+    n, sites = instance.n, instance.sites
+    walk = Walk.of([(1, 1), (0, sites - 1)], n).with_fair_signs()
+    with precision(128):
+        complexity = walk.mean_distance() * Interval.of(sites / ball(n).sqrt())
+    return {"error": 2 * Fraction(sites - 1, sites) ** n, "R": complexity, "tau": 1, "mass": 1, "n": n, "k": 1}
+
+
+def mean_error(instance: Finite | Digits | Scattered | Triple) -> Quantities:
     """Of the proof's construction."""
+    if isinstance(instance, Scattered):
+        return _scattered(instance)
     if isinstance(instance, Triple):
         return continuous("mean_draw", instance)
     if isinstance(instance, Finite):
@@ -72,12 +78,11 @@ def with_signs_plus(problem: Finite) -> Finite:
     return replace(problem, weights=((2,) * len(problem.odds),))
 
 
-def at_the_least_accuracy(needed: Term, instance: Finite | Triple) -> Quantities:
-    """With an epsilon just above the least for which the instance has the `needed` number of nodes."""
-    found = least_error(instance)
-    box = {name: x if isinstance(x, Interval) else Interval.of(x) for name, x in found.items() if name in needed.free}
-    least = enclose(call("sqrt", substitute(needed, {"epsilon": 1}) / instance.n), box)
-    return {**found, "epsilon": fraction(least.hi) * Fraction(1001, 1000)}
+def with_least_accuracy(needed: Term, found: Mapping[str, Any]) -> Quantities:
+    """With an epsilon just above the least for which n is the `needed` number of nodes."""
+    least = call("sqrt", substitute(needed, {"epsilon": 1}) / sym("n"))
+    box = {name: x if isinstance(x, Interval) else Interval.of(x) for name, x in found.items() if name in least.free}
+    return {**found, "epsilon": fraction(enclose(least, box).hi) * Fraction(1001, 1000)}
 
 
 def deviation(instance: Block | dict[str, Any]) -> Quantities:
@@ -108,35 +113,14 @@ def rounding(problem: Finite) -> Quantities:
     return {"rounding": problem.rounding_error(), "R_hat": problem.signed_sum(range(len(problem.odds)))}
 
 
-def trace(instance: Finite | Triple) -> Quantities:
+def spectrum(problem: Finite) -> Quantities:
     """`l_1` is a Rayleigh quotient, which the largest eigenvalue is no less than."""
+    diagonal = [Fraction(row[i], problem.unit) for i, row in enumerate(problem.kernel)]
+    rayleigh = max(value * odds for value, odds in zip(diagonal, problem.odds, strict=True)) / sum(problem.odds)
+    return {"s_K": enclose(call("sqrt", max(diagonal))), "trace": problem.trace, "l_1": rayleigh, "n": problem.n}
+
+
+def trace(instance: Finite | Triple) -> Quantities:
     if isinstance(instance, Triple):
         return continuous("trace_quantities", instance)
-    diagonal = [Fraction(row[i], instance.unit) for i, row in enumerate(instance.kernel)]
-    rayleigh = max(value * odds for value, odds in zip(diagonal, instance.odds, strict=True)) / sum(instance.odds)
-    peak = enclose(call("sqrt", max(diagonal)))
-    return _common(instance) | {"s_K": peak, "trace": instance.trace, "l_1": rayleigh}
-
-
-def screen(claim: Claim, components: int, signs_only: bool = False) -> Screen:
-    """Gaussian kernels with exponential densities and cosine weights, for a claim `error <= bound`."""
-    bound = substitute(claim.statement[0].sides[1], {"mass": 1, "tau": 1, "n": _SCREEN_NODES, "k": components})
-    # With no frequency and no phase, the weight is 1.
-    upper = (*_SCREEN_BOX[1][:2], 0.0, 0.0) if signs_only else _SCREEN_BOX[1]
-    return Screen(
-        _SCREEN_BOX[0], upper, partial(_screened_ratio, bound, components), partial(_screened_triple, components)
-    )
-
-
-def _screened_ratio(bound: Term, components: int, parameters: Any) -> Any:
-    from ....numerics.papers.rademacher.iid import screened
-    from ....numerics.search.floats import torch_function
-
-    found = screened(parameters, _SCREEN_NODES, components)
-    return found["error"] / torch_function(bound, device=parameters.device)(found)[0]
-
-
-def _screened_triple(components: int, parameters: Sequence[float]) -> Triple:
-    width, growth, frequency, phase = (f"{value:.3f}" for value in parameters)
-    weights = tuple(f"cos({m + 1}*{frequency}*t + {phase})" for m in range(components))
-    return Triple(f"exp(-((x - t)/{width})^2)", f"exp({growth}*t)", weights, _SCREEN_NODES)
+    return {**_common(instance), **spectrum(instance)}

@@ -6,17 +6,20 @@ from sympy import Rational
 
 from ....numerics.papers.rademacher.finite import Finite
 from ....theory.papers.rademacher import node_sharing
-from ...checks.kinds import Bound, Formula, Reduction, Sampled
+from ....theory.papers.rademacher.error_bounds import n
+from ...checks.kinds import Bound, Formula, Growth, Reduction, Sampled
 from ...checks.kinds.entry import Entry
 from ...kernel.goal import Fails
-from . import measures, strategies
+from . import measures, site_strategies, strategies, trace_measures, wrong_constructions
+from .site_screens import Points, trace_screen
+from .site_strategies import MAIN_INSTANCES
 
-_ONE_POINT = Finite(((1,),), (1,), 1)
+_GROWING = [4**power for power in range(2, 7)]
 _SMALLER = node_sharing.TRACE_BOUND * Rational(9, 10)
 
 
 def _trace() -> list[Entry]:
-    unconditional = node_sharing.trace_claim()
+    theorem, unconditional = node_sharing.PROPOSITION_5_1, node_sharing.trace_claim()
     return [
         Formula("sec-5-dot-product", node_sharing.DOT_PRODUCT, notes=("So the dot product is a kernel.",)),
         Formula(
@@ -26,13 +29,19 @@ def _trace() -> list[Entry]:
         ),
         Sampled(
             "prop-5.1",
-            f"For a positive definite Mercer kernel with l_1 >= 1/n, under mu, {node_sharing.PROPOSITION_5_1.text}.",
-            partial(strategies.gram_problems, ridge=1, unit=1),
-            Bound(node_sharing.PROPOSITION_5_1, measures.trace),
-            instances=60,
-            examples=[_ONE_POINT],
+            f"For a positive definite Mercer kernel with l_1 >= 1/n, under mu, {theorem.text}.",
+            site_strategies.trace_problems,
+            Bound(theorem, partial(trace_measures.quantities, trace_measures.as_defined)),
+            instances=MAIN_INSTANCES,
+            screen=[trace_screen(theorem, Points(*shape)) for shape in ((3, 2), (6, 4), (8, 6))],
+            growth=Growth("R_n on the ball in n dimensions", "n", _GROWING, trace_measures.OnABall, 0),
+            sizes=trace_measures.sizes,
             rests_on=("prop-5.1-moments",),
-            spoiled={"9/10 of the bound": node_sharing.trace_claim(_SMALLER)},
+            spoiled={
+                "99/100 of the bound": node_sharing.trace_claim(node_sharing.TRACE_BOUND * Rational(99, 100)),
+                "the rate n^(-1/10)": node_sharing.trace_claim(node_sharing.TRACE_BOUND / n ** Rational(1, 10)),
+                **wrong_constructions.spoiled(theorem, trace_measures.quantities, trace_measures.WRONG),
+            },
         ),
         Sampled(
             "prop-5.1-unconditional",

@@ -1,31 +1,38 @@
 """Sections 2 and 3: Bessel potentials, their VC dimension, and radial kernels of bounded variation."""
 
 import itertools
+import math
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from ....numerics.certified.arb import precision
 from ....numerics.certified.enclosure import enclose
+from ....numerics.papers.rademacher.radial_kernels import BesselPotential
 from ....numerics.papers.rademacher.shattering import shattering
+from ....numerics.papers.rademacher.site_problem import WEIGHT_UNIT, SiteProblem, proof_draws
 from ....numerics.search.reference import reference_value
 from ....theory.formula.sympy_bridge import from_sympy
-from ....theory.papers.rademacher import bessel, dimension
+from ....theory.papers.rademacher import bessel, dimension, vector
 from ....theory.terms.claim import Claim
 from ....theory.terms.term import substitute
-from ...checks.kinds import Cited, CrossCheck, Formula, Measurement, Reduction, Sampled
-from ...checks.kinds.bound import Quantities
+from ...checks.kinds import Bound, Cited, CrossCheck, Formula, Growth, Measurement, Reduction, Sampled
 from ...checks.kinds.entry import Entry
 from ...checks.scaling import mismatches
 from ...kernel.goal import Fails
-from . import measures, strategies
-from .instances import Triple
+from . import site_measures, site_strategies, strategies, wrong_constructions
+from .measures import DIGITS
+from .site_measures import AS_DRAWN
+from .site_screens import Potentials, error_screen
+from .site_strategies import MAIN_INSTANCES
 
 SHELL_ARGUMENT = (
     "Let lambda be uniform, with mass 1, on the shell 1 <= |t| <= 1 + w, where w = 1/(100 d), and let the profile be "
     "s times (2 - z^2)/w, clipped to [0, 1]. Take n = d - 1. Some unit vector x is orthogonal to every node, and there "
     "the approximant is 0 whatever the signs. But the kernel is s on a cap that holds at least 0.49 of the shell."
 )
+_GROWING = [4**power for power in range(2, 9)]
 SHELL_FACTS = [*dimension.SHELL, dimension.SPHERE_DENSITY]
 
 
@@ -33,13 +40,14 @@ def _closed_form(integral: Any, point: Mapping[str, Any]) -> Measurement:
     left, right = (substitute(from_sympy(side), point) for side in (integral, bessel.CLOSED_FORM))
     with precision(128):
         value, closed = enclose(left), enclose(right)
-    return Measurement(
-        value, closed, "==", cross_checks=[CrossCheck("mpmath", reference_value(right) or 0, closed, 1e-12)]
-    )
+    in_mpmath = CrossCheck.to_digits("mpmath", reference_value(right) or 0, closed, DIGITS)
+    return Measurement(value, closed, "==", cross_checks=[in_mpmath])
 
 
-def _bessel_quantities(triple: Triple) -> Quantities:
-    return {**measures.least_error(triple), "h": 2}
+def _alternating_bumps(n: int) -> SiteProblem:
+    count = math.isqrt(n)
+    potential = BesselPotential(2, Fraction(1, count), tuple((place,) for place in range(count)))
+    return SiteProblem(potential, (1,), (WEIGHT_UNIT, -WEIGHT_UNIT), 1, n)
 
 
 def _folded_shattering() -> list[Claim]:
@@ -48,6 +56,7 @@ def _folded_shattering() -> list[Claim]:
 
 
 def _potentials() -> list[Entry]:
+    theorem = vector.within(bessel.BOUND_3_4)
     return [
         Cited("eq-2.2", "The Fourier transform (2.2) preserves the L2 norm.", bessel.PLANCHEREL_CASE),
         Formula("eq-3.1", bessel.LINE_TRANSFORM, notes=("So for d = 1 and r = 2 the potential is exp(-|t|)/2.",)),
@@ -98,16 +107,20 @@ def _potentials() -> list[Entry]:
         ),
         Sampled(
             "thm-3.1",
-            f"For a Bessel potential of VC dimension h, some n nodes and signs have {bessel.THEOREM_3_1.text}.",
-            partial(strategies.signed_triples, "exp(-abs(x - t))/2"),
-            measures.MonteCarloBound(bessel.THEOREM_3_1, _bessel_quantities),
-            instances=6,
-            preload=measures.WITH_TORCH,
-            rests_on=("sec-3-peak", "sec-4-symmetrisation", "prop-5.1-unconditional"),
-            notes=(
-                "C = 1 serves, since R_n is at most the peak. Tried for d = 1 and r = 2, where the error only decays "
-                "outside the box.",
-            ),
+            f"For a Bessel potential of VC dimension h, some n nodes and signs have {theorem.text}. {AS_DRAWN}",
+            site_strategies.bessel_problems,
+            Bound(theorem, partial(site_measures.quantities, proof_draws)),
+            instances=MAIN_INSTANCES,
+            screen=[error_screen(theorem, Potentials(sites)) for sites in (2, 4, 8)],
+            growth=Growth("draws for sqrt(n) bumps of alternating signs", "n", _GROWING, _alternating_bumps, -0.5),
+            sizes=site_measures.sizes,
+            rests_on=("sec-3-peak", "prop-3.2-exact", "sec-4-symmetrisation", "prop-5.1-unconditional"),
+            notes=("C = 1 serves, since R_n is at most the peak.",),
+            spoiled={
+                "C = 1/5": vector.within(bessel.BOUND_3_4 / 5),
+                **vector.faster(bessel.BOUND_3_4),
+                **wrong_constructions.spoiled(theorem, site_measures.quantities, wrong_constructions.SCALAR),
+            },
         ),
     ]
 

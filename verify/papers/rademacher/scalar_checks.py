@@ -7,15 +7,20 @@ from functools import partial
 from sympy import Rational
 
 from ....numerics.papers.rademacher.finite import Finite
+from ....numerics.papers.rademacher.site_problem import WEIGHT_UNIT, SiteProblem, proof_draws
+from ....numerics.papers.rademacher.whole_kernels import DotProduct
 from ....theory.formula.sympy_bridge import from_sympy
 from ....theory.papers.rademacher import dimension, error_bounds, vector
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from ...checks.kinds.bound import Quantities
 from ...checks.kinds.entry import Entry
 from ...kernel.goal import Fails
-from . import measures, strategies
-from .instances import Block
+from . import measures, site_measures, site_strategies, strategies, wrong_constructions
+from .instances import Block, Scattered
 from .radial_checks import SHELL_ARGUMENT, SHELL_FACTS
+from .site_measures import AS_DRAWN
+from .site_screens import Places, Points, error_screen
+from .site_strategies import GAUSSIAN, MAIN_INSTANCES
 
 _DIP = 16
 # One node errs by nearly 2, while R and tau are 1.
@@ -26,6 +31,9 @@ DIP = Finite(
     ((2,) * _DIP,),
     label=f"-1 on the diagonal of {_DIP} points and 1 off it",
 )
+# The error is the total variation, and few sites get a node. So draws err by nearly 2, while R is nearly sqrt(n).
+SCATTERED = SiteProblem(DotProduct(((1,),), copies=2**14), (1,), (WEIGHT_UNIT,), k=1, n=1024)
+THINLY_SCATTERED = Scattered(n=1024, sites=2**20)
 NEAR_SHARP = Block(400, Fraction(1, 4), Fraction(1, 200_000))
 
 
@@ -45,36 +53,45 @@ def uniform_reading(name: str, label: str) -> Entry:
     )
 
 
-def _with_signs_plus(problem: Finite) -> Quantities:
-    return measures.mean_error(measures.with_signs_plus(problem))
+def _with_signs_plus(instance: Finite | Scattered) -> Quantities:
+    return measures.mean_error(measures.with_signs_plus(instance) if isinstance(instance, Finite) else instance)
 
 
 def _existence() -> list[Entry]:
     theorem, mean = vector.within(error_bounds.scalar_bound()), vector.within(vector.MEAN_DEVIATION)
     needed = error_bounds.scalar_nodes(error_bounds.SCALAR_CONSTANT)
-    corollary = vector.enough_nodes(needed)
+    corollary, count = vector.enough_nodes(needed), from_sympy(needed)
     return [
         Sampled(
             "sec-4-symmetrisation",
             f"With nodes drawn from |lambda|/||lambda|| and the signs of lambda, the mean {mean.text}.",
-            strategies.scalar_problems,
+            strategies.scalar_means,
             Bound(mean, measures.mean_error),
             instances=60,
-            examples=[DIP],
+            examples=[DIP, THINLY_SCATTERED],
             spoiled={"3/2 in place of 2": vector.within(vector.MEAN_DEVIATION * Rational(3, 4))},
         ),
         Formula("thm-4.1-constant", vector.DROPPING_TAU, notes=("So C = 2 serves, even without tau.",)),
         Sampled(
             "thm-4.1",
-            f"Some n nodes and signs have {theorem.text}.",
-            strategies.signed_triples,
-            measures.MonteCarloBound(theorem, measures.least_error),
-            instances=8,
-            examples=[DIP],
-            screen=measures.screen(theorem, 1, signs_only=True),
-            preload=measures.WITH_TORCH,
+            f"Some n nodes and signs have {theorem.text}. {AS_DRAWN}",
+            site_strategies.scalar_problems,
+            Bound(theorem, partial(site_measures.quantities, proof_draws)),
+            instances=MAIN_INSTANCES,
+            examples=[DIP, SCATTERED],
+            screen=[
+                error_screen(theorem, Points(3, 2)),
+                error_screen(theorem, Points(8, 4)),
+                error_screen(theorem, Places(6, GAUSSIAN)),
+            ],
+            growth=site_measures.bent_family("", 0),
+            sizes=site_measures.sizes,
             rests_on=("sec-4-symmetrisation", "thm-4.1-constant"),
-            spoiled={"C = 9/10": vector.within(error_bounds.scalar_bound(Rational(9, 10)))},
+            spoiled={
+                "C = 9/10": vector.within(error_bounds.scalar_bound(Rational(9, 10))),
+                **vector.faster(error_bounds.scalar_bound()),
+                **wrong_constructions.spoiled(theorem, site_measures.quantities, wrong_constructions.SCALAR),
+            },
         ),
         Reduction(
             "thm-4.1-lower",
@@ -86,12 +103,11 @@ def _existence() -> list[Entry]:
         uniform_reading("thm-4.1", "Theorem 4.1"),
         Sampled(
             "rem-4.2",
-            f"If lambda >= 0, some n nodes with every sign +1 have {theorem.text}.",
-            strategies.scalar_problems,
+            f"If lambda >= 0, n drawn nodes with every sign +1 have mean {theorem.text}, so some draw has no more.",
+            strategies.scalar_means,
             Bound(theorem, _with_signs_plus),
-            examples=[DIP],
+            examples=[DIP, THINLY_SCATTERED],
             rests_on=("rem-4.2-convex",),
-            notes=("Measured is the exact mean over the draws, which some draw does not exceed.",),
             spoiled={"C = 9/10": vector.within(error_bounds.scalar_bound(Rational(9, 10)))},
         ),
         Reduction(
@@ -105,10 +121,10 @@ def _existence() -> list[Entry]:
         Formula("eq-4.3", vector.EQ_4_3),
         Sampled(
             "cor-4.3",
-            f"Each component can reach error <= epsilon with n >= {from_sympy(needed)} nodes of its own.",
-            strategies.scalar_problems,
-            Bound(corollary, partial(measures.at_the_least_accuracy, from_sympy(needed))),
-            examples=[DIP],
+            f"With n >= {count} nodes of its own, each component can have error <= epsilon. {AS_DRAWN}",
+            partial(site_strategies.scalar_accuracies, count),
+            Bound(corollary, partial(site_measures.at_some_accuracy, count, proof_draws)),
+            examples=[DIP, SCATTERED],
             rests_on=("thm-4.1", "eq-4.3"),
             notes=("R_n is for that component's own law, and at that n.",),
             spoiled={"a third of epsilon": vector.enough_nodes(needed, Rational(1, 3))},

@@ -1,22 +1,26 @@
 """Section 4, from Lemma 4.6 on: nodes shared by all components."""
 
+from dataclasses import replace
 from functools import partial
 
-from sympy import Rational
+from sympy import Rational, sqrt
 
 from ....numerics.papers.rademacher.finite import Finite
+from ....numerics.papers.rademacher.site_problem import proof_draws
 from ....theory.formula.sympy_bridge import from_sympy
 from ....theory.papers.rademacher import error_bounds, vector
 from ...checks.kinds import Bound, Formula, Reduction, Sampled
 from ...checks.kinds.bound import Quantities
 from ...checks.kinds.entry import Entry
 from ...kernel.goal import Fails
-from . import measures, strategies
+from . import measures, site_measures, site_strategies, strategies, wrong_constructions
 from .instances import Digits, Triple
-from .scalar_checks import DIP, uniform_reading
+from .scalar_checks import DIP, SCATTERED, THINLY_SCATTERED, uniform_reading
+from .site_measures import AS_DRAWN
+from .site_screens import Places, Points, accuracy_screen, error_screen
+from .site_strategies import GAUSSIAN, LAPLACE, MAIN_INSTANCES
 
 OURS = "ours; not in the paper"
-_SCREEN_COMPONENTS = 4
 # Kernels with orthogonal sections, which leave signs the least room to cancel: the identity and Hadamard's matrix.
 _ORTHOGONAL = (
     tuple(tuple(int(x == t) for t in range(4)) for x in range(4)),
@@ -70,21 +74,31 @@ def _theorem() -> list[Entry]:
     theorem, mean = vector.within(error_bounds.shared_bound()), vector.within(error_bounds.IID_BOUND)
     needed = error_bounds.shared_nodes()
     corollary = vector.enough_nodes(needed)
+    at_some_accuracy = partial(site_measures.at_some_accuracy, site_measures.SHARED_NODES)
     return [
         Formula("eq-4.20", vector.EQ_4_20, notes=("So by the union bound some draw serves all k components.",)),
         Formula("eq-4.21", vector.EQ_4_21),
         Formula("eq-4.22", vector.EQ_4_22, rests_on=("eq-4.20", "eq-4.21")),
         Sampled(
             "thm-4.7",
-            f"Some n shared nodes, with signs for each of k components, have {theorem.text}.",
-            strategies.triples,
-            measures.MonteCarloBound(theorem, measures.least_error),
-            instances=16,
-            examples=[DIP],
-            screen=measures.screen(theorem, _SCREEN_COMPONENTS),
-            preload=measures.WITH_TORCH,
+            f"Some n shared nodes, with signs for each of k components, have {theorem.text}. {AS_DRAWN}",
+            site_strategies.shared_problems,
+            Bound(theorem, partial(site_measures.quantities, proof_draws)),
+            instances=MAIN_INSTANCES,
+            examples=[DIP, replace(SCATTERED, k=2)],
+            screen=[
+                error_screen(theorem, Points(6, 4), k=2, share=4),
+                error_screen(theorem, Places(6, GAUSSIAN), k=16, share=4),
+                error_screen(theorem, Points(6, 2), k=256, share=2),
+            ],
+            growth=site_measures.bent_family(", with about sqrt(2n) components", 1),
+            sizes=site_measures.sizes,
             rests_on=("prop-4.4", "thm-4.5", "lem-4.6", "eq-4.7", "eq-4.22", "thm-4.7-iid", "thm-4.7-constant"),
-            spoiled={"C = 9/10": vector.within(error_bounds.shared_bound(Rational(9, 10)))},
+            spoiled={
+                "C = 9/10": vector.within(error_bounds.shared_bound(Rational(9, 10))),
+                **vector.faster(error_bounds.shared_bound()),
+                **wrong_constructions.spoiled(theorem, site_measures.quantities, wrong_constructions.SHARED),
+            },
         ),
         Sampled(
             "thm-4.7-iid",
@@ -92,8 +106,7 @@ def _theorem() -> list[Entry]:
             strategies.mean_problems,
             measures.MonteCarloBound(mean, measures.mean_error),
             instances=30,
-            examples=[Digits(64, 8), DIP],
-            screen=measures.screen(mean, _SCREEN_COMPONENTS),
+            examples=[Digits(64, 8), DIP, THINLY_SCATTERED],
             preload=measures.WITH_TORCH,
             spoiled={"drop ln k": vector.within(error_bounds.IID_BOUND.subs(error_bounds.k, 1))},
         ),
@@ -128,16 +141,24 @@ def _theorem() -> list[Entry]:
         ),
         Sampled(
             "cor-4.10",
-            f"All k components can reach error <= epsilon with n >= {from_sympy(needed)} shared nodes.",
-            strategies.triples,
-            measures.MonteCarloBound(corollary, partial(measures.at_the_least_accuracy, from_sympy(needed))),
-            instances=8,
-            examples=[DIP],
-            screen=measures.screen(theorem, _SCREEN_COMPONENTS),
-            preload=measures.WITH_TORCH,
+            f"With n >= {from_sympy(needed)}, some shared nodes and signs have error <= epsilon in all k components. "
+            + AS_DRAWN,
+            site_strategies.shared_accuracies,
+            Bound(corollary, partial(at_some_accuracy, proof_draws)),
+            instances=MAIN_INSTANCES,
+            screen=[
+                accuracy_screen(theorem, Points(8, 4), k=4, share=2),
+                accuracy_screen(theorem, Places(6, LAPLACE), k=64),
+            ],
+            growth=site_measures.bent_family(", with about sqrt(8n) components", 2),
+            sizes=site_measures.sizes,
             rests_on=("thm-4.7", "eq-4.24"),
             notes=("R_n is at that same n; the printed index is unbound, perhaps by the scan.",),
-            spoiled={"a third of epsilon": vector.enough_nodes(needed, Rational(1, 3))},
+            spoiled={
+                "a fifth of epsilon": vector.enough_nodes(needed, Rational(1, 5)),
+                "the rate 1/n": vector.enough_nodes(needed, 1 / sqrt(error_bounds.n)),
+                **wrong_constructions.spoiled(corollary, at_some_accuracy, wrong_constructions.SHARED),
+            },
         ),
         uniform_reading("cor-4.10", "Corollary 4.10"),
     ]

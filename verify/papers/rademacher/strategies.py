@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ....numerics.papers.rademacher.finite import Finite
-from .instances import Block, Digits, Triple
+from .instances import Block, Digits, Scattered, Triple
 
 
 def _tenths(least: int, most: int) -> st.SearchStrategy[Fraction]:
@@ -70,7 +70,7 @@ def triples(
     return st.builds(Triple, kernels() if kernel is None else kernel, densities(), chosen, st.integers(1, most_nodes))
 
 
-def _rows(count: int, length: int, entries: st.SearchStrategy[int]) -> st.SearchStrategy[tuple[tuple[int, ...], ...]]:
+def rows(count: int, length: int, entries: st.SearchStrategy[int]) -> st.SearchStrategy[tuple[tuple[int, ...], ...]]:
     return st.tuples(*[st.tuples(*[entries] * length)] * count)
 
 
@@ -85,13 +85,13 @@ def finite_problems(
 
     def of_size(size: tuple[int, int]) -> st.SearchStrategy[Finite]:
         points, components = size
-        kernel, chosen = _rows(points, points, st.integers(-3, 3)), _rows(components, points, st.sampled_from(halves))
+        kernel, chosen = rows(points, points, st.integers(-3, 3)), rows(components, points, st.sampled_from(halves))
         return st.builds(Finite, kernel, _odds(points), st.integers(1, 4), chosen)
 
     return st.tuples(st.integers(2, most_points), st.integers(1, most_components)).flatmap(of_size)
 
 
-def gram_problems(ridge: int, unit: int) -> st.SearchStrategy[Finite]:
+def gram_problems(ridge: int, unit: int, sizes: st.SearchStrategy[int]) -> st.SearchStrategy[Finite]:
     """The kernel is a Gram matrix that is not zero, plus `ridge` times the identity, over `unit`."""
 
     def gram(vectors: tuple[tuple[int, ...], ...]) -> tuple[tuple[int, ...], ...]:
@@ -99,10 +99,10 @@ def gram_problems(ridge: int, unit: int) -> st.SearchStrategy[Finite]:
         return tuple(map(tuple, kernel.tolist()))
 
     def of_size(points: int) -> st.SearchStrategy[Finite]:
-        kernel = _rows(points, 2, st.integers(-3, 3)).filter(np.any).map(gram)
+        kernel = rows(points, 2, st.integers(-3, 3)).filter(np.any).map(gram)
         return st.builds(Finite, kernel, _odds(points), st.integers(1, 5), unit=st.just(unit))
 
-    return st.integers(1, 4).flatmap(of_size)
+    return sizes.flatmap(of_size)
 
 
 def digit_problems() -> st.SearchStrategy[Digits]:
@@ -145,9 +145,9 @@ def scalar_problems() -> st.SearchStrategy[Finite]:
     return finite_problems(halves=(2, -2), most_components=1)
 
 
-def signed_triples(kernel: str | None = None) -> st.SearchStrategy[Triple]:
-    """The one weight is the sign of lambda."""
-    return triples(None if kernel is None else st.just(kernel), sign_weights(), most_components=1)
+def scalar_means() -> st.SearchStrategy[object]:
+    scattered = st.builds(lambda n, more: Scattered(n, n * more), st.integers(2, 1024), st.integers(1, 64))
+    return scalar_problems() | scattered
 
 
 def mean_problems() -> st.SearchStrategy[object]:
@@ -156,4 +156,5 @@ def mean_problems() -> st.SearchStrategy[object]:
 
 def trace_problems() -> st.SearchStrategy[object]:
     """Semidefinite kernels; the finite ones are too small to meet the eigenvalue condition."""
-    return gram_problems(ridge=0, unit=200) | triples(definite_kernels(), st.just("1"), most_components=1)
+    finite = gram_problems(ridge=0, unit=200, sizes=st.integers(1, 4))
+    return finite | triples(definite_kernels(), st.just("1"), most_components=1)

@@ -1,13 +1,12 @@
 from dataclasses import replace
 
 import pytest
-import torch
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from boundcheck.numerics.search.screening import scores
+from boundcheck.verify.checks.kinds import sampled
 from boundcheck.verify.papers.rademacher import checks
-from boundcheck.verify.papers.rademacher.instances import Triple
+from boundcheck.verify.papers.rademacher.instances import Scattered, Triple
 from boundcheck.verify.records.settings import Settings
 
 CHECKS = {check.name.removeprefix("rademacher."): check for check in checks()}
@@ -28,7 +27,8 @@ def test_each_erratum_is_refuted(name):
 
 
 @pytest.mark.parametrize(("name", "change"), SPOILED)
-def test_a_spoiled_statement_is_refuted(name, change):
+def test_a_spoiled_statement_is_refuted(name, change, monkeypatch):
+    monkeypatch.setattr(sampled, "_MAX_SHRINKS", 0)  # Any witness will do.
     assert CHECKS[name].spoilt(change).decide(PATIENT).shown_false
 
 
@@ -43,7 +43,7 @@ def test_a_confidence_interval_never_refutes():
     assert (result.verdict, result.reason.word) == ("undecided", "statistical")
 
 
-@pytest.mark.parametrize("name", ["thm-4.5", "thm-4.7", "thm-4.7-iid", "ours-no-log", "prop-4.4", "prop-5.1"])
+@pytest.mark.parametrize("name", ["thm-4.5", "thm-4.7-iid", "ours-no-log", "prop-4.4", "cor-4.3", "rem-4.2"])
 @settings(max_examples=6, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 @given(data=st.data())
 def test_theorems_hold_and_evaluators_agree(name, data):
@@ -52,8 +52,11 @@ def test_theorems_hold_and_evaluators_agree(name, data):
         assert all(cross_check.agrees for cross_check in measurement.cross_checks)
 
 
-def test_the_screen_estimates_what_is_then_measured():
-    check, point = CHECKS["thm-4.7-iid"], [0.3, -1.0, 2.0, 0.5]
-    (measurement,) = check.measure(check.screen.instance(point))
-    estimate = scores(check.screen.ratio, torch.tensor([point], dtype=torch.float64))
-    assert float(estimate) == pytest.approx(float(measurement.value.ball.mid() / measurement.bound.lo), rel=0.35)
+def test_a_continuous_instance_agrees_with_mpmath_to_thirty_digits():
+    (measurement,) = CHECKS["thm-4.7-iid"].measure(Triple("exp(-abs(x - t)/(1/5))", "exp(t)", ("(-1)^floor(4*t)",), 9))
+    assert [check.digits for check in measurement.cross_checks if check.agrees] == [0, 30]
+
+
+def test_two_is_the_best_constant_for_the_mean_error_of_the_draws():
+    (measurement,) = CHECKS["sec-4-symmetrisation"].measure(Scattered(1024, 2**20))
+    assert 0.999 < measurement.ratio < 1
