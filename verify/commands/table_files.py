@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ...theory.errors import InputError, did_you_mean
@@ -11,6 +12,7 @@ from ..inputs.arguments import read_file
 from ..inputs.script import Script
 from ..inputs.toml_file import read_toml
 from ..papers import catalogue, paper
+from ..papers.main_theorems import evidence, main_theorems, wrong_constructions
 from ..records.collection import Collection
 from ..records.report import Report
 from ..records.settings import Settings
@@ -19,14 +21,20 @@ from ..reports.tables.table_record import Table
 from ..reports.tables.tables_file import BoundsTable, read_tables
 from ..reports.tables.verdicts import errata_table, verdict_table
 from ..run.files import write_text
+from ..run.premises import with_premises
 from ..run.workers import Failure, perform_all
 
 Builder = Callable[[Settings], Table]
 
 DOCUMENT = "tables"
-_FROM_RESULTS = {"verdicts": verdict_table, "errata": errata_table}
+_OF_ALL_CLAIMS = {"verdicts": verdict_table, "errata": errata_table}
+_EVIDENCE = "evidence"
 # A table that is not a grid of formulas makes many measurements, and may take this many time-outs.
 _TIMEOUTS_PER_TABLE = 60
+
+
+def _without_mutants(build: Callable[[Report], Table], report: Report) -> Table:
+    return build(replace(report, results=[result for result in report.results if not result.change]))
 
 
 @dataclass
@@ -41,16 +49,28 @@ class Plan:
 
     def add_built_in(self, selectors: Sequence[str]) -> None:
         wanted = tuple(selectors)
-        from_results = {name: build for name, build in _FROM_RESULTS.items() if name.startswith(wanted)}
         builders: dict[str, Builder] = {name: build for key in PAPERS for name, build in paper(key).TABLES.items()}
-        known = [*_FROM_RESULTS, *builders]
+        known = [*_OF_ALL_CLAIMS, _EVIDENCE, *builders]
         for selector in selectors:
             if not any(name.startswith(selector) for name in known):
                 hint = did_you_mean(selector, known) or f"; the tables are {', '.join(known)}"
                 raise InputError(f"no built-in table matches {selector!r}{hint}")
-        if from_results:
-            self.reports.append((Collection([*catalogue().values()]), from_results))
+        if from_results := [name for name in (*_OF_ALL_CLAIMS, _EVIDENCE) if name.startswith(wanted)]:
+            self._add_from_results(from_results)
         self.builders += [(name, build) for name, build in builders.items() if name.startswith(wanted)]
+
+    def _add_from_results(self, names: Sequence[str]) -> None:
+        """One run serves them all."""
+        known = catalogue()
+        theorems = main_theorems(known.values())
+        tables: dict[str, Callable[[Report], Table]] = {
+            name: partial(_without_mutants, build) for name, build in _OF_ALL_CLAIMS.items() if name in names
+        }
+        checks = [*known.values()] if tables else with_premises(theorems, known)
+        if _EVIDENCE in names:
+            tables[_EVIDENCE] = partial(evidence, known)
+            checks += [wrong for theorem in theorems for wrong in wrong_constructions(theorem)]
+        self.reports.append((Collection(checks), tables))
 
     def add_file(self, path: Path) -> None:
         """A tables file; a script, with its tables; or any file of claims, for its verdicts."""

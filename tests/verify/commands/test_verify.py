@@ -2,8 +2,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import strategies as st
 
-from boundcheck.verify import Table, claim, upper
+from boundcheck.verify import Bound, Sampled, Screen, Table, claim, upper
 from boundcheck.verify.checks.kinds import Cited, Formula
 from boundcheck.verify.records.overview import MainTheorem, Overview
 
@@ -65,7 +66,29 @@ def test_show_draws_what_a_claim_rests_on(boundcheck):
 
 def test_built_in_tables(boundcheck):
     assert boundcheck("table", "--out", "all", "--seed", 42).out.split() == [
-        f"all/{name}.tex" for name in ("verdicts", "errata", "small.values", "tables")
+        f"all/{name}.tex" for name in ("verdicts", "errata", "evidence", "small.values", "tables")
     ]
     assert "$42$" in Path("all/small.values.tex").read_text()
     assert "did you mean 'errata'" in boundcheck("table", "erata").err
+
+
+def test_the_table_of_evidence_tells_which_constructions_were_refuted(boundcheck, latex_faults, monkeypatch):
+    def erring(share):
+        return Bound(claim("error <= m"), lambda case: {"m": case["m"], "error": share * case["m"] // 4})
+
+    theorem = Sampled(
+        "small.thm-5",
+        "words",
+        st.fixed_dictionaries({"m": st.sampled_from([4, 8, 64])}),
+        erring(1),
+        screen=Screen([0], [1], lambda rows: rows[:, 0] / 4, lambda _: {"m": 128}),
+        spoiled={"construction: far off": erring(8), "construction: near": erring(2), "a lower bound": erring(8)},
+    )
+    monkeypatch.setattr("boundcheck.verify.commands.table_files.catalogue", lambda: {theorem.name: theorem})
+    assert boundcheck("table", "evidence", "verdicts", "--device", "cpu").status == 0
+    (row,) = (line for line in Path("tables/evidence.tex").read_text().splitlines() if line.startswith("small"))
+    _, screened, certified, ranges, ratio, _, refuted = row.removesuffix(r" \\").split(" & ")
+    assert (screened, certified, ratio) == ("$100{,}000$", "$4$", "$0.250$") and "128" in ranges
+    assert refuted == "far off; NOT near (supported)"
+    assert "construction" not in Path("tables/verdicts.tex").read_text()
+    assert not latex_faults(Path("tables/tables.tex").resolve())
