@@ -95,8 +95,8 @@ class Splitter:
         """Takes out each remark after which the formula goes on, as in `a \\quad \\text{(by Jensen)} \\quad \\le b`."""
         kept: list[Node] = []
         for i, node in enumerate(line):
-            before = (*self.chains[-1].nodes, *without_gaps(tuple(kept)))
-            if _is_interjection(line, i) and before and before[-1].kind != "text" and ends_operand(before[-1]):
+            before = (*self.chains[-1].nodes, *without_gaps(tuple(kept))) if _is_interjection(line, i) else ()
+            if before and before[-1].kind != "text" and ends_operand(before[-1]):
                 try:
                     self.local[-1] += clauses(with_prose_opened((node,)), before, "brackets")
                 except InputError as error:

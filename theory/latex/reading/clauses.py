@@ -48,18 +48,18 @@ class _Piece:
 
     @property
     def row(self) -> Row:
-        nodes = [COMMA if is_punctuation(tuple(self.nodes), i) else node for i, node in enumerate(self.nodes)]
+        written = tuple(self.nodes)
+        nodes = [COMMA if is_punctuation(written, i) else node for i, node in enumerate(written)]
         return finished(tuple(nodes[:-1] if nodes[-1:] == [COMMA] else nodes))
 
 
 def _pieces(tail: Row) -> list[_Piece]:
-    pieces = [_Piece()]
+    pieces, before = [_Piece()], Node("sign", "")
     for i, node in enumerate(tail):
         last = pieces[-1]
         if node.kind == "text" and not node.has_scripts:
             depth = last.depth + sum(map(node.text.count, "([")) - sum(map(node.text.count, ")]"))
-            before = without_gaps(tail[:i])[-1:]
-            is_pause = any(part.is_sign(",", ";", ".") for part in before) or node.text.lstrip()[:1] in ",;."
+            is_pause = before.is_sign(",", ";", ".") or node.text.lstrip()[:1] in ",;."
             pieces.append(_Piece(node, depth=depth, follows_pause=is_pause))
         elif not last.nodes and (node.is_sign(*GAPS) or is_punctuation(tail, i)):
             last.is_apart = True
@@ -69,6 +69,7 @@ def _pieces(tail: Row) -> list[_Piece]:
                 pieces.append(_Piece(depth=last.depth, is_apart=True))
         else:
             last.nodes.append(node)
+        before = before if node.is_sign(*GAPS) else node
     return pieces
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ...errors import InputError
 from ..syntax.cleaning import Annotation, cleaned
@@ -26,7 +27,7 @@ class Link:
     clauses: list[Clause] = field(default_factory=list)
     is_by_definition: bool = False  # Its sign is labelled so.
 
-    @property
+    @cached_property
     def defined(self) -> tuple[Row, Row] | None:
         """What a definition introduces, and its value."""
         if self.sign.text != DEFINITION or any(clause.kind == "refusal" for clause in self.clauses):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from ...errors import InputError
 from ...formula.claim_reader import make_claim
@@ -64,6 +63,7 @@ class Context:
         self.links, self.names, self.hints = links, names, hints(nearby)
         self.sides = list(dict.fromkeys(side for link in links for side in (link.lhs, link.rhs)))
         self.letters = frozenset[str]().union(*map(letters, self.sides))
+        self._defining = {link.defined[0]: link for link in reversed(links) if link.defined}  # The first for each name.
         self._sorts: dict[object, Sorts] = {}  # Most steps have the same hypotheses.
 
     def definitions(self, setting: Setting) -> list[Row]:
@@ -76,8 +76,7 @@ class Context:
         """Any other link is a step, even if it is marked "def": so is one on a letter whose value is fixed already."""
         if not link.defined or not _definition(link):
             return link.defined is not None
-        earlier = takewhile(lambda other: other is not link, self.links)
-        if any(other.defined and other.defined[0] == link.defined[0] for other in earlier):
+        if self._defining[link.defined[0]] is not link:
             return False
         name = identity(link.defined[0][0])
         equated = [side for row in setting.comparisons + setting.standing for side in split(row, "=") if side != row]
