@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from .printer import chain, formula, joined
-from .propositions import conjunction
+from .propositions import FALSE, conjunction
 from .relation import Relation
 from .sort import INTEGER, REAL, IllFormedError
 from .term import Term, all_subterms, fresh_name, symbols_of
@@ -144,6 +144,11 @@ class SortedClaim(Notes, _Quantified):
             needed.append(("vector", fresh_name("x", (node.name for node in nodes))))  # Else those are variables.
         groups = groupby(sorted(needed), lambda pair: pair[0])
         return tuple(f"{sort} {', '.join(name for _, name in group)}" for sort, group in groups)
+
+    @property
+    def vacuity(self) -> "SortedClaim":
+        """The claim that nothing meets the hypotheses. The statement stays in it for what it takes to be finite."""
+        return SortedClaim((FALSE, *self.statement), self.given, self.constants)
 
     @property
     def hypotheses(self) -> tuple[str, ...]:
