@@ -52,6 +52,6 @@ def test_no_verdict_is_wrong(entry):
     verdict_on(entry, WORK)
 
 
-@named(entries(CASES / "traps.toml") + entries(CASES / "fresh" / "analysis.toml")[:54:3])
+@named(entries(CASES / "traps.toml", CASES / "scalar-gaps.toml") + entries(CASES / "fresh" / "analysis.toml")[:54:3])
 def test_it_is_decided(entry):
     assert verdict_on(entry, AMPLE_WORK) in OPPOSITE.values()

@@ -54,6 +54,8 @@ _DIRECT = [
 _STEPWISE = [
     # Remove what calculus cannot work with: equations, floors, factorials, kinks and unsure signs.
     Tactic(segments.by_elimination, depth=0),
+    Tactic(solved_hypotheses.by_solving_equations, depth=0),
+    Tactic(changes_of_variable.by_naming, depth=0),
     Tactic(floors.by_fractional_parts, depth=0),
     Tactic(floors.by_whole_numbers, depth=0),
     Tactic(floors.by_residues, depth=0),
@@ -88,6 +90,7 @@ _STEPWISE = [
     # Cut the range or change the variables, so that such a move works.
     Tactic(range_cuts.by_special_points),
     Tactic(solved_hypotheses.by_solving_hypotheses),
+    Tactic(solved_hypotheses.by_contraposition),
     Tactic(changes_of_variable.by_symmetry, effort=1),
     # Last resorts, which cost most or tend to make the goal larger.
     Tactic(monotone_elimination.by_concavity),

@@ -2,28 +2,29 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
 from ....numerics.certified.derivative import derivative
 from ....theory.terms.relation import Relation
-from ....theory.terms.term import ZERO, Term, fresh_name, num, substitute, sym
+from ....theory.terms.term import BINDERS, ZERO, Term, fresh_name, num, substitute, subterms, sym
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_for, context_of
 from ...kernel.normal.polynomial import Form, form_term, monic
 from ...kernel.normal.signs import NEGATIVE, POSITIVE
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import knowing_sign
-from ..toolkit.complexity import transcendentals
+from ..toolkit.complexity import ALGEBRAIC, transcendentals
 from ..toolkit.kinks import open_kink
-from ..toolkit.open_factors import core_of, with_gap
+from ..toolkit.open_factors import core_of, plain_gap, with_gap
 from ..toolkit.prover import STEP_WORK, Prover, instance
 from ..toolkit.samples import is_plausible, points_of, values
 from ..toolkit.variable_bounds import linear_root
 from .monotone_elimination import by_concavity, by_monotonicity
 
 _TOLERANCE = 1e-9
-_MAX_DENOMINATOR = 12
+_MAX_DENOMINATOR, _MAX_NAMED = 12, 4
 _STEEPEST, _LEAST_WEIGHT = 1e4, 1e-6
 
 
@@ -114,27 +115,44 @@ def _compounds(goal: Goal, term: Term) -> list[Term]:
     return sorted(dict.fromkeys(found), key=lambda part: part.size)
 
 
+def _trades(goal: Goal, prover: Prover, relation: Relation, part: Term, u: Term) -> Iterator[Goal]:
+    """The goal with `u` for the compound, in place of each variable in which that is linear."""
+    context, plain = context_of(goal), context_for(()).normal.simplified
+    facts = [*goal.given, *filter(context.shows, (Relation(part, op, ZERO) for op in (">", ">=", "<")))]
+    for name in sorted(part.free - goal.integers, reverse=True):
+        if (line := linear_root(part - u, name)) and 0 not in context.signs(line[0]):
+            moved = (with_gap(fact, plain(substitute(fact.gap, {name: line[1]}))) for fact in facts)
+            given = tuple(dict.fromkeys(fact for fact in moved if fact.free))
+            gap = context_for(given).normal.simplified(substitute(relation.gap, {name: line[1]}))
+            prover.spend_on(gap)
+            yield Goal(given, with_gap(relation, gap), goal.integers)
+
+
+def by_naming(goal: Goal, prover: Prover) -> Theorem | None:
+    """Give a name to a compound under a power or a function, such as a/A, if that leaves fewer variables."""
+    parts = dict.fromkeys(node.args[0] for node in subterms(goal.relation.gap) if _is_function_of_several(node))
+    u = sym(fresh_name("u", goal.names))
+    for part in islice(parts, _MAX_NAMED) if prover.work > 0 else ():
+        for general in _trades(goal, prover, goal.relation, part, u):
+            gone = goal.target.free - general.target.free
+            general = general.keeping(lambda fact, gone=gone: not fact.free & gone)
+            if len(general.target.free) < len(plain_gap(goal).free) and is_plausible(general):
+                return prover.finish(instance(goal, general, {u.name: part}))
+    return None
+
+
+def _is_function_of_several(node: Term) -> bool:
+    is_function = node.args[1].value is None if node.op == "pow" else node.op not in ALGEBRAIC | BINDERS
+    return is_function and bool(node.args) and len(node.args[0].free) > 1
+
+
 def by_new_variable(goal: Goal, prover: Prover) -> Theorem | None:
     """Trade a variable for a compound that is linear in it, such as y - x, and so open a new direction to move in."""
     core = core_of(goal)
     if core is None or len(core.term.free) < 2 or not transcendentals(core.term) or open_kink(goal):
         return None
-    context, u = context_of(goal), sym(fresh_name("u", goal.names))
-    changes = ((part, name) for part in _compounds(goal, core.term) for name in sorted(part.free, reverse=True))
-    options = []
-    for part, name in changes:
-        line = linear_root(part - u, name)
-        if line is None or name in goal.integers or 0 in context.signs(line[0]):
-            continue
-        facts = [*goal.given, *filter(context.shows, (Relation(part, op, ZERO) for op in (">", ">=", "<")))]
-        plain = context_for(()).normal.simplified
-        moved = (with_gap(fact, plain(substitute(fact.gap, {name: line[1]}))) for fact in facts)
-        given = tuple(dict.fromkeys(fact for fact in moved if fact.free))
-        target = Relation(
-            context_for(given).normal.simplified(substitute(core.term, {name: line[1]})), core.relation.op, ZERO
-        )
-        prover.spend_on(target.gap)
-        options.append((Goal(given, target, goal.integers), part))
+    u, parts = sym(fresh_name("u", goal.names)), _compounds(goal, core.term)
+    options = [(general, part) for part in parts for general in _trades(goal, prover, core.relation, part, u)]
     for general, part in sorted(options, key=lambda option: option[0].relation.gap.size)[: prover.effort]:
         step = instance(goal, general, {u.name: part})
         if step and is_plausible(general) and (theorem := _moving_on(general, prover)):

@@ -1,15 +1,20 @@
-"""The tactic that turns a hypothesis which is not linear into a bound on a variable."""
+"""Tactics that put to use a hypothesis which is not linear in a variable of the target."""
 
-from ....theory.terms.relation import FALSE, Relation, below
-from ....theory.terms.term import sym
+from itertools import islice
+
+from ....theory.terms.definedness import domain
+from ....theory.terms.relation import FALSE, Relation, below, equal
+from ....theory.terms.term import subterms, sym
 from ...kernel.goal import Goal
 from ...kernel.normal.context import context_for, context_of
-from ...kernel.rules.logic import absurd, cases, lemma, weaken
+from ...kernel.rules.logic import absurd, cases, eliminate, lemma, weaken
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover
-from ..toolkit.roots import sign_changes
-from ..toolkit.samples import observed_signs, points_of, values
-from ..toolkit.variable_bounds import bounds_on
+from ..toolkit.complexity import transcendentals
+from ..toolkit.open_factors import restate
+from ..toolkit.prover import Prover, first
+from ..toolkit.roots import roots, sign_changes
+from ..toolkit.samples import is_plausible, observed_signs, points_of, values
+from ..toolkit.variable_bounds import bounds_on, linear_root
 
 
 def _unsolved(goal: Goal, name: str) -> list[Relation]:
@@ -19,7 +24,8 @@ def _unsolved(goal: Goal, name: str) -> list[Relation]:
 
 def _implied_bound(goal: Goal, prover: Prover, fact: Relation, bound: Relation) -> Theorem | None:
     """Beyond the bound, the hypothesis `fact` would be false."""
-    others = tuple(other for other in goal.given if other != fact)
+    inside = (need for node in subterms(fact.gap) for need in domain(node)[0] if need.free and len(domain(node)) == 1)
+    others = (*(other for other in goal.given if other != fact), *filter(context_of(goal).shows, inside))
     beyond = Goal((*others, bound.negated()), fact.negated(), goal.integers)
     if not prover.prove(beyond):
         return None
@@ -27,6 +33,31 @@ def _implied_bound(goal: Goal, prover: Prover, fact: Relation, bound: Relation) 
     negation = prover.by(branch.showing(fact.negated()), weaken, given=beyond.given)
     contradiction = negation and prover.by(branch.showing(FALSE), lemma, fact=fact.negated())
     return contradiction and prover.by(goal.showing(bound), cases, prover.by(branch, absurd), test=bound)
+
+
+def by_solving_equations(goal: Goal, prover: Prover) -> Theorem | None:
+    """Eliminate a variable for which an equation has just one solution, as 1/p + 1/q = 1 has for q."""
+    for fact in (fact for fact in goal.given if fact.op == "=="):
+        for name in sorted(fact.free & goal.target.free - goal.integers, reverse=True):
+            found = (root for root in roots(fact.gap, name, context_of(goal)) if root is not sym(name))
+            value = next((root for root in found if is_plausible(goal.showing(equal(sym(name), root)))), None)
+            if value and _solution(goal, prover, fact, equal(sym(name), value)):
+                return prover.by(goal, eliminate, variable=name, value=value)
+    return None
+
+
+def _solution(goal: Goal, prover: Prover, equation: Relation, solved: Relation) -> Theorem | None:
+    """Where the one is a multiple of the other, that is the proof."""
+    weight = context_of(goal).normal.simplified(solved.gap / equation.gap)
+    return restate(goal.showing(solved), prover, equation, weight) or prover.prove(goal.showing(solved))
+
+
+def by_contraposition(goal: Goal, prover: Prover) -> Theorem | None:
+    """A bound on x from a hypothesis on f(x): they change places, and then f can be estimated."""
+    target = goal.relation
+    names = [name for name in sorted(target.free) if linear_root(target.gap, name)] if target.is_inequality else []
+    facts = dict.fromkeys(fact for name in names for fact in _unsolved(goal, name) if transcendentals(fact.gap, name))
+    return first(_implied_bound(goal, prover, fact, target) for fact in islice(facts, prover.tries))
 
 
 def by_solving_hypotheses(goal: Goal, prover: Prover) -> Theorem | None:

@@ -20,7 +20,7 @@ from ...kernel.normal.context import context_for
 from ...kernel.rules.claims import counterexample, undefined_at
 from ...kernel.theorem import Theorem
 from ..toolkit.kinks import features
-from ..toolkit.points.admissible import admissible_points, witnesses
+from ..toolkit.points.admissible import admissible_points, natural_points, witnesses
 from ..toolkit.points.descent import WORST, descend, penalised
 from ..toolkit.points.newton import coarsened, identified, movable, polish, touches_zero
 from ..toolkit.points.random_draws import FLOAT_DECADES, awkwardness, sample
@@ -31,14 +31,16 @@ from ..toolkit.tally import Tally
 from .cross_check import mpmath_disagrees
 from .float_scores import ROWS_PER_LINK, Survey
 from .inspection import Finding, Inspector
+from .rotations import resonances
 from .schedule import ROUNDS, round_for
 from .shrink import shrink
-from .special_points import far_points, ways_to_be_undefined
+from .special_points import far_points, long_ranges, ways_to_be_undefined
 
 _SCIPY_FUNCTIONS = frozenset({*SPECIAL, "erf", "erfc"})
 _SIMPLIFYING_WALKERS, _SIMPLIFYING_GENERATIONS = 6, 12
 _RECENT_BATCHES, _MOST_UNCLEAR, _CHOICE_WORK = 20, 4000, 0.05
 _MODERATE, _SHORT, _ROUNDING = (1e-4, 1e3), 12, 1e-40
+_NATURAL_POINTS = 24
 _MAX_FEATURES, _MAX_POLISHED, _MAX_UNCERTIFIED, _RETRIED = 12, 32, 5, 2
 _RULES = {
     "violated": [counterexample, undefined_at],
@@ -119,9 +121,7 @@ class Refuter:
         if not region.axes:
             yield from self._inspected([{}])
             return
-        if effort == 1:  # These are made from the bounds, so they reach regions that floats cannot.
-            names = frozenset(region.names)
-            yield from map(self._at, islice(admissible_points(self.given, self.claim.integers, names), 2))
+        yield from self._inspected(islice(natural_points(region, self._rng), _NATURAL_POINTS if effort else 0))
         survey = Survey(region, self.statement, self.tally)
         batch = sample(region, self._round.points, self._rng, self._round.decades)
         if effort == 0 and (self._slow or any(node.op in _SCIPY_FUNCTIONS for node in subterms(*self._gaps))):
@@ -148,6 +148,16 @@ class Refuter:
             yield from self._inspected(self._polished(survey, leaders))
         farthest = np.inf if self._round.decades == FLOAT_DECADES else self._round.decades + 2
         yield from self._inspected(far_points(region, ends, self._rng, farthest))
+        if effort == CLOSING_EFFORT and ends:
+            yield from self._far_in_one_variable(ends[0])
+
+    def _far_in_one_variable(self, near: Choice) -> Iterator[Finding]:
+        gaps = [relation.gap for relation in self.statement]
+        if self._slow:
+            yield from (self._inspect(far, self._round.bits) for far in long_ranges(self._region, near, gaps))
+            return
+        for gap, axis in product(gaps, (axis for axis in self._region.axes if axis.whole and not axis.solutions)):
+            yield from self._inspected(resonances(gap, near, axis.name, self._prover.spend))
 
     def _screened(self) -> Batch:
         from .screen import screened  # It imports torch.

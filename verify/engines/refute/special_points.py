@@ -1,18 +1,20 @@
 """Exact points that floats would never hit: poles and other gaps in a domain, and points beyond their range."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
 from ....theory.terms.definedness import domain
 from ....theory.terms.relation import Relation, equal
-from ....theory.terms.term import BINDERS, ZERO, is_infinite, subterms
+from ....theory.terms.term import BINDERS, ZERO, Term, add, binders_in, is_infinite, subterms
 from ...kernel.normal.context import Context
 from ..toolkit.points.region import Choice, Region
 from ..toolkit.simple_numbers import scientific
 
 _EXPONENTS = (1, 2, 3, 5, 8, 12, 17, 25, 35, 50, 80, 130, 200, 400, 700, 1000, 2000, 10**4, 10**5, 10**6, 10**9)
 _EXPONENTS += (10**15, 10**30, 10**100)
+_LONG_RANGES = (7, 14, 30, 100)  # Powers of ten.
 _POLES = {"gamma": 0, "polygamma": 0, "factorial": 1}
 _MOVING_SHARE, _SHARING_SHARE = 0.4, 0.7  # Of the variables: those that move, and that take the common exponent.
 _CLOSEST = 1000  # In powers of ten: how near a bound or a mark a point may go.
@@ -55,3 +57,13 @@ def far_points(region: Region, near: list[Choice], rng: np.random.Generator, dec
             offset = scientific(way, power)
             choice[axis.name] = offset if origin is ZERO else origin + offset
         yield choice
+
+
+def long_ranges(region: Region, near: Choice, gaps: Sequence[Term]) -> Iterator[Choice]:
+    """`near`, with a limit of its sums sent far out. Euler-Maclaurin summation makes such a sum no slower."""
+    ends = (end for node in binders_in(add(*gaps)) if node.op != "Derivative" for end in node.args[2:])
+    names = frozenset[str]().union(*(end.free for end in ends))
+    free = [axis for axis in region.axes if not axis.solutions and all(bound.way > 0 for bound in axis.bounds)]
+    for exponent, axis in product(_LONG_RANGES, free):
+        if axis.name in names:
+            yield near | {axis.name: scientific(1, exponent)}

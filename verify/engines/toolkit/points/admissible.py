@@ -10,7 +10,7 @@ import numpy as np
 from .....numerics.certified.arb import ball, fraction, precision
 from .....numerics.certified.balls import ball_program
 from .....theory.terms.relation import Relation
-from .....theory.terms.term import Term, call, has_binder, num
+from .....theory.terms.term import ZERO, Term, call, has_binder, num
 from ....kernel.rules.claims import Crossing
 from ..samples import points_in
 from .descent import descend
@@ -64,6 +64,16 @@ def _natural_values(axis: Axis, earlier: Choice) -> list[Term]:
         made = [lo + call("abs", lo) + 1] if lo else [hi - call("abs", hi) - 1] if hi else []
     made += [bound.value for bound in axis.bounds if not bound.strict]
     return inside[:3] + [call("floor", value) if axis.whole else value for value in made]
+
+
+def natural_points(region: Region, rng: np.random.Generator) -> Iterator[Choice]:
+    """Without end, at random. Being made from the bounds and solutions, they reach regions that floats cannot."""
+    while True:
+        choice: Choice = {}
+        for axis in region.axes:
+            values = _natural_values(axis, choice) or [ZERO]
+            choice[axis.name] = values[rng.integers(len(values))]
+        yield choice
 
 
 def _extensions(axes: list[Axis], earlier: Choice) -> Iterator[Choice | None]:

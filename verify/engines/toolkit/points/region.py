@@ -242,7 +242,8 @@ def _solve_equations(
     for fact in (fact for fact in given if fact.op == "=="):
         names = sorted(fact.free & ranks.keys(), reverse=True)
         for turn, name in enumerate(names):
-            if found := roots(fact.gap, name, context):
+            written = [b for a, b in (fact.sides, fact.sides[::-1]) if a is sym(name) and name not in b.free]
+            if found := written or roots(fact.gap, name, context):
                 fractional = name in integers and not all(map(context.is_integer, found))
                 merit = (-ranks[name], fractional, name in integers, len(found), (turn - variant) % len(names))
                 options.append((merit, name, found, fact))
