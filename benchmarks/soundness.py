@@ -15,7 +15,7 @@ from pebble import ProcessExpired, ProcessPool
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from planted import planted
+from planted import ROTA, TWIN_SLOWNESS, Planted, planted
 from trials import Trial, trial
 
 COLUMNS = ("proved", "refuted", "supported", "undecided", "faults")
@@ -23,15 +23,15 @@ HANG_SECONDS = 600
 PROGRESS_EVERY = 500
 
 
-def timed_trial(seed: int, number: int, seconds: float) -> tuple[Trial, float]:
+def timed_trial(case: Planted, seconds: float) -> tuple[Trial, float]:
     start = time.process_time()
-    return trial(planted(seed, number), seconds), time.process_time() - start
+    return trial(case, seconds), time.process_time() - start
 
 
 def print_table(title: str, counts: Counter[tuple[str, str]]) -> None:
-    print(f"{title:18}", *(f"{column:>9}" for column in COLUMNS))
+    print(f"{title:26}", *(f"{column:>9}" for column in COLUMNS))
     for row in sorted({row for row, _ in counts}):
-        print(f"{row:18}", *(f"{counts[row, column]:9,}" for column in COLUMNS))
+        print(f"{row:26}", *(f"{counts[row, column]:9,}" for column in COLUMNS))
 
 
 def total(counts: Counter[tuple[str, str]], wanted: str) -> int:
@@ -48,20 +48,23 @@ def main() -> int:
     parser.add_argument("--claims", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--timeout", type=float, default=0.02, help="CPU seconds for each search")
+    slower = f"{TWIN_SLOWNESS} times that with sums, integrals or hidden constants"
+    parser.add_argument("--timeout", type=float, default=0.02, help=f"CPU seconds for each search; {slower}")
+    names = sorted({family.__name__ for family, _ in ROTA})
+    parser.add_argument("--families", nargs="+", choices=names, default=names)
     options = parser.parse_args()
+    rota = [entry for entry in ROTA if entry[0].__name__ in options.families]
+    cases = [planted(options.seed, number, rota) for number in range(options.claims)]
     families, disguises, times = Counter(), Counter(), []
     with ProcessPool(options.jobs) as pool:
-        jobs = [(options.seed, number, options.timeout) for number in range(options.claims)]
-        futures = [pool.schedule(timed_trial, job, timeout=HANG_SECONDS) for job in jobs]
+        futures = [pool.schedule(timed_trial, (case, options.timeout), timeout=HANG_SECONDS) for case in cases]
         with suppress(KeyboardInterrupt):
-            for number, future in enumerate(futures):
+            for number, (case, future) in enumerate(zip(cases, futures, strict=True)):
                 try:
                     outcome, seconds = future.result()
                 except (ProcessExpired, TimeoutError) as error:
                     outcome, seconds = Trial("undecided", f"crash: {error!r}"), 0.0
-                case = planted(options.seed, number)
-                for column in [outcome.verdict] + ["faults"] * bool(outcome.fault):
+                for column in [outcome.verdict, "faults"] if outcome.fault else [outcome.verdict]:
                     families[f"{'true' if case.is_true else 'false'}: {case.family}", column] += 1
                     disguises[case.disguise, column] += 1
                 times.append(seconds)

@@ -3,64 +3,19 @@
 import random
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
 
 import flint
+import planted_binders
+import planted_constants
 from generated import VALUES, random_point, random_term
+from known_functions import BUMPS, CHARTS, INCREASING, ORDERS, POLES, SPELLINGS, TINY, TOTAL, WELLS, N, X, Y
 
 from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.theory.formula.reader import read_term
-from boundcheck.theory.terms.claim import Claim
+from boundcheck.theory.terms.claim import Claim, Constant
 from boundcheck.theory.terms.relation import Relation, below, equal
-from boundcheck.theory.terms.term import ZERO, add, as_term, call, num, substitute, sym
-
-X, Y, N = map(sym, "xyn")
-TINY = num(Fraction(1, 10**40))
-
-
-def functions(*texts):
-    return [lambda u, body=body: substitute(body, {"u": u}) for body in map(read_term, texts)]
-
-
-# Strictly increasing on the whole line.
-INCREASING = functions(
-    "exp(u)", "atan(u)", "tanh(u)", "sinh(u)", "erf(u)", "u^3", "3*u - 1", "2^u", "-exp(-u)", "u + sin(u)/2",
-    "log(1 + exp(u))", "u/(1 + abs(u))", "2*u + abs(u)", "u + floor(u)", "asinh(u)", "LambertW(exp(u))", "-erfc(u)",
-)  # fmt: skip
-# Defined on the whole line.
-TOTAL = INCREASING + functions(
-    "sin(u)", "cos(u)", "abs(u)", "u^2", "cosh(u)", "sqrt(1 + u^2)", "log(1 + u^2)", "1/(1 + u^2)", "max(u, 0)",
-    "min(u, 1)", "ceiling(u)", "gamma(1 + u^2)", "abs(u)^(1/3)", "besselj(0, u)", "besseli(1, u)",
-)  # fmt: skip
-# Zero at 0 and positive elsewhere.
-WELLS = functions(
-    "u^2", "u^4", "abs(u)", "exp(u) - 1 - u", "cosh(u) - 1", "cos(u) - 1 + u^2/2", "log(1 + u^2)", "u*atan(u)",
-    "abs(u) - abs(sin(u))", "sqrt(1 + u^2) - 1", "u^2 - log(1 + u^2)", "u*tanh(u)", "1 - exp(-u^2)", "u*erf(u)",
-)  # fmt: skip
-# 1 at 0, and between 0 and 1 elsewhere.
-BUMPS = functions("exp(-u^2)", "1/(1 + u^2)", "max(0, 1 - abs(u))", "1/cosh(u)", "0^abs(u)", "floor(1/(1 + u^2))")
-# Undefined at 0 alone, and not negative elsewhere.
-POLES = functions(
-    "1/u^2", "u/u", "u^2/abs(u)", "log(u^2)^2", "0*log(abs(u))", "exp(-1/u^2)", "exp(log(u^2))", "(1/u)^0",
-    "1/(1 + 1/u^2)", "gamma(u^2)", "(sin(u)/u)^2", "abs(u)^(-1/2)", "atan(1/u)^2", "besselk(0, abs(u))",
-    "u^2*zeta(1 + u^2)", "min(1, 1/u^2)", "1 + sin(1/u)", "tan(pi/(2 + u^2))", "1/u - 1/u",
-    "abs(DerivativeAt(abs(v), v, u))",
-)  # fmt: skip
-# Equal to u on the whole line.
-SPELLINGS = functions(
-    "log(exp(u))", "(u + 10^30) - 10^30", "tan(atan(u))", "max(u, 0) + min(u, 0)", "u*(sin(u)^2 + cos(u)^2)",
-    "sqrt(2)^2*u/2", "(u + 1)^2/4 - (u - 1)^2/4", "u*0^0", "-ceiling(-u) + u - floor(u)", "sinh(asinh(u))",
-)  # fmt: skip
-# For u >= 3 each is positive, and outgrows every multiple of those before it.
-ORDERS = functions(
-    "exp(-u)", "1/u", "atan(u)", "log(log(u))", "sqrt(log(u))", "log(u)", "log(u)^3", "u^(1/100)", "sqrt(u)",
-    "u/log(u)", "u", "u*log(u)", "u^2", "u^log(u)", "exp(sqrt(u))", "(101/100)^u", "exp(u)", "gamma(u)", "u^u",
-)  # fmt: skip
-# Each takes every positive value, on the range that follows it.
-CHARTS = [
-    ("sqrt(x)", "x >= 0"), ("x^(1/3)", "x > 0"), ("x^(-3/2)", "x > 0"), ("sqrt(x - 1)", "x > 1"), ("log(x)", "x > 1"),
-    ("exp(x/2)",), ("abs(x)",), ("sqrt(x/y)", "x < 0", "y < 0"), ("sqrt(x*y)", "x > 0", "y > 0"),
-    ("tan(x)", "0 < x < pi/2"), ("sqrt(-x)", "x <= 0"), ("(1 - x)^(1/3)", "x < 1"), ("sqrt(-log(x))", "0 < x < 1"),
-]  # fmt: skip
+from boundcheck.theory.terms.term import ZERO, add, as_term, call, is_infinite, num, substitute, sym
 
 
 @dataclass(frozen=True)
@@ -69,6 +24,7 @@ class Planted:
     claim: Claim
     is_true: bool
     disguise: str = "plain"
+    slowness: int = 1  # How many times the usual time its searches get.
 
 
 def total_term(rng, depth, names):
@@ -204,7 +160,11 @@ def tie(rng):
 
 
 TRUE, FALSE = (squares, monotone, slack, guarded, identity), (needle, pole, far_off, gap, dip, tie)
-ROTA = 2 * TRUE + FALSE  # A false claim costs about four times as much to try.
+# Each of these is told whether to make a true claim or a false one, which differ as little as they can.
+TWINS = planted_binders.FAMILIES + planted_constants.FAMILIES
+TWIN_SLOWNESS = 10
+# A family, and the truth of its claims. A false claim costs about four times as much to try.
+ROTA = [(family, family in TRUE) for family in 2 * TRUE + FALSE] + list(product(TWINS, (True, False)))
 
 
 def changed(claim, change):
@@ -213,32 +173,46 @@ def changed(claim, change):
 
 def renamed(rng, claim):
     """To names that the checker likes to give to variables of its own."""
-    names = dict(zip(claim.variables, rng.sample(["t", "t1", "u", "k", "C", "v0", "x", "y", "n"], 3), strict=False))
+    liked = [name for name in ("t", "t1", "u", "k", "C", "v0", "x", "y", "n") if name not in claim.constant_names]
+    names = dict(zip(claim.variables, rng.sample(liked, len(claim.variables)), strict=True))
+    constants = tuple(Constant(own.name, tuple(map(names.get, own.parameters))) for own in claim.constants)
     moved = changed(claim, lambda relation: relation.substitute({old: sym(new) for old, new in names.items()}))
-    return replace(moved, integers=frozenset(names[name] for name in claim.integers))
+    return replace(moved, integers=frozenset(names[name] for name in claim.integers), constants=constants)
 
 
 def rescaled(rng, claim):
     scales = [Fraction(10) ** power for power in (-30, -6, 0, 1, 6, 30)]
     reals = [name for name in claim.variables if name not in claim.integers]
     images, factor = {name: rng.choice([1, -1]) * rng.choice(scales) * sym(name) for name in reals}, rng.choice(scales)
-    return changed(claim, lambda relation: relation.substitute(images).map(lambda side: factor * side))
+
+    def scaled(side):
+        return side if is_infinite(side) else factor * substitute(side, images)
+
+    return changed(claim, lambda relation: relation.map(scaled))
 
 
 def rearranged(rng, claim):
     def moved(relation):
         a, op, b = relation.lhs, relation.op, relation.rhs
+        if is_infinite(a) or is_infinite(b):
+            return Relation(-b, op, -a)
         return rng.choice([Relation(-b, op, -a), Relation(a - b, op, ZERO), Relation(-b + 1, op, 1 - a)])
 
     return changed(replace(claim, given=claim.given[::-1]), moved)
 
 
-def planted(seed, number):
+def planted(seed, number, rota=ROTA):
     """An odd number gives the claim before it in disguise, so that a verdict that flips is a wrong one."""
     rng = random.Random(f"{seed} {number // 2}")
-    family = ROTA[number // 2 % len(ROTA)]
-    relation, given = family(rng)
-    plain = Planted(family.__name__, make_claim([relation], given, ["n"]), family in TRUE)
+    family, is_true = rota[number // 2 % len(rota)]
+    if family in TWINS:
+        statement, given, *constants = family(rng, is_true)
+        plain = Planted(
+            family.__name__, make_claim(statement, given, ["n"], constants), is_true, slowness=TWIN_SLOWNESS
+        )
+    else:
+        relation, given = family(rng)
+        plain = Planted(family.__name__, make_claim([relation], given, ["n"]), is_true)
     if number % 2 == 0:
         return plain
     disguise = rng.choice([renamed, rescaled, rearranged])

@@ -1,21 +1,37 @@
 """A slice of what benchmarks/soundness.py runs."""
 
 import pytest
-from planted import FALSE, ROTA, TRUE, Planted, planted
-from trials import trial
+from planted import ROTA, TWINS, Planted, planted
+from planted_binders import nested
+from trials import trial, without_sampling
 
 from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.formula.reader import read_relation
+from boundcheck.verify.engines.toolkit import prover
+from boundcheck.verify.kernel.goal import Goal
 from boundcheck.verify.kernel.normal.context import Context
 
-PAIRS = 5
+PAIRS, TWIN_PAIRS = 5, 1
 
 
-@pytest.mark.parametrize("family", TRUE + FALSE, ids=lambda family: family.__name__)
-def test_no_wrong_verdict_crash_or_failed_replay(family):
-    pairs = range(ROTA.index(family), PAIRS * len(ROTA), len(ROTA))
-    for case in (planted(0, 2 * pair + disguised) for pair in pairs for disguised in (0, 1)):
-        assert case.family == family.__name__
+@pytest.mark.parametrize("entry", dict.fromkeys(ROTA), ids=lambda entry: f"{entry[0].__name__}-{entry[1]}")
+def test_no_wrong_verdict_crash_or_failed_replay(entry):
+    for number in range(2 * (TWIN_PAIRS if entry[0] in TWINS else PAIRS)):
+        case = planted(0, number, [entry])
         assert not trial(case, 0.02).fault, (case.claim.text, case.claim.given)
+
+
+def test_continuity_where_limits_close_on_a_pole_is_noticed(monkeypatch):
+    monkeypatch.setattr("boundcheck.verify.kernel.rules.binder_regularity._closing", lambda goal: None)
+    cases = (planted(0, number, [(nested, False)]) for number in range(0, 40, 2))
+    assert any(trial(case, 0.1).fault.startswith("wrong verdict") for case in cases)
+
+
+def test_the_prover_alone_does_not_sample():
+    false = Goal((), read_relation("x >= 1"))
+    assert not prover.is_plausible(false)
+    with without_sampling():
+        assert prover.is_plausible(false)
 
 
 @pytest.mark.parametrize(("statement", "is_true"), [("x^2 >= 0", False), ("x^2 > 0", True)])

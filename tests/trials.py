@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 from unittest import mock
 
+from boundcheck.theory.terms.term import num
 from boundcheck.verify.checks.settle import settle
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit import samples
@@ -17,6 +18,8 @@ from boundcheck.verify.kernel.certificate import encode, replay
 from boundcheck.verify.kernel.goal import RejectedError
 from boundcheck.verify.kernel.normal.context import context_for
 from boundcheck.verify.records.settings import Settings
+
+AMPLE = num(10**6)  # The value that the prover alone tries for a hidden constant.
 
 
 class Trial(NamedTuple):
@@ -40,7 +43,7 @@ def prover_alone(claim, seconds):
     with without_sampling(), suppress(OutOfTimeError):
         for effort in range(MAX_EFFORT + 1):
             prover.begin_round(effort)
-            if theorem := prove_claim(claim, prover):
+            if theorem := prove_claim(claim, prover, dict.fromkeys(claim.constant_names, AMPLE)):
                 return theorem
     return None
 
@@ -69,6 +72,6 @@ def trial(case, seconds):
     """The time-out counts CPU seconds, so that a busy machine does not weaken the trial."""
     try:
         with mock.patch("time.monotonic", time.process_time):
-            return _trial(case, seconds)
+            return _trial(case, seconds * case.slowness)
     except Exception:
         return Trial("undecided", f"crash: {traceback.format_exc(limit=-3)}")
