@@ -37,13 +37,12 @@ class _Sizes(TorchFunctionMode):
 def batch_rows(score: Score, rows: torch.Tensor) -> int:
     """How many rows like these can be scored at once, from how the largest intermediate grows with them."""
     runs = []
-    # The first call may fill caches.
-    for count in (_PROBE_ROWS, _PROBE_ROWS, 2 * _PROBE_ROWS):
+    for count in (_PROBE_ROWS, 2 * _PROBE_ROWS):
         probe = rows[:1].repeat(count, 1)
         with torch.no_grad(), _Sizes() as seen:
             score(probe)
         runs.append(set(seen.sizes))
-    per_row = max(runs[2] - runs[1], default=0) / (2 * _PROBE_ROWS)
+    per_row = max(runs[1] - runs[0], default=0) / (2 * _PROBE_ROWS)
     return max(1, int(working_size(rows.device, _CACHED_NUMBERS) / max(per_row, rows.shape[1])))
 
 

@@ -186,7 +186,9 @@ class Sampled(Entry):
             values = ", ".join(f"{name} = {value}" for name, value in _described(instance).items())
             notes.append(f"tightest: {values}; {measurement}")
         if ranges := _ranges(self.sizes(instance) for instance, _ in held):
-            notes.append("ranges: " + ", ".join(f"{name} {low:g} to {high:g}" for name, (low, high) in ranges.items()))
+            notes.append(
+                "ranges: " + ", ".join(f"{name} {low:.10g} to {high:.10g}" for name, (low, high) in ranges.items())
+            )
         notes += [str(part) for part in (found.screened, *found.exponents) if part]
         measurements = [m for _, measured in held for m in measured]
         if digits := [check.digits for m in measurements for check in m.cross_checks if check.digits]:

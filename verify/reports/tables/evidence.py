@@ -17,9 +17,8 @@ def _listed(cells: Iterable[Cell], separator: str) -> Cell:
 
 def _range(name: str, low: float, high: float) -> Cell:
     symbol = sym(name) if name.isidentifier() else name
-    if low == high:
-        return symbol, Math("{}={}"), about(low)
-    return about(low), _LEQ, symbol, _LEQ, about(high)
+    least, most = (end if isinstance(end, int) else about(end) for end in (low, high))
+    return (symbol, Math("{}={}"), least) if low == high else (least, _LEQ, symbol, _LEQ, most)
 
 
 def _construction(mutant: Result) -> str:
@@ -35,7 +34,7 @@ def _row(result: Result) -> Sequence[Cell]:
         result.instances,
         _listed((_range(size, *ends) for size, ends in result.ranges.items()), ", "),
         None if result.worst_ratio is None else upper(result.worst_ratio),
-        _listed(((about(fit.fitted), " (", about(fit.stated), ")") for fit in result.exponents), ", "),
+        _listed(((about(fit.fitted), " (", Math(f"{fit.stated:g}"), ")") for fit in result.exponents), ", "),
         _listed(map(_construction, result.mutants), "; "),
     ]
 
