@@ -7,6 +7,8 @@ import numpy as np
 from .arb import arb, current_precision
 from .array import Array
 
+NODE_BITS = 128  # For nodes and weights that will be rounded to floats.
+
 
 def legendre_rule(order: int) -> tuple[Array, Array]:
     """The nodes, ascending, and the weights, as arrays of balls at the current precision."""

@@ -13,14 +13,14 @@ def _decimal(end: Ball, digits: int, upward: bool) -> str:
     mantissa = middle + radius if upward else middle - radius
     surplus = max(0, len(str(abs(mantissa))) - digits)
     mantissa = -(-mantissa // 10**surplus) if upward else mantissa // 10**surplus
-    sign, figures = "-" * (mantissa < 0), str(abs(mantissa))
+    sign, figures = "-" if mantissa < 0 else "", str(abs(mantissa))
     point = len(figures) + exponent + surplus
     figures = figures.rstrip("0")
     if not -4 < point <= max(digits, 6):
-        return f"{sign}{figures[0]}{'.' * (len(figures) > 1)}{figures[1:]}e{point - 1}"
+        return f"{sign}{figures[0]}.{figures[1:]}".rstrip(".") + f"e{point - 1}"
     if point <= 0:
         return f"{sign}0.{'0' * -point}{figures}"
-    return f"{sign}{figures[:point].ljust(point, '0')}{'.' * (len(figures) > point)}{figures[point:]}"
+    return f"{sign}{figures[:point].ljust(point, '0')}.{figures[point:]}".rstrip(".")
 
 
 def outward(interval: Interval, digits: int = 17) -> tuple[str, str]:

@@ -13,6 +13,8 @@ _SPARE_COLUMNS = 16
 _MAX_COLUMNS = 128
 _MAX_ITERATIONS = 12
 _NOTHING = Interval.of(0)
+_FLOAT_NOISE, _AMPLE_SHARE, _LEAST_SHARE = 1e-14, 1e-3, 0.5
+_SPARE_BITS, _STEP_GROWTH = 8, 16
 
 
 class Leading(list[Interval]):
@@ -63,8 +65,8 @@ def _start(matrix: Array, count: int) -> arb_mat:
     """Enough left singular vectors that what they leave out is well below the last value wanted."""
     vectors, values, _ = np.linalg.svd(matrix, full_matrices=False)
     tails = np.sqrt(np.cumsum(values[::-1] ** 2)[::-1])
-    last, noise = values[:count][-1], values[0] * 1e-14
-    ample, least = (int((tails > max(last * share, noise)).sum()) for share in (1e-3, 0.5))
+    last, noise = values[:count][-1], values[0] * _FLOAT_NOISE
+    ample, least = (int((tails > max(last * share, noise)).sum()) for share in (_AMPLE_SHARE, _LEAST_SHARE))
     columns = max(count + 4, min(ample + 2, count + _SPARE_COLUMNS), min(least, _MAX_COLUMNS))
     return arb_mat(vectors[:, :columns].tolist())
 
@@ -91,7 +93,7 @@ def _eigenvalues(symmetric: arb_mat, count: int) -> list[Interval]:
     size, largest = symmetric.nrows(), max(entry.abs_upper() for entry in symmetric.entries())
     if largest.is_zero():
         return [_NOTHING] * min(size, count)
-    unit = largest * arb(2) ** (8 - current_precision())
+    unit = largest * arb(2) ** (_SPARE_BITS - current_precision())
     rounded = fmpz_mat([[_nearest(symmetric[min(i, j), max(i, j)] / unit) for j in range(size)] for i in range(size)])
     error = _norm_bound(symmetric - arb_mat(rounded) * unit)
     polynomial = rounded.charpoly()
@@ -103,9 +105,9 @@ def _eigenvalues(symmetric: arb_mat, count: int) -> list[Interval]:
     guesses = sorted((_nearest(z.real) for z in acb_mat(rounded).eig(algorithm="approx")), reverse=True)
     values = []
     for k, guess in enumerate(guesses[:count]):
-        step = 16
+        step = _STEP_GROWTH
         while above(guess - step) <= k or above(guess + step) > k:
-            step *= 16
+            step *= _STEP_GROWTH
         values.append(Interval.between(unit * (guess - step) - error, unit * (guess + step) + error))
     return values
 

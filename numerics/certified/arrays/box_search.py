@@ -10,7 +10,7 @@ from ..array import Array
 from .interval_arrays import Intervals, enclose_arrays, is_slow
 
 _HALVINGS = 44
-_BEAM = 1024
+_BEAM, _SLOW_BEAM = 1024, 32
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def peak(term: Term, box: Mapping[str, tuple[float, float]], settled: Callable[[
     names = list(box)
     axes = [j for j, name in enumerate(names) if name in term.free]
     lo, hi = np.array(list(box.values()), dtype=float).T[:, None]
-    beam = _BEAM // 32 if is_slow(term) else _BEAM
+    beam = _SLOW_BEAM if is_slow(term) else _BEAM
     lower, upper, point, suspect = -np.inf, -np.inf, lo[0], lo[0]
     for axis in [*axes * _HALVINGS, None]:
         middle = (lo + hi) / 2

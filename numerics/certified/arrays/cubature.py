@@ -10,7 +10,7 @@ import numpy as np
 from ....theory.terms.term import Term, add, all_subterms, call
 from ..arb import precision
 from ..array import Array
-from ..legendre import legendre_rule
+from ..legendre import NODE_BITS, legendre_rule
 from .ellipse_arrays import FEW_RHOS, MANY_RHOS, decay
 from .interval_arrays import EPSILON, Intervals, between, enclose_arrays, intervals_around, is_slow, tensor_grid
 
@@ -21,12 +21,15 @@ _MAX_ROUNDS = 40
 _SWITCH_HALVINGS = 46
 # Covers the rounding of sums of up to 10^9 error terms, none of them negative.
 SUM_PAD = 1 + 1e-6
+_SLOWNESS = 100  # Of a function that goes through Arb.
+_ROUGH_ORDERS = (10, 6, 4)  # By the number of axes that need several cells.
+_WORST_SHARE, _NEARLY_AS_GOOD = 1 / 8, 1.01
 
 
 @cache
 def gauss_legendre(order: int) -> tuple[Intervals, Intervals]:
     """The nodes, ascending, and the weights on [0, 1]."""
-    with precision(128):
+    with precision(NODE_BITS):
         nodes, weights = legendre_rule(order)
         return intervals_around(nodes), intervals_around(weights)
 
@@ -134,7 +137,7 @@ def _sampled(term: Term, names: Sequence[str], tolerance: float, points: int, ex
     For the integral that is because the weights are positive. For the interpolant it is the theorem of Erdos and Turan.
     In several variables the errors of the axes add, as each rule has positive weights of total one.
     """
-    points = points // 100 if is_slow(term) else points
+    points = points // _SLOWNESS if is_slow(term) else points
     share = tolerance / (2 * len(names))
     whole = dict.fromkeys(names, Intervals(0.0, 1.0))
     decays = [decay(term, whole, name, MANY_RHOS) for name in names]
@@ -166,7 +169,7 @@ def _subdivided(
     """Halve the worst cells of the axes that one cell cannot resolve, until all is within its share or the budget."""
     rough = [j for j, order in enumerate(single_orders) if not order]
     # A few more nodes make up for the coarser choice of ellipses on many cells.
-    orders = [order + order // 4 or (10, 6, 4)[len(rough) - 1] for order in single_orders]
+    orders = [order + order // 4 or _ROUGH_ORDERS[len(rough) - 1] for order in single_orders]
     limit = max(1, min(_MAX_CELLS, points // math.prod(orders)))
     breaks = [_WHOLE] * len(names)
     for j in rough:
@@ -177,13 +180,13 @@ def _subdivided(
         for j in rough:
             error = errors[j](orders[j])
             if error.sum() > share:
-                worst = error >= max(error.max() / 8, share / len(error))
+                worst = error >= max(error.max() * _WORST_SHARE, share / len(error))
                 finer[j] = np.union1d(breaks[j], between(breaks[j]).middle[worst])
         if not _cell_count(breaks) < _cell_count(finer) <= limit:
             break
         breaks, errors = finer, _cell_errors(term, names, finer, exactness)
     for j in rough:
-        allowed = max(share, 1.01 * errors[j](orders[j]).sum())
+        allowed = max(share, _NEARLY_AS_GOOD * errors[j](orders[j]).sum())
         orders[j] = next((q for q in range(1, orders[j]) if errors[j](q).sum() <= allowed), orders[j])
     axes = [Axis(tuple(axis.tolist()), order) for axis, order in zip(breaks, orders, strict=True)]
     return axes, float(sum(error(order).sum() for error, order in zip(errors, orders, strict=True)))

@@ -23,6 +23,7 @@ from ..program import OPERATORS, Arithmetic, Program, folded
 EPSILON = 2.0**-52
 LIBRARY_ERROR = 2.0**-46
 _UNDERFLOW = 1e-300
+_ARB_BITS = 80
 # z^v K_v(z) for a number v > 0, which unlike its two factors is bounded and continuous at z = 0.
 SCALED_BESSELK = PrivateOperation("scaled_besselk")
 
@@ -141,7 +142,7 @@ def _through_arb(function: Callable[..., Interval]) -> Callable[..., Intervals]:
     @lru_cache(maxsize=2**16)
     def image(*ends: float) -> tuple[float, float]:
         try:
-            with precision(80):
+            with precision(_ARB_BITS):
                 value = function(*(Interval(arb(lo), arb(hi)) for lo, hi in zip(ends[::2], ends[1::2], strict=True)))
         except UndefinedError:
             value = UNKNOWN
@@ -202,7 +203,7 @@ def is_slow(term: Term) -> bool:
 @lru_cache(maxsize=256)
 def array_program(arithmetic: Arithmetic[Any], *terms: Term) -> Callable[[Mapping[str, Any]], list[Any]]:
     quiet = np.errstate(all="ignore")
-    with precision(80):
+    with precision(_ARB_BITS):
         return quiet(quiet(Program)(terms, arithmetic).__call__)
 
 

@@ -6,18 +6,19 @@ import numpy as np
 
 from ..arb import precision
 from ..array import Array
-from ..legendre import legendre_rule, legendre_table
+from ..legendre import NODE_BITS, legendre_rule, legendre_table
 
 _MAX_LEVELS = 12
 _MAX_COEFFICIENTS = 6_000_000
 # Each change of basis is an isometry of order at most 16, which float64 applies to within 1e-13 of the norm.
 _ROUNDING = 1e-11
+_SETTLED_SHARE, _DROPPED_SHARE = 1 / 16, 1 / 64  # Of the allowed error, at each level.
 
 
 @cache
 def _transforms(order: int) -> tuple[Array, Array]:
     """To Legendre coefficients from values at the Gauss nodes; and from coefficients to those on the two halves."""
-    with precision(128):
+    with precision(NODE_BITS):
         nodes, weights = legendre_rule(order)
         analysis = (legendre_table(nodes, order) * weights[:, None]).T
         halving = [analysis @ legendre_table((nodes + side) / 2, order) for side in (0, 1)]
@@ -41,7 +42,7 @@ def absolute_integral(values: Array, areas: Array, rtol: float) -> tuple[float, 
         lows, highs = areas * means, areas * np.where(keeps_sign, means, np.linalg.norm(pieces, axis=(1, 2)))
         gaps, allowed = highs - lows, rtol * (low + lows.sum())
         ranked = np.argsort(gaps)
-        settled = int(np.searchsorted(np.cumsum(gaps[ranked]), allowed / 16, side="right"))
+        settled = int(np.searchsorted(np.cumsum(gaps[ranked]), allowed * _SETTLED_SHARE, side="right"))
         settled = max(settled, len(ranked) - _MAX_COEFFICIENTS // (4 * order**2))
         if level == _MAX_LEVELS or high - low + gaps.sum() + 2 * slack <= allowed:
             settled = len(ranked)
@@ -50,7 +51,7 @@ def absolute_integral(values: Array, areas: Array, rtol: float) -> tuple[float, 
         if not len(open_):
             break
         pieces, areas = _quartered(pieces[open_], halving), np.repeat(areas[open_] / 4, 4)
-        pieces, dropped = _truncated(pieces, areas, allowed / 64)
+        pieces, dropped = _truncated(pieces, areas, allowed * _DROPPED_SHARE)
         slack += dropped
     return max(0.0, float(low - slack)), float(high + slack)
 

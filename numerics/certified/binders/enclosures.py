@@ -31,12 +31,15 @@ from .ray_expansion import Expander
 from .ray_series import CONSTANT, NoExpansionError, Ray
 from .summation import enclose_sum, rough_sum
 from .tails import width
-from .work import OutOfWorkError, allowance, cost, is_counting, spend
+from .work import INTERVAL_FACTOR, OutOfWorkError, allowance, cost, is_counting, spend
 
 _MAX_UNROLLED = 64
 _MAX_WORK = 600_000
 _CLOSE = 2**24
 _End = tuple[fmpz, fmpz] | float
+_LEAST_ACCURACY, _UNBOUNDED_ACCURACY, _FINE_ACCURACY = 30, 4, 20
+_GUARD_BITS, _BITS_BEYOND_PARAMETERS = 80, 5
+_WORK_PER_SQUARED_BIT, _BITS_PER_UNIT, _ROUGH_THRIFT = 20, 500, 8
 
 
 def _written_out(node: Term) -> Term | None:
@@ -56,13 +59,13 @@ def _unrolled(term: Term) -> Term:
 
 def _accuracy(box: Box) -> int:
     """No more bits than the parameters have."""
-    bits = max(30, current_precision() - 80)
+    bits = max(_LEAST_ACCURACY, current_precision() - _GUARD_BITS)
     for x in box.values():
         if not x.is_bounded:
-            return 4
+            return _UNBOUNDED_ACCURACY
         if not x.is_point:
             known = (abs(x).hi / width(x)).log() / arb(2).log()
-            bits = min(bits, 5 + int(float(known.mid())))
+            bits = min(bits, _BITS_BEYOND_PARAMETERS + int(float(known.mid())))
     return bits
 
 
@@ -117,7 +120,7 @@ def _derivative(node: Term, box: Box) -> Interval:
         body, order = body.args[0], order + 1
     f, x = _function_of(body, variable, box), enclose(point, box)
     f.over(x)  # It raises where the body is undefined.
-    spend(8 * order * cost(body))
+    spend(INTERVAL_FACTOR * order * cost(body))
     values = {name: y.ball for name, y in f.box.items()} | {f.name: [x.ball, 1]}
     smooth = Interval.of(taylor_coefficients(f.body, values, order + 1)[order] * factorial(order))
     if smooth.total and x.is_bounded:
@@ -150,9 +153,10 @@ def _roughly(node: Term, box: Box) -> Interval:
 def _outermost(node: Term, ends: tuple[tuple[str, _End, _End], ...], bits: int) -> Interval | None:
     """None where it is undefined."""
     box = {name: Interval(arb(lo), arb(hi)) for name, lo, hi in ends}
-    work = min(bits * bits * 20, _MAX_WORK) // max(1, bits // 500) // (1 if _accuracy(box) > 20 else 8)
-    with precision(max(bits, 80)):
-        for method, units in ((_enclosed, work), (_roughly, work // 8)):
+    work = min(bits * bits * _WORK_PER_SQUARED_BIT, _MAX_WORK) // max(1, bits // _BITS_PER_UNIT)
+    work //= 1 if _accuracy(box) > _FINE_ACCURACY else _ROUGH_THRIFT
+    with precision(max(bits, _GUARD_BITS)):
+        for method, units in ((_enclosed, work), (_roughly, work // _ROUGH_THRIFT)):
             try:
                 with allowance(units):
                     return method(node, box)

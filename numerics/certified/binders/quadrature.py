@@ -19,6 +19,9 @@ _ROUGH_DEPTH = 3
 _MIN_QUADRATURE_BITS = 8
 _MAX_QUADRATURE_BITS = 400  # Beyond this, finding the nodes takes longer than using them.
 _SIZE_SAMPLES = 7
+_SAMPLE_OFFSET = 0.4  # Off the middle, where zeros and poles like to be.
+_DENOMINATORS = (1, 12, 1000, 10**6)
+_SLIVER, _FARTHEST_CUT, _WIDE_RATIO = 2**-500, 2**2000, 8
 
 
 class _SingularityError(ArithmeticError):
@@ -33,7 +36,7 @@ def limit_range(limit: Term, box: Box) -> Interval:
 
 def _simplest(place: Interval) -> Fraction | None:
     middle = fraction(place.ball.mid())
-    candidates = (middle.limit_denominator(bound) for bound in (1, 12, 1000, 10**6))
+    candidates = (middle.limit_denominator(bound) for bound in _DENOMINATORS)
     return next((x for x in candidates if fraction(place.lo) <= x <= fraction(place.hi)), None)
 
 
@@ -58,7 +61,7 @@ class Integrand:
 
     def _is_analytic_at(self, x: Interval) -> bool:
         spend(2 * cost(self.body))
-        values = {name: acb(y.ball) for name, y in self.box.items()} | {self.name: acb(x.ball + arb(0, 2**-500))}
+        values = {name: acb(y.ball) for name, y in self.box.items()} | {self.name: acb(x.ball + arb(0, _SLIVER))}
         return complex_program((self.body,), True, current_precision())(values)[0].is_finite()
 
     def changed(self, image: Term, slope: Term) -> "Integrand":
@@ -76,7 +79,8 @@ class Integrand:
             return programs[analytic](values)[0]
 
         for j in range(_SIZE_SAMPLES):
-            sample = abs(integrand(acb(a + (b - a) * (j + 0.4) / _SIZE_SAMPLES), False)) * (b - a) / _SIZE_SAMPLES
+            place = acb(a + (b - a) * (j + _SAMPLE_OFFSET) / _SIZE_SAMPLES)
+            sample = abs(integrand(place, False)) * (b - a) / _SIZE_SAMPLES
             size = max(size, sample.upper()) if sample.is_finite() else size
         goal, limit = arb(2) ** -min(self.accuracy, _MAX_QUADRATURE_BITS), max(work_left() // (2 * price), 1)
         options = {"eval_limit": limit, "depth_limit": limit, "use_heap": True}
@@ -84,7 +88,7 @@ class Integrand:
 
     def far(self, a: int, b: int, size: Ball) -> Interval:
         """Between positive numbers, where the integrand is known to be defined."""
-        if b <= 8 * a:
+        if b <= _WIDE_RATIO * a:
             return self.gauss(arb(a), arb(b), size)
         t = call("exp", sym(self.name))
         return self.changed(t, t).gauss(arb(a).log(), arb(b).log(), size)
@@ -108,7 +112,7 @@ class Integrand:
             if not end.is_point:
                 total += self._on_hull(end) * Interval.of(width(end)) * UP_TO_ONE
         try:
-            coarse = self._riemann(a, b, _ROUGH_DEPTH * rough, min(2 * self.accuracy, _SCAN_DEPTH))
+            coarse = self._riemann(a, b, _ROUGH_DEPTH if rough else 0, min(2 * self.accuracy, _SCAN_DEPTH))
         except _SingularityError as error:
             point = _simplest(error.place)
             if breaks and not rough and point is not None and fraction(a) < point < fraction(b):
@@ -133,7 +137,7 @@ class Integrand:
             return None
         else:
             least, stretched = 4 / (high.lo - low.hi), self.changed(end - way / t, 1 / t**2)
-        if not least < 2**2000:
+        if not least < _FARTHEST_CUT:
             return None
         start = 1 << int(fraction(least.upper())).bit_length()
         tail = Tail(stretched.body, self.name, self.box, start, self.accuracy, discrete=False)

@@ -34,6 +34,9 @@ _EITHER_SIGN = Interval(arb(-1), arb(1))
 _HALF = fmpq(1, 2)
 _MAX_MULTIPLIED_POWER = 8
 _STIRLING_TERMS = 2
+_FINEST_EXACT, _LARGEST_EXACT = 2**20, 2**40
+_ORDER_GRID = 16
+_WORK_PER_COEFFICIENT = 40
 
 
 def _require(condition: object) -> None:
@@ -44,7 +47,8 @@ def _require(condition: object) -> None:
 def _exact(c: Coefficient) -> mpq | None:
     """The coefficient as a rational of moderate size, or None."""
     if isinstance(c, arb):
-        return mpq(fraction(c)) if c.is_finite() and (c * 2**20).is_integer() and abs(c) < 2**40 else None
+        is_moderate = c.is_finite() and (c * _FINEST_EXACT).is_integer() and abs(c) < _LARGEST_EXACT
+        return mpq(fraction(c)) if is_moderate else None
     return mpq(int(c.numerator), int(c.denominator))
 
 
@@ -63,7 +67,7 @@ def _composed(function: Term, x: Expansion, s: Coefficient = 0) -> Expansion:
     ray = x.ray
     flat = x.as_remainder({}, x.beneath(CONSTANT)) if x.rate else x
     if flat and flat.envelope[0] <= CONSTANT and (flat.rest is None or flat.rest[0] < CONSTANT):
-        spend(40 * ray.length)
+        spend(_WORK_PER_COEFFICIENT * ray.length)
         centre = arb(flat.terms.get(CONSTANT, 0))
         offset = Expansion(ray, {}, {order: c for order, c in flat.terms.items() if order != CONSTANT}, flat.rest)
         reach = centre + (offset.range * UP_TO_ONE).ball
@@ -171,7 +175,7 @@ def _besselk(order: Coefficient, z: Expansion) -> Expansion:
     _require(z.sign == 1)
     if low > 0:
         return _exp(-z) * z.ray.within(UP_TO_ONE).scaled(low.bessel_k(v) * low.exp())
-    v = fmpq(int(fraction(v) * 16) + 1, 16)
+    v = fmpq(int(fraction(v) * _ORDER_GRID) + 1, _ORDER_GRID)
     return _constant_power(z, -v) * z.ray.within(UP_TO_ONE).scaled(2 ** arb(v - 1) * arb(v).gamma())
 
 

@@ -21,6 +21,7 @@ CONSTANT: Order = (mpq(0), mpq(0))
 LOGARITHMIC: Order = (mpq(0), mpq(1))
 LINEAR: Order = (mpq(1), mpq(0))
 NOTHING, UNIT, UP_TO_ONE = Interval.of(0), Interval.of(1), Interval(arb(0), arb(1))
+_TRUNCATION_WORK, _TERM_WORK, _SLACK_WORK = 20, 8, 25
 
 
 class NoExpansionError(ArithmeticError):
@@ -93,7 +94,7 @@ class Ray:
         self, rate: Rate, terms: Mapping[Order, Coefficient], slacks: list[tuple[Order, Interval]], length: int
     ) -> "Expansion":
         """Everything but the `length` largest terms goes into one remainder."""
-        spend(20 + 8 * len(terms) + 25 * len(slacks))
+        spend(_TRUNCATION_WORK + _TERM_WORK * len(terms) + _SLACK_WORK * len(slacks))
         orders = sorted(terms, reverse=True)
         cut = max([*orders[length : length + 1], *(order for order, _ in slacks)], default=None)
         if cut is None:

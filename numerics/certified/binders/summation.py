@@ -14,13 +14,15 @@ from ..interval_functions import exp
 from ..taylor import taylor_coefficients
 from .quadrature import Integrand, limit_range
 from .ray_series import NOTHING, UNIT
-from .tails import Tail, around_zero, width
+from .tails import LEAST_START, Tail, around_zero, width
 from .work import cost, spend
 
 _MAX_DIRECT_TERMS = 2000
 _SHORT_BLOCK = 48
 _MAX_INDEX = arb(2) ** 2000
 _SIZE_SAMPLES = 16
+_NARROW, _GUARD_BITS = 2**20, 40
+_MAX_DEGREE, _BITS_PER_CORRECTION = 40, 16
 
 
 def _term(f: Integrand, k: int) -> Interval:
@@ -28,7 +30,7 @@ def _term(f: Integrand, k: int) -> Interval:
 
 
 def _directly(f: Integrand, indices: range, multiply: bool = False) -> Interval:
-    if indices and all(x.is_bounded and width(x) <= abs(x).hi / 2**20 for x in f.box.values()):
+    if indices and all(x.is_bounded and width(x) <= abs(x).hi / _NARROW for x in f.box.values()):
         spend(len(indices) * cost(f.body))
         program, values = ball_program(f.body), {name: x.ball for name, x in f.box.items()}
         balls = [program({**values, f.name: arb(k)})[0] for k in indices]
@@ -76,7 +78,7 @@ def finite_sum(f: Integrand, start: int, stop: int, size: Ball = NOTHING.hi) -> 
     if _signs_of(f):
         classes = (finite_sum(_parity_class(f, r), (start + 1 - r) // 2, (stop + 1 - r) // 2, size) for r in (0, 1))
         return sum(classes, NOTHING)
-    with precision(max(current_precision(), f.accuracy + 40 + 2 * max(-start, stop).bit_length())):
+    with precision(max(current_precision(), f.accuracy + _GUARD_BITS + 2 * max(-start, stop).bit_length())):
         return _long_sum(f, start, stop, size)
 
 
@@ -85,7 +87,7 @@ def _long_sum(f: Integrand, start: int, stop: int, size: Ball) -> Interval:
     for j in range(_SIZE_SAMPLES + 1):
         sample = abs(_term(f, start + (stop - 1 - start) * j // _SIZE_SAMPLES)).hi
         size = max(size, sample) if sample.is_finite() else size
-    degree = min(2 * (2 + f.accuracy // 16), 40)
+    degree = min(2 * (2 + f.accuracy // _BITS_PER_CORRECTION), _MAX_DEGREE)
     total, runs, pending = NOTHING, list[list[int]](), [(start, stop)]
     while pending:
         a, b = pending.pop()
@@ -123,7 +125,7 @@ def _finite_product(f: Integrand, start: int, stop: int) -> Interval:
 def _series(f: Integrand, start: int, multiply: bool) -> Interval:
     terms = _logarithm(f) if multiply else f
     try:
-        tail = Tail(terms.body, f.name, f.box, start + 8, f.accuracy, discrete=True)
+        tail = Tail(terms.body, f.name, f.box, start + LEAST_START, f.accuracy, discrete=True)
     except UndefinedError:
         if multiply:  # Some call a product that tends to zero divergent, and some do not.
             return UNKNOWN

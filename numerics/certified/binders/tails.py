@@ -36,6 +36,10 @@ _SEARCHED_RAYS = 11
 _LEAST_DIVERGENT: Order = (mpq(-1), mpq(-1))  # 1/(t*log(t))
 _MAX_WAVES = 600
 _MAX_WAVE_POWER = 12
+LEAST_START, _MAX_ZETA = 8, 100
+_MAX_RAY_TERMS, _BITS_PER_RAY_TERM, _BITS_PER_DIFFERENCE = 12, 24, 6
+_GUARD_BITS, _MAX_CANCELLED_BITS = 64, 600
+_MONOMIAL_WORK, _WAVE_WORK, _WAVE_PRODUCT_WORK, _AFFORDABLE_SPENDING = 60, 250, 10, 5 / 4
 
 
 class DivergentError(UndefinedError):
@@ -56,9 +60,9 @@ def _pure_power(rate: Rate, order: Order) -> Ball | None:
 
 
 def _monomial_tail(ray: Ray, rate: Rate, order: Order, discrete: bool) -> Interval:
-    spend(60)
+    spend(_MONOMIAL_WORK)
     s, first = _pure_power(rate, order), ray.value(rate, order)
-    if discrete and s is not None and 1 < s < 100:
+    if discrete and s is not None and 1 < s < _MAX_ZETA:
         return Interval.of(s.zeta(ray.start))
     if not rate and order[0] == -1 and order[1] < -1:
         area = Interval.of(first * ray.start * ray.log / -real(order[1] + 1))
@@ -84,8 +88,8 @@ def _steady_tail(f: Expansion, discrete: bool) -> Interval:
 
 def _summed_by_parts(s: Ball, z: acb, start: int) -> acb:
     """The sum of z^(k - start) / k^s from `start` on, for |z| = 1. Each difference of k^-s keeps one sign."""
-    values, weight, total = [arb(start + j) ** -s for j in range(current_precision() // 6)], 1 / (1 - z), acb(0)
-    best = acb(arb.nan())
+    values = [arb(start + j) ** -s for j in range(current_precision() // _BITS_PER_DIFFERENCE)]
+    weight, total, best = 1 / (1 - z), acb(0), acb(arb.nan())
     while values:
         error = arb(0, (2 * abs(weight * values[0])).upper())
         candidate = total + acb(error, error)
@@ -106,7 +110,7 @@ def _wave_tail(f: Expansion, weight: acb, frequency: Ball, power: Ball, discrete
         raise DivergentError("it oscillates without dying down")
     total = NOTHING
     for order, c in f.terms.items():
-        spend(250)
+        spend(_WAVE_WORK)
         s = _pure_power(f.rate, order)
         if not reach.is_finite() or not _fades(ray, f.rate, order, power):
             total += around_zero(abs(weight * c)) * _monomial_tail(ray, f.rate, order, discrete)
@@ -155,7 +159,7 @@ def _wave_product(left: Waves, right: Waves) -> Waves:
             amplitude = b if a is ONE else a if b is ONE else a * b
             yield {(amplitude, frozenset(item for item in counts.items() if item[1])): weight * own}
 
-    spend(10 * len(left) * len(right))
+    spend(_WAVE_PRODUCT_WORK * len(left) * len(right))
     return _wave_sum(*(wave for key, weight in left.items() for wave in times(*key, weight)))
 
 
@@ -225,7 +229,7 @@ def _oscillating_tail(term: Term, expand: Expander) -> Interval:
 
 def tail(term: Term, name: str, box: Box, start: int, accuracy: int, discrete: bool) -> Interval:
     """The sum or integral over `name` >= `start`. Raises `DivergentError` only if it diverges all over the box."""
-    expand = Expander(Ray(start, min(4 + accuracy // 24, 12)), name, box, discrete)
+    expand = Expander(Ray(start, min(4 + accuracy // _BITS_PER_RAY_TERM, _MAX_RAY_TERMS)), name, box, discrete)
     found = [UNKNOWN]
     with suppress(NoExpansionError):
         found.append(_steady_tail(expand(term), discrete))
@@ -241,7 +245,7 @@ class Tail:
 
     def __init__(self, term: Term, name: str, box: Box, least: int, accuracy: int, discrete: bool) -> None:
         self._from: Callable[[int], Interval] = lambda start: tail(term, name, box, start, accuracy, discrete)
-        self._starts = [max(least, 8) << doublings for doublings in _DOUBLINGS]
+        self._starts = [max(least, LEAST_START) << doublings for doublings in _DOUBLINGS]
         self.accuracy, self.start, self.value = accuracy, 0, UNKNOWN
         for start in self._starts[:_SEARCHED_RAYS]:
             self.start, self.value = start, self._from(start)
@@ -258,12 +262,12 @@ class Tail:
                 if width(rest) <= size * arb(2) ** -self.accuracy or 4 * width(rest) < width(head + done):
                     break
                 before = work_left()
-                with precision(self.accuracy + 64 + min(2 * start.bit_length(), 600)):
+                with precision(self.accuracy + _GUARD_BITS + min(2 * start.bit_length(), _MAX_CANCELLED_BITS)):
                     done, reached = done + between(reached, start, size), start
                 if not done.total or width(done) > width(best):
                     break
                 rest = self._from(start)
                 best = min(best, done + rest, key=width)
-                if before > 5 * work_left() / 4:  # Each step costs several times the last.
+                if before > _AFFORDABLE_SPENDING * work_left():  # Each step costs several times the last.
                     break
         return best

@@ -25,7 +25,7 @@ K = TypeVar("K")
 UNIT: Monomial = frozenset()
 # No formula can spell these names, so no goal and no parameter of a rule can hold them: see `require_name`.
 VARIABLE, ARGUMENT, _WOBBLE = sym("#x"), sym("#y"), "~"
-_MAX_WORK = 6_000
+_MAX_WORK, _SUM_WORK = 6_000, 10
 
 
 class Series(NamedTuple):
@@ -83,7 +83,7 @@ class Scale:
 
     def _plus(self, a: Form, b: Form) -> Form:
         if a.powers != b.powers:
-            self.charge(10 + sum(base.size for base, _ in a.powers | b.powers))
+            self.charge(_SUM_WORK + sum(base.size for base, _ in a.powers | b.powers))
             return self.normal.sum((a, b))
         return monic(a.powers).scaled(a.coefficient + b.coefficient)
 

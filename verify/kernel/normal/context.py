@@ -39,7 +39,7 @@ from .signs import (
 )
 
 _CONSTANT_BITS = (KERNEL_BITS, 1024, 8192)
-_MAX_COMPARED_TERMS = 12
+_MAX_COMPARED_TERMS, _PLAIN_FACT_SIZE, _FAR = 12, 5, 2.0**64
 _CLOSED_UNDER_INTEGERS = frozenset({"add", "mul", "neg", "abs", "min", "max", "factorial", "binomial"})
 
 
@@ -54,7 +54,7 @@ class Context:
         self._cache: dict[Term, Signs] = {}
         facts = sorted(dict.fromkeys([*given, *_implied_by_definedness(given)]), key=lambda fact: fact.gap.size)
         # A later fact can sharpen an earlier one, as y > 0 does x*y > 0.
-        for fact in facts + [fact for fact in facts if len(fact.free) > 1 or fact.gap.size > 5]:
+        for fact in facts + [fact for fact in facts if len(fact.free) > 1 or fact.gap.size > _PLAIN_FACT_SIZE]:
             with suppress(RejectedError):
                 self._learn(self.normal.form(fact.gap), fact.signs)
             self._cache.clear()
@@ -153,7 +153,7 @@ class Context:
         signs = ANY
         for x, slope, rest in _linear_parts(polynomial):
             side = self.box.get(x.name, REALS)
-            if all(end.is_zero() or 2.0**-64 < abs(end) < 2**64 for end in (side.lo, side.hi)):
+            if all(end.is_zero() or 1 / _FAR < abs(end) < _FAR for end in (side.lo, side.hi)):
                 ends = (
                     collected([*summands(rest), *(part.scaled(mpq(fraction(end))) for part in summands(slope))])
                     for end in (side.lo, side.hi)

@@ -84,8 +84,8 @@ def form_term(form: Form) -> Term:
     top = [_power_term(base, exponent) for base, exponent in ordered(form.powers) if exponent > 0]
     bottom = [_power_term(base, -exponent) for base, exponent in ordered(form.powers) if exponent < 0]
     size = abs(form.coefficient)
-    numerator = mul(*[int(size.numerator)] * (size.numerator != 1), *top)
-    bottom = [num(int(size.denominator))] * (size.denominator != 1) + bottom
+    numerator = mul(*top) if size.numerator == 1 else mul(int(size.numerator), *top)
+    bottom = bottom if size.denominator == 1 else [num(int(size.denominator)), *bottom]
     term = div(numerator, mul(*bottom)) if bottom else numerator
     return -term if form.coefficient < 0 else term
 

@@ -16,7 +16,7 @@ from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, mul, num, signed_terms
 from ..normal.context import Context
 from ..normal.polynomial import Exact, prime_powers
-from ..normal.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, Signs, opposite, plus, times
+from ..normal.signs import NONNEGATIVE, NONPOSITIVE, Signs, opposite, plus, times
 
 _GRID = 2**24
 _MAX_LOGARITHM = 2**20
@@ -133,9 +133,10 @@ class Magnitudes:
                 signs &= self.context.range(term).signs
                 if term.op == "log":
                     signs &= self.context.signs(term.args[0] - 1)
-                elif term.op in ("add", "mul", "div", "neg"):
-                    parts = [*map(self._signs, term.args), *[NEGATIVE] * (term.op == "neg")]
-                    signs &= reduce(plus if term.op == "add" else times, parts)
+                elif term.op == "neg":
+                    signs &= opposite(self._signs(term.args[0]))
+                elif term.op in ("add", "mul", "div"):
+                    signs &= reduce(plus if term.op == "add" else times, map(self._signs, term.args))
             self._known_signs[term] = signs
         return self._known_signs[term]
 

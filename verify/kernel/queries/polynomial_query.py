@@ -116,7 +116,7 @@ class Query:
             self._assert(f"(<= {value} {inner})", f"(< {inner} (+ {value} 1))")
         elif atom.op in ("abs", "min", "max"):
             options = [self._form(normal.form(arg)) for arg in atom.args]
-            options += [f"(- {options[0]})"] * (atom.op == "abs")
+            options += [f"(- {options[0]})"] if atom.op == "abs" else []
             self._assert(f"(or {' '.join(f'(= {value} {option})' for option in options)})")
             self._assert(*(f"({'<=' if atom.op == 'min' else '>='} {value} {option})" for option in options))
         elif atom.op != "sym" or atom.name in self._context.integers:

@@ -11,6 +11,8 @@ from ..normal.signs import plus, times
 from ..parameters import Text
 from ..theorem import rule
 
+_MAX_ANGLES = 64
+
 
 @rule("This follows from exact algebra and the signs of the factors.", method="algebra")
 def evident(goal: Goal) -> list[Goal]:
@@ -74,7 +76,7 @@ def _sine_and_cosine(angles: list[Term]) -> tuple[Term, Term]:
 @rule("Expand {wave} by the addition formulas.", method="algebra")
 def add_angles(goal: Goal, wave: Term, angles: tuple[Term, ...]) -> list[Goal]:
     """Replace the sine or cosine of a sum of `angles`."""
-    require(wave.op in ("sin", "cos") and 0 < len(angles) <= 64, "this expands a sine or a cosine")
+    require(wave.op in ("sin", "cos") and 0 < len(angles) <= _MAX_ANGLES, "this expands a sine or a cosine")
     expansion = _sine_and_cosine(list(angles))[wave.op == "cos"]
     expanded = goal.relation.map(lambda side: replace(side, {wave: expansion}))
     return [*goal.establish(equal(wave.args[0], add(*angles))), goal.showing(expanded)]

@@ -32,7 +32,7 @@ from ..theorem import KERNEL_BITS, rule
 MAX_VARIABLES, MAX_CELLS, MAX_BITS, BATCH = 10, 2_000_000, 8192, 512
 BY_ARB, BY_MODELS = ".", "*"
 _MODEL_ORDERS = (0, 8, 5, 4, 3, 3, 3, 2, 2, 2, 2)  # By the number of variables.
-_SERIES_ORDER = 12
+_SERIES_ORDER, _WIDE_RATIO = 12, 64
 
 # A range for each variable. The target is proved there in some other way.
 Hole = dict[str, tuple[Term, Term]]
@@ -46,7 +46,7 @@ class Cell(NamedTuple):
 def _cut(side: Interval) -> Ball:
     """An exact point: the middle, or on a range of many orders of magnitude, the middle one of those."""
     lo, hi = side.lo, side.hi
-    if side.is_bounded and hi - lo <= 64 * max(1, min(abs(lo), abs(hi))):
+    if side.is_bounded and hi - lo <= _WIDE_RATIO * max(1, min(abs(lo), abs(hi))):
         return ((lo + hi) / 2).mid()
     if lo < 0:
         return arb(0) if hi > 0 else -_cut(-side)
@@ -193,12 +193,12 @@ def inside(goal: Goal, hole: Hole) -> Goal:
 def _says(cells: str, holes: tuple[Hole, ...], **_: object) -> str:
     count = cells.count(BY_ARB) + cells.count(BY_MODELS)
     tools = "Taylor models" if BY_MODELS in cells else "interval arithmetic"
-    tools += " and monotonicity" * (cells != cells.lower())
-    opening = f"Outside {len(holes)} small box{'es' * (len(holes) > 1)}, this" if holes else "This"
+    tools += "" if cells == cells.lower() else " and monotonicity"
+    opening = f"Outside {len(holes)} small box{'es' if len(holes) > 1 else ''}, this" if holes else "This"
     return f"{opening} is checked by {tools}" + (f", on a subdivision into {count:,} boxes." if count > 1 else ".")
 
 
-@rule(_says, method="boxes", trusts=lambda cells, **_: "IEEE 754 arithmetic in NumPy" * (BY_MODELS in cells))
+@rule(_says, method="boxes", trusts=lambda cells, **_: "IEEE 754 arithmetic in NumPy" if BY_MODELS in cells else "")
 def subdivide(
     goal: Goal, constraints: tuple[Relation, ...], holes: tuple[Hole, ...], cells: Text, bits: int
 ) -> list[Goal]:

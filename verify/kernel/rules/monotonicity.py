@@ -123,7 +123,7 @@ def rises_then_falls(
     ]
 
 
-_TAYLOR_TERMS = 12
+_TAYLOR_TERMS, _MAX_ORDER = 12, 100
 
 
 def taylor_sign(term: Term, variable: str, centre: Interval, box: dict[str, Interval], order: int) -> int:
@@ -145,7 +145,7 @@ def taylor_sign(term: Term, variable: str, centre: Interval, box: dict[str, Inte
 )
 def taylor(goal: Goal, variable: str, centre: Term, order: int) -> list[Goal]:
     """Taylor's theorem with Lagrange's remainder. An analytic function that is o(h^(k-1)) has k zero coefficients."""
-    require(goal.relation.is_inequality and not centre.free and 0 < order <= 100, "this needs a constant centre")
+    require(goal.relation.is_inequality and not centre.free and 0 < order <= _MAX_ORDER, "this needs a constant centre")
     gap, context = goal.relation.gap, context_of(goal)
     place = context.range(centre)
     sign = taylor_sign(gap, variable, place, context.box, order) if place.total else 0

@@ -51,11 +51,11 @@ def after(cone: Cone, move: Move) -> list[Cone]:
 
 def _subdivision(moves: tuple[Move, ...]) -> str:
     kinds = [kind for kind, _ in moves]
-    steps = ["Clear denominators"] + ["remove each root by raising both sides to a power"] * ("norm" in kinds)
+    steps = "Clear denominators" + (", remove each root by raising both sides to a power" if "norm" in kinds else "")
     if "split" not in kinds:
-        return f"{', '.join(steps)} and expand: no coefficient is negative."
+        return f"{steps} and expand: no coefficient is negative."
     cases = f"split into {kinds.count('split') + 1} cases of the form x = r*y + s with s >= 0"
-    return f"{', '.join(steps)}, and {cases}: in each, no coefficient is negative."
+    return f"{steps}, and {cases}: in each, no coefficient is negative."
 
 
 @rule(_subdivision, method="difference substitution")

@@ -97,8 +97,9 @@ def _trusts_limits(last: Term, **_: object) -> str:
 
 
 def _telescoping(part: Term, op: str, primitive: Term, like: Term | None, factor: Term, **_: object) -> str:
-    sources = [f"the increment of {primitive}"] * (primitive is not ZERO)
-    sources += [f"{'' if factor is ONE else f'{factor} times '}a term of {like}"] * (like is not None)
+    sources = [] if primitive is ZERO else [f"the increment of {primitive}"]
+    if like is not None:
+        sources.append(f"a term of {like}" if factor is ONE else f"{factor} times a term of {like}")
     return f"Each term of {part} is {_WORDS[op]} {' plus '.join(sources) or 0}."
 
 
@@ -149,7 +150,7 @@ def euler_maclaurin(
     """
     scope, strict = Scope(goal, part), op in ("<", ">")
     require(part.op == "Sum" and op != "==", "this bounds a sum")
-    pieces, goals = _outside(scope, first, last, least=1 + strict)
+    pieces, goals = _outside(scope, first, last, least=2 if strict else 1)
     name, inside, slopes = scope.x.name, _between(scope, first, last, whole=False), [scope.body]
     for _ in range(abs(order)):
         slopes.append(context_of(inside).normal.simplified(derivative(slopes[-1], name)))
