@@ -145,3 +145,15 @@ def test_the_rule_tells_the_two_apart(name):
     rule, parameters, true, false = CASES[name]
     assert true is None or follows(true, rule, **parameters)
     assert not follows(false, rule, **parameters)
+
+
+@pytest.mark.parametrize(
+    "divergent",
+    [
+        "Integral(x^(1 - x)*Integral(1/t^3, (t, x, 2*x)), (x, 0, 2))",
+        "Integral(x^(1 - x) + Integral(exp(t)/t^2, (t, x, 2*x)), (x, 0, 2))",
+    ],
+)
+def test_an_inner_range_that_closes_on_a_pole_does_not_converge(divergent):
+    assert not follows(defined(divergent), regularity.convergent, powers=(None, None))
+    assert follows(defined(divergent.replace("(x, 0, 2)", "(x, 1, 2)")), regularity.convergent, powers=(None, None))

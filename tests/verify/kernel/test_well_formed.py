@@ -123,3 +123,17 @@ def test_no_parameter_of_any_rule_takes_a_private_name():
                     with pytest.raises(RejectedError):
                         rule(part.goal, **parameters | {name: value})
     assert {("along_path", "parameter"), ("holds", "point"), ("monotone", "variable"), ("quote", "values")} <= tried
+
+
+@pytest.mark.parametrize(
+    ("rule", "target", "parameters"),
+    [
+        ("rewrite", "polygamma(1, 2) > 0", {"old": "1", "new": "x/x"}),
+        ("change_variable", "x > 0", {"part": "Sum(k, (k, 1, -oo))", "shift": "0", "scale": "1", "way": -1}),
+        ("generalise", "x > 0", {"given": [], "target": "x > 0", "integers": [], "values": {"x": "oo"}}),
+        ("cases", "x > 0", {"test": "x < oo"}),
+    ],
+)
+def test_no_rule_builds_what_a_reader_would_refuse(rule, target, parameters):
+    with pytest.raises(RejectedError):
+        RULES[rule](Goal((), read_relation(target)), **parameters)
