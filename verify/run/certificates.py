@@ -8,7 +8,7 @@ from typing import Any
 
 from ...theory.terms.claim import AnyClaim
 from ..kernel.certificate import FORMAT, replay
-from ..kernel.goal import Fails, Holds, Reduced, RejectedError, require
+from ..kernel.goal import Fails, Holds, RejectedError, require
 from ..kernel.theorem import Theorem
 
 
@@ -53,5 +53,4 @@ def recall(text: str) -> dict[AnyClaim, Theorem]:
         _, theorem = load(text)
     except RejectedError:
         return {}
-    parts = theorem.premises if isinstance(theorem.goal, Reduced) else (theorem,)
-    return {part.goal.stated: part for part in parts if isinstance(part.goal, Holds | Fails)}
+    return {part.goal.stated: part for part in theorem.walk() if isinstance(part.goal, Holds | Fails)}
