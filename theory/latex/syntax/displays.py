@@ -1,18 +1,28 @@
 """Finding a manuscript's displays and the comments that belong to each."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from ...errors import InputError
+from .foreign import UNSEEN_DISPLAY
 from .macros import Macro
-from .preprocessor import SECTIONS, Expander
+from .preprocessor import ENTER, LEAVE, Expander
+from .symbols import RELATIONS, SYNONYMS
 from .tokens import Stream, Token
+from .vocabulary import DISPLAYS, SECTIONS
 
-_ENVIRONMENT = re.compile(
-    r"\\begin\{((?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray)\*?)\}"
+_ENVIRONMENT = re.compile(rf"\\begin\{{({DISPLAYS.pattern})\}}")
+# Environments that set a formula apart, to judge by their names, and that are not read.
+_OTHER_DISPLAY = re.compile(
+    r"\\begin\{(?!subequations|dgroup)(\w*(?:eqn|equation|align|gather|cases|eq\b|mathpar|darray|dseries)\w*\*?)\}"
 )
+_INLINE = {"$": "$", "\\(": "\\)", "\\begin{math}": "\\end{math}"}
+_ONLY_IN_FORMULAS = {
+    name for name in (*RELATIONS, *SYNONYMS) if name[0] == "\\" and SYNONYMS.get(name, name) in RELATIONS
+}
 _BEFORE, _AFTER = 3000, 300  # Tokens of text that count as near a display: about a page, and a sentence or two.
 
 
@@ -45,39 +55,55 @@ class Display:
         return bool(self.standing or self.above or self.inside)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Standing:
     comment: Comment
     depth: int  # Of environments.
     level: int  # Of the section that it stands in; a heading at this level or above ends it.
+    is_used: bool = False
 
 
 class _Scanner:
     def __init__(self, expander: Expander, tokens: Iterable[Token]) -> None:
         self.expander, self.stream = expander, Stream(tokens)
         self.standing: list[_Standing] = []
+        self.for_all: list[_Standing] = []  # Those that have ended too.
         self.waiting: list[Comment] = []
+        self.waiting_depth = 0
+        self.spanning: tuple[Comment, int] | None = None  # A comment above the environment at hand, with its depth.
         self.depth, self.level = 0, len(SECTIONS)
-        self.last: Display | None = None
+        self.found: list[Display] = []
 
-    def displays(self) -> Iterator[Display]:
+    def displays(self) -> list[Display]:
         for token in self.stream:
             if token.is_comment:
-                self._comment(Comment(token, dict(self.expander.macros)))
+                self._comment(self._arrived(token))
             elif closing := self._closing(token):
-                self.last = self._display(token, closing)
-                yield self.last
+                self.found.append(self._display(token, closing))
             else:
                 self._prose(token)
         self._abandon_waiting()
+        for entry in self.for_all:
+            if not entry.is_used:
+                cause = "this comment covers no display: it ends with its environment or section, so put it inside one"
+                self._report(cause, entry.comment.token)
+        self.expander.errors += self.expander.marks.errors([(d.opening, d.closing or d.opening) for d in self.found])
+        return self.found
+
+    def _report(self, cause: str, at: Token) -> None:
+        self.expander.errors.append(InputError(cause, at.place))
+
+    def _arrived(self, token: Token) -> Comment:
+        self.expander.marks.settle(token)
+        return Comment(token, dict(self.expander.macros))
 
     def _closing(self, token: Token) -> str:
-        if token.text == "$":
-            if self._second_dollar():
-                return "$"
+        if token.text == "$" and self._second_dollar():
+            return "$"
+        if token.text in _INLINE or (token.text == "\\ensuremath" and self.stream.following() == "{"):
             self._abandon_waiting()
-            self._skip_inline()
-        if match := _ENVIRONMENT.fullmatch(token.text):
+            self._skip_inline(_INLINE.get(token.text, "}"))
+        elif match := _ENVIRONMENT.fullmatch(token.text) or _OTHER_DISPLAY.fullmatch(token.text):
             return f"\\end{{{match[1]}}}"
         return "\\]" if token.text == "\\[" else ""
 
@@ -87,81 +113,130 @@ class _Scanner:
             self.stream.push([following])
         return following is not None and following.text == "$"
 
-    def _skip_inline(self) -> None:
+    def _skip_inline(self, closing: str) -> None:
         """Up to the closing `$`, so that `$a$$b$` opens no display. A stray `$` hides no comment or environment."""
+        braces = 0
         for token in self.stream:
-            if token.is_comment or token.text.startswith(("\\begin{", "\\end{", "\\[", *SECTIONS[1:])):
-                if token.text.endswith(("matrix}", "cases}", "array}")) and not _ENVIRONMENT.match(token.text):
+            text = token.text
+            braces += (text == "{") - (text == "}")
+            if text == closing and braces <= 0:
+                return
+            self.depth += (text == ENTER) - (text == LEAVE)
+            if token.is_comment or text.startswith(("\\begin{", "\\end{", "\\[", *SECTIONS[1:])):
+                if text.endswith(("matrix}", "cases}", "array}", "aligned}")) and not _ENVIRONMENT.match(text):
                     continue
                 self.stream.push([token])
                 return
-            if token.text == "$":
-                return
 
     def _comment(self, comment: Comment) -> None:
+        on_its_line = [d for d in self.found[-2:] if d.closing and d.closing.place == comment.token.place]
         if comment.is_for_all:
             self.standing.append(_Standing(comment, self.depth, self.level))
-        elif self.last and self.last.closing and self.last.closing.place == comment.token.place:
-            on_one_line = self.last.opening.place == comment.token.place
-            (self.last.above if on_one_line else self.last.inside).append(comment)
+            self.for_all.append(self.standing[-1])
+        elif len(on_its_line) > 1:
+            self._report("two displays end on this line; put a comment above each", comment.token)
+        elif on_its_line:
+            [last] = on_its_line
+            (last.above if last.opening.place == comment.token.place else last.inside).append(comment)
         else:
+            self.waiting_depth = self.waiting_depth if self.waiting else self.depth
             self.waiting.append(comment)
 
     def _display(self, opening: Token, closing: str) -> Display:
         display = Display(opening, [entry.comment for entry in self.standing], self.waiting)
-        self.waiting = []
-        if "alignat" in closing or "IEEE" in closing:
+        for entry in self.standing:
+            entry.is_used = True
+        if opening.text.startswith("\\begin{") and not _ENVIRONMENT.fullmatch(opening.text):
+            fault = f"{opening.text} is not read as a display; use align or equation, or `by` or `skip`"
+            display.tokens.append(opening._replace(fault=fault))
+        elif "alignat" in closing or "IEEE" in closing:
             self.stream.argument()
-        depth = 0
+        self._fill(display, closing)
+        self._check_reach(display)
+        self.waiting = []
+        return display
+
+    def _fill(self, display: Display, closing: str) -> None:
+        braces = 0
         for token in self.stream:
-            if token.text == closing and (closing != "$" or (depth == 0 and self._second_dollar())):
+            if token.text == closing and (closing != "$" or (braces == 0 and self._second_dollar())):
                 display.closing = token
-                break
+                return
             if token.text == "\\[" or _ENVIRONMENT.match(token.text):
                 # This one was never closed, and its last comment belongs to the next.
                 self.stream.push([comment.token for comment in display.inside[-1:]] + [token])
-                break
-            depth += (token.text == "{") - (token.text == "}")
+                return
+            braces += (token.text == "{") - (token.text == "}")
             if token.is_comment:
-                is_first = token.place == opening.place and all(t.text == " " for t in display.tokens)
-                (display.above if is_first else display.inside).append(Comment(token, dict(self.expander.macros)))
+                is_first = token.place == display.opening.place and is_only_layout(display.tokens)
+                (display.above if is_first else display.inside).append(self._arrived(token))
+            elif token.text in (ENTER, LEAVE):
+                self.depth += 1 if token.text == ENTER else -1
             else:
                 display.tokens.append(token)
-        return display
+
+    def _check_reach(self, display: Display) -> None:
+        """A comment above an environment, or above a line of displays, reaches only the first display."""
+        last = self.found[-1] if self.found else None
+        shares_a_line = last and last.above and last.opening.place == display.opening.place
+        comment = last.above[0] if last and shares_a_line else self.spanning and self.spanning[0]
+        if comment and not display.is_marked and (shares_a_line or self.spanning):
+            cause = f"this comment does not reach the display at {display.opening.place}"
+            self._report(f"{cause}; give that its own, or write '% check-all:' inside the environment", comment.token)
+            self.spanning = None
+        if self.waiting and self.depth > self.waiting_depth:
+            self.spanning = (self.waiting[0], self.waiting_depth + 1)
 
     def _prose(self, token: Token) -> None:
         text = token.text
         if token.fault and self.waiting:
-            self.expander.errors.append(InputError(token.fault, token.place))
+            self._report(token.fault, token)
             self.waiting = []
-        elif text.startswith("\\begin{"):
-            self.depth += 1
-        elif text.startswith("\\end{"):
+        elif text == ENTER or text.startswith("\\begin{"):
+            self.depth += text != "\\begin{document}"
+        elif text == LEAVE or text.startswith("\\end{"):
             self.depth -= 1
             self.standing = [entry for entry in self.standing if entry.depth <= self.depth]
+            self.spanning = self.spanning if self.spanning and self.spanning[1] <= self.depth else None
             self._abandon_waiting()
-            if text == "\\end{document}" and self.depth <= 0:
-                self.stream.source = iter(())
         elif text in SECTIONS:
             self.level = SECTIONS.index(text)
             self.standing = [entry for entry in self.standing if entry.level < self.level]
         elif text in ("\\label", "\\vspace", "\\color"):
             self.stream.take("*")
-            self.stream.argument()
+            self.stream.push([part for part in self.stream.argument() if part.is_comment])
+        elif self.standing and (text == UNSEEN_DISPLAY or text in _ONLY_IN_FORMULAS):
+            cause = (
+                f"the comment at {self.standing[-1].comment.token.place} covers a formula here that is in no display"
+            )
+            self._report(f"{cause} that is read; use align or equation, or end the comment's reach before it", token)
         elif text.isalnum():
             self._abandon_waiting()
 
     def _abandon_waiting(self) -> None:
         for comment in self.waiting:
             cause = "this comment is not just above a display; move it to the line before the display begins"
-            self.expander.errors.append(InputError(cause, comment.token.place))
+            self._report(cause, comment.token)
         self.waiting = []
+
+
+def is_only_layout(tokens: list[Token]) -> bool:
+    """Whether these tokens of a display show nothing: labels, spaces and the bounds of `split` or `aligned`."""
+    stream = Stream(tokens)
+    for token in stream:
+        if token.text in ("\\label", "\\tag", "\\begin{alignedat}"):
+            stream.take("*")
+            with suppress(InputError):
+                stream.argument()
+        elif not re.fullmatch(r"[ {}]|\\(begin\{|end\{|nonumber|notag|displaystyle|boxed|small).*", token.text):
+            return False
+    return True
 
 
 def find_displays(expander: Expander, tokens: Iterable[Token]) -> list[Display]:
     """The displays among the expander's `tokens`. Comments that belong to none are added to its errors."""
     seen: list[Token] = []
-    displays = list(_Scanner(expander, (seen.append(token) or token for token in tokens)).displays())
+    displays = _Scanner(expander, (seen.append(token) or token for token in tokens)).displays()
     position = {id(token): i for i, token in enumerate(seen)}
     for display in displays:
         start = position.get(id(display.opening), 0)

@@ -1,10 +1,15 @@
 """The author's macros: how each kind of definition is read, and how a call is replaced."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
+from ...errors import InputError
 from .tokens import Stream, Token, spelling, tokenize
+
+WILDCARD = "\0"  # In a command's name, a part that could not be worked out. No manuscript holds this character.
+UNKNOWN = "\\" + WILDCARD
 
 
 @dataclass(frozen=True)
@@ -20,13 +25,32 @@ class Macro:
     prefix: tuple[str, ...] = ()  # What must follow the name, as in `\def\a(#1){...}`.
     sized: bool = False  # A star or `[\big]` may come first, and changes nothing.
     primitive: bool = False  # From `\let`: the body is a built-in command, whatever its name means later.
-    fault: str = ""  # Why it cannot be expanded.
+    fault: str = ""  # Why it is unknown.
+    versions: tuple["Macro", ...] = ()  # What an unknown macro may be, as far as that was seen.
+    robust: bool = field(default=False, compare=False)  # `\edef` leaves it alone.
+    tentative: bool = field(default=False, compare=False)  # It is either this or undefined.
+
+    @property
+    def is_sure(self) -> bool:
+        return not self.fault and not self.tentative
+
+    @property
+    def is_undefined(self) -> bool:
+        return self.primitive and self.body[0] in ("\\relax", "\\undefined", "\\@undefined")
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether one step of TeX's expansion gives its body, with no command of LaTeX's in between."""
+        return not (self.robust or self.sized or any(part.default is not None for part in self.parameters))
 
     def arguments(self, stream: Stream) -> list[list[Token]]:
         if self.sized and not stream.take("*"):
             stream.option()
         for text in self.prefix:
-            stream.take(text)
+            if not stream.take(text):
+                raise InputError(f"{text!r} is missing")
+        if self.parameters:
+            stream.peek()  # Spaces after the name belong to no argument.
         found: list[list[Token]] = []
         for parameter in self.parameters:
             if parameter.default is None:
@@ -48,6 +72,8 @@ class Macro:
 
 
 Definitions = list[tuple[str, Macro]]
+# What a definition does to a name that has a meaning: LaTeX refuses a "new" one, and passes over a "provide".
+Manner = Literal["new", "provide", "replace"]
 
 
 def _texts(tokens: list[Token]) -> tuple[str, ...]:
@@ -60,7 +86,10 @@ def _source(text: str) -> tuple[str, ...]:
 
 def _name(stream: Stream) -> str:
     stream.take("*")
-    return spelling(stream.argument())
+    written = [token for token in stream.argument() if token.text != " "]
+    if len(written) > 1 and any(token.is_command for token in written):
+        return UNKNOWN
+    return spelling(written)
 
 
 def _count(stream: Stream) -> int:
@@ -79,21 +108,31 @@ def _command(stream: Stream) -> Definitions:
     return [(name, Macro(_texts(stream.argument()), parameters))]
 
 
-def _environment(stream: Stream) -> Definitions:
-    [(name, opening)] = _command(stream)
-    return [(f"begin {name}", opening), (f"end {name}", Macro(_texts(stream.argument())))]
+def _as_environment(opening: Definitions, stream: Stream) -> Definitions:
+    [(name, macro)] = opening
+    name = WILDCARD if name.startswith("\\") else name
+    return [(f"\\{name}", macro), (f"\\end{name}", Macro(_texts(stream.argument())))]
+
+
+def _robust(definitions: Definitions) -> Definitions:
+    return [(name, replace(macro, robust=True)) for name, macro in definitions]
 
 
 def _def(stream: Stream) -> Definitions:
-    name = spelling(stream.argument())
+    name = _name(stream)
     pieces: list[list[str]] = [[]]
+    before = name
     for token in stream.until("{"):
         if token.text == "#":
             pieces.append([])
-        elif token.text != " ":
+        elif token.text != " " or not re.fullmatch(r"\\[A-Za-z@\0]+| ", before):
             pieces[-1].append(token.text)
+        before = token.text
     parameters = tuple(Parameter(ending=tuple(piece[1:])) for piece in pieces[1:])
-    return [(name, Macro(_texts(stream.until("}")), parameters, tuple(pieces[0])))]
+    macro = Macro(_texts(stream.until("}")), parameters, tuple(text for text in pieces[0] if text != " "))
+    if not all(pieces[1:]):
+        macro = Macro(fault="its last argument runs up to a brace, which is not read", versions=(macro,))
+    return [(name, macro)]
 
 
 def _document_command(stream: Stream) -> Definitions:
@@ -105,12 +144,18 @@ def _document_command(stream: Stream) -> Definitions:
         elif signature.take("O"):
             parameters.append(Parameter(default=_texts(signature.argument())))
         else:
-            return [(name, Macro(fault=f"{name} has arguments other than 'm' and 'O', which are not read"))]
-    return [(name, Macro(body, tuple(parameters)))]
+            fault = "it has arguments other than 'm' and 'O', which are not read"
+            return [(name, Macro(fault=fault, versions=(Macro(body, tuple(parameters)),)))]
+    return [(name, Macro(body, tuple(parameters), robust=True))]
 
 
 def _operator(stream: Stream) -> Definitions:
-    return [(_name(stream), Macro(("\\operatorname", "{", *_texts(stream.argument()), "}")))]
+    return [(_name(stream), Macro(("\\operatorname", "{", *_texts(stream.argument()), "}"), robust=True))]
+
+
+def _code_point(stream: Stream) -> Definitions:
+    code, body = _name(stream), _texts(stream.argument())
+    return [(chr(int(code, 16)), Macro(body))] if re.fullmatch("[0-9A-Fa-f]{1,5}", code) else []
 
 
 def _delimiters(stream: Stream, extended: bool = False) -> Definitions:
@@ -120,14 +165,25 @@ def _delimiters(stream: Stream, extended: bool = False) -> Definitions:
     return [(name, Macro(("\\left", *left, *inside, "\\right", *right), (Parameter(),) * count, sized=True))]
 
 
-DEFINERS = {
-    **dict.fromkeys(["\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand"], _command),
-    **dict.fromkeys(["\\newenvironment", "\\renewenvironment"], _environment),
-    **dict.fromkeys(["\\def", "\\gdef", "\\edef", "\\xdef"], _def),
-    **dict.fromkeys([f"\\{verb}DocumentCommand" for verb in ("New", "Renew", "Declare")], _document_command),
-    "\\DeclareMathOperator": _operator,
-    "\\DeclarePairedDelimiter": _delimiters,
-    "\\DeclarePairedDelimiterX": lambda stream: _delimiters(stream, extended=True),
+_VERBS: dict[str, Manner] = {"new": "new", "renew": "replace", "provide": "provide", "declare": "replace"}
+DEFINERS: dict[str, tuple[Callable[[Stream], Definitions], Manner]] = {
+    **dict.fromkeys(["\\def", "\\gdef", "\\edef", "\\xdef"], (_def, "replace")),
+    "\\DeclareRobustCommand": (lambda stream: _robust(_command(stream)), "replace"),
+    "\\DeclareMathOperator": (_operator, "new"),
+    "\\DeclarePairedDelimiter": (_delimiters, "new"),
+    "\\DeclarePairedDelimiterX": (lambda stream: _delimiters(stream, extended=True), "new"),
+    "\\DeclareUnicodeCharacter": (_code_point, "replace"),
+    "\\newunicodechar": (_command, "replace"),
+} | {
+    name: (read, manner)
+    for verb, manner in _VERBS.items()
+    for name, read in {
+        f"\\{verb}command": _command,
+        f"\\{verb}robustcmd": lambda stream: _robust(_command(stream)),
+        f"\\{verb}environment": lambda stream: _as_environment(_command(stream), stream),
+        f"\\{verb.title()}DocumentCommand": _document_command,
+        f"\\{verb.title()}DocumentEnvironment": lambda stream: _as_environment(_document_command(stream), stream),
+    }.items()
 }
 
 # What the physics and commath packages define, for manuscripts that load one of them.
@@ -138,3 +194,4 @@ PACKAGE_MACROS = dict.fromkeys(
         "\\norm": Macro(_source(r"\left\|#1\right\|"), (Parameter(),), sized=True),
     },
 )
+PACKAGE_MACROS["physics"] = PACKAGE_MACROS["physics"] | {"\\div": Macro(fault="physics makes it a divergence")}

@@ -1,225 +1,186 @@
-"""Following `\\input` and expanding the author's macros, within limits."""
+"""Running a manuscript as TeX would, as far as that is certain.
 
-from collections import Counter
+A command is either followed exactly, or left to `foreign`, which makes unknown whatever it might have changed.
+"""
+
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 
 from ...errors import InputError
-from ...source import read_source
-from .macros import DEFINERS, PACKAGE_MACROS, Macro
-from .tokens import Stream, Token, spelling, tokenize
+from . import vocabulary
+from .conditionals import ENDINGS
+from .definitions import ASSIGNMENTS, PREFIXES, Definitions
+from .expansion import Expansion
+from .foreign import Foreign
+from .includes import LimitError
+from .internals import is_program
+from .loading import Loader
+from .macros import Macro
+from .tokens import NOT_UTF_8, REPLACED_BYTE, Stream, Token, tokenize
+from .vocabulary import ALIGNMENTS, DISPLAYS, STANDARD
 
-MAX_CALLS = 20_000  # Macro calls that one call in the source may lead to.
-MAX_EXPANSION = 200_000  # Tokens that one call in the source may lead to.
-MAX_TOTAL_EXPANSION = 3_000_000
-MAX_FILES = 2_000
-MAX_INPUT_DEPTH = 30
-
-SECTIONS = ("\\part", "\\chapter", "\\section", "\\subsection", "\\subsubsection")
-# Style files redefine these for their looks, and their meaning stays.
-_PROTECTED = {*SECTIONS, "\\begin", "\\end", "\\label", "\\left", "\\right", "\\input", "\\include", "\\\\", "\\eqref"}
-_PROTECTED |= {f"{side} {name}" for side in ("begin", "end") for name in ("document", "equation", "align", "eqnarray")}
-_TESTS = {
-    "\\if",
-    "\\ifx",
-    "\\ifnum",
-    "\\ifdim",
-    "\\ifodd",
-    "\\ifcase",
-    "\\ifcat",
-    "\\ifdefined",
-    "\\ifcsname",
-    "\\ifpdf",
-}
+ENTER, LEAVE = "\\begin", "\\end"  # The bounds of an environment of the author's.
+_OPENINGS = {"{": "{", "\\bgroup": "{", "\\begingroup": "\\begingroup", "\\left": "\\left", "\\[": "\\[", "\\(": "\\("}
+_CLOSINGS = {"}": "{", "\\egroup": "{", "\\endgroup": "\\begingroup", "\\right": "\\left", "\\]": "\\[", "\\)": "\\("}
+_AFTER_END = "\\?end "  # With an environment's name: its closing code has run.
 
 
 class Expander:
     """Yields tokens with definitions absorbed, calls replaced and files spliced in."""
 
     def __init__(self, macros: Mapping[str, Macro] | None = None) -> None:
-        self.macros = dict(macros or {})
-        self.errors: list[InputError] = []
-        self.files: list[Path] = []
-        self._open: list[Path] = []
-        self._groups: list[list[tuple[str, Macro | None]]] = []  # What to restore as each group ends.
-        self._switches = {"\\iftrue": True, "\\iffalse": False, "\\ifmmode": True}
-        self._branches: list[bool] = []  # For each open conditional, whether its outcome is known.
-        self._in_preamble = False
-        self._total = 0
+        self.expansion = Expansion(macros or {})
+        self.scopes, self.marks = self.expansion.scopes, self.expansion.marks
+        self.conditionals = self.expansion.conditionals
+        self.definitions = Definitions(self.expansion, lambda macro, at: self.foreign.may_run_later(macro, at))
+        self.loader = Loader(self.expansion, self.definitions, self.expand)
+        self.foreign: Foreign = Foreign(self.expansion, self.definitions, self.loader, self.expand)
+        self.macros, self.errors, self.files = self.scopes.macros, self.loader.errors, self.loader.includes.read
+        self._at_begin_document: list[Token] | None = []
 
     def file(self, path: Path) -> Iterator[Token]:
-        text = read_source(path)
-        self.files.append(path)
-        self._open.append(path.resolve())
-        try:
-            yield from self.expand(Stream(tokenize(text, str(path))), path.suffix in (".sty", ".cls"))
-        finally:
-            self._open.pop()
+        return self.loader.main_file(path)
 
-    def expand(self, stream: Stream, definitions_only: bool = False) -> Iterator[Token]:
-        calls: Counter[str] = Counter()
-        count = size = 0
-        for token in stream:
-            name = token.text
-            if name in ("\\begin", "\\end"):
-                environment = stream.argument()
-                name = f"{name[1:]} {spelling(environment)}"
-                self._in_preamble &= name != "begin document"
-                self._group(opens=token.text == "\\begin")
-                if name not in self.macros:
-                    yield token._replace(text=f"{token.text}{{{spelling(environment)}}}")
+    def expand(self, stream: Stream) -> Iterator[Token]:
+        files = self.loader.includes.open
+        for written in stream:
+            if files and files[-1].is_over_at(written):
+                return
+            token, macro = self.expansion.resolved(written)
+            try:
+                if macro and not token.fault and is_program(macro) and not self.scopes.in_math:
+                    self.definitions.drop_prefixes()
+                    yield from self.foreign.command(token, macro, stream)
                     continue
-            macro = None if definitions_only else self.macros.get(name)
-            if macro is None:
-                yield from self._built_in(token, stream)
-            elif macro.fault or macro.primitive:
-                yield token._replace(text=macro.body[0] if macro.primitive else token.text, fault=macro.fault)
-            else:
-                if not stream.pending:
-                    calls, count, size = Counter(), 0, 0
-                calls[name] += 1
-                count, size = count + 1, size + self._call(macro, token, stream)
-                if count > MAX_CALLS or size > MAX_EXPANSION:
-                    yield self._runaway(calls.most_common(1)[0][0], token)
-                    calls, count, size = Counter(), 0, 0
-
-    def _call(self, macro: Macro, token: Token, stream: Stream) -> int:
-        replacement = list(islice(macro.replacement(token, macro.arguments(stream)), MAX_EXPANSION + 1))
-        # The \relax keeps the stream busy, so that a macro that calls itself last is still seen as one call.
-        stream.push(replacement if stream.pending else [*replacement, token._replace(text="\\relax")])
-        self._total += len(replacement) + 1
-        if self._total > MAX_TOTAL_EXPANSION:
-            raise InputError(f"the macros expand to more than {MAX_TOTAL_EXPANSION:,} tokens", token.place)
-        return len(replacement)
-
-    def _runaway(self, name: str, token: Token) -> Token:
-        fault = f"{name} calls itself, or expands past {MAX_CALLS:,} calls or {MAX_EXPANSION:,} tokens"
-        self.macros[name] = Macro(fault=fault)
-        return token._replace(fault=fault)
-
-    def _built_in(self, token: Token, stream: Stream) -> Iterator[Token]:
-        name = token.text
-        if name[0] != "\\":
-            if name in "{}":
-                self._group(opens=name == "{")
-            yield token
-        elif name in DEFINERS:
-            for defined, macro in DEFINERS[name](stream):
-                if name != "\\providecommand" or defined not in self.macros:
-                    self._define(defined, macro, name in ("\\gdef", "\\xdef"))
-        elif name == "\\let":
-            alias, _, original = spelling(stream.argument()), stream.take("="), spelling(stream.argument())
-            self._define(alias, self.macros.get(original) or Macro((original or "\\relax",), primitive=True))
-        elif name in ("\\input", "\\include", "\\subfile", "\\import", "\\subimport"):
-            yield from self._input(token, stream)
-        elif name in ("\\usepackage", "\\RequirePackage", "\\documentclass"):
-            self._packages(token, stream)
-        elif name == "\\endinput":
-            stream.source = iter(())
-        elif name != "\\relax" and not self._conditional(name, stream):
-            yield token
-
-    def _group(self, opens: bool) -> None:
-        if opens:
-            self._groups.append([])
-        elif self._groups:
-            for name, macro in reversed(self._groups.pop()):
-                if macro is None:
-                    self.macros.pop(name, None)
+                if self.expansion.expanded(token, macro, stream):
+                    continue
+                if token.is_command or token.fault:
+                    yield from self._command(token, macro, stream)
                 else:
-                    self.macros[name] = macro
+                    yield from self._character(token, stream)
+            except LimitError as error:
+                raise LimitError(error.cause, error.location or token.place) from None
+            except InputError as error:
+                self.expansion.spend(len(stream.pending), token)
+                yield token._replace(fault=f"after {token.text}, {error.cause}")
 
-    def _define(self, name: str, macro: Macro, everywhere: bool = False) -> None:
-        if name in _PROTECTED or len(name) < 2:
-            return
-        previous = self.macros.get(name)
-        if previous not in (None, macro) and not all(self._branches):
-            macro = Macro(fault=f"{name} has two definitions, and a TeX conditional chooses between them")
-        if self._groups and not everywhere:
-            self._groups[-1].append((name, previous))
-        self.macros[name] = macro
-
-    def _conditional(self, name: str, stream: Stream) -> bool:
-        """Follows `\\iffalse` and `\\newif` switches. Other tests stay, so a formula that has one is refused."""
-        switch = "\\if" + name[1:].removesuffix("true").removesuffix("false")
-        if name == "\\newif":
-            self._switches[spelling(stream.argument())] = False
-        elif name in self._switches:
-            if self._switches[name] or self._skip(stream, "\\else", "\\fi") == "\\else":
-                self._branches.append(True)
-        elif name.endswith(("true", "false")) and switch in self._switches:
-            self._switches[switch] = name.endswith("true")
-        elif name in ("\\else", "\\fi") and self._branches[-1:] == [True]:
-            self._branches.pop()
-            if name == "\\else":
-                self._skip(stream, "\\fi")
+    def _character(self, token: Token, stream: Stream) -> Iterator[Token]:
+        text = token.text
+        if text != " ":
+            self.definitions.drop_prefixes()
+        yield token._replace(fault=NOT_UTF_8) if text == REPLACED_BYTE else token
+        if text == "$":
+            yield from self._dollar(stream)
         else:
-            if name in _TESTS or name.startswith("\\if@"):
-                self._branches.append(False)
-            elif name == "\\fi" and self._branches:
-                self._branches.pop()
+            self._group(text)
+
+    def _dollar(self, stream: Stream) -> Iterator[Token]:
+        kind = self.scopes.groups[-1].kind if self.scopes.groups else ""
+        second = next(stream, None) if kind != "$" else None
+        if second and second.text != "$":
+            stream.push([second])
+            second = None
+        dollars = "$$" if second else "$"
+        if kind == dollars:
+            self.scopes.close(kind)
+        else:
+            self.scopes.open(dollars, is_math=True)
+        if second:
+            yield second
+
+    def _group(self, text: str) -> None:
+        if text in _OPENINGS:
+            self.scopes.open(_OPENINGS[text], is_math=text in ("\\[", "\\("))
+        elif text in _CLOSINGS:
+            self.scopes.close(_CLOSINGS[text])
+        elif text in ("&", "\\\\", "\\cr") and self.scopes.groups and ALIGNMENTS.search(self.scopes.groups[-1].kind):
+            self.scopes.end_cell()
+
+    def _command(self, token: Token, macro: Macro | None, stream: Stream) -> Iterator[Token]:
+        name = "" if token.fault else token.text
+        if name in PREFIXES:
+            self.definitions.prefixes.add(name)
+            return
+        if name in (*ENDINGS, "\\repeat", "\\unless") or self._opens_a_conditional(token, stream):
+            yield from self._conditional(token, stream)
+            return
+        if name in ASSIGNMENTS:
+            self.definitions.obey(token, stream)
+        self.definitions.drop_prefixes()
+        if name in ASSIGNMENTS or name == "\\relax":
+            return
+        if name in ("\\begin", "\\end"):
+            yield from self._environment(token, self.expansion.spelt(stream.argument()), stream)
+        elif name.startswith(_AFTER_END):
+            self.scopes.close(name.removeprefix(_AFTER_END))
+            yield token._replace(text=LEAVE)
+        elif DISPLAYS.fullmatch(bare := name[1:].removeprefix("end")):
+            yield from self._boundary(token._replace(text="\\begin" if name[1:] == bare else "\\end"), bare)
+        elif self.loader.follows(name):
+            yield from self.loader.obey(token, stream)
+        elif name == "\\AtBeginDocument" and self._at_begin_document is not None and not self.scopes.doubts:
+            self._at_begin_document += stream.argument()
+        elif name in ("\\string", "\\meaning", "\\show", "\\noexpand"):
+            yield token
+            yield next(stream) if stream.peek() else token
+        elif name in _OPENINGS or name in _CLOSINGS or vocabulary.takes_no_text(name):
+            yield token
+            self._group(name)
+        else:
+            yield from self.foreign.command(token, macro, stream)
+
+    def _opens_a_conditional(self, token: Token, stream: Stream) -> bool:
+        if not self.conditionals.is_test(token.text):
             return False
-        return True
+        if token.text in STANDARD or token.text in self.macros or stream.following() != "{":
+            return True
+        with stream.looking_ahead():  # A package's test with two braced branches has no `\fi`.
+            stream.argument()
+            return stream.peek() != "{"
 
-    def _skip(self, stream: Stream, *endings: str) -> str:
-        depth = 0
-        for token in stream:
-            if depth == 0 and token.text in endings:
-                return token.text
-            depth += (token.text in _TESTS or token.text in self._switches) - (token.text == "\\fi")
-        return ""
+    def _conditional(self, token: Token, stream: Stream) -> Iterator[Token]:
+        if token.text == "\\unless" and stream.peek():
+            is_known = self.conditionals.begin(self.expansion.resolved(next(stream))[0], stream, negated=True)
+        elif token.text in (*ENDINGS, "\\repeat"):
+            is_known = self.conditionals.end(token.text.replace("repeat", "fi"), stream)
+            self.definitions.prefix_is_in_doubt |= bool(self.definitions.prefixes) and not is_known
+        else:
+            is_known = self.conditionals.begin(token, stream)
+        if not is_known:
+            yield token._replace(fault=f"the conditional at {token.text} is not followed; write out one branch")
 
-    def _find(self, token: Token, *names: str) -> Path | None:
-        folders = [path.parent for path in self.files[:1]] + [Path(token.file).parent] * bool(self.files)
-        try:
-            return next((folder / name for folder in folders for name in names if (folder / name).is_file()), None)
-        except OSError:
-            return None
+    def _environment(self, token: Token, name: str, stream: Stream) -> Iterator[Token]:
+        opens = token.text == "\\begin"
+        code = token._replace(text=f"\\{name}" if opens else f"\\end{name}")
+        macro = self.scopes.meaning(f"\\{name}")
+        if name == "document":
+            if self.loader.document(opens):
+                yield token._replace(text=f"{token.text}{{document}}")
+                stream.push(self._at_begin_document or [])
+                self._at_begin_document = None
+        elif macro is None or (macro.fault and DISPLAYS.fullmatch(name)):
+            yield from self._boundary(token, name)
+        elif opens:
+            self.scopes.open(name)
+            yield token._replace(text=ENTER)
+            stream.push([code])
+        else:
+            has_code = code.text in self.macros
+            stream.push([*([code] if has_code else []), token._replace(text=_AFTER_END + name)])
 
-    def _input(self, token: Token, stream: Stream) -> Iterator[Token]:
-        written = stream.argument() if stream.peek() == "{" else stream.until(" ")
-        if token.text.endswith("import"):
-            written += [token._replace(text="/"), *stream.argument()]
-        name = spelling(part for old in written for part in self._plain(old))
-        path = self._find(token, f"{name}.tex", name)
-        if path:
-            yield from self._nested(path, token)
-        elif not self._in_preamble:  # A preamble may name files of the TeX distribution.
-            self.errors.append(InputError(f"cannot find {name!r}, named by {token.text}", token.place))
-
-    def _plain(self, token: Token) -> list[Token]:
-        return list(self.macros[token.text].replacement(token, [])) if token.text in self.macros else [token]
-
-    def _nested(self, path: Path, token: Token) -> Iterator[Token]:
-        if len(self.files) >= MAX_FILES or len(self._open) >= MAX_INPUT_DEPTH:
-            raise InputError(
-                f"over {MAX_FILES:,} files are read, or they nest over {MAX_INPUT_DEPTH} deep", token.place
-            )
-        try:
-            if path.resolve() in self._open:
-                raise InputError(f"{path} includes itself")
-            yield from self.file(path)
-        except InputError as error:
-            if len(self.files) >= MAX_FILES or self._total > MAX_TOTAL_EXPANSION:
-                raise
-            self.errors.append(error.at(error.location or token.place))
-
-    def _packages(self, token: Token, stream: Stream) -> None:
-        stream.option()
-        is_class = token.text == "\\documentclass"
-        self._in_preamble |= is_class
-        for name in map(str.strip, spelling(stream.argument()).split(",")):
-            self.macros = PACKAGE_MACROS.get(name, {}) | self.macros
-            path = self._find(token, name + (".cls" if is_class else ".sty"))
-            if path and path not in self.files:
-                # Packages are full of TeX that is not followed here; none of it may leak into the manuscript.
-                groups, branches, errors = len(self._groups), len(self._branches), len(self.errors)
-                for _ in self._nested(path, token):
-                    pass
-                del self._groups[groups:], self._branches[branches:], self.errors[errors:]
+    def _boundary(self, token: Token, name: str) -> Iterator[Token]:
+        yield token._replace(text=f"{token.text}{{{name}}}")
+        if token.text == "\\end":
+            self.scopes.close(name)
+        else:
+            hides = f"it is defined in the environment {name} at {token.place}, which may hide its content"
+            is_math = bool(DISPLAYS.fullmatch(name)) or name == "math"
+            self.scopes.open(name, is_math, hides="" if f"\\{name}".rstrip("*") in STANDARD else hides)
 
 
 def expand_text(text: str, macros: Mapping[str, Macro], at: Token) -> list[Token]:
     """The tokens of a formula that stands in a comment."""
-    return list(Expander(macros).expand(Stream(tokenize(text, at.file, at.line))))
+    expander = Expander(macros)
+    expander.scopes.open("$", is_math=True)
+    tokens = expander.expand(Stream(tokenize(text, at.file, at.line)))
+    return [token for token in tokens if token.text not in (ENTER, LEAVE)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ...errors import InputError
@@ -13,7 +14,7 @@ class Token(NamedTuple):
     text: str
     file: str = ""
     line: int = 0
-    fault: str = ""  # Why this macro could not be expanded.
+    fault: str = ""  # Why its meaning is not known.
 
     @property
     def place(self) -> str:
@@ -23,26 +24,33 @@ class Token(NamedTuple):
     def is_comment(self) -> bool:
         return self.text[0] == "%"
 
+    @property
+    def is_command(self) -> bool:
+        return self.text[0] == "\\" and len(self.text) > 1
 
-_LEXEMES = r"""
-    (?P<ignored>\\begin\{(?P<block>verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?)\}
+
+REPLACED_BYTE = "\ufffd"
+NOT_UTF_8 = "a character here is not UTF-8, so it cannot be read; save the file as UTF-8"
+
+# `@` is always a letter, and a name of expl3 is one command: where TeX disagrees, the formula is refused either way.
+LEXEME = re.compile(
+    r"""
+    (?P<verbatim>\\begin\{(?P<block>verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?)\}
                   (?s:.*?)(?:\\end\{(?P=block)\}|\Z)
-              | \\verb\*?(?P<fence>[^A-Za-z\s]).*?(?:(?P=fence)|$)
-              | \\(?:url|href)\{[^{}\n]*\}
-              | %(?!%*[ \t]*check(?:-all)?[ \t]*(?::|$)).*\n?[ \t]*)
-  | %.* | \\[LETTERS]+ | \\. | \s+ | .
-"""
-_DOCUMENT, _PACKAGE = (
-    re.compile(_LEXEMES.replace("LETTERS", letters), re.VERBOSE | re.MULTILINE) for letters in ("A-Za-z", "A-Za-z@")
+              | \\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z@\s\[{]).*?(?:(?P=fence)|$)
+              | \\(?:url|href)\{[^{}\n]*\})
+  | (?P<remark>%(?!%*[ \t]*check(?:-all)?[ \t]*(?::|$)).*)\n?[ \t]*
+  | %.* | \\[a-z]{2,}_[a-z_]{3,}:[NncVvoxefpTFwD]+ | \\[A-Za-z@]+ | \\. | \s+ | .
+    """,
+    re.VERBOSE | re.MULTILINE,
 )
 
 
 def tokenize(text: str, file: str = "", line: int = 1) -> Iterator[Token]:
-    """Verbatim text and ordinary comments are left out. `@` is a letter only where TeX would take it for one."""
-    pattern = _PACKAGE if file.endswith((".sty", ".cls")) or "\\makeatletter" in text else _DOCUMENT
-    for match in pattern.finditer(text):
+    """Verbatim text and ordinary comments are left out."""
+    for match in LEXEME.finditer(text):
         lexeme = match.group()
-        if not match["ignored"]:
+        if not match["verbatim"] and not match["remark"]:
             yield Token(" " if lexeme.isspace() else lexeme, file, line)
         line += lexeme.count("\n")
 
@@ -57,12 +65,30 @@ class Stream:
     def __init__(self, tokens: Iterable[Token]) -> None:
         self.source = iter(tokens)
         self.pending: list[Token] = []
+        self.position = 0  # How many tokens the source has given.
+        self._borrowed: list[list[Token]] = []
 
     def __iter__(self) -> Iterator[Token]:
         return self
 
     def __next__(self) -> Token:
-        return self.pending.pop() if self.pending else next(self.source)
+        if self.pending:
+            return self.pending.pop()
+        token = next(self.source)
+        self.position += 1
+        for taken in self._borrowed:
+            taken.append(token)
+        return token
+
+    @contextmanager
+    def looking_ahead(self) -> Iterator[None]:
+        """Whatever is taken inside is put back."""
+        pending = self.pending.copy()
+        self._borrowed.append([])
+        try:
+            yield
+        finally:
+            self.pending = self._borrowed.pop()[::-1] + pending
 
     def push(self, tokens: list[Token]) -> None:
         self.pending += reversed(tokens)
@@ -75,11 +101,21 @@ class Stream:
                 return token.text
         return ""
 
+    def following(self) -> str:
+        """As `peek`, but the spaces stay too."""
+        ahead: list[Token] = []
+        for token in self:
+            ahead.append(token)
+            if token.text != " ":
+                break
+        self.push(ahead)
+        return ahead[-1].text.strip() if ahead else ""
+
     def take(self, text: str) -> bool:
         return self.peek() == text and bool(next(self))
 
     def until(self, *ending: str) -> list[Token]:
-        """The tokens before `ending` outside braces. The ending is consumed."""
+        """The tokens before `ending` outside braces. The ending is consumed; without one, nothing is."""
         taken: list[Token] = []
         depth = 0
         for token in self:
@@ -87,6 +123,7 @@ class Stream:
             if depth == 0 and token.text == ending[-1] and tuple(t.text for t in taken[-len(ending) :]) == ending:
                 return taken[: -len(ending)]
             depth += (token.text == "{") - (token.text == "}")
+        self.push(taken)
         raise InputError(f"{''.join(ending)!r} is missing", taken[0].place if taken else "")
 
     def argument(self) -> list[Token]:

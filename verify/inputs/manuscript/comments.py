@@ -17,6 +17,7 @@ from ....theory.latex.syntax.displays import Comment
 from ....theory.latex.syntax.layout_grammar import formula_row
 from ....theory.latex.syntax.nodes import Row, has_relation
 from ....theory.latex.syntax.preprocessor import expand_text
+from ....theory.latex.syntax.tokens import NOT_UTF_8, REPLACED_BYTE
 from ....theory.terms.claim import Expectation
 from ....theory.terms.term import Term, substitute, sym
 
@@ -56,6 +57,8 @@ class Directions:
         word = _PLURALS.get(word, word)
         if word in _KEYWORDS and word != "skip" and not rest:
             raise InputError(f"something must follow '{word}'")
+        if REPLACED_BYTE in item and word not in ("by", "skip"):
+            raise InputError(NOT_UTF_8)
         if word == "skip":
             self.skip = True
         elif word == "by":

@@ -17,6 +17,7 @@ from ....theory.terms.term import Term
 from ...records.protocol import Check
 from .comments import Directions, Use
 from .lemmas import values_in, with_scalars_of
+from .placement import addressees, may_state_a_relation
 from .step import StepCheck, TrustedStep
 
 
@@ -27,15 +28,20 @@ class Manuscript:
     files: list[Path] = field(default_factory=list)
     unmarked: int = 0  # Displays without a comment.
     skipped: int = 0  # Steps of marked displays that were left out.
+    hidden: int = 0  # Comments in text that `\iffalse` or a switch leaves out.
 
     @property
     def summary(self) -> str:
-        parts = [
-            f"{self.skipped} step{' was' if self.skipped == 1 else 's were'} skipped" * bool(self.skipped),
-            f"{self.unmarked} display{'s' * (self.unmarked > 1)} had no comment (--survey lists them)"
-            * bool(self.unmarked),
-        ]
-        return "; ".join(filter(None, parts))
+        parts: list[str] = []
+        if self.skipped:
+            parts.append(f"{self.skipped} step{' was' if self.skipped == 1 else 's were'} skipped")
+        if self.unmarked:
+            parts.append(
+                f"{self.unmarked} display{'' if self.unmarked == 1 else 's'} had no comment (--survey lists them)"
+            )
+        if self.hidden:
+            parts.append(f"{self.hidden} comment{' is' if self.hidden == 1 else 's are'} in text that is switched off")
+        return "; ".join(parts)
 
 
 def displays_of(path: Path) -> tuple[list[Display], Expander]:
@@ -48,16 +54,15 @@ def displays_of(path: Path) -> tuple[list[Display], Expander]:
 
 def has_marks(path: Path) -> bool:
     """Whether the manuscript, or a file that it includes, has a comment that `check` would obey or complain of."""
-    expander = Expander()
     try:
-        return any(token.is_comment for token in expander.file(path))
+        return displays_of(path)[1].marks.is_met
     except InputError:
         return True  # It may have some, and `check` says why it cannot tell.
 
 
 def read_manuscript(path: Path) -> Manuscript:
     displays, expander = displays_of(path)
-    loader = _Loader(Manuscript(errors=expander.errors, files=expander.files))
+    loader = _Loader(Manuscript(errors=expander.errors, files=expander.files, hidden=expander.marks.hidden))
     for display in displays:
         try:
             loader.display(display)
@@ -77,16 +82,10 @@ def _directions(comments: list[Comment]) -> Directions:
     return directions
 
 
-def _addressees(comment: Comment, display: Display, links: list[Link]) -> list[int]:
-    """The steps on the comment's line; else the one that its line continues; else, from a line of its own, the next."""
-    line = comment.token.line
-    lines = [link.sign.token.line for link in links]
-    before, after = [k for k, at in enumerate(lines) if at < line], [k for k, at in enumerate(lines) if at > line]
-    content = [token for token in display.tokens if token.line <= line and token.text != " "]
-    is_alone = not content or content[-1].line < line
-    return (
-        [k for k, at in enumerate(lines) if at == line] or (after[:1] if is_alone else []) or before[-1:] or after[:1]
-    )
+def _only_defines(context: Context, links: list[Link], comments: list[Comment]) -> bool:
+    directions = _directions(comments)
+    is_left_out = directions.skip or directions.by
+    return not is_left_out and all(context.is_definition(link, directions.setting) for link in links)
 
 
 class _Loader:
@@ -117,17 +116,20 @@ class _Loader:
         try:
             found = contents(display.tokens)
         except InputError as error:
-            if not overall.by:
-                raise
-            name, written = f"{self._stem(display, ())}.1", " ".join(spelling(display.tokens).split())
-            self._trust(name, display.opening.place, written, overall, error)
+            self._unread(display, overall, error)
             return
         if not found.links:
             if display.above or display.inside:
                 raise InputError("this display states no relation")
+            if may_state_a_relation(display):
+                cause = (
+                    f"the comment at {display.standing[-1].token.place} covers this display, whose relation is not read"
+                )
+                self._unread(display, overall, InputError(f"{cause}; rewrite it, or put '% check: skip' above it"))
+                return
             self.manuscript.unmarked += 1
         stem = self._stem(display, found.labels)
-        addressed = [(comment, _addressees(comment, display, found.links)) for comment in display.inside]
+        addressed = [(comment, addressees(comment, display, found.links)) for comment in display.inside]
         on_own_line = {
             k: label for label, at in list(found.labels.items())[1:] if len(at) < len(found.links) for k in at
         }
@@ -138,8 +140,22 @@ class _Loader:
             name = f"{on_own_line.get(k, stem)}.{k + 1}"
             steps.append(self._step(name, link, context, outer + own))
             self.labelled[name] = steps[-1:]
+        for comment, positions in [(comment, range(len(steps))) for comment in display.above] + addressed:
+            if not any(steps[k] for k in positions) and _only_defines(
+                context, [found.links[k] for k in positions], [*outer, comment]
+            ):
+                cause = (
+                    "this comment is on a definition, which states nothing to check; move it to a step, or remove it"
+                )
+                self.report(InputError(cause), comment.token.place)
         for label, positions in found.labels.items():
             self.labelled[label] = [steps[k] for k in positions if steps[k] or not found.links[k].defined]
+
+    def _unread(self, display: Display, directions: Directions, error: InputError) -> None:
+        if not directions.by:
+            raise error
+        name, written = f"{self._stem(display, ())}.1", " ".join(spelling(display.tokens).split())
+        self._trust(name, display.opening.place, written, directions, error)
 
     def _trust(self, name: str, place: str, written: str, directions: Directions, error: InputError) -> None:
         self.manuscript.checks.append(TrustedStep(name, place, written, directions.by, error.cause, directions.expect))
