@@ -51,7 +51,7 @@ def _scripted(reader: Reader, row: Row, prefix: str, **known: bool) -> Term:
     content = bare[1:] if row[0].kind != "bracket" and len(row) > 1 else bare
     if last.has_scripts and len(row) > 1 and (last.sub or last.primes or not exponent):
         known = {}
-    return reader.raised(reader.scalar(bare, prefix, content, **known), Node("sign", "", sup=exponent))
+    return reader.raised(reader.scalar(bare, prefix, content, (), **known), Node("sign", "", sup=exponent))
 
 
 def is_nonnegative(reader: Reader, term: Term | None) -> bool:

@@ -127,7 +127,7 @@ def _introduces(name: Row, value: Row) -> bool:
         return False
     if identity(name[0]) in (("Gamma", "zeta") if name[1:] else ("e_", "pi_")):
         return False
-    if not all(node.is_bracket("(", "[") and not node.has_scripts for node in name[1:]):
+    if not all(node.is_bracket("(", "[") and not node.sup for node in name[1:]):
         return False
     arguments = tuple(node for bracket in name[1:] for node in bracket.inside)
     if any(node.is_sign("+", "-") for node in arguments) and letters(arguments) <= letters(value) - {name[0].stem}:

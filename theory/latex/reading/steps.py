@@ -117,6 +117,14 @@ def read_step(link: Link, context: Context, setting: Setting) -> Reading:
     return replace(reading, rival=_reading(link, reader, setting, offered, context.definitions(setting)))
 
 
+def read_formula_alone(link: Link, context: Context, setting: Setting) -> Reading | None:
+    """The link without what stands beside it, if that much can be read. It is no reading of the step."""
+    try:
+        return read_step(replace(link, clauses=[]), context, setting)
+    except InputError:
+        return None
+
+
 def _reading(link: Link, reader: Reader, setting: Setting, offered: list[Row], definitions: list[Row]) -> Reading:
     sign = replace(link.sign, text="=") if link.sign.text == DEFINITION else link.sign
     statement = _relations(reader, link.lhs, sign, link.rhs)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ....theory.errors import InputError, did_you_mean
 from ....theory.latex.reading.links import Link, contents
 from ....theory.latex.reading.names import Names
-from ....theory.latex.reading.steps import Context, Reading, read_step
+from ....theory.latex.reading.steps import Context, Reading, read_formula_alone, read_step
 from ....theory.latex.syntax.displays import Comment, Display, find_displays
 from ....theory.latex.syntax.nodes import latex
 from ....theory.latex.syntax.preprocessor import Expander
@@ -155,10 +155,9 @@ class _Loader:
         if not directions.by:
             raise error
         name, written = f"{self._stem(display, ())}.1", " ".join(spelling(display.tokens).split())
-        self._trust(name, display.opening.place, written, directions, error)
-
-    def _trust(self, name: str, place: str, written: str, directions: Directions, error: InputError) -> None:
-        self.manuscript.checks.append(TrustedStep(name, place, written, directions.by, error.cause, directions.expect))
+        self.manuscript.checks.append(
+            TrustedStep(name, display.opening.place, written, directions.by, error.cause, directions.expect)
+        )
 
     def _stem(self, display: Display, labels: Iterable[str]) -> str:
         label = next(iter(labels), f"{Path(display.opening.file).name}:{display.opening.line}")
@@ -178,7 +177,11 @@ class _Loader:
             except InputError as error:
                 if not directions.by:
                     raise
-                self._trust(name, place, latex((*link.lhs, link.sign, *link.rhs)), directions, error)
+                written = latex((*link.lhs, link.sign, *link.rhs))
+                formula = read_formula_alone(link, context, _directions(comments).setting)
+                self.manuscript.checks.append(
+                    TrustedStep(name, place, written, directions.by, error.cause, directions.expect, formula)
+                )
                 return None
             uses = self._uses(reading, directions.uses)
             reading = with_scalars_of(reading, [lemma.reading for lemma, _ in uses])

@@ -35,13 +35,14 @@ class TrustedStep:
     by: str
     problem: str
     expect: Expectation
+    formula: Reading | None = None  # If only what stands beside it could not be read.
 
     def heading(self) -> Result:
         notes = (f"not tested, since it could not be read: {self.problem}",)
         return Result(self.name, "undecided", self.latex, location=self.location, expect=self.expect, notes=notes)
 
     def decide(self, settings: Settings) -> Result:
-        return _cited(self.heading(), self.by)
+        return _Session(settings).cited(self.heading(), self.by, self.formula)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +88,6 @@ class _Session:
         return replace(outcome.result, reason=timeout) if outcome.result.cut_short else outcome.result
 
     def result(self, step: StepCheck, share: float = 1.0) -> Result:
-        if step.by and (contradiction := self._contradiction(step.reading, share / 4)):
-            result = self.alone(step, share)[1]
-            is_settled = result.verdict == "refuted" or (result.reason and result.reason.word == "contradictory")
-            return result if is_settled else _withdrawn(result, "impossible", contradiction)
         result = self.alone(step, share / 2 if len(step.partners) > 1 or step.reading.asides else share)[1]
         if result.verdict == "proved" and len(step.partners) > 1:
             result = self._with_common_constants(step, result, share)
@@ -102,17 +99,20 @@ class _Session:
             result = self._with_asides(step, result, share / 2)
         is_open = result.verdict in ("undecided", "supported") and not result.cut_short
         if step.by and is_open and not (result.reason and result.reason.word == "contradictory"):
-            return _cited(result, step.by)
+            return self.cited(result, step.by, replace(step.reading, claim=self.done[step][0]), share)
         return result
 
-    def _contradiction(self, reading: Reading, share: float) -> str:
-        """Why no source can justify the step, if no values that its terms can take make it true."""
-        claims = [(aside.latex, aside.claim) for aside in reading.asides]
-        for text, claim in claims if reading.is_stronger else [("it", reading.claim), *claims]:
-            if self._is_impossible(claim, share):
-                known = " and ".join(map(str, claim.given))
-                return f"no source can justify it, as {text} fails wherever {known or 'it is defined'}"
-        return ""
+    def cited(self, result: Result, by: str, reading: Reading | None, share: float = 1.0) -> Result:
+        """No source can justify a step if no values that its terms can take make it true."""
+        claims = [(aside.latex, aside.claim) for aside in reading.asides] if reading else []
+        if reading and not reading.is_stronger:
+            claims.insert(0, (reading.claim.text, reading.claim))
+        for text, claim in claims:
+            if self._is_impossible(claim, share / 2):
+                known = " and ".join(map(str, claim.given)) or "it is defined"
+                withdrawn = _withdrawn(result, "impossible", f"{text} fails wherever {known}, so it cannot be cited")
+                return replace(withdrawn, notes=_legend(reading.scalars) if reading else ())
+        return replace(result, verdict="cited", method=f"by {by}", reason=None, trusted=(by,))
 
     def _is_impossible(self, claim: Claim, share: float) -> bool:
         signs = tuple(positive(sym(constant.name)) for constant in claim.constants)
@@ -269,10 +269,6 @@ def _missing_relation(reading: Reading, place: str) -> str:
 def _withdrawn(result: Result, word: str, sentence: str) -> Result:
     kept = {name: getattr(result, name) for name in ("location", "expect", "given", "integers")}
     return Result(result.name, "undecided", result.statement, reason=Reason(word, sentence), **kept)
-
-
-def _cited(result: Result, by: str) -> Result:
-    return replace(result, verdict="cited", method=f"by {by}", reason=None, trusted=(by,))
 
 
 def _needs(conditions: Claim) -> str:

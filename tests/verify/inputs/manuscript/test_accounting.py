@@ -245,6 +245,9 @@ def test_a_letter_is_not_taken_for_a_number_against_the_signs(outcome, text, com
         ("by Lemma 3", r"\mathbb{E}[\mathbb{1}\{X > 0\}] \ge 2", "impossible"),
         ("by Lemma 3", r"\langle x, x \rangle \le -1", "impossible"),
         ("by Lemma 3", r"\|x\| \le 1 \quad \text{(since $\|y\| < 0$)}", "impossible"),
+        ("by Lemma 3", r"\|x\| \le -1 \quad \text{with probability } 1/2", "impossible"),
+        ("by Lemma 3", r"x^2 \le -1 \quad \text{(since $A \succeq B$)}", "impossible"),
+        ("by Lemma 3", r"\|x\| \le 1 \quad \text{with probability } 1/2", "cited"),
         ("by assumption", r"\|x\| \le R", "cited"),
     ],
 )
@@ -270,6 +273,7 @@ MEAN = r"\mathbb{E}[Y] \ge 0"
         (("x >= 1; by it", r"x \le \|y\|"), ("let s = t^2 + 1; use l with x = s", r"s \le \|y\|"), "cited cited"),
         (("x >= 1; by it", r"x \le \|y\|"), ("let x = t^2 + 1; use l", r"x \le \|y\|"), "cited cited"),
         (("by it", r"t \le \|y\| \quad \text{(as $t \le 1$)}"), ("use l", r"t \le \|y\|"), "cited refused: condition"),
+        (("by it", r"\|x\| \ge 2"), ("use l; by it", r"\|x\| \le 1"), "cited impossible"),
         (("by it", r"\mathbb{E}[X]^2 \le 1"), ("use l", r"\mathbb{E}[X] \le 1"), "cited refused: squared"),
     ],
 )
