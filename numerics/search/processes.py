@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from multiprocessing import context
+from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import Any
 
@@ -25,7 +25,7 @@ def _allowed_children() -> Iterator[None]:
         current.daemon = was_daemon
 
 
-class _Spawned(context.SpawnProcess):
+class _Spawned(SpawnProcess):
     def start(self) -> None:
         # The child would run the user's script again. What it needs from there is sent by value.
         main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
@@ -36,7 +36,7 @@ class _Spawned(context.SpawnProcess):
             sys.modules["__main__"] = main
 
 
-class _Spawning(context.SpawnContext):
+class _Spawning(SpawnContext):
     Process = _Spawned
 
 
@@ -44,13 +44,14 @@ SPAWN: Any = _Spawning()
 # A forked worker starts in a millisecond, with everything imported. Only Linux forks safely.
 QUICKEST: Any = SPAWN
 if sys.platform == "linux":
+    from multiprocessing.context import ForkContext, ForkProcess
 
-    class _Forked(context.ForkProcess):
+    class _Forked(ForkProcess):
         def start(self) -> None:
             with _allowed_children():
                 super().start()
 
-    class _Forking(context.ForkContext):
+    class _Forking(ForkContext):
         Process = _Forked
 
     QUICKEST = _Forking()

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain, islice
@@ -21,6 +22,7 @@ import pebble
 
 from ...numerics.search import device_owner
 from ...numerics.search.processes import QUICKEST, become_child
+from ...numerics.search.threads import one_thread
 from ...theory.errors import InputError
 
 Value = TypeVar("Value", covariant=True)
@@ -167,13 +169,15 @@ def _run_pool(work: Work[Any], packed: object, jobs: int, waiting: deque[int]) -
 def perform_all(work: Work[Value], jobs: int | None = None) -> Generator[tuple[int, Value | InputError | Failure]]:
     """Each task's number and outcome, as they finish. Closing the iterator ends every worker."""
     packed, waiting = _packed(work), deque(range(len(work)))
-    while waiting:
-        try:
-            yield from _run_pool(work, packed, jobs or available_cores(), waiting)
-        except RuntimeError:
-            # A worker that dies at the wrong instant breaks the pool. Running the oldest task alone tells if it did.
-            alone = deque([waiting.popleft()])
+    # Forked workers inherit the limit. Setting it takes longer than an easy proof, which needs none.
+    with one_thread() if any(work.preload()) else nullcontext():
+        while waiting:
             try:
-                yield from _run_pool(work, packed, 1, alone)
+                yield from _run_pool(work, packed, jobs or available_cores(), waiting)
             except RuntimeError:
-                yield alone[0], Failure("crash", "its process ended at once")
+                # A worker that dies at the wrong instant breaks the pool. The oldest task, alone, tells if it did.
+                alone = deque([waiting.popleft()])
+                try:
+                    yield from _run_pool(work, packed, 1, alone)
+                except RuntimeError:
+                    yield alone[0], Failure("crash", "its process ended at once")

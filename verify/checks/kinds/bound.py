@@ -88,9 +88,9 @@ class Bound:
                     enclose(relation.sides[1], box),
                     "==" if relation.op == "==" else "<=",
                     str(relation) if len(self.claim.statement) > 1 else "",
-                    checks if relation is self.claim.statement[0] else (),
+                    () if link else checks,
                     self.tolerance,
                     quantities=box,
                 )
-                for relation in self.claim.statement
+                for link, relation in enumerate(self.claim.statement)
             ]
