@@ -37,6 +37,8 @@ FOLLOWED = r"""
 \def\kQ{3}{\global\def\kQ{1}}
 \def\kQ{3}{\def\kQ{2}{\gdef\kQ{1}}}
 \def\kQ{3}{\gdef\kQ{1}\def\kQ{2}}
+\def\kQ{3}{\global\renewcommand\kQ{1}}
+\def\kQ{3}{\global\relax\long\def\kQ{1}}
 \def\aQ{1}\def\kQ{3}{\global\let\kQ=\aQ}
 \def\aQ{1}\edef\kQ{\aQ}\def\aQ{3}
 \def\aQ{1}\edef\kQ{\noexpand\aQ}\def\aQ{3}

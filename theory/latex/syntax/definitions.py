@@ -41,6 +41,8 @@ class Definitions:
 
     def obey(self, token: Token, stream: Stream) -> None:
         name = token.text
+        if not name.endswith(("def", "let", "code")):
+            self.drop_prefixes()  # They are spent on the first assignment inside LaTeX's command.
         if name in ("\\gdef", "\\xdef"):
             self.prefixes.add("\\global")
         if name in DEFINERS:
@@ -133,8 +135,8 @@ class Definitions:
         elif not self.in_package:
             self.scopes.assign(EVERYTHING, Macro(fault=cause), everywhere="\\global" in self.prefixes)
 
-    def passed_to(self, command: Token, argument: list[Token], is_first: bool) -> None:
-        """A command that is not followed may assign to a name that it is given."""
+    def passed_to(self, command: Token, argument: list[Token], is_first: bool) -> str:
+        """A command that is not followed may assign to a name that it is given. Returns the one that it defines."""
         name, parts = command.text, [token for token in argument if token.text != " "]
         cause = f"{name} at {command.place} is not followed, and may change it"
         if is_first and defines(name) and parts:
@@ -145,10 +147,18 @@ class Definitions:
                 self.scopes.assign(target, None)
             elif target and not is_layout(target) and (len(target) > 1 or "Symbol" in name):
                 self._forget(target, cause, everywhere=not defines_locally(name))
+                return target
         elif len(parts) == 1 and parts[0].is_command and not self.scopes.in_math and not only_typesets(name):
             target, macro = parts[0].text, self.scopes.macros.get(parts[0].text)
             if _holds_a_value(macro) if macro else not is_built_in(target) and WILDCARD not in target:
                 self._forget(target, cause)
+        return ""
+
+    def may_be(self, name: str, body: list[Token]) -> None:
+        """Notes a body that an unknown macro may have."""
+        if (held := self.scopes.macros.get(name)) and held.fault:
+            version = Macro(tuple(token.text for token in body if not token.is_comment))
+            self.scopes.macros[name] = unknown(held.fault, held, version)
 
     def _forget(self, name: str, cause: str, everywhere: bool = True) -> None:
         if WILDCARD in name and not self.in_package:

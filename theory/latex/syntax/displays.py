@@ -71,6 +71,7 @@ class _Scanner:
         self.waiting: list[Comment] = []
         self.waiting_depth = 0
         self.spanning: tuple[Comment, int] | None = None  # A comment above the environment at hand, with its depth.
+        self.before_sections: Comment | None = None  # A `check-all` that the first heading ended.
         self.depth, self.level = 0, len(SECTIONS)
         self.found: list[Display] = []
 
@@ -184,6 +185,10 @@ class _Scanner:
             cause = f"this comment does not reach the display at {display.opening.place}"
             self._report(f"{cause}; give that its own, or write '% check-all:' inside the environment", comment.token)
             self.spanning = None
+        if self.before_sections and not display.is_marked:
+            cause = f"this comment ends at the first heading, and does not reach the display at {display.opening.place}"
+            self._report(f"{cause}; repeat it in each section, or put it in an environment", self.before_sections.token)
+            self.before_sections = None
         if self.waiting and self.depth > self.waiting_depth:
             self.spanning = (self.waiting[0], self.waiting_depth + 1)
 
@@ -200,6 +205,8 @@ class _Scanner:
             self.spanning = self.spanning if self.spanning and self.spanning[1] <= self.depth else None
             self._abandon_waiting()
         elif text in SECTIONS:
+            if self.level == len(SECTIONS) and self.standing and self.standing[0].is_used:
+                self.before_sections = self.standing[0].comment
             self.level = SECTIONS.index(text)
             self.standing = [entry for entry in self.standing if entry.level < self.level]
         elif text in ("\\label", "\\vspace", "\\color"):

@@ -42,7 +42,7 @@ class Foreign:
             yield token._replace(text=UNSEEN_DISPLAY)
         if token.text == "\\loop":
             yield from self._in_doubt(token, [*stream.until("\\repeat"), token._replace(text="\\fi")])
-        elif token.is_command:
+        elif token.is_command and not vocabulary.takes_no_text(token.text):
             if "foreach" in token.text and stream.following().startswith("\\"):
                 for variable in filter(lambda part: part.is_command, stream.until("i", "n")):
                     self.definitions.passed_to(token, [variable], is_first=True)
@@ -51,7 +51,7 @@ class Foreign:
             yield from self._arguments(token, stream, is_rehearsed)
 
     def _arguments(self, command: Token, stream: Stream, is_rehearsed: bool) -> Iterator[Token]:
-        name, arguments = command.text, list[list[Token]]()
+        name, arguments, defined = command.text, list[list[Token]](), ""
         is_test = vocabulary.chooses(name) or name.startswith("\\if")
         is_opaque = not vocabulary.only_typesets(name) and not self.scopes.in_math
         while following := stream.following():
@@ -68,8 +68,10 @@ class Foreign:
                 break
             is_first = not arguments and following != "["
             is_target = is_first and vocabulary.defines(name)
+            if defined and any(token.text in ("\\[", "\\begin") for token in argument):
+                self.definitions.may_be(defined, argument)
             if is_target or not (is_rehearsed or is_test):
-                self.definitions.passed_to(command, argument, is_first)
+                defined = self.definitions.passed_to(command, argument, is_first) or defined
             arguments += [] if following == "[" else [argument]
             if is_target and sum(token.text != " " for token in argument) == 1:
                 continue

@@ -11,9 +11,10 @@ from .expansion import Expansion
 from .includes import DISTRIBUTED, IMPORTS, INPUTS, LOADS, Includes, LimitError, OpenFile
 from .macros import PACKAGE_MACROS, UNKNOWN, WILDCARD
 from .tokens import Stream, Token, spelling, tokenize
-from .vocabulary import may_read_a_file, reads_a_file
+from .vocabulary import KERNEL, may_read_a_file, reads_a_file
 
 _LONGEST_NAME = 255
+_DECLARE_ACCENTS = ("fontenc.sty", "hyperref.sty", "babel.sty")
 
 
 class Loader:
@@ -111,9 +112,11 @@ class Loader:
         return self.expansion.spelt(tokens).strip().replace('"', "")
 
     def _find(self, name: str, first: Path | None = None, follows_imports: bool = True) -> Path | None:
+        return self._first_of((f"{name}.tex", name), first, follows_imports)
+
+    def _first_of(self, names: tuple[str, ...], first: Path | None = None, follows_imports: bool = True) -> Path | None:
         search_path = self.scopes.macros.get("\\input@path")
         self.includes.search_path = re.findall(r"\{([^{}]*)\}", "".join(search_path.body)) if search_path else []
-        names = (f"{name}.tex", name)
         return None if self.includes.written & set(names) else self.includes.find(names, first, follows_imports)
 
     def _input(self, token: Token, stream: Stream) -> Iterator[Token]:
@@ -185,8 +188,17 @@ class Loader:
             name += ".cls" if "class" in token.text.lower() else ".sty"
             if WILDCARD in name or name in self.includes.written:
                 self.scopes.forget(UNKNOWN, f"the package loaded at {token.place} is not read, and may redefine it")
-            elif path := self.includes.find([name]):
+            elif path := self._first_of((name,)):
                 self._load(OpenFile(path, None, is_package=True), token)
+            else:
+                self._installed(name, token)
+
+    def _installed(self, package: str, token: Token) -> None:
+        """A package that is not read leaves the author's macros alone, but for accents and names that were freed."""
+        for name, macro in list(self.scopes.macros.items()):
+            is_accent = len(name) == 2 and name[1].isalpha() and name in KERNEL
+            if macro.is_undefined or (is_accent and package in _DECLARE_ACCENTS):
+                self.scopes.forget(name, f"{package}, loaded at {token.place}, may define it")
 
     def _load(self, file: OpenFile, token: Token) -> None:
         was_sure = self._loaded.get(file.path)

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ...errors import InputError
-from . import vocabulary
 from .conditionals import ENDINGS
 from .definitions import ASSIGNMENTS, PREFIXES, Definitions
 from .expansion import Expansion
@@ -49,8 +48,7 @@ class Expander:
             token, macro = self.expansion.resolved(written)
             try:
                 if macro and not token.fault and is_program(macro) and not self.scopes.in_math:
-                    self.definitions.drop_prefixes()
-                    yield from self.foreign.command(token, macro, stream)
+                    yield from self._not_followed(token, macro, stream)
                     continue
                 if self.expansion.expanded(token, macro, stream):
                     continue
@@ -98,6 +96,8 @@ class Expander:
 
     def _command(self, token: Token, macro: Macro | None, stream: Stream) -> Iterator[Token]:
         name = "" if token.fault else token.text
+        if name == "\\relax":
+            return
         if name in PREFIXES:
             self.definitions.prefixes.add(name)
             return
@@ -107,7 +107,7 @@ class Expander:
         if name in ASSIGNMENTS:
             self.definitions.obey(token, stream)
         self.definitions.drop_prefixes()
-        if name in ASSIGNMENTS or name == "\\relax":
+        if name in ASSIGNMENTS:
             return
         if name in ("\\begin", "\\end"):
             yield from self._environment(token, self.expansion.spelt(stream.argument()), stream)
@@ -123,11 +123,16 @@ class Expander:
         elif name in ("\\string", "\\meaning", "\\show", "\\noexpand"):
             yield token
             yield next(stream) if stream.peek() else token
-        elif name in _OPENINGS or name in _CLOSINGS or vocabulary.takes_no_text(name):
+        elif name in _OPENINGS or name in _CLOSINGS:
             yield token
             self._group(name)
         else:
-            yield from self.foreign.command(token, macro, stream)
+            yield from self._not_followed(token, macro, stream)
+
+    def _not_followed(self, token: Token, macro: Macro | None, stream: Stream) -> Iterator[Token]:
+        self.definitions.drop_prefixes()
+        yield from self.foreign.command(token, macro, stream)
+        self._group(token.text)  # Whatever a class makes of `\[` or `\\`, it still bounds a group.
 
     def _opens_a_conditional(self, token: Token, stream: Stream) -> bool:
         if not self.conditionals.is_test(token.text):
@@ -158,7 +163,7 @@ class Expander:
                 yield token._replace(text=f"{token.text}{{document}}")
                 stream.push(self._at_begin_document or [])
                 self._at_begin_document = None
-        elif macro is None or (macro.fault and DISPLAYS.fullmatch(name)):
+        elif macro is None or (DISPLAYS.fullmatch(name) and (macro.fault or is_program(macro))):
             yield from self._boundary(token, name)
         elif opens:
             self.scopes.open(name)
@@ -175,7 +180,7 @@ class Expander:
         else:
             hides = f"it is defined in the environment {name} at {token.place}, which may hide its content"
             is_math = bool(DISPLAYS.fullmatch(name)) or name == "math"
-            self.scopes.open(name, is_math, hides="" if f"\\{name}".rstrip("*") in STANDARD else hides)
+            self.scopes.open(name, is_math, hides="" if f"\\end{name}".rstrip("*") in STANDARD else hides)
 
 
 def expand_text(text: str, macros: Mapping[str, Macro], at: Token) -> list[Token]:

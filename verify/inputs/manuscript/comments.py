@@ -123,6 +123,8 @@ def _macro_letters(names: Iterable[str], comment: Comment) -> dict[str, Term]:
     found: dict[str, Term] = {}
     for name in names:
         macro = comment.macros.get(f"\\{name}") if len(name) > 1 else None
+        if macro and macro.fault and any(not version.parameters for version in macro.versions):
+            _row(f"\\{name}", comment)  # It may stand for a letter, so this is refused with the cause.
         if macro and not macro.parameters:
             with suppress(InputError):
                 row = _row(f"\\{name}", comment)

@@ -1,13 +1,15 @@
 """Which steps a manuscript gives, at which lines and under which hypotheses."""
 
 import random
+import shutil
+import subprocess
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from boundcheck.theory.errors import InputError
-from boundcheck.verify.inputs.manuscript.load import read_manuscript
+from boundcheck.verify.inputs.manuscript.load import has_marks, read_manuscript
 from boundcheck.verify.inputs.manuscript.survey import survey
 
 FUZZ_ROUNDS = 1_000
@@ -15,6 +17,12 @@ PIECES = r"""
     { } ( ) [ ] | \| ^ _ & \\ , . ' ! = - / $ # \quad \left \right \frac \sqrt \sum \int \max \mathbb{E} \Pr \mathbf
     \text \top T d O e \forall \in \dots \def \let \begin \nabla \partial \langle \rangle \le {} () || ^\top \text{for}
     \text{and} \overset \underbrace \over \sup_x \log \exp := \label \operatorname \cdot _i f(x) \|x\| x^\top \mathbb{R}
+"""
+PREAMBLE_PIECES = r"""
+    { } {} {a} [ ] $ # #1 * = ` 1 & \a \b \def \edef \let \global \newcommand \providecommand \newenvironment \newif
+    \ifa \atrue \ifx \ifnum \unless \ifdefined \iffalse \else \fi \expandafter \csname \endcsname \noexpand \begin \end
+    {document} \begingroup \endgroup \catcode \input \import \usepackage \documentclass \endinput \InputIfFileExists
+    \AtBeginDocument \foo \@foo \csdef \iftoggle \foreach \loop \repeat \string \NewDocumentCommand \toks \subfile
 """
 
 
@@ -177,3 +185,91 @@ def test_damaged_manuscripts_are_read_or_refused(load):
             assert manuscript.checks or all(error.location for error in manuscript.errors) and manuscript.errors
             readable += bool(steps(manuscript))
     assert readable > FUZZ_ROUNDS // 20
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "% check this later",
+        "% Check the constant against Lemma 3",
+        "% checked: fine",
+        "% TODO: check",
+        "% chunk: two",
+        "% check all the signs",
+        "% x &\\le 2 \\\\ % check: x > 0",
+    ],
+)
+def test_a_note_above_a_display_is_no_mark(load, remark):
+    manuscript = load(f"{remark}\n\\[ x \\le 1 \\]\n% check:\n\\[ 0 \\le 1 \\]")
+    assert not manuscript.errors and manuscript.unmarked == 1
+
+
+def test_a_mark_that_is_commented_out_with_its_display_is_no_error(load):
+    text = "% % check: x > 0\n% \\[ x \\le 1 \\]\nA\nb.\n% Check: is it?\nC\nd.\n% check:\n\\[ 0 \\le 1 \\]"
+    assert not load(text).errors
+
+
+def test_check_all_passes_over_a_display_that_claims_nothing(load):
+    manuscript = load("% check-all:\n\\[ \\min_{x \\ge 0} \\left( x + 1 \\right) \\]\\[ 0 \\le 1 \\] $x \\le \\{1\\}$")
+    assert not manuscript.errors and manuscript.unmarked == 1
+
+
+def test_a_display_that_is_not_read_can_be_skipped(load):
+    manuscript = load("% check-all:\n\\[ 0 \\le 1 \\]\n% check: skip\n\\begin{empheq}{align} 1 \\le 0 \\end{empheq}")
+    assert not manuscript.errors and manuscript.skipped == 1
+
+
+def test_odd_bytes_matter_only_in_what_is_marked(load):
+    Path("part.tex").write_bytes(
+        "Hölder\n% check: by Hölder\n\\[ 0 \\le 1 \\]\n% check:\n\\[ 0 \\le µ \\]".encode("latin-1")
+    )
+    manuscript = load("\\input{part}")
+    assert steps(manuscript) == [("part.tex:3", "0 <= 1")]
+    assert [(error.location, "not UTF-8" in error.cause) for error in manuscript.errors] == [("part.tex:5", True)]
+
+
+def test_a_utf_16_file_is_not_taken_for_one_without_marks(load):
+    Path("part.tex").write_text("% check:\n\\[ 1 \\le 0 \\]", encoding="utf-16")
+    assert "save it as UTF-8" in load("\\input{part}\n% check:\n\\[ 0 \\le 1 \\]").errors[0].cause
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("\\input{part}", True),
+        ("% Check: x > 0\n\\[ x \\le 1 \\]", True),
+        ("% check-all:\nNothing.", True),
+        ("% check this later\n\\[ x \\le 1 \\]\\input{absent}", False),
+        ("\\iffalse\\input{part}\n% check:\n\\[ x \\le 1 \\]\\fi", False),
+    ],
+)
+def test_marks_are_found_where_check_finds_them(load, text, expected):
+    load(text, part_tex="% check:\n\\[ 0 \\le 1 \\]")
+    assert has_marks(Path("paper.tex")) is expected
+
+
+@pytest.mark.parametrize("package", ["natbib.sty", "fancyhdr.sty", "amsart.cls"])
+def test_a_copy_of_a_large_package_leaves_the_authors_macros_known(load, package):
+    found = shutil.which("kpsewhich") and subprocess.run(["kpsewhich", package], capture_output=True, text=True).stdout
+    if not found:
+        pytest.skip(f"{package} is not installed")
+    shutil.copy(found.strip(), package)
+    manuscript = load(
+        "\\documentclass{amsart}\\usepackage{natbib,fancyhdr}\\newcommand{\\eps}{\\varepsilon}\\begin{document}"
+        "\\maketitle\\fancyhead[L]{A}\\citep[p. 1]{b}\\begin{proof}\n% check:\n\\[ \\eps \\le 1 \\]\\end{proof}"
+    )
+    assert Path(package) in manuscript.files and not manuscript.errors
+    assert [step[1] for step in steps(manuscript)] == ["varepsilon <= 1"]
+
+
+def test_damaged_preambles_are_read_or_refused(load):
+    pieces = PREAMBLE_PIECES.split()
+    generator = random.Random(2)
+    for _ in range(FUZZ_ROUNDS // 2):
+        preamble = " ".join(generator.choices(pieces, k=generator.randint(1, 12)))
+        try:
+            manuscript = load(f"{preamble}\n% check:\n\\[ 0 \\le 1 \\]")
+        except InputError as error:
+            assert error.location
+        else:
+            assert manuscript.checks or manuscript.errors
