@@ -53,7 +53,7 @@ def _holds_for_loose_atoms(goal: Goal) -> bool:
     simplified = context_of(goal).normal.simplified
     gaps = [simplified(relation.gap) for relation in (goal.relation, *goal.given)]
     atoms = [atom for gap in gaps for atom in outer_atoms(gap) if atom.op not in ("sym", "floor")]
-    if has_binder(*atoms):
+    if has_binder(*gaps):
         return True
     points, images = points_of(goal), {}
     mixed = [dict(point) for point in points]

@@ -56,7 +56,8 @@ def by_contraposition(goal: Goal, prover: Prover) -> Theorem | None:
     """A bound on x from a hypothesis on f(x): they change places, and then f can be estimated."""
     target = goal.relation
     names = [name for name in sorted(target.free) if linear_root(target.gap, name)] if target.is_inequality else []
-    facts = dict.fromkeys(fact for name in names for fact in _unsolved(goal, name) if transcendentals(fact.gap, name))
+    plain = context_of(goal).normal.simplified
+    facts = dict.fromkeys(f for name in names for f in _unsolved(goal, name) if transcendentals(plain(f.gap), name))
     return first(_implied_bound(goal, prover, fact, target) for fact in islice(facts, prover.tries))
 
 

@@ -8,9 +8,9 @@ from itertools import islice, product
 
 from flint import fmpz_mat
 
-from ....numerics.certified.arb import Ball, fraction, precision
+from ....numerics.certified.arb import INFINITY, Ball, fraction, precision
 from ....numerics.certified.balls import ball_program
-from ....theory.terms.term import PI, Term, num, substitute, subterms
+from ....theory.terms.term import ONE, PI, Term, call, num, substitute, subterms, sym
 from ..toolkit.points.newton import POLISH_BITS, polish
 from ..toolkit.points.region import Choice, Region, balls_of, resolved
 from ..toolkit.variable_bounds import linear_root
@@ -51,9 +51,9 @@ def _returns(rates: list[Ball], phases: list[Ball], digits: int) -> Iterator[int
         yield from (start + m * c for m, c in vectors if abs(c) == 1)
 
 
-def resonances(gap: Term, near: Choice, name: str, spend: Callable[[int], None]) -> Iterator[Choice]:
+def _in_phase(gap: Term, near: Choice, name: str, spend: Callable[[int], None]) -> Iterator[Choice]:
     """`near`, with the integer `name` moved to match a least gap over the reals, or to quarter turns."""
-    gap = substitute(gap, {other: value for other, value in resolved(near).items() if other != name})
+    gap = substitute(gap, resolved(near | {name: sym(name)}))
     if not (lines := _turns(gap, name)):
         return
     least = polish(Region((), frozenset(), frozenset({name})), gap, {name: resolved(near)[name]}, [name], spend)
@@ -65,4 +65,26 @@ def resonances(gap: Term, near: Choice, name: str, spend: Callable[[int], None])
         for turns in islice(product(_QUARTERS, repeat=len(rates)), _MAX_PHASES):
             targets.append([turn + rate * origin for turn, rate, origin in zip(turns, rates, origins, strict=True)])
     for digits, phases in product(_DIGITS, targets):
+        spend(1)
         yield from (near | {name: num(n)} for n in _returns(list(rates), phases, digits))
+
+
+def resonances(region: Region, gap: Term, near: Choice, spend: Callable[[int], None]) -> Iterator[Choice]:
+    """Ever lower points of the gap. Each integer moves in turn; one may also follow another, as m does in n*pi - m."""
+
+    def height(choice: Choice) -> Ball:
+        with precision(POLISH_BITS):
+            point = balls_of(choice)
+            return ball_program(gap)(point)[0].mid() if region.admits(point) else INFINITY
+
+    whole = {axis.name: axis for axis in region.axes if axis.whole and not axis.solutions}
+    moves: list[tuple[str, Choice]] = [(name, {}) for name in whole]
+    for name, axis in whole.items():
+        zeros = (zero for zero in axis.zeros if len(zero.free) == 1 and zero.free <= whole.keys())
+        moves += ((min(zero.free), {name: call("floor", zero + ONE / 2)}) for zero in islice(zeros, _MAX_FREQUENCIES))
+    lowest = height(near)
+    for name, following in moves:
+        for choice in _in_phase(gap, near | following, name, spend):
+            if (found := height(choice)) < lowest or lowest.is_nan():
+                near, lowest = choice, found
+                yield choice
