@@ -44,11 +44,12 @@ class Elaborator:
         self._guessed: dict[Variable, Sort] = {}
         self._has_learnt = False
 
-    def statements(self, formulas: Sequence[Node]) -> list[Term]:
+    def statements(self, formulas: Sequence[Node], others: Sequence[Node] = ()) -> list[Term]:
+        """And after them the others, which may be of any sort."""
         for _ in range(_MAX_READINGS):
             self._has_learnt = False
             try:
-                found = self._each(self._statement, formulas)
+                found = self._each(self._statement, formulas) + self._terms(others)
             except InputError:
                 if not self._has_learnt:
                     raise

@@ -30,12 +30,16 @@ def _usual_size(glossary: Glossary, shared: str) -> Size | None:
 
 
 def sorted_claim(
-    claimed: Sequence[Node], assumed: Sequence[Node], declared: Declarations, steps: Sequence[Node] = ()
+    claimed: Sequence[Node],
+    assumed: Sequence[Node],
+    declared: Declarations,
+    steps: Sequence[Node] = (),
+    others: Sequence[Node] = (),
 ) -> SortedClaim:
-    """Of `declared`, the hypotheses are not read: `assumed` holds them."""
+    """Of `declared`, the hypotheses are not read: `assumed` holds them. `others`, of any sort, follow the steps."""
     glossary = read_glossary(declared.declare)
     resolve = Resolver(glossary)
-    formulas = [resolve(node) for node in (*claimed, *assumed, *steps)]
+    formulas = [resolve(node) for node in (*claimed, *assumed, *steps, *others)]
     variables = [*resolve.free.values(), *resolve.bound]
     names, integers = (
         {variable.name for variable in variables} | {*glossary.symbols},
@@ -57,7 +61,7 @@ def sorted_claim(
     elaborator = Elaborator(uses, shared, _usual_size(glossary, shared), any_value | some_value)
     if any(variable.name == "E" for variable in variables):
         elaborator.euler = call("exp", ONE)
-    terms = elaborator.statements(formulas)
+    terms = elaborator.statements(formulas[: last + len(steps)], formulas[last + len(steps) :])
     statement, given = (
         tuple(part for term in group for part in conjuncts(term)) for group in (terms[:first], terms[first:last])
     )

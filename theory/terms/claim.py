@@ -1,8 +1,8 @@
 """The claim records."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import groupby
 from typing import Literal
 
@@ -10,7 +10,7 @@ from .printer import chain, formula, joined
 from .propositions import FALSE, conjunction
 from .relation import Relation
 from .sort import INTEGER, REAL, IllFormedError
-from .term import Term, all_subterms, fresh_name, symbols_of
+from .term import Term, all_subterms, fresh_name, substitute, symbols_of
 
 Expectation = Literal["holds", "fails"]
 _CONSTANT_NAMES = ("E", "e", "pi", "Id", "Ones")
@@ -144,6 +144,13 @@ class SortedClaim(Notes, _Quantified):
             needed.append(("vector", fresh_name("x", (node.name for node in nodes))))  # Else those are variables.
         groups = groupby(sorted(needed), lambda pair: pair[0])
         return tuple(f"{sort} {', '.join(name for _, name in group)}" for sort, group in groups)
+
+    def with_constants(self, values: Mapping[str, Term]) -> "SortedClaim":
+        statement, given, steps = (
+            tuple(substitute(part, values) for part in parts) for parts in (self.statement, self.given, self.steps)
+        )
+        kept = tuple(constant for constant in self.constants if constant.name not in values)
+        return replace(self, statement=statement, given=given, constants=kept, steps=steps)
 
     @property
     def vacuity(self) -> "SortedClaim":

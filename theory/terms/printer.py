@@ -159,8 +159,9 @@ def _statement(term: Term) -> tuple[str, int]:
             return f"{part(0, _IMPLIES)} iff {part(1, _IMPLIES)}", _IFF
         case "in":
             return f"{_operand(args[0], _SUM, is_placed=True)} in {_operand(args[1], _SUM)}", _RELATION
-        case "defined":
-            return f"{_operand(args[0], _SUM)} is defined", _RELATION
+        case "defined" | "finite" | "differentiable":
+            twice = "twice " if args[-1].value == 2 and args[1:] else ""
+            return f"{_operand(args[0], _SUM)} is {twice}{term.op}", _RELATION
     return _object(term)
 
 

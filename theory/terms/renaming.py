@@ -17,21 +17,21 @@ def with_variable(binder: Term, variable: Term) -> Term:
 
 
 @lru_cache(maxsize=65536)
-def _height(term: Term) -> int:
-    return max(map(_height, term.args), default=0) + bool(scope_of(term))
+def height(term: Term) -> int:
+    return max(map(height, term.args), default=0) + bool(scope_of(term))
 
 
 @lru_cache(maxsize=65536)
 def canonical(term: Term) -> Term:
     """Terms that differ only in the names of their bound variables have one canonical form."""
-    if not _height(term):
+    if not height(term):
         return term
     if not (scope := scope_of(term)):
         return rebuild(term, map(canonical, term.args))
     old = term.args[1]
     taken = {name for arg in term.args[:scope] for name in arg.free} - {old.name}
     sort = INTEGER if term.op in ("Sum", "Product") else old.sort
-    renamed = with_variable(term, sym(fresh_name(f"v_{_height(term)}_", taken), sort))
+    renamed = with_variable(term, sym(fresh_name(f"v_{height(term)}_", taken), sort))
     return Term(term.op, tuple(map(canonical, renamed.args)))
 
 

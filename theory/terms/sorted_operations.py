@@ -254,6 +254,9 @@ _ROWS = [
     _row("in", "thing; set", _membership, spelling=""),
     _row("surely", "statement", TRUTH, None, "", averages=True),
     _row("defined", "thing", TRUTH, None, ""),
+    # Only proofs say these: that a total does not diverge, and that a function has derivatives up to an order.
+    _row("finite", "thing", TRUTH, None, ""),
+    _row("differentiable", "thing; whole number", TRUTH, None, ""),
     # Vectors and matrices.
     _row("Zero", "whole number; whole number?", _sized),
     _row("Ones", "whole number", _sized),
