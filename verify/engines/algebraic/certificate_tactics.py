@@ -1,4 +1,4 @@
-"""The tactics of this package. They decide quickly whether a goal is of their kind."""
+"""The tactics of this package. They decide quickly whether a goal is of their kind, and only then load a search."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,12 +16,10 @@ from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, Tactic
 from ..toolkit.samples import is_plausible
 from .charts import charts, end_of, sign_lemmas
-from .differences import differences
 from .holder_weights import weightings
 from .muirhead import means_of_monomials
 from .race import Chain, Pausable, Race
 from .recognition import is_algebraic, is_root, tidy_gap
-from .squares import squares
 
 _SMALL = 60
 _MAX_EXPANDED_TERMS = 300
@@ -77,12 +75,20 @@ def _after(before: Callable[[], Chain], search: Pausable[Chain]) -> Pausable[Cha
     return steps and before() + steps
 
 
+def _squares(goal: Goal) -> Pausable[Chain]:
+    from .squares import squares
+
+    return (yield from squares(goal))
+
+
 def _if_small(goal: Goal, search: Callable[[Goal], Pausable[Chain]]) -> Pausable[Chain]:
     """For searches that start from the normal form of the whole gap."""
     return (yield from search(goal)) if len(numerator(goal)[1]) <= _MAX_EXPANDED_TERMS else None
 
 
 def _entering_charts(race: Race, goal: Goal, before: Callable[[], Chain], count: int) -> Pausable[Chain]:
+    from .differences import differences
+
     for i, chart in zip(range(count), charts(goal), strict=False):
         end, steps = end_of(chart, goal), partial(lambda chosen: before() + chosen, chart)
         race.enter(_after(steps, differences(end)), delay=i * _CHART_DELAY)
@@ -93,7 +99,7 @@ def _entering_charts(race: Race, goal: Goal, before: Callable[[], Chain], count:
                 delay=_SOLVER_DELAY if is_wide else _NARROW_MEANS_DELAY,
             )
         if chart and not i:
-            race.enter(_after(steps, _if_small(end, squares)), delay=2 * _SOLVER_DELAY)
+            race.enter(_after(steps, _if_small(end, _squares)), delay=2 * _SOLVER_DELAY)
         yield _CHART_DELAY
     return None
 
@@ -116,7 +122,7 @@ def _squaring_sides(goal: Goal) -> Pausable[Chain]:
     squared = end_of((step,), goal)
     if _roots(squared) or not context_of(goal).shows(nonnegative(goal.relation.sides[1])):
         return None
-    return (yield from _after(lambda: (step,), squares(squared)))
+    return (yield from _after(lambda: (step,), _squares(squared)))
 
 
 def _race(goal: Goal) -> Race:
@@ -128,7 +134,7 @@ def _race(goal: Goal) -> Race:
     charts_delay, squares_delay = (_SOLVER_DELAY, 0) if unsigned > 3 else (0, _SOLVER_DELAY)
     race.enter(_entering_charts(race, goal, lambda: start, _MAX_CHARTS), delay=charts_delay)
     race.enter(_entering_means(race, goal, start), delay=_MEANS_DELAY)
-    race.enter(_after(lambda: start, squares(goal)), delay=squares_delay)
+    race.enter(_after(lambda: start, _squares(goal)), delay=squares_delay)
     if _roots(goal):
         race.enter(_after(lambda: start, _squaring_sides(goal)), delay=squares_delay)
     return race

@@ -14,7 +14,7 @@ from ..toolkit.simple_numbers import scientific
 
 _EXPONENTS = (1, 2, 3, 5, 8, 12, 17, 25, 35, 50, 80, 130, 200, 400, 700, 1000, 2000, 10**4, 10**5, 10**6, 10**9)
 _EXPONENTS += (10**15, 10**30, 10**100)
-_LONG_RANGES = (7, 14, 30, 100, 200)  # Powers of ten.
+_LONG_RANGES = (7, 14, 30, 100)  # Powers of ten. Arb gives up on a sum that is much longer.
 _POLES = {"gamma": 0, "polygamma": 0, "factorial": 1}
 _MOVING_SHARE, _SHARING_SHARE = 0.4, 0.7  # Of the variables: those that move, and that take the common exponent.
 _CLOSEST = 1000  # In powers of ten: how near a bound or a mark a point may go.
