@@ -9,56 +9,51 @@ import statistics
 import time
 from collections.abc import Callable
 from functools import partial
-from math import comb, perm
 
 import numpy as np
 import scipy.linalg
 import torch
 
-from boundcheck.numerics.papers.encdec.families.batch import SCREENING_NODES, quadrature
-from boundcheck.numerics.search.device import torch_device
+from boundcheck.numerics.papers.encdec.families.batch import quadrature
+from boundcheck.numerics.papers.encdec.families.mixture_gamma import time_grid
+from boundcheck.numerics.search.device import CPU, torch_device
 from boundcheck.numerics.search.floats import numpy_function
-from boundcheck.numerics.search.screening import scores
+from boundcheck.numerics.search.screening import batch_rows, scores
 from boundcheck.theory.papers.encdec.rates import repaired_rank_theorem, repaired_width_theorem
 from boundcheck.theory.terms.claim import Claim
 from boundcheck.theory.terms.term import substitute
-from boundcheck.verify.papers.encdec.screens import screen
+from boundcheck.verify.papers.encdec.screens import GAMMA_GRID, Family, model_screen
 
-ALPHA, WIDTH = 2, 8
+ALPHA, WIDTH, NODES = 2, 8, 32
 THEOREMS = {"Theorem 4.2": (repaired_width_theorem(), WIDTH), "Theorem 4.3": (repaired_rank_theorem(), 1)}
 
 
-def derivatives(modes: np.ndarray, times: np.ndarray) -> list[np.ndarray]:
-    """Of the real or imaginary part of x^power exp(z x), by Leibniz's rule; one row for each mode."""
-    found = np.empty((ALPHA + 1, len(modes), len(times)))
-    for row, (rate, power, frequency, odd) in enumerate(modes.tolist()):
-        z, power = complex(-rate, frequency), round(power)
-        wave = np.exp(z * times) * (-1j if round(odd) else 1)
-        for k in range(ALPHA + 1):
-            terms = (
-                comb(k, j) * perm(power, j) * z ** (k - j) * times ** (power - j) for j in range(min(k, power) + 1)
-            )
-            found[k, row] = (sum(terms) * wave).real
-    return list(found)
+def derivatives(modes: np.ndarray, times: np.ndarray, order: int) -> list[np.ndarray]:
+    """Of the real or imaginary part of exp(z x); one row for each mode."""
+    z = 1j * modes[:, 1:2] - modes[:, :1]
+    waves = np.exp(z * times) * np.where(modes[:, 2:3].round(), -1j, 1)
+    return [(z**k * waves).real for k in range(order + 1)]
 
 
 def looped(theorem: Claim, rank: int, points: np.ndarray) -> np.ndarray:
-    times, lengths, measure, states = quadrature(SCREENING_NODES, ALPHA, WIDTH)
-    growth, project, root = np.exp(times), measure[:, None] * states, np.sqrt(measure)
+    nodes, roots, states = (constant.on(CPU).numpy() for constant in quadrature(NODES))
+    times, states, grid = -(ALPHA + 1) * np.log(nodes), states[:WIDTH], time_grid(*GAMMA_GRID)
+    growth, scale = np.exp(grid), roots / nodes
     sizes = {"alpha": ALPHA, "beta": 1, "d": 1, "m_E": WIDTH, "m_D": WIDTH}
     errors, gammas, tails = np.zeros((3, len(points)))
-    for i, products in enumerate(points.reshape(len(points), -1, 9)):
-        first = [products[:, :1] * f for f in derivatives(products[:, 1:5], times)]
-        second = derivatives(products[:, 5:], times)
+    for i, point in enumerate(points):
+        sides, weights = point[:-4].reshape(2, 2, -1), point[-4:].reshape(2, 2)
+        first, second = ([f * growth for f in derivatives(side, grid, ALPHA)] for side in sides)
         pairs = ((f, g) for k, f in enumerate(first) for g in second[: ALPHA + 1 - k])
-        gammas[i] = max(np.abs((f * growth).T @ (g * growth)).max() for f, g in pairs)
-        coefficients = (first[0] @ project).T @ (second[0] @ project)
+        gammas[i] = max(np.abs(f.T @ weights @ g).max() for f, g in pairs)
+        f, g = (derivatives(side, times, 0)[0] * scale for side in sides)
+        coefficients = (states @ f.T) @ weights @ (g @ states.T)
         if rank < WIDTH:
             left, values, right = scipy.linalg.svd(coefficients, check_finite=False)
             coefficients = left[:, :rank] * values[:rank] @ right[:rank]
-            f, g = (np.linalg.qr((side[0] * root).T, mode="r") for side in (first, second))
-            tails[i] = np.square(scipy.linalg.svdvals(f @ g.T, check_finite=False)[rank:]).sum()
-        errors[i] = lengths @ np.abs(first[0].T @ second[0] - states @ coefficients @ states.T) @ lengths
+            core = np.linalg.qr(f.T, mode="r") @ weights @ np.transpose(np.linalg.qr(g.T, mode="r"))
+            tails[i] = np.square(scipy.linalg.svdvals(core, check_finite=False)[rank:]).sum()
+        errors[i] = (ALPHA + 1) ** 2 * roots @ np.abs(f.T @ weights @ g - states.T @ coefficients @ states) @ roots
     return errors / numpy_function(substitute(theorem.statement[0].rhs, sizes))({"gamma": gammas, "tail": tails})[0]
 
 
@@ -79,11 +74,16 @@ def main() -> None:
         f"{options.targets:,} targets on {device}, {torch.get_num_threads()} threads, median of {options.rounds} rounds"
     )
     for name, (theorem, rank) in THEOREMS.items():
-        family = screen(theorem, ALPHA, WIDTH, rank)
+        family = model_screen(theorem, Family(ALPHA, WIDTH, WIDTH, rank, NODES))
         points = np.random.default_rng(0).uniform(family.lower, family.upper, (options.targets, len(family.lower)))
 
         def batched(family=family, points=points) -> np.ndarray:  # noqa: ANN001
-            return scores(family.ratio, torch.as_tensor(points, device=device)).cpu().numpy()
+            rows = torch.as_tensor(points, device=device)
+            return (
+                torch.cat([scores(family.ratio, part) for part in rows.split(batch_rows(family.ratio, rows))])
+                .cpu()
+                .numpy()
+            )
 
         batched()
         rounds = [(timed(partial(looped, theorem, rank, points)), timed(batched)) for _ in range(options.rounds)]

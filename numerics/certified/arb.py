@@ -6,7 +6,21 @@ from fractions import Fraction
 from typing import TypeVar
 
 import flint
-from flint import acb, acb_mat, acb_poly, arb, arb_mat, arb_poly, arb_series, fmpq, fmpq_mat, fmpz, fmpz_mat, fmpz_poly
+from flint import (
+    acb,
+    acb_mat,
+    acb_poly,
+    arb,
+    arb_mat,
+    arb_poly,
+    arb_series,
+    fmpq,
+    fmpq_mat,
+    fmpq_poly,
+    fmpz,
+    fmpz_mat,
+    fmpz_poly,
+)
 
 Ball = arb
 AnyBall = TypeVar("AnyBall", arb, acb)

@@ -14,16 +14,16 @@ from .evaluators import on_grid
 from .model import Model
 
 
-def _bits(width: int) -> int:
+def diagonal_bits(width: int) -> int:
     """The coefficients of q_n have up to 2.6 n bits, which cancel, in each of two variables."""
     return 128 + 6 * width
 
 
 @lru_cache(maxsize=8)
-def _change_of_basis(width: int) -> Array:
+def change_of_basis(width: int) -> Array:
     """Row n holds the coefficients of u, u^2, ... in q_n."""
     n, k = sym("n"), sym("k")
-    with precision(_bits(width)):
+    with precision(diagonal_bits(width)):
         steps = np.array([arb(i) for i in range(1, width + 1)])
         whole = on_grid(basis_coefficient(n, k), n=steps[:, None], k=steps[None, :])
         return whole * on_grid(input_weight(n), n=steps)[:, None]
@@ -42,8 +42,8 @@ class DiagonalForm:
     @staticmethod
     def of(model: Model) -> "DiagonalForm":
         width = max(model.decoder_width, *model.channel_widths)
-        change = _change_of_basis(width)
-        with precision(_bits(width)):
+        change = change_of_basis(width)
+        with precision(diagonal_bits(width)):
             decoded = _product(change[: model.decoder_width, : model.decoder_width].T, model.P)
             coefficients = [
                 _product(decoded, _product(model.Q[:, block], change[:size, :size]))
@@ -53,7 +53,7 @@ class DiagonalForm:
 
     def kernel(self, t: Array, s: Array) -> Array:
         """Balls on a grid, with shape (channels, len(t), len(s))."""
-        with precision(_bits(len(self.rates))):
+        with precision(diagonal_bits(len(self.rates))):
             f, g = (np.array([[(ball(r) * float(x)).exp() for r in self.rates] for x in xs]) for xs in (t, s))
             return np.array([_product(_product(f[:, : len(m)], m), g.T[: m.shape[1]]) for m in self.coefficients])
 

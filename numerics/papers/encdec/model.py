@@ -116,12 +116,22 @@ def channel_widths(channels: int, encoder_width: int) -> tuple[int, ...]:
     return tuple(len(range(channel, encoder_width, channels)) for channel in range(channels))
 
 
+def leading_factors(coefficients: Array, rank: int) -> tuple[Array, Array]:
+    """P and Q, from the first `rank` singular pairs."""
+    left, values, right = np.linalg.svd(coefficients, full_matrices=False)
+    roots = np.sqrt(values[:rank])
+    return left[:, :rank] * roots, roots[:, None] * right[:rank]
+
+
+def rounded_width(width: int, least: int) -> int:
+    """A power of two. A table for one width begins with those for all smaller widths, so few need be made."""
+    return max(least, 1 << (width - 1).bit_length())
+
+
 def build_model(target: Target, encoder_width: int, decoder_width: int, rank: int) -> Model:
     channels = len(target.kernels)
     check_sizes(channels, encoder_width, decoder_width, rank)
     widths = channel_widths(channels, encoder_width)
-    projections = _projections(target, max(32, 1 << (max(widths[0], decoder_width) - 1).bit_length()))
+    projections = _projections(target, rounded_width(max(widths[0], decoder_width), 32))
     coefficients = np.hstack([m[:decoder_width, :width] for m, width in zip(projections, widths, strict=True)])
-    left, values, right = np.linalg.svd(coefficients, full_matrices=False)
-    roots = np.sqrt(values[:rank])
-    return Model(target.c0, widths, left[:, :rank] * roots, roots[:, None] * right[:rank])
+    return Model(target.c0, widths, *leading_factors(coefficients, rank))

@@ -1,5 +1,7 @@
 """The repaired bound of Theorems 4.2 and 4.3, evaluated for a model."""
 
+from fractions import Fraction
+
 from ....theory.papers.encdec.repaired_bounds import rank_bound, width_bound
 from ....theory.terms.term import num, sym
 from ...certified.arb import precision
@@ -8,13 +10,12 @@ from ...certified.interval import Interval
 from .model import Model
 from .rectangles import BOUND_BITS
 from .spectrum import Spectrum
-from .target import Target
 
 
-def error_bound(target: Target, gamma: Interval, spectrum: Spectrum, model: Model) -> Interval:
+def error_bound(alpha: int, beta: Fraction, gamma: Interval, spectrum: Spectrum, model: Model) -> Interval:
     widths = num(min(model.channel_widths)), num(model.decoder_width)
-    width_error = width_bound(num(target.alpha), num(target.beta), sym("gamma"), *widths)
-    bound = rank_bound(width_error, num(target.c0), sym("tail"), num(len(target.kernels)))
+    width_error = width_bound(num(alpha), num(beta), sym("gamma"), *widths)
+    bound = rank_bound(width_error, num(model.c0), sym("tail"), num(len(model.channel_widths)))
     tail = spectrum.tail(model.rank, min(model.encoder_width, model.decoder_width))
     with precision(BOUND_BITS):
         return enclose(bound, {"gamma": gamma, "tail": tail})

@@ -34,7 +34,7 @@ def _extended(balls: Array) -> Array:
 
 
 @lru_cache(maxsize=8)
-def _chebyshev_coefficients(width: int) -> arb_mat:
+def chebyshev_coefficients(width: int) -> arb_mat:
     """Row n holds those of q_n in T_k(2u - 1), by interpolation. The recurrence for q_n costs balls 1.3 bits a step."""
     with precision(ENTRY_BITS + 3 * width // 2):
         nodes = np.array([(1 + (arb(2 * j + 1) / (2 * width + 2)).cos_pi()) / 2 for j in range(width + 1)])
@@ -115,7 +115,7 @@ class Response:
         self.width, noise = _without_noise(sizes)
         self.drift = float(drifts @ sizes @ (mass + drifts) + mass @ sizes @ drifts) + float(self.c0) ** 2 * noise
         p, q, self._sizes = p[: self.width], q[: self.width], sizes[: self.width, : self.width]
-        change = _chebyshev_coefficients(self.width).transpose()
+        change = chebyshev_coefficients(self.width).transpose()
         with precision(ENTRY_BITS):
             matrix = np.array(((change * arb_mat(p.tolist())) * (change * arb_mat(q.tolist())).transpose()).tolist())
             self._matrix = _extended(matrix)

@@ -2,7 +2,7 @@
 
 from ...formula.statement import state
 from ...terms.claim import Claim
-from .notation import entrywise, epsilon, eq, ge, gt, k, le, lt, matrix, n, r, reals, s, sp, t, x, y
+from .notation import entrywise, epsilon, eq, error, ge, gt, k, le, lt, matrix, n, r, reals, s, sp, t, x, y
 from .repaired_bounds import Expression
 
 a, b, K, T, tau = reals("a b K T tau", positive=True)
@@ -139,3 +139,8 @@ def triangle() -> list[Claim]:
 def channel_errors_add() -> list[Claim]:
     """(29) and (109), one channel at a time."""
     return [state(le(x + y, (k + 1) * epsilon), le(x, k * epsilon), le(y, epsilon))]
+
+
+def density(share: Expression = 1) -> Claim:
+    """(6), with a width for each epsilon: the `modulus` of an integrable target tends to 0 as the width grows."""
+    return state(le(error, share * reals("modulus", nonnegative=True)))

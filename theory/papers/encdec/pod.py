@@ -32,8 +32,8 @@ from .notation import (
 from .repaired_bounds import Expression, width_bound
 from .transform import derivative_constant
 
-# Squared L2 norms: of R, and of what the first N modes leave of it. `later_tail` starts one singular value later.
-energy, residual, later_tail = reals("energy residual later_tail", nonnegative=True)
+# Squared L2 norms: of R, and of what the first N modes leave of it. The tails start one value later, or earlier.
+energy, residual, later_tail, earlier_tail = reals("energy residual later_tail earlier_tail", nonnegative=True)
 # Singular value k of two kernels, and their L2 distance.
 sigma, other_sigma, distance = reals("sigma other_sigma distance", nonnegative=True)
 # <K phi, phi>, and the norm of K phi.
@@ -99,6 +99,11 @@ def bessel_step() -> list[Claim]:
 def truncation_error(remaining: Expression = tail) -> Claim:
     """(73)."""
     return state(eq(residual, remaining))
+
+
+def eckart_young(remaining: Expression = tail) -> Claim:
+    """Section 4.3, with `residual` for what any kernel of rank N leaves."""
+    return state(le(remaining, residual))
 
 
 def monomial_derivatives() -> list[Claim]:

@@ -37,6 +37,7 @@ from .notation import (
 from .repaired_bounds import Expression, constant, rank_bound, width_bound
 
 M_BAR = sp.Min(m_E, m_D, evaluate=False)
+_SHARE = sp.floor(m_E / d)
 WIDTHS = m_E**-alpha + m_D**-alpha
 _FACTOR = C * gamma * d / beta**2
 PRINTED_WIDTH_BOUND = _FACTOR * WIDTHS
@@ -55,10 +56,14 @@ def printed_rank_theorem() -> Claim:
     return state(le(error, PRINTED_RANK_BOUND), le(N, M_BAR), constants=["C(alpha)"])
 
 
-def channel_width_bound(decay: Expression = beta, size: Expression = gamma, width: Expression = m_E) -> Expression:
-    return width_bound(alpha, decay, size, width, m_D)
+def channel_width_bound(decay: Expression = beta, size: Expression = gamma) -> Expression:
+    """For one channel, with its share of the encoder."""
+    return width_bound(alpha, decay, size, _SHARE, m_D)
 
 
+WIDTH_ERROR = channel_width_bound()
+# With the same constant, and the rate alpha + 1.
+FASTER_WIDTH_ERROR = width_bound(alpha + 1, beta, gamma, _SHARE, m_D) / constant(alpha + 1) * constant(alpha)
 _EXPLICIT = eq(C, constant(alpha))
 
 
@@ -68,21 +73,27 @@ def _with_c(bound: Expression) -> Expression:
 
 def abbreviated_width_theorem() -> list[Expression]:
     """The repaired Theorem 4.2 and its conditions, for print."""
-    return [le(error, _with_c(d * channel_width_bound(width=sp.floor(m_E / d)))), ge(N, M_BAR), ge(m_E, d), _EXPLICIT]
+    return [le(error, _with_c(d * WIDTH_ERROR)), ge(N, M_BAR), ge(m_E, d), _EXPLICIT]
 
 
 def abbreviated_rank_theorem() -> list[Expression]:
-    return [le(error, rank_bound(_with_c(channel_width_bound()), c0, tail)), le(N, M_BAR), eq(c0, C0), _EXPLICIT]
+    bound = rank_bound(_with_c(WIDTH_ERROR), c0, tail, d)
+    return [le(error, bound), le(N, M_BAR), ge(m_E, d), eq(c0, C0), _EXPLICIT]
 
 
-def repaired_width_theorem(decay: Expression = beta, size: Expression = gamma) -> Claim:
-    """Here gamma is the least constant in (36), and each channel has its share of the encoder."""
-    return state(le(error, d * channel_width_bound(decay, size, sp.floor(m_E / d))), ge(N, M_BAR), ge(m_E, d))
+def repaired_width_theorem(width_error: Expression = WIDTH_ERROR) -> Claim:
+    """Here gamma is the least constant in (36)."""
+    return state(le(error, d * width_error), ge(N, M_BAR), ge(m_E, d))
 
 
-def repaired_rank_theorem(remaining: Expression = tail) -> Claim:
-    """One channel. The tail is that of R."""
-    return state(le(error, rank_bound(channel_width_bound(), C0, remaining)), le(N, M_BAR))
+def repaired_rank_theorem(remaining: Expression = tail, width_error: Expression = WIDTH_ERROR) -> Claim:
+    """The tail is that of the row of operators (R_1 ... R_d)."""
+    bound = rank_bound(width_error, C0, remaining, d)
+    return state(le(error, bound), le(N, M_BAR), ge(m_E, d))
+
+
+def reported_bound(factor: Expression = 1) -> Claim:
+    return state(le(error, factor * reals("bound", nonnegative=True)))
 
 
 def two_exponentials_facts() -> list[Claim]:

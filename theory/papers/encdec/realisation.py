@@ -125,3 +125,9 @@ def change_of_basis() -> list[Claim]:
 def unshifted_rate(index: Expression, scale: Expression) -> Expression:
     """The diagonal of (30), which is wrong for the transform (44)."""
     return -index / scale
+
+
+def two_forms(factor: Expression = 1) -> Claim:
+    """One value of a model's kernel, from each of its forms."""
+    diagonal, triangular = reals("diagonal triangular")
+    return state(eq(factor * diagonal, triangular))

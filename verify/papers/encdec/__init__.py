@@ -12,6 +12,7 @@ from . import (
     realisation_checks,
     regime_checks,
     tables,
+    theorem_checks,
     transform_checks,
 )
 from .overview import OVERVIEW as OVERVIEW
@@ -28,6 +29,7 @@ def checks() -> list[Check]:
         realisation_checks,
         low_rank_checks,
         rate_checks,
+        theorem_checks,
         regime_checks,
         experiment_checks,
     )

@@ -5,8 +5,9 @@ from ...checks.kinds import Cited, Formula, Reduction, Sampled
 Entries = list[Cited | Formula | Reduction | Sampled]
 
 # For the checks that compare their enclosures with torch.
-TORCH = ("hypothesis", "torch", f"{__name__.rpartition('.verify.')[0]}.numerics.papers.encdec.families.batch")
+TORCH = ("hypothesis", "torch", f"{__name__.rpartition('.verify.')[0]}.numerics.papers.encdec.families.rough_batch")
 
+LATE_TAIL = "the tail starts at N + 2"
 MULTILINEAR = (
     "Both sides are linear in each matrix, so it is enough to compare them on matrices with one non-zero entry each. "
     "After renumbering, those fit the sizes of the obligation."

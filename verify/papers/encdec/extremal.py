@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from ....numerics.papers.encdec.families.kantorovich import Decay, RoughKernel
 from ....numerics.papers.encdec.families.mixture import Mixture, Mode, with_spectrum
 from .strategies import Case
 
@@ -32,6 +33,24 @@ def heavy_tail() -> Case:
     first, second = Mode(Fraction(8, 5), 0, Fraction(4, 5)), Mode(Fraction(3, 2), 1, Fraction(7, 5))
     target = Mixture(((Fraction(1), slow, slow), (Fraction(1, 5), first, second)), 3)
     return {"rho": target, "m_E": 48, "m_D": 48, "N": 1}
+
+
+def unresolved_wave(alpha: int, width: int) -> Case:
+    """Its frequency grows with the width, so that the model always misses the same share, and the rate is attained."""
+    wave = Mode(_SLOW.rate, 0, Fraction(3 * width, 2 * (alpha + 1)))
+    return {"rho": Mixture(((Fraction(1), wave, _SLOW),), alpha), "m_E": width, "m_D": width, "N": width}
+
+
+def unlike_channels() -> Case:
+    """Each channel has rank one, but their row has rank two."""
+    first, second = (Mixture(((Fraction(1), mode, _SLOW),), 4) for mode in (_SLOW, Mode(Fraction(2))))
+    return {"rho_1": first, "rho_2": second, "m_E": 240, "m_D": 120, "N": 1}
+
+
+def jump(width: int) -> Case:
+    """One jump in t, at about u = 1/2. The profile in s is nearly exp(-s), which every width fits."""
+    late, plain = (Decay(delay, Fraction(1), Fraction(32)) for delay in (Fraction(11, 16), Fraction(0)))
+    return {"rho": RoughKernel(((Fraction(1), late, plain),)), "m": width}
 
 
 def poorly_resolved() -> Case:

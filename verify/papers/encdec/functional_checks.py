@@ -194,7 +194,7 @@ def _density() -> Entries:
             rests_on=("eq-27", "continuous-density", "weierstrass"),
         ),
         Reduction(
-            "thm-4.1",
+            "thm-4.1-assembly",
             "Encoder-decoders are dense among the sequences of linear, continuous and regular functionals of finite "
             "norm",
             "Approximate each channel's kernel by Lemma B.2, realise the polynomials by (31) and (32), and add the "

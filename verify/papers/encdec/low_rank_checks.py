@@ -2,15 +2,14 @@
 
 from ....theory.papers.encdec import pod
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
-from . import extremal, measures, strategies
-from .common import IN_A_PLANE, TORCH, Entries
+from . import extremal, measures, strategies, theorem_measures
+from .common import IN_A_PLANE, LATE_TAIL, TORCH, Entries
 
 _IN_COORDINATES = (
     "Both sides are continuous and multilinear in R, R, phi and psi, and products f(u) g(v) span a dense set of "
     "kernels. So each factor may be taken from an orthonormal basis. An integral pairs two of them, and is 0 unless "
     "they agree; so a term that is not 0 has at most two functions of each variable, and is a term of the obligation."
 )
-_LATE_TAIL = {"the tail starts at N + 2": pod.truncation_error(pod.later_tail)}
 _LESS_DISTANCE = {"nine tenths of the distance is enough": pod.perturbation(pod.sp.Rational(9, 10))}
 _NO_GAMMA = "gamma is dropped"
 
@@ -66,22 +65,12 @@ def _tails() -> Entries:
             rests_on=("eq-69", "eq-78"),
         ),
         Sampled(
-            "thm-d.1",
-            "The first N modes leave of R a squared L2 norm equal to the sum of the eigenvalues after the N-th",
-            strategies.truncation_cases,
-            Bound(pod.truncation_error(), measures.truncation, tolerance=1e-5),
-            instances=16,
-            spoiled=_LATE_TAIL,
-            rests_on=("prop-d.1", "eq-70", "eq-72", "eq-78", "eq-81"),
-            preload=TORCH,
-        ),
-        Sampled(
             "eq-83",
             "The same for polynomial kernels, whose singular values are prescribed",
             strategies.spectrum_cases,
-            Bound(pod.truncation_error(), measures.polynomial_truncation),
+            Bound(pod.truncation_error(), theorem_measures.polynomial_truncation),
             instances=40,
-            spoiled=_LATE_TAIL,
+            spoiled={LATE_TAIL: pod.truncation_error(pod.later_tail)},
         ),
         Reduction(
             "eq-84",

@@ -31,7 +31,7 @@ def _width_rows(rho: str, alpha: int, beta: Fraction) -> list[list[Cell]]:
     least, values, rows = gamma(target), spectrum(target, digits=2), []
     for width in _WIDTHS:
         model = build_model(target, width, width, width)
-        error, bound = model_error(target, model), error_bound(target, least, values, model)
+        error, bound = model_error(target, model), error_bound(target.alpha, target.beta, least, values, model)
         setting = [alpha, num(beta), upper(least)] if width == _WIDTHS[0] else [""] * 3
         rows.append([*setting, width, enclosure(error, 2), upper(bound), upper(error / bound, 2)])
     return rows

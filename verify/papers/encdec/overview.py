@@ -7,7 +7,7 @@ OVERVIEW = Overview(
     [
         MainTheorem("thm-4.1", "density"),
         MainTheorem("thm-4.2", "rate in the widths", "gamma from (36), and floor(m_E/d) for m_E"),
-        MainTheorem("thm-4.3", "rate in the coding size", "one channel, and no gamma on the tail"),
+        MainTheorem("thm-4.3", "rate in the coding size", "no gamma on the tail, which all the channels share"),
         MainTheorem("thm-d.1", "error of truncation"),
     ],
     {

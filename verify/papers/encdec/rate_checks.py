@@ -1,22 +1,18 @@
-"""Theorems 4.2 and 4.3: their faults, and their repairs."""
+"""Theorems 4.2 and 4.3: their faults, and the steps of their repairs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ....theory.formula.scaled_bound import ScaledBound, Symmetry, instance, symmetry
-from ....theory.formula.sympy_bridge import relations_from_sympy
 from ....theory.papers.encdec import pod, rates
-from ....theory.papers.encdec.notation import beta, sp
-from ....theory.papers.encdec.repaired_bounds import Expression
 from ....theory.terms.claim import Claim
-from ...checks.kinds import Bound, Reduction, Sampled
+from ...checks.kinds import Reduction
 from ...checks.kinds.entry import Entry
 from ...checks.scaling import ScalingCheck
 from ...checks.settle import heading_of
 from ...records.result import Result
 from ...records.settings import Settings
-from . import extremal, measures, screens, strategies
-from .common import IN_A_PLANE, TORCH
+from .common import IN_A_PLANE
 
 _TWO_EXPONENTIALS = {"rho": str(rates.TWO_EXPONENTIALS), "alpha": "1", "beta": "1", "N": "1"}
 _CELL_BOUND = (
@@ -25,7 +21,6 @@ _CELL_BOUND = (
     "obligations give A, bound A z from below, and bound E z by that sum."
 )
 _NO_MODEL = "Every model of coding size 1 errs by at least 0.00179, at any width."
-_LATE_TAIL = "the tail starts at N + 2"
 
 
 @dataclass(frozen=True)
@@ -53,12 +48,7 @@ class _Scaled(Entry):
         return self.labelled(replace(result, notes=(found, *result.notes[1:])))
 
 
-def _texts(relations: list[Expression]) -> tuple[str, ...]:
-    return tuple(str(*relations_from_sympy(relation)) for relation in relations)
-
-
 def _widths() -> list[Entry]:
-    statement, *given = _texts(rates.abbreviated_width_theorem())
     return [
         _Scaled(
             "thm-4.2",
@@ -116,28 +106,6 @@ def _widths() -> list[Entry]:
                 "A slip of notation: (8) has l >= 1, and the maximum in gamma should too. gamma depends on the target.",
             ),
         ),
-        Sampled(
-            "thm-4.2.corrected",
-            statement,
-            strategies.width_cases,
-            Bound(rates.repaired_width_theorem(), measures.full_rank_error),
-            notes=(
-                "Here error is that of the projection of R on polynomials, and gamma is the least constant in (36).",
-            ),
-            given=tuple(given),
-            instances=24,
-            examples=[extremal.slow_wave()],
-            screen=screens.screen(rates.repaired_width_theorem(), alpha=1, width=3, rank=3),
-            spoiled={
-                "beta has the power -1": rates.repaired_width_theorem(decay=sp.sqrt(beta)),
-                "gamma is dropped": rates.repaired_width_theorem(size=1),
-            },
-            rests_on=(
-                *("constant-value", "constant-small-width", "eq-132", "eq-58", "eq-59"),
-                *("rem-c.1.corrected", "eq-109", "rem-c.2", "triangular-same-function", "triangular-orthonormal"),
-            ),
-            preload=TORCH,
-        ),
     ]
 
 
@@ -159,7 +127,6 @@ def _small_target(name: str, statement: str) -> Reduction:
 
 
 def _ranks() -> list[Entry]:
-    statement, *given = _texts(rates.abbreviated_rank_theorem())
     return [
         Reduction(
             "eq-96-splitting",
@@ -211,23 +178,6 @@ def _ranks() -> list[Entry]:
             "The squared L2 errors of projecting R and of truncating the projection add",
             "What the projection leaves is orthogonal to every polynomial. " + IN_A_PLANE,
             pod.orthogonal_errors,
-        ),
-        Sampled(
-            "thm-4.3.corrected",
-            statement,
-            strategies.rank_cases,
-            Bound(rates.repaired_rank_theorem(), measures.low_rank_error),
-            notes=("For one channel. Here tail is the sum of sigma_n(R)^2 over N < n <= min(m_E, m_D).",),
-            given=tuple(given),
-            instances=11,
-            examples=[extremal.heavy_tail()],
-            screen=screens.screen(rates.repaired_rank_theorem(), alpha=3, width=48, rank=1),
-            spoiled={
-                _LATE_TAIL: rates.repaired_rank_theorem(pod.later_tail),
-                "the tail counts a quarter": rates.repaired_rank_theorem(pod.tail / 4),
-            },
-            rests_on=("thm-4.2.corrected", "thm-4.3-orthogonality", "thm-d.1", "thm-d.2", "lem-d.1"),
-            preload=TORCH,
         ),
     ]
 

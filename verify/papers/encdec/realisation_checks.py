@@ -4,8 +4,9 @@ from functools import partial
 
 from ....theory.papers.encdec import functionals, matrix_sizes, realisation
 from ....theory.papers.encdec.notation import N, d, m_E, sp
-from ...checks.kinds import Formula, Reduction
-from .common import MULTILINEAR, Entries
+from ...checks.kinds import Bound, Formula, Reduction, Sampled
+from . import measures, theorem_strategies
+from .common import MULTILINEAR, TORCH, Entries
 
 _FIT = "These equalities say that the block matrices fit together."
 _BLOCKS = "For all sizes, the block matrices give each channel the kernel c' exp(V t) M_i exp(W s) u"
@@ -136,6 +137,15 @@ def _triangular() -> Entries:
             "and two columns of B, so after renumbering it is a term of the obligation.",
             realisation.change_of_basis,
             rests_on=("triangular-recurrence", "triangular-start", "eq-57"),
+        ),
+        Sampled(
+            "triangular-targets",
+            "The matrices of the triangular model, and the diagonal form (56)-(57), give the kernel the same value",
+            partial(theorem_strategies.width_cases, widest=12),
+            Bound(realisation.two_forms(), measures.two_forms, tolerance=1e-25),
+            instances=20,
+            spoiled={"they differ in the twentieth digit": realisation.two_forms(1 + sp.Rational(1, 10**20))},
+            preload=TORCH,
         ),
         Reduction(
             "triangular-orthonormal",

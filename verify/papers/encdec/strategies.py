@@ -8,13 +8,13 @@ from typing import Any
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
-from ....numerics.papers.encdec.families.mixture import MAX_POWER, Mixture, Mode, with_spectrum
+from ....numerics.papers.encdec.families.mixture import Mixture, Mode, with_spectrum
 
 Case = dict[str, Any]
-MAX_PRODUCTS = 3
+MAX_PRODUCTS, MAX_POWER = 3, 2
 
 
-def _composite(drawing: Callable[..., Any]) -> Callable[..., SearchStrategy[Any]]:
+def composite(drawing: Callable[..., Any]) -> Callable[..., SearchStrategy[Any]]:
     """`st.composite`, under the function's own name, so that a check which holds it can be pickled."""
     strategy = st.composite(drawing)
     strategy.__qualname__ = drawing.__qualname__
@@ -39,7 +39,7 @@ def modes(oscillating: bool = True) -> SearchStrategy[Mode]:
     return plain | waves if oscillating else plain
 
 
-@_composite
+@composite
 def mixtures(draw: st.DrawFn, min_products: int = 1, max_alpha: int = 3, oscillating: bool = True) -> Mixture:
     """Sums of products of modes, with weights of either sign, at any amplitude and on any time scale."""
     weights = st.sampled_from([Fraction(n, 4) for n in (4, -4, 3, -3, 2, -2, 1, -1)])
@@ -66,42 +66,21 @@ def targets(min_rank: int = 1) -> SearchStrategy[Mixture]:
     return st.one_of(mixtures(min_rank, oscillating=False), mixtures(min_rank), prescribed_spectra())
 
 
-@_composite
+@composite
 def derivative_cases(draw: st.DrawFn) -> Case:
     target, points = draw(targets()), rationals(Fraction(1, 16), 1, 16)
     k = draw(st.integers(0, target.alpha))
     return {"rho": target, "k": k, "l": draw(st.integers(0, target.alpha - k)), "u": draw(points), "v": draw(points)}
 
 
-@_composite
-def width_cases(draw: st.DrawFn) -> Case:
-    """One channel or two, at full rank."""
-    first = draw(mixtures())
-    others = [replace(other, alpha=first.alpha, beta=first.beta) for other in draw(st.lists(mixtures(), max_size=1))]
-    channels = {f"rho_{i}" if others else "rho": target for i, target in enumerate([first, *others], 1)}
-    decoder_width = draw(st.integers(1, 8))
-    return {**channels, "m_E": draw(st.integers(len(channels), 8)), "m_D": decoder_width, "N": decoder_width}
-
-
-def rank_cases() -> SearchStrategy[Case]:
-    widths = st.integers(2, 12)
-    return st.fixed_dictionaries({"rho": targets(2), "m_E": widths, "m_D": widths, "N": st.just(1)})
-
-
-@_composite
-def truncation_cases(draw: st.DrawFn) -> Case:
-    target = draw(targets(2))
-    return {"rho": target, "N": draw(st.integers(0, len({f for _, f, _ in target.products}) - 1))}
-
-
-@_composite
+@composite
 def spectrum_cases(draw: st.DrawFn) -> Case:
     values = draw(spectra())
     sigmas = {f"sigma_{n}": value for n, value in enumerate(values, 1)}
     return {**sigmas, "alpha": draw(st.integers(1, 3)), "N": draw(st.integers(0, len(values) - 1))}
 
 
-@_composite
+@composite
 def perturbation_cases(draw: st.DrawFn) -> Case:
     """The second kernel is the first with new weights, or is unrelated to it."""
     first = draw(targets())

@@ -1,5 +1,6 @@
 """The parameter regimes of appendix D.3, and the explicit constants of both papers."""
 
+import math
 from fractions import Fraction
 from functools import partial
 
@@ -9,10 +10,11 @@ from ....theory.formula.sympy_bridge import from_sympy
 from ....theory.papers.encdec import rates, regimes, repaired_bounds, transform
 from ....theory.papers.encdec.notation import alpha, m, r, reals, sp
 from ...checks.kinds import Bound
+from ...checks.kinds.screens import worst_instances
 from ...records.settings import Settings
 from ...reports.tables.table_record import Cell, Math, Section, Table, lower, upper
 from .. import paper
-from . import extremal, measures, screens
+from . import extremal, measures, screens, theorem_measures
 
 _ALPHAS, _SCREENED = (1, 2, 3), 3000
 
@@ -51,13 +53,13 @@ def _reached(bound: Bound, case: dict[str, object], constant: Interval) -> Inter
 
 
 def _screened(settings: Settings, order: int) -> dict[str, object]:
-    width = 2 * order + 1
-    family = screens.screen(rates.repaired_width_theorem(), order, width, width)
-    return family.worst(_SCREENED, 1, settings)[0]
+    width = 2 * order + 4
+    family = screens.model_screen(rates.repaired_width_theorem(), screens.Family(order, width, width, width, waves=2))
+    return worst_instances([family], _SCREENED, settings, math.inf)[0][0]
 
 
 def _own_constants(settings: Settings) -> list[list[Cell] | Section]:
-    width = Bound(rates.repaired_width_theorem(), measures.full_rank_error)
+    width = Bound(rates.repaired_width_theorem(), theorem_measures.full_rank_error)
     slope = Bound(transform.derivative_bound(), measures.derivative_size)
     rows: list[list[Cell] | Section] = []
     screened = partial(_screened, settings)

@@ -26,7 +26,7 @@ def _measured(rho: str, alpha: int) -> list[dict[str, object]]:
     for width in _WIDTHS:
         model = build_model(target, width, width, width)
         low, high = outward(model_error(target, model), 4)
-        bound = outward(error_bound(target, least, values, model), 4)[1]
+        bound = outward(error_bound(target.alpha, target.beta, least, values, model), 4)[1]
         rows.append({"rho": rho, "alpha": alpha, "width": width, "error_low": low, "error_high": high, "bound": bound})
     return rows
 

@@ -185,7 +185,9 @@ def analyse(
             raise InputError(f"a float64 model cannot be certified to within {allowed:.3g}: that is below its rounding")
         fitted = smallest_model(target, allowed)
     spectrum = spectrum_of(target, digits, values or _count_for(fitted and fitted[0]))
-    approximation = fitted and Approximation(*fitted, error_bound(target, gamma, spectrum, fitted[0]))
+    approximation = fitted and Approximation(
+        *fitted, error_bound(target.alpha, target.beta, gamma, spectrum, fitted[0])
+    )
     suggested = tuple(name for name, value in (("alpha", alpha), ("beta", beta)) if value is None)
     return Analysis(tuple(map(term_of, rho)), target, suggested, hypotheses, norm, gamma, spectrum, approximation)
 

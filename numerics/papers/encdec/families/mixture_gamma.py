@@ -1,55 +1,46 @@
-"""Gamma of a mixture, from tables in one variable. Coarser than the general search, and its cost hardly varies."""
+"""Gamma of mixtures, from tables in one variable. Coarser than the general search, and its cost hardly varies."""
 
-from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
-from .....theory.terms.term import call, mul, num, sym
 from ....certified.arb import arb
-from ....certified.arrays.interval_arrays import Intervals, between, enclose_arrays
-from ....certified.derivative import derivative
+from ....certified.array import Array
 from ....certified.interval import Interval
-from .mixture import Mixture, Mode
+from ..rectangles import PAD
+from .mixture import Mixture, Mode, Row
+from .mode_floats import ROUNDING, DampedWave
 
-_HORIZON, _CELLS = 64, 384
-_BREAKS = _HORIZON * np.linspace(0, 1, _CELLS + 1) ** 3
-# Far more than the rounding of a product of matrices with a few dozen terms in each entry.
-_ROUNDING = 2.0**-40
-
-
-@lru_cache(maxsize=256)
-def _tables(mode: Mode, order: int) -> tuple[Intervals, Intervals]:
-    """exp(x) times the mode's derivative: at the breaks, and on the cells between them and beyond."""
-    x, slack = sym("x"), mode.rate - 1
-    weighted = mul(*replace(mode, rate=slack).at(x, Fraction(1)))
-    for _ in range(order):
-        weighted = derivative(weighted, "x") - weighted
-    # From x = 1 on, each derivative costs at most this factor, and x^power exp(-slack x) peaks at power/slack.
-    peak, factor = num(max(_HORIZON, mode.power / slack)), num(mode.rate + mode.frequency + mode.power)
-    far = enclose_arrays(factor**order * peak**mode.power * call("exp", -slack * peak), {}).hi
-    cells = enclose_arrays(weighted, {"x": between(_BREAKS)})
-    at_breaks = enclose_arrays(weighted, {"x": Intervals(_BREAKS, _BREAKS)})
-    return at_breaks, Intervals(np.append(cells.lo, -far), np.append(cells.hi, far))
+HORIZON, CELLS = 64, 160
 
 
-def _sizes(mixture: Mixture, orders: tuple[int, int], table: int) -> tuple[np.ndarray, np.ndarray]:
-    """The size of one derivative of rho on the grid, and how far that may be off."""
-    first = [Intervals.of(weight) * _tables(mode, orders[0])[table] for weight, mode, _ in mixture.products]
-    second = [_tables(mode, orders[1])[table] for _, _, mode in mixture.products]
-    (f, g), (df, dg) = (
-        [np.array([getattr(row, part) for row in side]) for side in (first, second)] for part in ("middle", "radius")
-    )
-    spread = np.vstack([abs(f), df]).T @ np.vstack([dg + _ROUNDING * abs(g), abs(g) + dg])
-    return abs(f.T @ g), spread * (1 + _ROUNDING)
+def time_grid(horizon: float = HORIZON, cells: int = CELLS) -> Array:
+    """Dense near 0, where fast modes have their peaks."""
+    return horizon * np.linspace(0, 1, cells + 1) ** 3
+
+
+@lru_cache(maxsize=1024)
+def _tables(mode: Mode, order: int) -> tuple[Array, Array]:
+    """Middles and radii of exp(x) times the mode's derivative: at the breaks, and on the cells between and beyond."""
+    wave, breaks = DampedWave.of(mode, order).weighted(), time_grid()
+    (values, errors), cells = wave.at(breaks), wave.ranges(breaks)
+    return np.array([values, cells.middle]), np.array([errors, cells.radius])
+
+
+def _side(modes: list[Mode], order: int) -> list[Array]:
+    """Middles and radii, each of shape (2, modes, cells)."""
+    return [np.stack(part, axis=1) for part in zip(*(_tables(mode, order) for mode in modes), strict=True)]
 
 
 def mixture_gamma(*channels: Mixture) -> Interval:
     """The least constant in (36)."""
-    low = high = 0.0
-    for mixture in channels:
-        for orders in ((k, j) for k in range(mixture.alpha + 1) for j in range(mixture.alpha + 1 - k)):
-            low = max(low, np.subtract(*_sizes(mixture, orders, 0)).max())
-            high = max(high, np.add(*_sizes(mixture, orders, 1)).max())
-    return Interval(arb(float(low)), arb(float(high)))
+    row, low, high = Row.of(channels), 0.0, 0.0
+    firsts, seconds = ([_side(modes, k) for k in range(row.alpha + 1)] for modes in (row.firsts, row.seconds))
+    for weights in row.weights.astype(float):
+        for order, (plain, plain_radii) in enumerate(seconds):
+            g, dg = weights @ plain, abs(weights) @ (plain_radii + ROUNDING * abs(plain))
+            for f, df in firsts[: len(firsts) - order]:
+                sizes = abs(f.mT @ g)
+                spreads = np.hstack([abs(f), df]).mT @ np.hstack([dg, abs(g) + dg])
+                low, high = max(low, (sizes[0] - PAD * spreads[0]).max()), max(high, (sizes[1] + spreads[1]).max())
+    return Interval(arb(float(low / PAD)), arb(float(high * PAD)))

@@ -2,75 +2,87 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from math import factorial
+from functools import cached_property
 from typing import Any
 
 import mpmath
 import numpy as np
 
-from .....theory.papers.encdec.repaired_bounds import time_scale
-from ....certified.arb import Ball, acb, acb_mat, arb, arb_mat, ball, precision
+from ....certified.arb import Ball, acb_mat, arb, arb_mat
+from ....certified.array import Array
 from ....certified.interval import Interval
 from ....certified.singular_values import leading_singular_values
-from ..model import Model, channel_widths
-from .mixture import Mixture, Mode, monomial
+from ..spectrum import Spectrum
+from .inner_products import ARB, MPMATH, Numbers, coordinates, gram, working_precision
+from .mixture import Mixture, Mode, Row, monomial
 
-# The Gram matrix of a dozen monomials loses 60 bits.
-_BITS, _DIGITS = 256, 50
-Complex = Callable[[Fraction, Fraction], Any]
-
-
-def _inner_product(a: Mode, b: Mode, alpha: int, number: Complex) -> Any:
-    """Of the two transforms on [0, 1], in the arithmetic of `number`. A product of waves is two waves."""
-    power, rate = a.power + b.power, a.rate + b.rate - Fraction(1, alpha + 1)
-    turn = number(Fraction(0), Fraction(-1))
-    waves = (
-        turn ** (a.odd + sign * b.odd) / number(rate, -a.frequency - sign * b.frequency) ** (power + 1)
-        for sign in (1, -1)
-    )
-    return sum(waves).real * factorial(power) / (2 * (alpha + 1))
+_DIGITS = 35
+# From the singular values and a coding size, the diagonal of the expansion that is kept. What it leaves out is 0.
+Diagonal = Callable[[list[Ball], int], list[Ball]]
 
 
-def _cholesky(gram: list[list[Any]], root: Callable[[Any], Any]) -> Any:
+def leading(values: list[Ball], rank: int) -> list[Ball]:
+    return values[:rank]
+
+
+def _cholesky(products: Array, numbers: Numbers) -> Array:
     """Row i holds the coordinates of function i."""
-    size = len(gram)
-    rows = np.zeros((size, size), dtype=object)
-    for i in range(size):
-        for j in range(i + 1):
-            rest = gram[i][j] - sum(rows[i, :j] * rows[j, :j])
-            rows[i, j] = root(rest) if i == j else rest / rows[j, j]
+    rows = numbers.array(np.zeros(products.shape))
+    for i, j in zip(*np.tril_indices(len(products)), strict=True):
+        rest = products[i, j] - sum(rows[i, :j] * rows[j, :j])
+        rows[i, j] = numbers.sqrt(rest) if i == j else rest / rows[j, j]
     return rows
 
 
-def _matrices(mixtures: Sequence[Mixture], degree: int, number: Complex, root: Callable[[Any], Any]) -> list[Any]:
-    """In common bases, whose first `degree` members span u, ..., u^degree."""
-    alpha, sides = mixtures[0].alpha, []
-    for side in (1, 2):
-        found = [product[side] for mixture in mixtures for product in mixture.products]
-        modes: list[Any] = list(dict.fromkeys([*(monomial(k + 1, alpha) for k in range(degree)), *found]))
-        gram = [[_inner_product(a, b, alpha, number) for b in modes[: i + 1]] for i, a in enumerate(modes)]
-        sides.append(dict(zip(modes, _cholesky(gram, root), strict=True)))
-    return [
-        sum(np.outer(sides[0][f], sides[1][g]) * number(weight, Fraction(0)).real for weight, f, g in mixture.products)
-        for mixture in mixtures
-    ]
+def _matrices(row: Row, numbers: Numbers, degree: int = 0, width: int | None = None) -> list[Array]:
+    """In common bases, whose first `degree` members span u, ..., u^degree. With a width, of R's projection on it."""
+
+    def expanded(own: list[Mode]) -> Array:
+        modes = list(dict.fromkeys([*(monomial(k + 1, row.alpha) for k in range(degree)), *own]))
+        if width is None:
+            products = gram(modes, row.alpha, numbers)
+        else:
+            projected = coordinates(modes, row.alpha, width, numbers)
+            products = projected @ projected.T
+        return _cholesky(products, numbers)[[modes.index(mode) for mode in own]]
+
+    left, right = expanded(row.firsts), expanded(row.seconds)
+    return [left.T @ weights @ right for weights in numbers.array(row.weights)]
+
+
+def _lying(matrix: Array) -> Array:
+    """With no more rows than columns."""
+    return matrix if len(matrix) <= len(matrix.T) else matrix.T
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """Entries are balls."""
 
-    matrix: Any
+    matrix: Array
+
+    @cached_property
+    def values(self) -> list[Interval]:
+        """The singular values, largest first."""
+        largest, matrix = max(float(abs(entry)) for entry in self.matrix.flat) or 1, _lying(self.matrix)
+        with working_precision():
+            return leading_singular_values(matrix, len(matrix), (largest * 10.0**-_DIGITS) ** 2)[:-1]
+
+    @property
+    def spectrum(self) -> Spectrum:
+        return Spectrum(self.values, Interval.of(0), _DIGITS)
 
     def singular_value(self, k: int) -> Interval:
         """From k = 1."""
-        largest = max(float(abs(entry)) for entry in self.matrix.flat) or 1
-        with precision(_BITS):
-            return leading_singular_values(self.matrix, k, (largest * 1e-20) ** 2)[k - 1]
+        return self.values[k - 1] if k <= len(self.values) else Interval.of(0)
+
+    def tail(self, rank: int, width: int | None = None) -> Interval:
+        """The sum of sigma_n^2 over rank < n <= width."""
+        with working_precision():
+            return sum((value**2 for value in self.values[rank:width]), Interval.of(0))
 
     def distance(self, other: "Kernel") -> Interval:
-        with precision(_BITS):
+        with working_precision():
             return Interval.of(_energy(self.matrix - other.matrix).nonnegative_part().sqrt())
 
     def projection(self, degree: int) -> "Kernel":
@@ -79,49 +91,43 @@ class Kernel:
         kept[:degree, :degree] = self.matrix[:degree, :degree]
         return Kernel(kept)
 
-    def truncation_error(self, rank: int) -> Interval | None:
+    def truncation_error(self, rank: int, diagonal: Diagonal = leading) -> Interval | None:
         """The left side of (73), from enclosed eigenfunctions; None where eigenvalues cannot be told apart."""
-        with precision(_BITS):
-            matrix = arb_mat(self.matrix.tolist())
+        with working_precision():
+            rest = matrix = _lying(self.matrix)
             try:
-                values, vectors = acb_mat(matrix.transpose() * matrix).eig(right=True)
+                squares, vectors = acb_mat(arb_mat((matrix @ matrix.T).tolist())).eig(right=True)
             except ValueError:
                 return None
-            rest = self.matrix
-            for index in sorted(range(len(values)), key=lambda i: -values[i].real.mid())[:rank]:
-                mode = np.array(vectors.tolist())[:, index]
+            order = sorted(range(len(squares)), key=lambda i: -squares[i].real.mid())
+            values = [squares[i].real.sqrt() for i in order]
+            for mode, value, kept in zip(np.array(vectors.tolist()).T[order], values, diagonal(values, rank)):  # noqa: B905
                 # A complex multiple of a real vector gives the same projection by this formula.
-                projection = np.outer(mode, mode) / sum(entry * entry for entry in mode)
-                rest = rest - self.matrix @ np.vectorize(lambda entry: entry.real)(projection)
-            return Interval.of(_energy(rest))
+                projection = np.outer(mode, mode) / sum(mode * mode)
+                rest = rest - np.vectorize(lambda entry: entry.real)(projection) @ matrix * (kept / value)
+            energy = _energy(rest)
+            return Interval.of(energy) if energy.is_finite() else None
 
 
-def _energy(matrix: Any) -> Ball:
+def _energy(matrix: Array) -> Ball:
     return sum((entry * entry for entry in matrix.flat), arb(0))
 
 
 def kernels(*mixtures: Mixture, degree: int = 0) -> list[Kernel]:
     """For mixtures with one alpha."""
-    with precision(_BITS):
-        matrices = _matrices(mixtures, degree, lambda real, imaginary: acb(ball(real), ball(imaginary)), arb.sqrt)
-        return [Kernel(matrix + arb(0)) for matrix in matrices]
+    with working_precision():
+        return [Kernel(matrix) for matrix in _matrices(Row.of(mixtures), ARB, degree)]
 
 
-def projected_model(channels: Sequence[Mixture], encoder_width: int, decoder_width: int) -> Model:
-    """The model of full rank, from closed forms. Gram-Schmidt turns the monomials into the triangular form's q_n."""
-    widths = channel_widths(len(channels), encoder_width)
-    found = kernels(*channels, degree=max(*widths, decoder_width))
-    blocks = [kernel.matrix[:decoder_width, :width].astype(float) for kernel, width in zip(found, widths, strict=True)]
-    return Model(time_scale(channels[0].alpha, channels[0].beta), widths, np.eye(decoder_width), np.hstack(blocks))
+def row_kernel(channels: Sequence[Mixture], width: int | None = None) -> Kernel:
+    """The row of operators (R_1 ... R_d), or of their projections on polynomials of a degree above their ranks."""
+    with working_precision():
+        return Kernel(np.hstack(_matrices(Row.of(channels), ARB, width=width)))
 
 
-def reference_singular_values(mixture: Mixture) -> list[float]:
-    """By mpmath, uncertified."""
-
-    def number(*parts: Fraction) -> Any:
-        return mpmath.mpc(*(mpmath.mpf(part.numerator) / part.denominator for part in parts))
-
-    with mpmath.workdps(_DIGITS):
-        (matrix,) = _matrices([mixture], 0, number, mpmath.sqrt)
-        values: Any = mpmath.svd_r(mpmath.matrix(matrix.tolist()), compute_uv=False)
-        return sorted(map(float, values), reverse=True)
+def reference_eigenvalues(channels: Sequence[Mixture], width: int | None = None) -> list[Any]:
+    """The squared singular values of that row, largest first, by mpmath."""
+    with working_precision():
+        matrix = _lying(np.hstack(_matrices(Row.of(channels), MPMATH, width=width)))
+        values: Any = mpmath.eigsy(mpmath.matrix((matrix @ matrix.T).tolist()), eigvals_only=True)
+        return sorted(map(abs, values), reverse=True)

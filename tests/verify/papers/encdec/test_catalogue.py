@@ -18,7 +18,7 @@ ERRATA = ["thm-4.2", "thm-4.3", "thm-c.1", "cor-c.1", "lem-b.1", "prop-3.1", "re
 
 
 def briefly(check, instances=4):
-    return replace(check, instances=instances) if isinstance(check, Sampled) else check
+    return replace(check, instances=instances, screened=300) if isinstance(check, Sampled) else check
 
 
 @pytest.mark.parametrize("name", CHECKS)
@@ -55,7 +55,7 @@ def test_every_sampled_theorem_has_a_false_version():
 )
 def test_a_spoiled_statement_is_refuted(name, change, tmp_path):
     """Among them: a wrong exponent in the diagonal, a dropped 1/(u v), and a tail that starts at N + 2."""
-    result = briefly(CHECKS[name].spoilt(change)).decide(replace(SETTINGS, certificates=tmp_path))
+    result = CHECKS[name].spoilt(change).decide(replace(SETTINGS, certificates=tmp_path))
     assert result.shown_false and replay(result.certificate).goal.concludes == "fails"
     assert result.witness
 
@@ -77,12 +77,6 @@ def test_the_cell_bound_cannot_be_raised(monkeypatch):
 )
 def test_scaling_names_the_fault(name, remedy):
     assert any(remedy in note for note in CHECKS[name].decide(SETTINGS).notes)
-
-
-def test_thorough_effort_climbs_above_plain_sampling():
-    check = replace(CHECKS["thm-4.2.corrected"], instances=2, examples=())
-    plain, thorough = (check.decide(replace(SETTINGS, effort=effort)) for effort in ("normal", "thorough"))
-    assert thorough.verdict == "supported" and thorough.worst_ratio > plain.worst_ratio
 
 
 def test_tables(boundcheck, latex_faults, tmp_path):
