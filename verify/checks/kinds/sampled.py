@@ -75,6 +75,7 @@ class Sampled(Entry):
     _: KW_ONLY
     given: tuple[str, ...] = ()  # Conditions and definitions to print with the statement.
     instances: int = 30  # Distinct generated ones to certify. Examples, screens and families add theirs.
+    steered: bool = True  # If not, each instance is drawn afresh, so that they spread over the theorem.
     examples: Sequence[Any] = ()  # Always tried, first: those that come nearest to the bound.
     screen: Screen | Sequence[Screen] | None = None
     screened: int = 100_000  # Targets, over all the screens.
@@ -102,7 +103,7 @@ class Sampled(Entry):
 
     def decide(self, settings: Settings) -> Result:
         deadline = time.monotonic() + _SEARCH_SHARE * settings.timeout
-        trials = Trials(self.measure, deadline, min(_SHRINK_SHARE * self.instances, _MAX_SHRINKS))
+        trials = Trials(self.measure, deadline, min(_SHRINK_SHARE * self.instances, _MAX_SHRINKS), self.steered)
         try:
             found = self._searched(trials, settings)
         except (FaultError, Spent, TimeoutError):

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +43,7 @@ class Trials:
     measure: Measure
     deadline: float
     shrinks_left: int
+    steered: bool = True
     seen: dict[str, tuple[Any, Sequence[Measurement]]] = field(default_factory=dict)
     held: list[tuple[Any, Sequence[Measurement]]] = field(default_factory=list)
     fault: tuple[Any, Measurement] | None = None
@@ -82,6 +83,7 @@ class Trials:
         from unittest.mock import patch
 
         import hypothesis
+        from hypothesis.internal.conjecture.engine import ConjectureRunner
         from hypothesis.internal.conjecture.providers import HypothesisProvider
 
         @hypothesis.seed(seed)
@@ -99,10 +101,16 @@ class Trials:
             ratios = [ratio for m in self.attempt(instance) if (ratio := m.ratio) is not None]
             if len(self.held) >= goal and not self.fault:
                 raise _Enough
-            if ratios:
+            if ratios and self.steered:
                 hypothesis.target(max(ratios))
 
         # Hypothesis also draws literals from whichever modules are loaded, and then a seed would not fix the instances.
         no_literals = patch.object(HypothesisProvider, "_maybe_draw_constant", lambda *_, **__: None, create=True)
-        with no_literals, suppress(hypothesis.errors.Unsatisfiable, _Enough):
+        # It also follows each fresh example with six that differ from it in one part.
+        no_variations = patch.object(ConjectureRunner, "generate_mutations_from", lambda *_: None, create=True)
+        with (
+            no_literals,
+            nullcontext() if self.steered else no_variations,
+            suppress(hypothesis.errors.Unsatisfiable, _Enough),
+        ):
             search()
