@@ -4,13 +4,13 @@ A finite result proves that the term is defined on the whole input. NaN says not
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import cache
 
 from ...theory.terms.term import Term
-from .arb import NAN, AnyBall, Ball, acb, arb, ball, current_precision
+from .arb import NAN, AnyBall, Ball, acb, arb, ball
 from .enclosure import INTERVALS
 from .interval import Interval, UndefinedError
-from .program import OPERATORS, Arithmetic, Program, folded
+from .program import OPERATORS, Arithmetic, Program, compiled, folded
 
 _SAME_NAME = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc", "gamma", "zeta")
 
@@ -60,14 +60,9 @@ def _real_operations() -> dict[str, Callable[..., Ball]]:
 REAL_BALLS: Arithmetic[Ball] = Arithmetic(ball, _real_operations(), _integer_power, _real_binder)
 
 
-@lru_cache(maxsize=2048)
-def _real_program(terms: tuple[Term, ...], _bits: int) -> Program[Ball]:
-    return Program(terms, REAL_BALLS)
-
-
 def ball_program(*terms: Term) -> Program[Ball]:
     """The terms on real balls, at the current precision."""
-    return _real_program(terms, current_precision())
+    return compiled(terms, REAL_BALLS)
 
 
 @cache

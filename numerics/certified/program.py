@@ -4,10 +4,11 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any, Generic, TypeVar
 
 from ...theory.terms.term import BINDERS, Term, outside_binders
+from .arb import current_precision
 
 Value = TypeVar("Value")
 
@@ -61,6 +62,16 @@ class Program(Generic[Value]):
         for i, function, slots in self._steps:
             memory[i] = function(values) if slots is None else function(*[memory[j] for j in slots])
         return [memory[i] for i in self._outputs]
+
+
+@lru_cache(maxsize=8192)
+def _compiled(terms: tuple[Term, ...], arithmetic: Arithmetic[Value], _bits: int) -> Program[Value]:
+    return Program(terms, arithmetic)
+
+
+def compiled(terms: tuple[Term, ...], arithmetic: Arithmetic[Value]) -> Program[Value]:
+    """Kept for each precision, as that is the precision of its constants."""
+    return _compiled(terms, arithmetic, current_precision())
 
 
 def _instruction(node: Term, arithmetic: Arithmetic[Value]) -> tuple[Callable[..., Value], Sequence[Term] | None]:

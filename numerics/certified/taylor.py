@@ -1,16 +1,16 @@
 """Enclosed Taylor coefficients of a term in one variable."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from math import comb, factorial
 
 import flint
 
 from ...theory.terms.term import Term
-from .arb import NAN, Ball, arb, arb_series, ball, current_precision
+from .arb import NAN, Ball, arb, arb_series, ball
 from .balls import REAL_BALLS
 from .interval_special import real_polygamma
-from .program import OPERATORS, Arithmetic, Program
+from .program import OPERATORS, Arithmetic, compiled
 
 Series = arb_series | Ball  # A plain ball does not depend on the variable.
 
@@ -161,11 +161,6 @@ SERIES: Arithmetic[Series] = Arithmetic(
 )
 
 
-@lru_cache(maxsize=512)
-def _program(term: Term, _bits: int) -> Program[Series]:
-    return Program([term], SERIES)
-
-
 def taylor_coefficients(term: Term, values: Mapping[str, Ball | Sequence[Ball | int]], length: int) -> list[Ball]:
     """The first `length` coefficients in h, where a variable given as `[a, b]` is a + b*h and others are constant.
 
@@ -174,7 +169,7 @@ def taylor_coefficients(term: Term, values: Mapping[str, Ball | Sequence[Ball | 
     series = {name: x if isinstance(x, arb) else arb_series(list(x), prec=length) for name, x in values.items()}
     previous, flint.ctx.cap = flint.ctx.cap, length
     try:
-        (result,) = _program(term, current_precision())(series)
+        (result,) = compiled((term,), SERIES)(series)
     except _NotSmoothError:
         return [NAN] * length
     finally:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from ....theory.terms.term import Term, is_infinite
-from ..arb import NAN, Ball, acb, arb, current_precision
+from ..arb import NAN, Ball, acb, arb
 from ..balls import complex_balls
-from ..program import Arithmetic, Program
+from ..program import Arithmetic, compiled
 from .work import cost, spend
 
 _INNER_ERROR, _INNER_POINTS = 2.0**-36, 300
@@ -57,14 +57,14 @@ def _bounded_when_wide(op: str, exact: Callable[[acb, acb], acb]) -> Callable[[a
 
 
 @cache
-def _complex_arithmetic(analytic: bool) -> Arithmetic[acb]:
+def complex_arithmetic(analytic: bool) -> Arithmetic[acb]:
     """Complex balls with inner integrals, which are holomorphic in their parameters when their integrands are."""
 
     def inner(node: Term, values: Mapping[str, acb]) -> acb:
         if node.op != "Integral" or any(map(is_infinite, node.args[2:])):
             return acb(NAN, NAN)
-        a, b = complex_program(node.args[2:], True, current_precision())(values)
-        program = complex_program(node.args[:1], True, current_precision())
+        a, b = compiled(node.args[2:], complex_arithmetic(True))(values)
+        program = compiled(node.args[:1], complex_arithmetic(True))
 
         def along(s: acb, _: bool = True) -> acb:
             spend(cost(node))
@@ -77,8 +77,3 @@ def _complex_arithmetic(analytic: bool) -> Arithmetic[acb]:
     plain = complex_balls(analytic)
     bessel = {op: _bounded_when_wide(op, plain.operations[op]) for op in ("besselj", "besseli", "besselk")}
     return replace(plain, operations={**plain.operations, **bessel}, binder=inner)
-
-
-@lru_cache(maxsize=256)
-def complex_program(terms: tuple[Term, ...], analytic: bool, _bits: int) -> Program[acb]:
-    return Program(terms, _complex_arithmetic(analytic))

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ....theory.terms.term import MINUS_OO, OO, Term, call, is_infinite, num, substitute, sym
-from ..arb import INFINITY, Ball, acb, arb, current_precision, fraction
+from ..arb import INFINITY, Ball, acb, arb, fraction
 from ..enclosure import Box, enclose
 from ..interval import UNKNOWN, Interval, UndefinedError
-from .holomorphic import complex_program, quadrature
+from ..program import compiled
+from .holomorphic import complex_arithmetic, quadrature
 from .ray_series import NOTHING, UP_TO_ONE
 from .tails import Tail, width
 from .work import INTERVAL_FACTOR, cost, spend, work_left
@@ -62,15 +63,14 @@ class Integrand:
     def _is_analytic_at(self, x: Interval) -> bool:
         spend(2 * cost(self.body))
         values = {name: acb(y.ball) for name, y in self.box.items()} | {self.name: acb(x.ball + arb(0, _SLIVER))}
-        return complex_program((self.body,), True, current_precision())(values)[0].is_finite()
+        return compiled((self.body,), complex_arithmetic(True))(values)[0].is_finite()
 
     def changed(self, image: Term, slope: Term) -> "Integrand":
         return replace(self, body=substitute(self.body, {self.name: image}) * slope)
 
     def gauss(self, a: Ball, b: Ball, size: Ball) -> Interval:
         """Right wherever the real integral exists. `size` is that of the result which this is part of."""
-        bits = current_precision()
-        programs = [complex_program((self.body,), analytic, bits) for analytic in (False, True)]
+        programs = [compiled((self.body,), complex_arithmetic(analytic)) for analytic in (False, True)]
         values, price = {name: acb(x.ball) for name, x in self.box.items()}, 2 * cost(self.body)
 
         def integrand(z: acb, analytic: bool) -> acb:

@@ -25,10 +25,6 @@ _NARROW, _GUARD_BITS = 2**20, 40
 _MAX_DEGREE, _BITS_PER_CORRECTION = 40, 16
 
 
-def _term(f: Integrand, k: int) -> Interval:
-    return f.over(Interval.of(k))
-
-
 def _directly(f: Integrand, indices: range, multiply: bool = False) -> Interval:
     if indices and all(x.is_bounded and width(x) <= abs(x).hi / _NARROW for x in f.box.values()):
         spend(len(indices) * cost(f.body))
@@ -36,7 +32,7 @@ def _directly(f: Integrand, indices: range, multiply: bool = False) -> Interval:
         balls = [program({**values, f.name: arb(k)})[0] for k in indices]
         if all(x.is_finite() for x in balls):
             return Interval.of(prod(balls) if multiply else sum(balls))
-    parts = (_term(f, k) for k in indices)
+    parts = (f.over(Interval.of(k)) for k in indices)
     return prod(parts, start=UNIT) if multiply else sum(parts, NOTHING)
 
 
@@ -85,7 +81,7 @@ def finite_sum(f: Integrand, start: int, stop: int, size: Ball = NOTHING.hi) -> 
 def _long_sum(f: Integrand, start: int, stop: int, size: Ball) -> Interval:
     """Split into blocks that are short, negligible, or smooth enough for Euler-Maclaurin summation."""
     for j in range(_SIZE_SAMPLES + 1):
-        sample = abs(_term(f, start + (stop - 1 - start) * j // _SIZE_SAMPLES)).hi
+        sample = abs(f.over(Interval.of(start + (stop - 1 - start) * j // _SIZE_SAMPLES))).hi
         size = max(size, sample) if sample.is_finite() else size
     degree = min(2 * (2 + f.accuracy // _BITS_PER_CORRECTION), _MAX_DEGREE)
     total, runs, pending = NOTHING, list[list[int]](), [(start, stop)]

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ....theory.terms.term import Term
-from ...certified.arb import NAN, Ball, acb, arb, current_precision
+from ...certified.arb import NAN, Ball, acb, arb
 from ...certified.array import Array
 from ...certified.balls import REAL_BALLS, complex_balls
 from ...certified.enclosure import INTERVALS, Box
 from ...certified.interval import UNKNOWN, Interval, UndefinedError
-from ...certified.program import OPERATORS, Arithmetic, Program
+from ...certified.program import OPERATORS, compiled
 from .regular import Regular
 
 _QUICK = ("exp", "log", "sin", "cos", "tanh", "atan", "erf", "erfc")
@@ -88,13 +87,8 @@ _COMPLEX = replace(
 )
 
 
-@lru_cache(maxsize=4096)
-def compiled(terms: tuple[Term, ...], arithmetic: Arithmetic[Any], _bits: int) -> Program[Any]:
-    return Program(terms, arithmetic)
-
-
 def enclose_all_on(terms: tuple[Term, ...], box: Box) -> list[Interval]:
-    return compiled(terms, FORM_INTERVALS, current_precision())(box)
+    return compiled(terms, FORM_INTERVALS)(box)
 
 
 def enclose_on(term: Term, box: Box) -> Interval:
@@ -111,10 +105,10 @@ def value_at(term: Term, point: Sequence[float]) -> Interval:
 
 def on_complex(term: Term, values: Mapping[str, acb]) -> acb:
     """Finite only if the term is holomorphic on the balls."""
-    return compiled((term,), _COMPLEX, current_precision())(values)[0]
+    return compiled((term,), _COMPLEX)(values)[0]
 
 
 def on_grid(term: Term, **values: Any) -> Array:
     """Balls, on arrays of balls that broadcast together."""
     shape = np.broadcast_shapes(*map(np.shape, values.values()))
-    return np.broadcast_to(np.asarray(compiled((term,), _GRIDS, current_precision())(values)[0], dtype=object), shape)
+    return np.broadcast_to(np.asarray(compiled((term,), _GRIDS)(values)[0], dtype=object), shape)

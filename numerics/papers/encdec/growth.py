@@ -11,10 +11,10 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from ....theory.terms.term import Term
-from ...certified.arb import INFINITY, Ball, arb, current_precision, fmpq, fraction
+from ...certified.arb import INFINITY, Ball, arb, fmpq, fraction
 from ...certified.interval import Interval, lower_end, upper_end
-from ...certified.program import OPERATORS, Arithmetic
-from .evaluators import FORM_INTERVALS, Operations, compiled
+from ...certified.program import OPERATORS, Arithmetic, compiled
+from .evaluators import FORM_INTERVALS, Operations
 from .regular import Regular
 
 Slopes = tuple[Any, ...]
@@ -244,7 +244,7 @@ def _gamma(x: Growth) -> Growth:
 
 def _regular(function: Regular) -> Callable[[Growth], Growth]:
     def apply(x: Growth) -> Growth:
-        reach, far = function.reach, compiled((function.formula,), GROWTH, current_precision())
+        reach, far = function.reach, compiled((function.formula,), GROWTH)
         x = Growth(function.inside(x.plain), x.above, x.below)
         pieces = [_plainly(function)(Growth(x.plain.clamped(-reach, reach)))] * (abs(x.plain).lo <= reach)
         if x.plain.hi > reach:
@@ -282,4 +282,4 @@ GROWTH: Arithmetic[Growth] = Arithmetic(
 
 
 def growth(term: Term, region: Mapping[str, Growth]) -> Growth:
-    return compiled((term,), GROWTH, current_precision())(region)[0]
+    return compiled((term,), GROWTH)(region)[0]

@@ -15,7 +15,7 @@ from ...certified.balls import complex_balls
 from ...certified.enclosure import enclose
 from ...certified.interval import Interval
 from ...certified.interval_functions import restricted
-from ...certified.program import Program
+from ...certified.program import compiled
 from ...certified.taylor import taylor_coefficients
 from .form import Special, form_of
 
@@ -27,13 +27,8 @@ _MAX_SPLITS = 8
 _SERIES_SHARE = 2.0**-4
 
 
-@lru_cache(maxsize=256)
-def _on_complex_balls(numerator: Term, _bits: int) -> Program[acb]:
-    return Program([numerator], complex_balls())
-
-
 def _complex_value(numerator: Term, w: acb) -> acb:
-    return _on_complex_balls(numerator, current_precision())({"w": w})[0]
+    return compiled((numerator,), complex_balls())({"w": w})[0]
 
 
 @lru_cache(maxsize=256)

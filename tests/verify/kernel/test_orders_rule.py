@@ -8,7 +8,7 @@ from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.theory.formula.reader import read_term
 from boundcheck.verify.kernel.goal import Goal, RejectedError
 from boundcheck.verify.kernel.queries.magnitudes import ENVELOPES
-from boundcheck.verify.kernel.rules.orders import compare_orders
+from boundcheck.verify.kernel.rules.smt import compare_orders
 
 
 def accepts(statement, *given, integers=()):

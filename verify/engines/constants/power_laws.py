@@ -13,8 +13,7 @@ from ...kernel.goal import Goal
 from ...kernel.normal.context import context_of
 from ...kernel.queries.magnitudes import Magnitudes
 from ...kernel.rules.classical import quote
-from ...kernel.rules.orders import compare_orders, negation_of
-from ...kernel.rules.smt import patience
+from ...kernel.rules.smt import compare_orders, negation_of, patience
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import split
 from ..toolkit.prover import Prover

@@ -5,6 +5,7 @@ Each gives a term that equals the function, where `O(v)` stands for something bo
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from math import factorial, prod
 
 import flint
@@ -18,13 +19,8 @@ from ..normal.signs import POSITIVE
 
 REMAINDER = PrivateOperation("O")
 _MAX_ORDER = 30
-
-
-def _function(op: str) -> Callable[..., Term]:
-    return lambda *args: call(op, *args)
-
-
-_exp, _log, _sqrt, _gamma, _loggamma, _o = map(_function, ("exp", "log", "sqrt", "gamma", "loggamma", REMAINDER))
+_NAMED = ("exp", "log", "sqrt", "gamma", "loggamma", REMAINDER)
+_exp, _log, _sqrt, _gamma, _loggamma, _o = (partial(call, op) for op in _NAMED)
 
 EXPANDED_AS: dict[str, Callable[..., Term]] = DEFINITIONS | {
     "sqrt": lambda u: u ** Fraction(1, 2),

@@ -12,7 +12,7 @@ from gmpy2 import mpq
 
 from ....numerics.certified.arb import INFINITY, fraction, precision
 from ....numerics.certified.enclosure import enclose
-from ....numerics.certified.interval import REALS, UNKNOWN, Interval, UndefinedError
+from ....numerics.certified.interval import REALS, UNKNOWN, Interval, UndefinedError, lower_end, upper_end
 from ....theory.terms.definedness import domain
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import BINDERS, Term, call, has_binder, subterms
@@ -221,10 +221,7 @@ class Context:
                 root = -self.range(polynomial_term(rest)) / slope
                 lo, hi = (root.lo, INFINITY) if slope.lo > 0 else (-INFINITY, root.hi)
                 if x.name in self.integers:
-                    lo, hi = (
-                        (lo.ceil().lower() if lo.is_finite() else lo),
-                        (hi.floor().upper() if hi.is_finite() else hi),
-                    )
+                    lo, hi = lower_end(lo.ceil()), upper_end(hi.floor())
                 narrowed = self.box.get(x.name, REALS).clamped(lo, hi)
                 if narrowed.lo > narrowed.hi:
                     self.contradictory = True

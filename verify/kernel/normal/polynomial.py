@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 import flint
 from gmpy2 import gcd, lcm, mpq, mpz
@@ -138,19 +138,16 @@ def factored(polynomial: Polynomial) -> tuple[Rational, list[tuple[Polynomial, i
     }
     if not 1 < max(map(sum, dense)) <= _MAX_FACTORED_DEGREE or len(dense) > _MAX_FACTORED_TERMS:
         return content, [(polynomial, 1)]
+
+    def monomial(degrees: Iterable[SupportsInt]) -> Monomial:
+        return frozenset((base, units[base] * int(n)) for base, n in zip(bases, degrees, strict=True) if n)
+
     ring = flint.fmpq_mpoly_ctx.get(("x", len(bases)))
     unit, found = ring.from_dict(dense).factor()
     content *= mpq(int(unit.p), int(unit.q))
     factors: list[tuple[Polynomial, int]] = []
     for factor, multiplicity in found:
-        scale, rest = primitive(
-            {
-                frozenset((b, units[b] * int(n)) for b, n in zip(bases, degrees, strict=True) if n): mpq(
-                    int(c.p), int(c.q)
-                )
-                for degrees, c in factor.terms()
-            }
-        )
+        scale, rest = primitive({monomial(degrees): mpq(int(c.p), int(c.q)) for degrees, c in factor.terms()})
         content *= scale ** int(multiplicity)
         factors.append((rest, int(multiplicity)))
     return content, factors

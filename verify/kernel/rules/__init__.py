@@ -1,6 +1,6 @@
 """Every rule. Importing a module registers its rules in `theorem.RULES`."""
 
-from . import (
+from . import (  # noqa: F401
     algebra,
     binder_regularity,
     binders,
@@ -12,30 +12,9 @@ from . import (
     lemma_use,
     logic,
     monotonicity,
-    orders,
     paths,
     polynomials,
     regularity,
     smt,
     symbolic_sums,
 )
-
-__all__ = [
-    "algebra",
-    "binder_regularity",
-    "binders",
-    "boxes",
-    "claims",
-    "classical",
-    "convexity",
-    "induction",
-    "lemma_use",
-    "logic",
-    "monotonicity",
-    "orders",
-    "paths",
-    "polynomials",
-    "regularity",
-    "smt",
-    "symbolic_sums",
-]

@@ -46,12 +46,18 @@ def termwise(goal: Goal) -> list[Goal]:
     return [*scope.limits_are_defined(), scope.inside().showing(Regular(scope.body, target.grade, target.variable))]
 
 
-@rule(trusts=lambda powers: TRUSTS if any(powers) else "")
-def convergent(goal: Goal, powers: tuple[Term | None, Term | None]) -> list[Goal]:
-    """Towards each end with a power p > 1, moved to t = oo, the body is O(t^-p). It is continuous up to other ends."""
+def _existence(goal: Goal) -> tuple[Scope, Regular]:
+    """The sum or integral that is to exist, and what its body must be between the limits."""
     target = regular_target(goal)
     scope = Scope(goal, target.term)
     require(target.grade == "defined" and target.term.op != "Product", "this shows a sum or an integral to exist")
+    return scope, Regular(scope.body, "continuous", scope.x.name) if scope.is_integral else Regular(scope.body)
+
+
+@rule(trusts=lambda powers: TRUSTS if any(powers) else "")
+def convergent(goal: Goal, powers: tuple[Term | None, Term | None]) -> list[Goal]:
+    """Towards each end with a power p > 1, moved to t = oo, the body is O(t^-p). It is continuous up to other ends."""
+    scope, body = _existence(goal)
     goals = scope.is_ordered()
     for end, way, power in ((scope.lower, 1, powers[0]), (scope.upper, -1, powers[1])):
         require(power is not None or not is_infinite(end), "an infinite end needs a power")
@@ -60,16 +66,12 @@ def convergent(goal: Goal, powers: tuple[Term | None, Term | None]) -> list[Goal
             size = scope.limit(scope.tail(end, way) * scope.x**power)
             require(not is_infinite(size), "the body is too large")
             goals += [*goal.establish(below(ONE, power, strict=True)), goal.defined(size)]
-    body = Regular(scope.body, "continuous", scope.x.name) if scope.is_integral else Regular(scope.body)
     return [*goals, scope.inside((powers[0] is None, powers[1] is None)).showing(body)]
 
 
 @rule("It converges by comparison with {bound}.", method="comparison")
 def dominated(goal: Goal, bound: Term) -> list[Goal]:
-    target = regular_target(goal)
-    scope = Scope(goal, target.term)
-    require(target.grade == "defined" and target.term.op != "Product", "this shows a sum or an integral to exist")
-    body = Regular(scope.body, "continuous", scope.x.name) if scope.is_integral else Regular(scope.body)
+    scope, body = _existence(goal)
     smaller = scope.throughout(below(call("abs", scope.body), bound))
     return [*smaller, scope.inside().showing(body), goal.defined(scope.of(bound))]
 

@@ -15,7 +15,8 @@ from ..parameters import Text
 from ..scope import Scope
 from ..theorem import rule
 from .binder_regularity import smooth_at
-from .logic import changed_target, instantiation
+from .classical import instance_of
+from .logic import changed_target
 
 MAX_WRITTEN_TERMS = 200
 # A constant factor, a fact's name, and values for its variables.
@@ -58,10 +59,8 @@ def linearity(goal: Goal, part: Term, parts: tuple[tuple[Term, Term], ...]) -> l
     require(part.op != "Product", "products are not linear")
     scope.require_constant(*(factor for factor, _ in parts))
     same = equal(scope.body, add(*(_times(factor, body) for factor, body in parts)))
-    return [
-        *scope.throughout(same),
-        *evaluated(goal, part, add(*(_times(factor, scope.of(body)) for factor, body in parts))),
-    ]
+    value = add(*(_times(factor, scope.of(body)) for factor, body in parts))
+    return [*scope.throughout(same), *evaluated(goal, part, value)]
 
 
 @rule("Split {part} at {at}.")
@@ -109,12 +108,8 @@ def change_variable(goal: Goal, part: Term, shift: Term, scale: Term, way: Liter
     lower, upper = [new_end(end) for end in part.args[2:]][::way]
     moved = _times(scale, scope.x if way == 1 else -scope.x)
     value = _times(scale, scope.of(scope.at(moved if shift is ZERO else moved + shift), lower, upper))
-    return [
-        *scope.limits_are_defined(),
-        goal.defined(shift),
-        *goal.establish(conditions),
-        *evaluated(goal, part, value),
-    ]
+    needs = [*scope.limits_are_defined(), goal.defined(shift), *goal.establish(conditions)]
+    return [*needs, *evaluated(goal, part, value)]
 
 
 @rule(
@@ -149,15 +144,13 @@ def _cited(instances: tuple[Instance, ...], **_: object) -> str:
 @rule(lambda part, instances: f"Rewrite {part} by {_cited(instances)}.", method="classical facts", trusts=_cited)
 def tabulated(goal: Goal, part: Term, instances: tuple[Instance, ...]) -> list[Goal]:
     """`part` is a combination of the left sides of classical equations, so put the right sides in its place."""
-    require(instances and all(name in FACTS for _, name, _ in instances), "there is no such fact")
+    require(instances, "there is no fact")
     goals: list[Goal] = []
     equations: list[tuple[Term, Relation]] = []
     for factor, name, values in instances:
-        claim = FACTS[name].claim
-        equation = claim.statement[0].substitute(values)
-        require(values.keys() == set(claim.variables), "each variable of the fact needs a value")
+        (equation, *_), conditions = instance_of(goal, name, values)
         require(equation.op == "==" and equation.lhs.op == part.op, f"{name} is about something else")
-        goals += instantiation(goal, claim.given, claim.integers, values)
+        goals += conditions
         equations.append((factor, equation))
     if part.op in RANGED:
         scope = Scope(goal, part)

@@ -1,4 +1,4 @@
-"""The rule that asks z3, the one trusted oracle."""
+"""The rules that ask z3, the one trusted oracle, about real numbers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,11 +6,13 @@ from contextvars import ContextVar
 from typing import Any
 
 from ..goal import Goal, require
+from ..normal.context import context_of
+from ..queries.magnitudes import Magnitudes
 from ..queries.polynomial_query import Query
 from ..theorem import rule
 
 QUICK_RESOURCES = 4000
-_MAX_RESOURCES = 10**9
+_MAX_RESOURCES, _MAX_LINEAR_RESOURCES = 10**9, 10**8
 # z3's effort varies with its version and with the wording of a query, so a replay allows more than the search used.
 _REPLAY_HEADROOM = 4
 _PATIENCE: ContextVar[float | None] = ContextVar("patience", default=None)
@@ -52,4 +54,25 @@ def real_arithmetic(goal: Goal, resources: int) -> list[Goal]:
     require(0 < resources <= _MAX_RESOURCES, "the resource limit is out of range")
     answers = (answer for answer in _answers(str(Query(goal)), resources) if answer != "unknown")
     require(next(answers, None) == "unsat", "z3 did not refute the negation")
+    return []
+
+
+def negation_of(goal: Goal) -> Magnitudes:
+    query = Magnitudes(context_of(goal))
+    for fact in (*goal.given, goal.relation.negated()):
+        query.assume(fact)
+    return query
+
+
+@rule(
+    "Bound each sum by a multiple of its largest term. In logarithms, what is left is linear arithmetic.",
+    method="orders of magnitude",
+    trusts="z3",
+)
+def compare_orders(goal: Goal, resources: int) -> list[Goal]:
+    import z3
+
+    require(0 < resources <= _MAX_LINEAR_RESOURCES, "the resource limit is out of range")
+    answer = answer_of(z3.SimpleSolver(ctx=z3.Context()), str(negation_of(goal)), resources)
+    require(answer == "unsat", "z3 did not refute the negation")
     return []

@@ -11,7 +11,6 @@ from ....numerics.certified.derivative import derivative
 from ....theory.terms.definedness import is_integer
 from ....theory.terms.relation import Relation, below, equal, positive
 from ....theory.terms.term import ONE, OO, ZERO, Term, add, call, fresh_name, is_infinite, mul, replace, subterms, sym
-from ..facts.fact_table import FACTS
 from ..goal import Goal, Regular, require
 from ..limits.at_infinity import TRUSTS
 from ..normal.context import context_of
@@ -19,8 +18,7 @@ from ..parameters import Text
 from ..scope import Scope
 from ..theorem import rule
 from .binders import MAX_WRITTEN_TERMS
-from .classical import citing
-from .logic import instantiation
+from .classical import citing, instance_of
 
 Comparison = Literal["<", "<=", "==", ">=", ">"]
 _BERNOULLI = {2: Fraction(1, 6), 4: Fraction(-1, 30), 6: Fraction(1, 42)}
@@ -199,11 +197,6 @@ def sum_of_logarithms(goal: Goal, part: Term) -> list[Goal]:
 @rule(lambda **given: f"Use {citing(**given)}.", method="classical facts", trusts=citing)
 def classical_sum(goal: Goal, fact: Text, link: int, values: dict[str, Term]) -> list[Goal]:
     """One relation of the fact has the sum alone on its left."""
-    require(fact in FACTS and 0 <= link < len(FACTS[fact].claim.statement), "there is no such fact")
-    claim = FACTS[fact].claim
-    require(values.keys() == set(claim.variables), "each variable of the fact needs a value")
-    known = claim.statement[link].substitute(values)
-    return [
-        *instantiation(goal, claim.given, claim.integers, values),
-        *_estimated(goal, known.lhs, known.op, known.rhs),
-    ]
+    relations, conditions = instance_of(goal, fact, values)
+    require(0 <= link < len(relations), "the fact has no such relation")
+    return [*conditions, *_estimated(goal, relations[link].lhs, relations[link].op, relations[link].rhs)]
