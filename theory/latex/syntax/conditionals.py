@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .includes import LimitError
 from .macros import Macro
 from .marks import Marks
 from .scopes import Doubt, Scopes
@@ -9,6 +10,7 @@ from .symbols import GREEK
 from .tokens import Stream, Token
 from .vocabulary import chooses, reads_a_file
 
+MAX_UNCLOSED = 100
 ENDINGS = ("\\else", "\\or", "\\fi")
 _SWITCHES = {"\\iftrue": True, "\\iffalse": False}
 
@@ -23,6 +25,7 @@ class Conditionals:
     def __init__(self, scopes: Scopes, marks: Marks) -> None:
         self.scopes, self.marks = scopes, marks
         self.branches: list[_Branch] = []
+        self._unclosed = 0  # Each costs a search to the end of its file.
 
     @property
     def is_in_doubt(self) -> bool:
@@ -114,6 +117,9 @@ class Conditionals:
             before = before if token.text == " " else token.text
         is_switch = self.branches[-1].test.text in _SWITCHES
         may_have_marks = any(token.is_comment or (token.is_command and reads_a_file(token.text)) for token in skipped)
+        self._unclosed += not is_complete
+        if self._unclosed > MAX_UNCLOSED:
+            raise LimitError(f"more than {MAX_UNCLOSED} conditionals have no \\fi", self.branches[-1].test.place)
         if not is_complete or (may_have_marks and not is_switch):
             stream.push(skipped)
             self._doubt()

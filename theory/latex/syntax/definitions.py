@@ -178,6 +178,6 @@ def _digits(stream: Stream) -> str:
 
 
 def _holds_a_value(macro: Macro) -> bool:
-    """Whether it is the kind of macro that a package stores a result in, rather than one that does something."""
-    acts = ("\\begin", "\\end", "\\[", "\\]", "$", *ASSIGNMENTS)
+    """Whether it is the kind of macro that a package stores a result in, rather than an action or a word."""
+    acts = ("\\ensuremath", "\\xspace", "\\begin", "\\end", "\\[", "\\]", "$", *ASSIGNMENTS)
     return not macro.parameters and not any(text in acts for text in macro.body)

@@ -6,6 +6,7 @@ are read in doubt, as is each body that an unknown macro may have.
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from ...errors import InputError
 from . import vocabulary
@@ -21,6 +22,7 @@ from .tokens import REPLACED_BYTE, Stream, Token, spelling
 UNSEEN_DISPLAY = "\\?display"  # Follows an unknown macro that may open a display.
 MAX_BRANCHES = 4  # The arguments of a test. Most have one fewer.
 MAX_REHEARSALS = 2  # Unknown macros within one another, beyond which only their text is looked at.
+_LONGEST_OPTION = 2_000  # Tokens.
 _BRACKETS = {"{": "}", "[": "]"}
 
 
@@ -52,13 +54,13 @@ class Foreign:
 
     def _arguments(self, command: Token, stream: Stream, is_rehearsed: bool) -> Iterator[Token]:
         name, arguments, defined = command.text, list[list[Token]](), ""
-        is_test = vocabulary.chooses(name) or name.startswith("\\if")
+        is_test = vocabulary.chooses(name) or (name.startswith("\\if") and name != "\\iff")
         is_opaque = not vocabulary.only_typesets(name) and not self.scopes.in_math
         while following := stream.following():
             if not arguments and not self.scopes.in_math and _leads_to_an_argument(name, following, is_opaque):
                 yield from stream.argument()
                 continue
-            if following == "{" or (following == "[" and not self.scopes.in_math):
+            if following == "{" or (following == "[" and not self.scopes.in_math and _is_an_option(stream)):
                 argument, brackets = self._bracketed(stream)
                 if not brackets:
                     break
@@ -101,7 +103,7 @@ class Foreign:
         if is_test and macro:
             return position < MAX_BRANCHES - bool(macro.parameters)
         if is_test:
-            return position == 0 and following not in ASSIGNMENTS
+            return position == 0 and following not in ASSIGNMENTS and not vocabulary.is_layout(following)
         return is_opaque and position == 0 and macro is not None and not macro.parameters and not macro.primitive
 
     def _in_doubt(self, command: Token, text: list[Token], is_test: bool = False) -> Iterator[Token]:
@@ -175,6 +177,17 @@ class Foreign:
         prefixes, self.definitions.prefixes = self.definitions.prefixes, set()
         self._rehearse(macro, at, Stream(()), is_deferred=True)
         self.definitions.prefixes = prefixes
+
+
+def _is_an_option(stream: Stream) -> bool:
+    """Whether the `[` that follows closes soon, unlike that of an interval in the text."""
+    ahead: list[Token] = []
+    for token in islice(stream, _LONGEST_OPTION):
+        ahead.append(token)
+        if token.text in ("]", "\\["):
+            break
+    stream.push(ahead)
+    return ahead[-1].text == "]"
 
 
 def _leads_to_an_argument(name: str, following: str, is_opaque: bool) -> bool:

@@ -165,6 +165,16 @@ def _delimiters(stream: Stream, extended: bool = False) -> Definitions:
     return [(name, Macro(("\\left", *left, *inside, "\\right", *right), (Parameter(),) * count, sized=True))]
 
 
+def _forms(verb: str) -> dict[str, Callable[[Stream], Definitions]]:
+    return {
+        f"\\{verb}command": _command,
+        f"\\{verb}robustcmd": lambda stream: _robust(_command(stream)),
+        f"\\{verb}environment": lambda stream: _as_environment(_command(stream), stream),
+        f"\\{verb.title()}DocumentCommand": _document_command,
+        f"\\{verb.title()}DocumentEnvironment": lambda stream: _as_environment(_document_command(stream), stream),
+    }
+
+
 _VERBS: dict[str, Manner] = {"new": "new", "renew": "replace", "provide": "provide", "declare": "replace"}
 DEFINERS: dict[str, tuple[Callable[[Stream], Definitions], Manner]] = {
     **dict.fromkeys(["\\def", "\\gdef", "\\edef", "\\xdef"], (_def, "replace")),
@@ -174,17 +184,8 @@ DEFINERS: dict[str, tuple[Callable[[Stream], Definitions], Manner]] = {
     "\\DeclarePairedDelimiterX": (lambda stream: _delimiters(stream, extended=True), "new"),
     "\\DeclareUnicodeCharacter": (_code_point, "replace"),
     "\\newunicodechar": (_command, "replace"),
-} | {
-    name: (read, manner)
-    for verb, manner in _VERBS.items()
-    for name, read in {
-        f"\\{verb}command": _command,
-        f"\\{verb}robustcmd": lambda stream: _robust(_command(stream)),
-        f"\\{verb}environment": lambda stream: _as_environment(_command(stream), stream),
-        f"\\{verb.title()}DocumentCommand": _document_command,
-        f"\\{verb.title()}DocumentEnvironment": lambda stream: _as_environment(_document_command(stream), stream),
-    }.items()
 }
+DEFINERS |= {name: (read, manner) for verb, manner in _VERBS.items() for name, read in _forms(verb).items()}
 
 # What the physics and commath packages define, for manuscripts that load one of them.
 PACKAGE_MACROS = dict.fromkeys(

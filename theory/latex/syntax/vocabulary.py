@@ -21,11 +21,11 @@ _LAYOUT = r"(end)?(document|equation|align|eqnarray)|begin|end|label|left|right|
 _LAYOUT_NAMES = re.compile(rf"\\({_LAYOUT}|small|footnotesize|qed(here)?)")
 _WITHOUT_ARGUMENTS = re.compile(
     r"\\(par|(no)?indent|(small|med|big)skip|(new|clear)page|maketitle|makeat(letter|other)|centering|appendix|item"
-    r"|tiny|small|[lL]arge|[a-z]+size|tableofcontents|[a-z]+style(?<!pagestyle)|q?quad|[^A-Za-z@])"
+    r"|tiny|small|[lL]arge|[a-z]+size|tableofcontents|[a-z]+style(?<!pagestyle)|q?quad|(top|mid|bottom)rule|[^A-Za-z@])"
 )
 _DEFINES = re.compile(
     r"def(?!ault)|let(cs)?$|^\\cs|@name|^\\read(line)?$|(app|pre)to|addto|patch|macro|_g?(set|new|put|clear)"
-    r"|^\\((re)?new|provide)(?!line|page|block|theorem)|New|Renew|Provide[^s]|Declare|Define|Undeclare|Let|Copy"
+    r"|^\\((re)?new|provide)(?!line|page|block|theorem)|New|Renew|Provide[^s]|Declare|Define|Undeclare|Let[A-Z]|Copy"
     r"|foreach|^\\(font|@t?for|(set|provide)bool(ean)?|bool(true|false))$"
 )
 _FONTS = re.compile(r"\\(Declare|Set)(Math(Alphabet|Accent|Radical|Delimiter)|SymbolFontAlphabet)")

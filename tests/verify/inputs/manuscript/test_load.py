@@ -262,6 +262,24 @@ def test_a_copy_of_a_large_package_leaves_the_authors_macros_known(load, package
     assert [step[1] for step in steps(manuscript)] == ["varepsilon <= 1"]
 
 
+def test_commands_that_only_typeset_leave_macros_and_displays_alone(load):
+    manuscript = load(
+        "\\newcommand\\eps{\\ensuremath{\\varepsilon}}\\def\\k{2}\\STATE\\eps \\toprule\\k \\ref{a} [0, 1) "
+        "\\def\\k{3} $a \\iff \\begin{matrix} b \\end{matrix}$\n% check:\n\\[ 2[\\eps + 1] \\le \\k \\]"
+    )
+    assert [step[1] for step in steps(manuscript)] == ["2*(varepsilon + 1) <= 3"] and not manuscript.errors
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["\\iffalse a " * 200, "\\expandafter" * 500, "\\def\\a{\\csname\\a\\endcsname}\\a", "\\def\\a{\\b{\\a}}\\a"],
+    ids=range(4),
+)
+def test_control_past_a_limit_is_refused(load, text):
+    with pytest.raises(InputError, match="more than 100"):
+        load(text)
+
+
 def test_damaged_preambles_are_read_or_refused(load):
     pieces = PREAMBLE_PIECES.split()
     generator = random.Random(2)
