@@ -148,10 +148,11 @@ class Definitions:
             elif target and not is_layout(target) and (len(target) > 1 or "Symbol" in name):
                 self._forget(target, cause, everywhere=not defines_locally(name))
                 return target
-        elif len(parts) == 1 and parts[0].is_command and not self.scopes.in_math and not only_typesets(name):
-            target, macro = parts[0].text, self.scopes.macros.get(parts[0].text)
-            if _holds_a_value(macro) if macro else not is_built_in(target) and WILDCARD not in target:
-                self._forget(target, cause)
+        elif not self.scopes.in_math and not only_typesets(name):
+            for target in _assignable(parts):
+                macro = self.scopes.macros.get(target)
+                if _holds_a_value(macro) if macro else not is_built_in(target) and WILDCARD not in target:
+                    self._forget(target, cause)
         return ""
 
     def may_be(self, name: str, body: list[Token]) -> None:
@@ -175,6 +176,20 @@ def _digits(stream: Stream) -> str:
             break
         digits += token.text
     return digits
+
+
+def _assignable(argument: list[Token]) -> list[str]:
+    """A command that is the whole argument, or is set in it, as in `\\k = 1` and `.store in=\\k`."""
+    if len(argument) == 1:
+        return [token.text for token in argument if token.is_command]
+    if any(token.text in ("$", "\\(", "\\[", "\\begin", *ASSIGNMENTS) for token in argument):
+        return []
+    return [
+        token.text
+        for k, token in enumerate(argument)
+        if token.is_command
+        and (spelling(argument[k + 1 : k + 2]) == "=" or spelling(argument[max(k - 3, 0) : k]) == "in=")
+    ]
 
 
 def _holds_a_value(macro: Macro) -> bool:

@@ -4,6 +4,7 @@ Such a command may run any of its arguments, now or later, and may assign to a n
 are read in doubt, as is each body that an unknown macro may have.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -23,6 +24,8 @@ UNSEEN_DISPLAY = "\\?display"  # Follows an unknown macro that may open a displa
 MAX_BRANCHES = 4  # The arguments of a test. Most have one fewer.
 MAX_REHEARSALS = 2  # Unknown macros within one another, beyond which only their text is looked at.
 _LONGEST_OPTION = 2_000  # Tokens.
+_LONGEST_LEAD_IN = 16
+_LEAD_IN = re.compile(r"<[-+.,\d ]+>|\\?[-\w@]+? *to")
 _BRACKETS = {"{": "}", "[": "]"}
 
 
@@ -59,6 +62,9 @@ class Foreign:
         while following := stream.following():
             if not arguments and not self.scopes.in_math and _leads_to_an_argument(name, following, is_opaque):
                 yield from stream.argument()
+                continue
+            if is_opaque and not arguments and (lead := _lead_in(name, following, stream)):
+                yield from lead
                 continue
             if following == "{" or (following == "[" and not self.scopes.in_math and _is_an_option(stream)):
                 argument, brackets = self._bracketed(stream)
@@ -177,6 +183,17 @@ class Foreign:
         prefixes, self.definitions.prefixes = self.definitions.prefixes, set()
         self._rehearse(macro, at, Stream(()), is_deferred=True)
         self.definitions.prefixes = prefixes
+
+
+def _lead_in(name: str, following: str, stream: Stream) -> list[Token]:
+    """Takes the slides of `\\only<2->{...}`, or the channel of `\\read 16 to \\k`."""
+    if following != "<" and name != "\\read":
+        return []
+    ahead = list(islice(stream, _LONGEST_LEAD_IN))
+    ends = (k for k in range(len(ahead) + 1) if _LEAD_IN.fullmatch(spelling(ahead[:k])))
+    end = next(ends, 0)
+    stream.push(ahead[end:])
+    return ahead[:end]
 
 
 def _is_an_option(stream: Stream) -> bool:

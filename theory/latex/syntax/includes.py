@@ -15,7 +15,7 @@ MAX_INPUT_DEPTH = 30
 
 IMPORTS = re.compile(r"\\(sub)?(import|inputfrom|includefrom)")  # They take a folder and a file.
 INPUTS = ("\\input", "\\include", "\\subfile", "\\subfileinclude", "\\InputIfFileExists")
-LOADS = re.compile(r"\\(usepackage|documentclass|(RequirePackage|LoadClass)(WithOptions)?)")
+LOADS = re.compile(r"\\(usepackage|usetheme|documentclass|(RequirePackage|LoadClass)(WithOptions)?)")
 # Files of the TeX distribution that preambles name, and that leave the author's macros alone.
 DISTRIBUTED = re.compile(r"(glyphtounicode|xy(pic)?|epsf|insbox|amssym|supp-pdf)(\.tex)?|.*\.(def|cfg|clo|fd|sty|mkii)")
 _WRITTEN = re.compile(r"^[^%\n]*\\begin\{filecontents\*?\}(?:\[[^\]]*\])?\{([^}]*)\}", re.MULTILINE)

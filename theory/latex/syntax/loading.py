@@ -185,6 +185,7 @@ class Loader:
         for name in names:
             for defined, macro in PACKAGE_MACROS.get(name, {}).items():
                 self.definitions.define(defined, macro, token)
+            name = f"beamertheme{name}" if token.text == "\\usetheme" else name
             name += ".cls" if "class" in token.text.lower() else ".sty"
             if WILDCARD in name or name in self.includes.written:
                 self.scopes.forget(UNKNOWN, f"the package loaded at {token.place} is not read, and may redefine it")

@@ -10,7 +10,7 @@ from .tokens import LEXEME, Token
 
 _NEAR_SPELLING = 0.72  # One wrong, missing or swapped letter in "check".
 _OPENING = re.compile(
-    r"(?P<lead>[\W\d_]*)(?P<word>[A-Za-z]+)(?P<all>[\W_]{0,3}(?:all|al|every)\b)?(?P<colon>\s*[:：;])?(?P<rest>.*)",
+    r"(?P<lead>[\W\d_]*)(?P<word>[A-Za-z]+)(?P<all>[\W_]{0,3}(?:all|al|every|each)\b)?(?P<colon>\s*[:：;])?(?P<rest>.*)",
     re.IGNORECASE,
 )
 _RELATION = re.compile(r"[<>=≤≥≠∈]|\\([lgn]eq?|in)\b")

@@ -30,7 +30,7 @@ _DEFINES = re.compile(
 )
 _FONTS = re.compile(r"\\(Declare|Set)(Math(Alphabet|Accent|Radical|Delimiter)|SymbolFontAlphabet)")
 _HOOKS = re.compile(
-    r"^\\(At[A-Z]|After|Before|every|after|toks|do$|loop|title|author|date|thanks)|Hook|Option|(upper|lower)case"
+    r"^\\(At[A-Z]|After|Before|every|after|toks|typein|do$|loop|title|author|date|thanks)|Hook|Option|(upper|lower)case"
 )
 _CHOOSES = re.compile(
     r"\\(if(thenelse|toggle|bool(expr|expe)?|(un)?def(?!ined)[a-z]*|cs(?!name)[a-z]+|str[a-z]+|blank|inlist[a-z]*"
