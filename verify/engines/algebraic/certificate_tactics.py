@@ -13,13 +13,14 @@ from ...kernel.normal.signs import NONZERO
 from ...kernel.rules.algebra import raise_sides
 from ...kernel.rules.logic import weaken
 from ...kernel.theorem import Theorem
+from ..toolkit.complexity import is_algebraic
 from ..toolkit.prover import Prover, Tactic
 from ..toolkit.samples import is_plausible
 from .charts import charts, end_of, sign_lemmas
 from .holder_weights import weightings
 from .muirhead import means_of_monomials
 from .race import Chain, Pausable, Race
-from .recognition import is_algebraic, is_root, tidy_gap
+from .recognition import is_root, tidy_gap
 
 _SMALL = 60
 _MAX_EXPANDED_TERMS = 300

@@ -14,14 +14,6 @@ from ...kernel.normal.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL
 from ..toolkit.coefficients import total
 
 _LARGEST = 10**40
-_OPERATIONS = frozenset({"num", "sym", "add", "mul", "div", "neg", "pow", "sqrt"})
-
-
-@lru_cache(maxsize=8192)
-def is_algebraic(term: Term) -> bool:
-    return all(
-        node.op in _OPERATIONS and (node.op != "pow" or node.args[1].value is not None) for node in subterms(term)
-    )
 
 
 def fits_floats(*forms: Form) -> bool:

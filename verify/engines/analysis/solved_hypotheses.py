@@ -9,7 +9,7 @@ from ...kernel.goal import Goal
 from ...kernel.normal.context import context_for, context_of
 from ...kernel.rules.logic import absurd, cases, eliminate, lemma, weaken
 from ...kernel.theorem import Theorem
-from ..toolkit.complexity import transcendentals
+from ..toolkit.complexity import is_algebraic, transcendentals
 from ..toolkit.open_factors import restate
 from ..toolkit.prover import Prover, first
 from ..toolkit.roots import roots, sign_changes
@@ -37,7 +37,10 @@ def _implied_bound(goal: Goal, prover: Prover, fact: Relation, bound: Relation) 
 
 def by_solving_equations(goal: Goal, prover: Prover) -> Theorem | None:
     """Eliminate a variable for which an equation has just one solution, as 1/p + 1/q = 1 has for q."""
-    for fact in (fact for fact in goal.given if fact.op == "=="):
+    equations = [fact for fact in goal.given if fact.op == "=="]
+    if equations and is_algebraic(goal.relation.gap):
+        return None  # Algebra makes better use of the equation than of its roots.
+    for fact in equations:
         for name in sorted(fact.free & goal.target.free - goal.integers, reverse=True):
             found = (root for root in roots(fact.gap, name, context_of(goal)) if root is not sym(name))
             value = next((root for root in found if is_plausible(goal.showing(equal(sym(name), root)))), None)

@@ -1,13 +1,22 @@
 """A rough measure of how far a goal is from being evident."""
 
+from functools import lru_cache
+
 from ....theory.terms.term import Term, subterms
 from ...kernel.goal import Goal, RejectedError
 from ...kernel.normal.context import context_of
 from ...kernel.normal.signs import NONZERO
 
-ALGEBRAIC = frozenset({"num", "sym", "pi", "E", "add", "mul", "div", "neg", "pow", "sqrt", "abs", "min", "max"})
+_RADICAL = frozenset({"num", "sym", "add", "mul", "div", "neg", "pow", "sqrt"})
+ALGEBRAIC = _RADICAL | {"pi", "E", "abs", "min", "max"}
 _VARIABLE, _ROOT, _FUNCTION, _SPECIAL_FUNCTION = 25, 10, 25, 50
 _ELEMENTARY = frozenset({"exp", "log", "sin", "cos", "atan", "asin", "polygamma"})
+
+
+@lru_cache(maxsize=8192)
+def is_algebraic(term: Term) -> bool:
+    """Whether it is made by arithmetic and fixed powers alone."""
+    return all(node.op in _RADICAL and (node.op != "pow" or node.args[1].value is not None) for node in subterms(term))
 
 
 def transcendentals(term: Term, name: str | None = None) -> list[Term]:
