@@ -1,6 +1,7 @@
 """Every torch path, on a pretend GPU that catches mixed tensors, and on a real one if there is one."""
 
 import math
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -88,7 +89,7 @@ def test_a_seed_draws_the_same_on_both(on_both):
 def test_the_screens_of_the_catalogue(on_both, name):
     def ratios(device):
         found = []
-        for family in SCREENED[name].screens:
+        for family in pickle.loads(pickle.dumps(SCREENED[name].screens)):
             _, score = Box(family.ratio, *family.ends).placed(device)
             found += scores(score, uniform_rows(0, range(8), len(family.lower), device)).tolist()
         return found

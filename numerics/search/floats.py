@@ -120,6 +120,22 @@ def _torch_arithmetic(device: Any) -> Arithmetic[Array]:
     return Arithmetic(lambda value: tensor(to_float(value)), operations, NUMPY.integer_power, binder)
 
 
+class _FreeingProgram(Program[Array]):
+    """Lets go of each intermediate after its last use, so that a long formula takes no more memory than a short one."""
+
+    def __call__(self, values: Mapping[str, Array]) -> list[Array]:
+        memory = self._constants.copy()
+        for i, name in self._inputs:
+            memory[i] = values[name]
+        last_reader = {j: i for i, _, slots in self._steps for j in slots or () if j not in self._outputs}
+        for i, function, slots in self._steps:
+            memory[i] = function(values) if slots is None else function(*[memory[j] for j in slots])
+            for j in slots or ():
+                if last_reader.get(j) == i:
+                    memory[j] = None
+        return [memory[i] for i in self._outputs]
+
+
 def torch_function(*terms: Term, device: Any = "cpu") -> Program[Array]:
     """As `numpy_function`, on float64 tensors of one device, with autograd through the elementary functions."""
-    return Program(terms, _torch_arithmetic(device))
+    return _FreeingProgram(terms, _torch_arithmetic(device))

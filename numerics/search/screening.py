@@ -17,33 +17,28 @@ from .draws import uniform_rows
 Score = Callable[[torch.Tensor], torch.Tensor]
 
 _CACHED_NUMBERS = 2**18
-_PROBE_ROWS = 4
+_PROBE_ROWS = 13  # A prime, which the size of a constant is seldom a multiple of.
 _CLIMBERS_EACH, _STEPS, _STEP_SIZE = 4, 25, 0.04
 
 
-class _Sizes(TorchFunctionMode):
-    """Notes the storage of each tensor that is computed, in float64 numbers."""
+class _Largest(TorchFunctionMode):
+    """Notes the largest tensor that is computed with a share for each row, in float64 numbers."""
 
-    def __init__(self) -> None:
-        self.sizes: list[int] = []
+    size = 0
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         value = func(*args, **(kwargs or {}))
-        if isinstance(value, torch.Tensor):
-            self.sizes.append(value.untyped_storage().nbytes() // 8)
+        if isinstance(value, torch.Tensor) and (size := value.untyped_storage().nbytes()) % _PROBE_ROWS == 0:
+            self.size = max(self.size, size // 8)
         return value
 
 
 def batch_rows(score: Score, rows: torch.Tensor) -> int:
-    """How many rows like these can be scored at once, from how the largest intermediate grows with them."""
-    runs = []
-    for count in (_PROBE_ROWS, 2 * _PROBE_ROWS):
-        probe = rows[:1].repeat(count, 1)
-        with torch.no_grad(), _Sizes() as seen:
-            score(probe)
-        runs.append(set(seen.sizes))
-    per_row = max(runs[1] - runs[0], default=0) / (2 * _PROBE_ROWS)
-    return max(1, int(working_size(rows.device, _CACHED_NUMBERS) / max(per_row, rows.shape[1])))
+    """How many rows like these can be scored at once."""
+    probe = rows[:1].repeat(_PROBE_ROWS, 1)
+    with torch.no_grad(), _Largest() as seen:
+        score(probe)
+    return max(1, working_size(rows.device, _CACHED_NUMBERS) * _PROBE_ROWS // max(seen.size, probe.numel()))
 
 
 def scores(score: Score, points: torch.Tensor) -> torch.Tensor:

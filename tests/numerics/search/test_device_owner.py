@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 import torch
+from hypothesis import strategies as st
 
 from boundcheck.numerics.search import device, device_owner
 from boundcheck.numerics.search.device_owner import in_owner, on_device
 from boundcheck.numerics.search.processes import QUICKEST
 from boundcheck.numerics.search.threads import one_thread
 from boundcheck.theory.errors import InputError
+from boundcheck.verify import Interval, Measurement, Sampled, Screen, check_all
 from boundcheck.verify.run.workers import perform_all
 
 NOTEBOOK = """
@@ -50,6 +52,22 @@ def test_all_workers_share_one_owner():
     first = owner()
     workers, owners = zip(*(value for _, value in perform_all(Asking(), jobs=2)), strict=True)
     assert set(owners) == {first} and first not in (os.getpid(), *workers)
+
+
+@pytest.mark.skipif(device.has_gpu(), reason="the real owner is tested instead")
+def test_a_run_sends_its_screens_to_the_owner(monkeypatch, tmp_path):
+    """This process is told of a GPU. The owner finds none, and so uses its CPU."""
+
+    def ratio(rows):
+        if not rows.requires_grad and len(rows) > 100:
+            (tmp_path / str(os.getpid())).touch()
+        return rows[:, 0]
+
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    screen = Screen([0], [1], ratio, lambda row: round(row[0]))
+    theorem = Sampled("t", "words", st.just(0), lambda x: Measurement(Interval.of(x), Interval.of(1)), screen=screen)
+    assert [result.worst_ratio for result in check_all([theorem] * 3, jobs=2, timeout=60)] == [1] * 3
+    assert os.listdir(tmp_path) == [str(owner())]
 
 
 def test_an_error_comes_back_and_costs_one_job():

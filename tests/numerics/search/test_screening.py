@@ -1,11 +1,14 @@
 import math
+import weakref
 
 import pytest
 import torch
 
 from boundcheck.numerics.search.device import CPU, has_gpu, working_size
 from boundcheck.numerics.search.draws import uniform_rows
+from boundcheck.numerics.search.floats import torch_function
 from boundcheck.numerics.search.screening import Box, batch_rows, leaders, worst_points
+from boundcheck.theory.formula.reader import read_term
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not has_gpu(), reason="no GPU"))]
 
@@ -51,3 +54,19 @@ def test_a_batch_fits_what_is_free_on_a_gpu(monkeypatch):
 def test_every_row_is_scored_once_and_the_best_are_kept():
     found, _ = leaders(Box(lambda rows: (rows * torch.ones(2**14)).mean(1), [0], [1]), 1001, 5, 3, math.inf, CPU)
     assert [x for (x,) in found] == uniform_rows(3, range(1001), 1, CPU)[:, 0].topk(5).values.tolist()
+
+
+def test_a_long_formula_holds_few_intermediates():
+    live, counts = weakref.WeakSet(), []
+
+    class Counted(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, *call, **options):
+            live.add(value := super().__torch_function__(*call, **options))
+            counts.append(len(live))
+            return value
+
+    x = torch.ones(3, dtype=torch.float64)
+    _, inner = torch_function(read_term("sin(" * 20 + "x" + ")" * 20), read_term("sin(x)"))({"x": Counted(x)})
+    assert len(counts) == 20 and max(counts) == 3
+    assert torch.equal(inner.as_subclass(torch.Tensor), x.sin())
