@@ -74,7 +74,7 @@ def _later_values(values: list[Ball], rank: int) -> list[Ball]:
     return [0 * values[0], *values[1 : rank + 1]]
 
 
-_NAMES = ("the zero model", "a wrong exponent in the diagonal", "the wrong singular vectors kept")
+_NAMES: tuple[str, ...] = ("the zero model", "a wrong exponent in the diagonal", "the wrong singular vectors kept")
 WRONG_MODELS = dict(zip(_NAMES, (_zero_model, _late_diagonal, _later_pairs), strict=True))
 WRONG_EXPANSIONS = dict(zip(_NAMES, (_no_values, _eigenvalues, _later_values), strict=True))
 
