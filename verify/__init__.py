@@ -49,6 +49,8 @@ if TYPE_CHECKING:
     from .reports.tables.table_record import lower as lower
     from .reports.tables.table_record import upper as upper
     from .tools.kernel import KernelApproximation as KernelApproximation
+    from .tools.kernel import KernelCompression as KernelCompression
+    from .tools.kernel import KernelModel as KernelModel
     from .tools.kernel import KernelProblem as KernelProblem
     from .tools.kernel import approximate_kernel as approximate_kernel
     from .tools.kernel import read_kernel_problem as read_kernel_problem
@@ -82,7 +84,14 @@ _NAMES_BY_MODULE = {
     ".records.result": ["Result"],
     ".records.settings": ["Settings"],
     ".reports.tables.table_record": ["Math", "Section", "Table", "about", "enclosure", "lower", "upper"],
-    ".tools.kernel": ["KernelApproximation", "KernelProblem", "approximate_kernel", "read_kernel_problem"],
+    ".tools.kernel": [
+        "KernelApproximation",
+        "KernelCompression",
+        "KernelModel",
+        "KernelProblem",
+        "approximate_kernel",
+        "read_kernel_problem",
+    ],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 __all__ = sorted(_MODULES)  # pyright: ignore[reportUnsupportedDunderAll]

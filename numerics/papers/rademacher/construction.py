@@ -36,6 +36,7 @@ class Construction:
 class Builder:
     def __init__(self, target: Target, seed: int = 0, device: torch.device | str = "cpu") -> None:
         self.target, self.device, self.generator = target, torch.device(device), torch.Generator().manual_seed(seed)
+        self.certifies = target.dimension <= CERTIFIED_DIMENSIONS
         self.sampler = Sampler(target, self.generator)
 
     @cached_property

@@ -14,35 +14,47 @@ from ...certified.arrays.cubature import SUM_PAD, Sampled, integral, interpolant
 from ...certified.arrays.interval_arrays import SCALED_BESSELK, Intervals, enclose_arrays
 from ...search.floats import numpy_function, torch_function
 from .problem import Problem
-from .rewriting import for_floats, profile
+from .rewriting import for_floats, profile, sign_of
+from .variation import total_variation
 
 CERTIFIED_DIMENSIONS = 3
 MAX_RULE_POINTS = 2_000_000
 _ALL_RULE_POINTS = 30_000_000
 _RULE_TOLERANCE = 1e-11
+_MASS_TOLERANCE = 1e-8
 _SAMPLES = 512
 
 
 class Target:
-    """Raises `InputError`, with the point, for a hypothesis that fails. All its terms are on the unit cube."""
+    """Raises `InputError`, with the point, for a hypothesis that fails. All its terms are on the unit cube.
+
+    Of a density with both signs, `density` is the size, and the sign goes into `weights`, as in Theorem 4.1.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.xs, self.ts = problem, problem.xs, problem.ts
         self.kernel = problem.on_unit_cube(problem.kernel)
         self.profile = profile(self.kernel, self.xs, self.ts)
-        self.density = problem.unit_density
         self.weights = [problem.on_unit_cube(weight) for weight in problem.weights]
         self.tau = self._kernel_bound()
-        deficit, self.density_bound = self._density_range()
+        signed, deficit, self.density_bound = self._density_range()
+        # The integrands keep a signed density whole, as its size and its sign are rougher than it is.
+        self.integrands = [weight * problem.unit_density for weight in self.weights]
+        self.density = call("abs", problem.unit_density) if signed else problem.unit_density
         self.mass = integral(self.density, self.ts, _RULE_TOLERANCE * self.density_bound, MAX_RULE_POINTS)
+        if signed and not self.mass.radius <= _MASS_TOLERANCE * self.density_bound:
+            other = total_variation(problem.unit_density, self.ts, self.density_bound, MAX_RULE_POINTS)
+            self.mass = self.mass.clamped(other.lo, other.hi)
         if not self.mass.lo > 0:
             raise InputError(
                 f"the density must have positive mass, and all that is certain is {self.mass.lo:.3g} or more"
             )
-        # The density is searched for negative values, not proved free of them, so errors allow for its deficit.
+        # A density that was not seen below zero is not proved to be above, so errors allow for its deficit.
         self.variation = float(self.mass.hi) + 2 * deficit
         # It may exceed 1 slightly where intervals cannot follow a weight that touches 1; errors allow for that.
         self.weight_bound = max(self._weight_bound(m) for m in range(len(self.weights)))
+        if signed:
+            self.weights = [weight * sign_of(problem.unit_density) for weight in self.weights]
 
     @property
     def dimension(self) -> int:
@@ -67,7 +79,7 @@ class Target:
         """Each weight times the density, as a piecewise polynomial."""
         points = min(MAX_RULE_POINTS, _ALL_RULE_POINTS // self.components)
         tolerance = _RULE_TOLERANCE * self.density_bound
-        return [interpolant(weight * self.density, self.ts, tolerance, points) for weight in self.weights]
+        return [interpolant(integrand, self.ts, tolerance, points) for integrand in self.integrands]
 
     def kernel_values(self, x: Array, t: Array) -> Array:
         """In torch, for points along the last axis that broadcast."""
@@ -97,17 +109,16 @@ class Target:
             raise InputError("the kernel is zero all over the box")
         return Intervals(max(found.lower, 0.0), found.upper)
 
-    def _density_range(self) -> tuple[float, float]:
-        """Bounds on how far the density is below zero, and on its size."""
-        density, box = self.problem.on_unit_cube(self.problem.density), dict.fromkeys(self.ts, (0, 1))
+    def _density_range(self) -> tuple[bool, float, float]:
+        """Whether the density was seen below zero; if not, how far below it may yet be; and a bound on its size."""
+        density, box = self.problem.unit_density, dict.fromkeys(self.ts, (0, 1))
         self._require_defined(density, self.ts, "the density")
-        lowest = peak(-self.density, box, lambda lower: max(lower, 1e-290))
-        if lowest.lower > 0:
-            raise InputError(f"the density is negative at {self._at(self.ts, lowest.point, density)}")
-        found = peak(call("abs", self.density), box, lambda lower: 1.05 * lower)
+        lowest = peak(-density, box, lambda lower: math.inf if lower > 0 else 1e-290)
+        found = peak(call("abs", density), box, lambda lower: 1.05 * lower)
         if not math.isfinite(found.upper):
             raise InputError(f"the density is unbounded or undefined near {self._at(self.ts, found.suspect)}")
-        return min(max(lowest.upper, 0.0), found.upper), found.upper
+        signed = lowest.lower > 0
+        return signed, 0.0 if signed else min(max(lowest.upper, 0.0), found.upper), found.upper
 
     def _weight_bound(self, m: int) -> float:
         weight, role = self.weights[m], f"weight {m + 1}"

@@ -2,27 +2,44 @@
 
 import math
 from collections.abc import Callable
+from typing import Protocol, TypeVar
 
+from ...certified.array import Array
 from ...certified.arrays.interval_arrays import Intervals
-from .construction import Builder, Construction
-from .examined_problem import CERTIFIED_DIMENSIONS
 
 _RESOLUTION = 1.04
 
 
+class _HasNodes(Protocol):
+    @property
+    def nodes(self) -> Array: ...
+
+
+Built = TypeVar("Built", bound=_HasNodes)
+_Judged = TypeVar("_Judged", contravariant=True)
+
+
+class Judge(Protocol[_Judged]):
+    certifies: bool  # Whether `error` can have a useful upper end.
+
+    def estimate(self, built: _Judged) -> float: ...
+
+    def error(self, built: _Judged) -> Intervals: ...
+
+
 def fewest_nodes(
-    builder: Builder, build: Callable[[int], Construction], tolerance: float, most: int
-) -> tuple[Construction, bool]:
+    builder: Judge[Built], build: Callable[[int], Built], tolerance: float, most: int
+) -> tuple[Built, bool]:
     """Grow the count, then bisect. If nothing meets the tolerance, the most accurate attempt comes back with False.
 
-    Past three dimensions, where no upper bound is certified, the tolerance is held against the estimate.
+    Where no upper bound is certified, the tolerance is held against the estimate.
     """
-    attempts: list[Construction] = []
+    attempts: list[Built] = []
     uncertifiable: list[Intervals] = []
 
     def meets(count: int) -> bool:
         attempts.append(built := build(count))
-        if builder.estimate(built) > tolerance or builder.target.dimension > CERTIFIED_DIMENSIONS:
+        if builder.estimate(built) > tolerance or not builder.certifies:
             return builder.estimate(built) <= tolerance
         error = builder.error(built)
         if error.hi > tolerance > 8 * builder.estimate(built):

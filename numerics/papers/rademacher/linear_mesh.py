@@ -143,11 +143,13 @@ class LinearMesh:
         """A multilinear function is largest at a grid point, so no finer grid is needed."""
         return values.abs().flatten(-self.target.dimension).amax(-1).flatten(), 1.0
 
-    def remainders(self, nodes: Array, weight: float, density_bound: float) -> Array:
+    def remainders(self, nodes: Array, weight: float | Array, density_bound: float) -> Array:
         d = self.target.dimension
         index = _flat(self.bases[0].locate(nodes)[0], self.cells)
-        counts = nodes.new_zeros((len(nodes), self.cells**d)).scatter_add_(1, index, torch.ones_like(nodes[..., 0]))
-        load = weight * counts.unflatten(1, [self.cells] * d)
+        weights = weight * torch.ones_like(nodes[..., 0])
+        load = (
+            nodes.new_zeros((len(nodes), self.cells**d)).scatter_add_(1, index, weights).unflatten(1, [self.cells] * d)
+        )
         if density_bound:
             load += density_bound * self._cell_masses.to(load)
         operator, rounding = self._remainder

@@ -145,10 +145,15 @@ class PolynomialMesh:
         curved = sum(basis.degree > 1 for basis in self.bases)
         return torch.cat(largest), (1 + 1e-9) / math.cos(math.pi / (2 * oversampling)) ** curved
 
-    def remainders(self, nodes: Array, weight: float, density_bound: float) -> Array:
+    def remainders(self, nodes: Array, weight: float | Array, density_bound: float) -> Array:
         """Bounds the remainder's integral against `weight` at each node plus `density_bound` times the density."""
-        total = weight * nodes.shape[1] + density_bound * self.target.variation
+        total = total_weight(nodes, weight) + density_bound * self.target.variation
         return nodes.new_full(nodes.shape[:1], self.remainder * total)
+
+
+def total_weight(nodes: Array, weight: float | Array) -> float:
+    """Of one batch's nodes, which have one weight for all or one each."""
+    return float(weight.sum()) if torch.is_tensor(weight) else weight * nodes.shape[1]
 
 
 @lru_cache(maxsize=64)

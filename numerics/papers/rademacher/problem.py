@@ -10,7 +10,7 @@ import numpy as np
 
 from ....theory.errors import InputError
 from ....theory.formula.reader import read_term
-from ....theory.terms.term import BINDERS, Term, all_subterms, as_term, substitute, sym
+from ....theory.terms.term import BINDERS, Term, add, all_subterms, as_term, call, rebuild, substitute, sym
 from ...certified.array import Array
 from ...certified.arrays.interval_arrays import EPSILON, enclose_arrays
 from .rewriting import tamed
@@ -35,8 +35,8 @@ class Problem:
     def of(
         domain: Sequence[Sequence[Formula]], kernel: Formula, density: Formula = 1, weights: Sequence[Formula] = (1,)
     ) -> "Problem":
-        """Formulas use x1, x2, ... and t1, t2, ...; in one dimension, also x and t."""
-        sides = _read_domain(domain)
+        """Formulas use x1, x2, ... and t1, t2, ...; in one dimension, also x and t. A kernel may use r = |x - t|."""
+        sides = read_domain(domain)
         if isinstance(weights, str) or not isinstance(weights, Sequence) or not 1 <= len(weights) <= MAX_COMPONENTS:
             raise InputError(f"weights must be a list of 1 to {MAX_COMPONENTS:,} formulas")
         return Problem(
@@ -119,16 +119,45 @@ def _read(formula: Formula, role: str, letters: str, dimension: int) -> Term:
     term = _term(formula, role)
     if dimension == 1:
         term = substitute(term, {letter: sym(f"{letter}1") for letter in letters})
+    if letters == "xt":
+        term = _with_the_distance(term, dimension)
     allowed = [name for letter in letters for name in _names(letter, dimension)]
     if unknown := sorted(term.free - set(allowed)):
         choices = " and ".join(letters) if dimension == 1 else ", ".join(allowed)
+        choices += ", or the distance r" if letters == "xt" else ""
         raise InputError(f"{role} uses {unknown[0]!r}, but it may use only {choices}")
     if any(node.op in BINDERS for node in all_subterms(term)):
         raise InputError(f"{role} must be a closed form, without Sum, Product, Integral or Derivative")
     return term
 
 
-def _read_domain(domain: Any) -> tuple[tuple[Term, Term], ...]:
+def _with_the_distance(kernel: Term, dimension: int) -> Term:
+    """r stands for |x - t|. Its even powers are written without the root, so that they are seen to be analytic."""
+    r, gaps = sym("r"), [sym(x) - sym(t) for x, t in zip(_names("x", dimension), _names("t", dimension), strict=True)]
+    square = add(*(gap**2 for gap in gaps))
+
+    def written_out(node: Term) -> Term:
+        if node is r:
+            return call("abs", gaps[0]) if dimension == 1 else call("sqrt", square)
+        exponent = node.args[1].value if node.op == "pow" else None
+        if exponent and exponent % 2 == 0 and (scale := _multiple_of(node.args[0], r)) is not None:
+            power = square if exponent == 2 else square ** (exponent / 2)
+            return power if scale.value == 1 else scale**exponent * power
+        return rebuild(node, map(written_out, node.args)) if "r" in node.free else node
+
+    return written_out(kernel)
+
+
+def _multiple_of(term: Term, symbol: Term) -> Term | None:
+    """The constant c, if the term is c times the symbol."""
+    varying = [arg for arg in term.args if arg.free]
+    is_linear = term.op in ("mul", "neg") or (term.op == "div" and not term.args[1].free)
+    if term is symbol or (is_linear and len(varying) == 1 and _multiple_of(varying[0], symbol) is not None):
+        return substitute(term, {symbol.name: 1})
+    return None
+
+
+def read_domain(domain: Any) -> tuple[tuple[Term, Term], ...]:
     sides = domain if isinstance(domain, list | tuple) else ()
     if not sides or not all(isinstance(side, list | tuple) and len(side) == 2 for side in sides):
         raise InputError("the domain must list [lower, upper] for each dimension, as in [[0, 1], [0, 1]]")

@@ -20,6 +20,11 @@ def tamed(term: Term) -> Term:
     return _bottom_up(term, _tame)
 
 
+def sign_of(term: Term) -> Term:
+    """1 or -1, even where the term is zero."""
+    return 2 * call("ceiling", call("atan", term) / 2) - 1
+
+
 def _tame(node: Term) -> Term:
     if node.op == "pow" and node.args[0].value == -1 and _denominator(node.args[1]) == 1:
         return call("cos", PI * node.args[1])
@@ -29,7 +34,7 @@ def _tame(node: Term) -> Term:
     if node.op == "div":
         for u, size in (node.args, node.args[::-1]):
             if size.op == "abs" and size.args[0] is u:
-                return 2 * call("ceiling", call("atan", u) / 2) - 1
+                return sign_of(u)
     for i, bessel in enumerate(node.args if node.op == "mul" else ()):
         order = bessel.args[0].value if bessel.op == "besselk" else None
         if order is not None and order > 0:

@@ -125,18 +125,24 @@ def dense_sketch(target: Target, generator: torch.Generator, device: torch.devic
     return Sketch(target, grid[index].to(device), values.to(device) / float(target.mass.middle))
 
 
-def plane_sketch(target: Target, component: int, point: Array) -> Sketch:
-    """One component on a regular grid in the first two coordinates, with the others as in `point`."""
-    shown = min(target.dimension, 2)
+def plane_probes(point: Array) -> tuple[Array, Array]:
+    """One side of a regular grid in the first two coordinates, and its points, with the others as in `point`."""
+    shown = min(len(point), 2)
     side = torch.linspace(0, 1, (1025, 65)[shown - 1], dtype=torch.float64)
     probes = point.repeat(len(side) ** shown, 1)
     probes[:, :shown] = torch.cartesian_prod(*[side] * shown).reshape(-1, shown)
+    return side, probes
+
+
+def plane_sketch(target: Target, component: int, point: Array) -> Sketch:
+    """One component at the `plane_probes`."""
+    side, probes = plane_probes(point)
     if target.dimension > CERTIFIED_DIMENSIONS:
         return _by_sobol_points(target, [target.weights[component]], probes, torch.Generator().manual_seed(0))
     mesh = _mesh(target)
     values = mesh.apply(torch.from_numpy(grid_masses(target.models[component], mesh.bases)[0])).numpy()
     for j, basis in enumerate(mesh.bases):
-        values = values.reshape(basis.size, -1).T @ basis.at((side if j < shown else point[j : j + 1]).numpy())
+        values = values.reshape(basis.size, -1).T @ basis.at((side if j < 2 else point[j : j + 1]).numpy())
     return Sketch(target, probes, torch.from_numpy(values.reshape(1, -1)) / float(target.mass.middle))
 
 

@@ -14,7 +14,7 @@ from ...certified.arrays.interval_arrays import EPSILON, Intervals, enclose_arra
 from .bases import grid_masses
 from .examined_problem import MAX_RULE_POINTS, Target
 from .linear_mesh import LinearMesh, finest_cells
-from .polynomial_mesh import CHUNK, PolynomialMesh
+from .polynomial_mesh import CHUNK, PolynomialMesh, total_weight
 
 Mesh = PolynomialMesh | LinearMesh
 
@@ -22,9 +22,9 @@ _WORK = 2e8  # Grid points, over all components.
 _FINEST_GOAL = 1e-11
 
 
-def mesh_for(target: Target, goal: float, nodes: Array, weight: float, density: float, work: float) -> Mesh:
+def mesh_for(target: Target, goal: float, nodes: Array, weight: float | Array, density: float, work: float) -> Mesh:
     """The cheaper mesh whose `remainders(nodes, weight, density)` are within `goal`, or else the most accurate one."""
-    polynomial = PolynomialMesh(target, goal / (weight * nodes.shape[1] + density * target.variation))
+    polynomial = PolynomialMesh(target, goal / (total_weight(nodes, weight) + density * target.variation))
     reached = float(polynomial.remainders(nodes, weight, density).max())
     if reached <= goal:
         return polynomial
@@ -62,11 +62,15 @@ def sup_error(target: Target, nodes: Array, signs: Array, estimate: float | None
         goal = 0.01 * float(max(error.lo, slack))
 
 
+def extremes_rounding(mesh: Mesh, values: Array, at_grid: Array) -> Array:
+    """For each component, the error of `mesh.extremes` if its `values` err by `at_grid`."""
+    evaluation = sum(basis.rounding(4 * EPSILON) for basis in mesh.bases) * values.abs().flatten(1).amax(1).numpy()
+    return math.prod(basis.lebesgue for basis in mesh.bases) * (at_grid + evaluation)
+
+
 def _on_mesh(target: Target, mesh: Mesh, nodes: Array, signs: Array, slack: float) -> Intervals:
     count, mass, tau = nodes.shape[1], float(target.mass.middle), float(target.tau.hi)
-    lebesgue = math.prod(basis.lebesgue for basis in mesh.bases)
     spread_error = mass * mesh.spread_rounding(count, target.problem.position_error)
-    evaluation = lebesgue * sum(basis.rounding(4 * EPSILON) for basis in mesh.bases)
     points = math.prod(basis.size for basis in mesh.bases) * target.components
     oversampling = int(np.clip((3e8 / points) ** (1 / target.dimension), 4, 24 // target.dimension))
     lower = upper = 0.0
@@ -76,7 +80,7 @@ def _on_mesh(target: Target, mesh: Mesh, nodes: Array, signs: Array, slack: floa
         values = mesh.apply(masses - approximant)
         largest, factor = mesh.extremes(values, oversampling)
         at_grid = tau * (mass_errors + spread_error) + (mesh.kernel_rounding + 4 * tau * EPSILON) * sizes
-        rounding = lebesgue * at_grid + evaluation * values.abs().flatten(1).amax(1).numpy()
+        rounding = extremes_rounding(mesh, values, at_grid)
         modelling = np.array([model.error for model in target.models[rows]]) + float(target.mass.radius)
         # The polynomial mesh meets the models' error in the remainder too.
         margin = (slack + rounding * factor + (tau + slack / mass) * modelling) * SUM_PAD
@@ -88,7 +92,7 @@ def _on_mesh(target: Target, mesh: Mesh, nodes: Array, signs: Array, slack: floa
 def component_at(target: Target, component: int, point: Sequence[Fraction], tolerance: float) -> Intervals:
     """A component's value at a point of the unit cube, in any dimension."""
     section = substitute(target.kernel, dict(zip(target.xs, point, strict=True)))
-    return integral(section * target.weights[component] * target.density, target.ts, tolerance, MAX_RULE_POINTS)
+    return integral(section * target.integrands[component], target.ts, tolerance, MAX_RULE_POINTS)
 
 
 def error_at(target: Target, nodes: Array, signs: Array, component: int, point: Array, tolerance: float) -> Intervals:

@@ -81,3 +81,15 @@ def test_bad_input_is_explained(boundcheck, text, options, message):
 def test_from_python_the_result_is_a_function():
     found = approximate_kernel(KernelProblem.of([[-1, 1], [0, 2]], "x1*t1 + x2", "1/4", ["t1", "1"]), 12)
     assert abs(found([[0.6, 1.5], [-1, 0]]) - [[0.2, 1.5], [-1 / 3, 0]]).max() <= float(found.error.hi) < 1e-4
+
+
+@pytest.mark.parametrize("method", ["best", "iid"])
+def test_a_signed_density_puts_its_sign_into_the_signs(method):
+    found = approximate_kernel(KernelProblem.of([[-1, 2]], "1 + x*t", "t", ["1", "-1/2"]), 40, method=method)
+    x = np.linspace(-1, 2, 7)
+    seen = abs(found(x) - np.outer(3 / 2 + 3 * x, [1, -1 / 2])).max()
+    assert 5 / 2 in found.mass and float(found.error.lo) <= seen <= float(found.error.hi) < float(found.bound.lo)
+    if method == "iid":
+        assert (found.signs[0] == np.sign(found.nodes[:, 0])).all()
+    else:
+        assert seen < 1e-4

@@ -17,10 +17,15 @@ Methods = StrEnum("Methods", ["best", "iid"])
 def kernel(
     problem: Annotated[
         Path,
-        typer.Argument(metavar="PROBLEM.toml", help="Its domain, kernel, density and weights.", show_default=False),
+        typer.Argument(
+            metavar="PROBLEM.toml",
+            help="A kernel, with a density and weights or with points and coefficients.",
+            show_default=False,
+        ),
     ],
     nodes: Annotated[
-        Fraction | None, number_option("How many shared nodes; with --tolerance, the most.  [default: 256]")
+        Fraction | None,
+        number_option("How many shared nodes; with --tolerance, the most.  [default: 256, or 64 for data]"),
     ] = None,
     method: Annotated[Methods, typer.Option(help="Optimise, or draw as in the paper's proof.")] = Methods["best"],
     tolerance: Annotated[Fraction | None, number_option("Find the fewest nodes with at most this sup error.")] = None,
@@ -32,7 +37,7 @@ def kernel(
     timeout: ToolTimeout = 1200,
     output_format: TextOrJson = PlainFormats["text"],
 ) -> None:
-    """Build a shared-node kernel approximation, and certify its error.
+    """Approximate kernel integrals, or compress a kernel model, on shared nodes with a certified error.
 
     Try:  boundcheck kernel examples/kernels/gaussian.toml --nodes 256
     """

@@ -2,62 +2,135 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
+from typing import Any, overload
 
 from ....numerics.papers.rademacher import guarantees
-from ....numerics.papers.rademacher.construction import Builder, Construction
-from ....numerics.papers.rademacher.examined_problem import CERTIFIED_DIMENSIONS, Target
+from ....numerics.papers.rademacher.construction import Builder
+from ....numerics.papers.rademacher.examined_problem import Target
 from ....numerics.papers.rademacher.fewest import fewest_nodes
+from ....numerics.papers.rademacher.kernel_model import KernelModel
 from ....numerics.papers.rademacher.monte_carlo import complexity
 from ....numerics.papers.rademacher.problem import Problem
+from ....numerics.papers.rademacher.reduced_set import Reducer
 from ....numerics.search.device import torch_device
 from ....numerics.search.threads import one_thread
 from ....theory.errors import InputError
 from ....theory.papers.rademacher.error_bounds import shared_bound
 from .approximation import KernelApproximation
+from .compression import KernelCompression
 from .problem_file import read_kernel_problem
 
 DEFAULT_NODES = 256
 MAX_NODES = 100_000
 MAX_SIGNS = 2**25
 _SEARCH_NODES = 8192
+MODEL_NODES, MAX_MODEL_NODES = 64, 1024
 _SEARCH_EFFORT = 0.3
+_AIM = 0.8  # Of the tolerance, which leaves room for the width of the certificate.
 _LEAST_TOLERANCE = 1e-7  # As a share of mass times tau.
 
 
+Count = int | Fraction | None
+Tolerance = float | Fraction | None
+
+
+@overload
+def approximate_kernel(
+    problem: Problem,
+    nodes: Count = ...,
+    *,
+    method: str = ...,
+    tolerance: Tolerance = ...,
+    seed: int = ...,
+    device: str = ...,
+) -> KernelApproximation: ...
+@overload
+def approximate_kernel(
+    problem: KernelModel,
+    nodes: Count = ...,
+    *,
+    method: str = ...,
+    tolerance: Tolerance = ...,
+    seed: int = ...,
+    device: str = ...,
+) -> KernelCompression: ...
+@overload
+def approximate_kernel(
+    problem: Problem | KernelModel | Path | str,
+    nodes: Count = ...,
+    *,
+    method: str = ...,
+    tolerance: Tolerance = ...,
+    seed: int = ...,
+    device: str = ...,
+) -> KernelApproximation | KernelCompression: ...
 @one_thread()
 def approximate_kernel(
-    problem: Problem | Path | str,
-    nodes: int | Fraction | None = None,
+    problem: Problem | KernelModel | Path | str,
+    nodes: Count = None,
     *,
     method: str = "best",
-    tolerance: float | Fraction | None = None,
+    tolerance: Tolerance = None,
     seed: int = 0,
     device: str = "auto",
-) -> KernelApproximation:
-    """Build shared nodes and signs for a problem, or for the TOML file that holds one.
+) -> KernelApproximation | KernelCompression:
+    """Build shared nodes for a problem or a fitted model, or for the TOML file that holds one.
 
     With a `tolerance`, it looks for the fewest nodes that meet it, and `nodes` is the most that it may use.
     """
-    location = "" if isinstance(problem, Problem) else str(problem)
-    problem = problem if isinstance(problem, Problem) else read_kernel_problem(problem)
+    location = ""
+    if not isinstance(problem, Problem | KernelModel):
+        location, problem = str(problem), read_kernel_problem(problem)
     _check_options(problem, nodes, method, tolerance)
+    tolerance = None if tolerance is None else float(min(tolerance, 10**300))
     try:
-        target = Target(problem)
+        target = Target(problem if isinstance(problem, Problem) else problem.problem)
     except InputError as error:
         raise error.at(location) from None
-    builder = Builder(target, seed, torch_device(device))
+    if isinstance(problem, KernelModel):
+        return _compression(Reducer(problem, target, seed, torch_device(device)), nodes, method, tolerance)
+    return _approximation(Builder(target, seed, torch_device(device)), nodes, method, tolerance, seed)
+
+
+def _built(
+    builder: Any, counts: tuple[int, int], nodes: Count, method: str, tolerance: float | None
+) -> tuple[Any, bool]:
+    """By a `Builder` or a `Reducer`, and whether it met the tolerance. `counts` stand in for `nodes`."""
     if tolerance is None:
-        count = int(nodes or DEFAULT_NODES)
-        built, met = builder.iid(count) if method == "iid" else builder.best(count), True
-    else:
-        tolerance = float(min(tolerance, 10**300))
-        built, met = _search(builder, method, tolerance, int(nodes or _SEARCH_NODES))
+        return (builder.iid if method == "iid" else builder.best)(int(nodes or counts[0])), True
+    build = builder.iid if method == "iid" else partial(builder.best, effort=_SEARCH_EFFORT, enough=_AIM * tolerance)
+    return fewest_nodes(builder, build, tolerance, int(nodes or counts[1]))
+
+
+def _compression(builder: Reducer, nodes: Count, method: str, tolerance: float | None) -> KernelCompression:
+    built, met = _built(builder, (MODEL_NODES, MAX_MODEL_NODES), nodes, method, tolerance)
+    error = builder.error(built)
+    return KernelCompression(
+        method=method,
+        nodes=built.nodes,
+        coefficients=built.coefficients,
+        error=guarantees.as_interval(error),
+        estimate=max(float(builder.probed(built)[1].abs().max()), float(error.lo)),
+        tolerance=tolerance,
+        meets_tolerance=met and (tolerance is None or bool(error.lo <= tolerance)),
+        builder=builder,
+    )
+
+
+def _approximation(
+    builder: Builder, nodes: Count, method: str, tolerance: float | None, seed: int
+) -> KernelApproximation:
+    target = builder.target
+    if tolerance is not None and tolerance < (least := _LEAST_TOLERANCE * target.scale):
+        raise InputError(f"the tolerance is below {least:.2g}, the least that can be certified for this problem")
+    built, met = _built(builder, (DEFAULT_NODES, _SEARCH_NODES), nodes, method, tolerance)
     count = len(built.nodes)
     rademacher = complexity(target, count, seed, builder.device)
     values = guarantees.quantities(target, count, rademacher)
     error = builder.error(built)
-    if target.dimension > CERTIFIED_DIMENSIONS:
+    if not builder.certifies:
         error.hi = math.inf
     shared, separate = guarantees.parameter_counts(target, values)
     return KernelApproximation(
@@ -78,19 +151,10 @@ def approximate_kernel(
     )
 
 
-def _search(builder: Builder, method: str, tolerance: float, most: int) -> tuple[Construction, bool]:
-    if tolerance < (least := _LEAST_TOLERANCE * builder.target.scale):
-        raise InputError(f"the tolerance is below {least:.2g}, the least that can be certified for this problem")
-    build = builder.iid if method == "iid" else lambda count: builder.best(count, _SEARCH_EFFORT, 0.8 * tolerance)
-    return fewest_nodes(builder, build, tolerance, most)
-
-
-def _check_options(
-    problem: Problem, nodes: int | Fraction | None, method: str, tolerance: float | Fraction | None
-) -> None:
+def _check_options(problem: Problem | KernelModel, nodes: Count, method: str, tolerance: Tolerance) -> None:
     if method not in ("best", "iid"):
         raise InputError(f"the method must be 'best' or 'iid', not {method!r}")
-    most = min(MAX_NODES, MAX_SIGNS // len(problem.weights))
+    most = MAX_MODEL_NODES if isinstance(problem, KernelModel) else min(MAX_NODES, MAX_SIGNS // len(problem.weights))
     if nodes is not None and not (1 <= nodes <= most and nodes == int(nodes)):
         raise InputError(f"the number of nodes must be a whole number from 1 to {most:,}, not {nodes}")
     if tolerance is not None and not tolerance > 0:

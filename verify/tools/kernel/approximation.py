@@ -15,6 +15,7 @@ from ....numerics.certified.rounding import outward
 from ....numerics.papers.rademacher.construction import Builder
 from ....numerics.papers.rademacher.guarantees import Parameters, as_interval
 from ....numerics.papers.rademacher.monte_carlo import Complexity
+from ....numerics.papers.rademacher.problem import Problem
 from ....numerics.papers.rademacher.sketch import Sketch
 from ....numerics.search.threads import one_thread
 from ....theory.errors import InputError
@@ -26,8 +27,26 @@ def _range(interval: Interval, digits: int) -> str:
     return "[{}, {}]".format(*outward(interval, digits))
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def shown_error(error: Interval, estimate: float) -> str:
+    if error.is_bounded:
+        return f"{_range(error, 4)}  certified over the whole box"
+    return f"at least {outward(error, 4)[0]}, certified; the largest seen is {estimate:.3g}"
+
+
+def missed_tolerance(tolerance: float | None, met: bool) -> list[str]:
+    return [] if met else [f"The tolerance {tolerance:.3g} was not met. This is the most accurate attempt."]
+
+
+def unit_points(problem: Problem, points: Any) -> Array:
+    """A user's points, as a tensor in the cube's coordinates."""
+    points, d = np.asarray(points, dtype=float), problem.dimension
+    if d > 1 and points.shape[-1:] != (d,):
+        raise InputError(f"each point must have {d} coordinates, but the shape is {points.shape}")
+    return torch.from_numpy(problem.to_unit(points.reshape(-1, d)))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,12 +75,8 @@ class KernelApproximation:
     @one_thread()
     def __call__(self, points: Any) -> Array:
         """The approximation at `points` (m, d), as an array (m, k)."""
-        target, points = self.builder.target, np.asarray(points, dtype=float)
-        if target.dimension > 1 and points.shape[-1:] != (target.dimension,):
-            raise InputError(f"each point must have {target.dimension} coordinates, but the shape is {points.shape}")
-        probes, nodes = (
-            torch.from_numpy(target.problem.to_unit(x.reshape(-1, target.dimension))) for x in (points, self.nodes)
-        )
+        target = self.builder.target
+        probes, nodes = unit_points(target.problem, points), unit_points(target.problem, self.nodes)
         sums = Sketch(target, probes, probes.new_zeros((len(self.signs), 1))).residual(
             nodes, torch.from_numpy(self.signs)
         )
@@ -74,17 +89,15 @@ class KernelApproximation:
             notes.append(
                 "No upper bound on the error was certified, as the box has more than three dimensions. "
                 "For the same reason, the upper ends for R_n and the bound are the trivial ones."
-                + " The tolerance was held against the largest error seen."
-                * (self.tolerance is not None)
             )
+            if self.tolerance is not None:
+                notes.append("The tolerance was held against the largest error seen.")
         elif self.error.hi > 2 * self.error.lo and self.error.hi > 1e-7 * self.builder.target.scale:
             notes.append(
                 f"The enclosure is wide; the largest error seen is {self.estimate:.3g}. Kinks, and poles near the box, "
                 "limit how tightly the error can be certified."
             )
-        if not self.meets_tolerance:
-            notes.append(f"The tolerance {self.tolerance:.3g} was not met. This is the most accurate attempt.")
-        return notes
+        return notes + missed_tolerance(self.tolerance, self.meets_tolerance)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -111,12 +124,8 @@ class KernelApproximation:
     def __repr__(self) -> str:
         (k, n), d = self.signs.shape, self.nodes.shape[1]
         how = "drawn i.i.d." if self.method == "iid" else "optimised"
-        if self.certified:
-            error = f"{_range(self.error, 4)}  certified over the whole box"
-        else:
-            error = f"at least {outward(self.error, 4)[0]}, certified; the largest seen is {self.estimate:.3g}"
         rows = {
-            "sup error": error,
+            "sup error": shown_error(self.error, self.estimate),
             "bound (4.18)": f"{_range(self.bound, 3)}  with C = 2 + 1/sqrt(2)",
             "R_n": f"{_range(as_interval(self.rademacher), 3)}  Monte Carlo, {self.rademacher.samples:,} draws, "
             f"{self.rademacher.confidence:.1%} confidence",
@@ -126,18 +135,19 @@ class KernelApproximation:
             "componentwise": f"{self._parameters(Parameters(k * n, k * n * d, k * n))}  with {n:,} for each component",
             "": f"{self._parameters(self.componentwise)}  by (4.3), for an error as large as the bound",
         }
-        lines = [f"{_counted(n, 'shared node')}, {how}, for {_counted(k, 'component')} in {_counted(d, 'dimension')}"]
+        lines = [f"{counted(n, 'shared node')}, {how}, for {counted(k, 'component')} in {counted(d, 'dimension')}"]
         lines += [f"  {name:<14} {text}" for name, text in rows.items()]
         if self.signs.size <= _LISTED_SIGNS and n <= 16:
             for node, signs in sorted(zip(self.nodes.tolist(), self.signs.T.tolist(), strict=True)):
-                lines.append(f"  node ({', '.join(f'{x:.6f}' for x in node)})  {' '.join('+-'[s < 0] for s in signs)}")
+                marks = " ".join("+" if sign > 0 else "-" for sign in signs)
+                lines.append(f"  node ({', '.join(f'{x:.6f}' for x in node)})  {marks}")
         else:
             lines.append("The nodes and signs are in the output of --format json.")
         return "\n".join(lines + [textwrap.fill(note, 100) for note in self.notes])
 
     @staticmethod
     def _parameters(counts: Parameters) -> str:
-        return f"{_counted(counts.nodes, 'node')}: {_counted(counts.reals, 'real')} and {_counted(counts.bits, 'bit')}"
+        return f"{counted(counts.nodes, 'node')}: {counted(counts.reals, 'real')} and {counted(counts.bits, 'bit')}"
 
     def plot(self, path: Path | str, inputs: Iterable[Path] = ()) -> None:
         """Draw the nodes and the errors, as .pdf, .png or .svg."""

@@ -7,10 +7,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ....numerics.certified.array import Array
-from ....numerics.papers.rademacher.sketch import plane_sketch
+from ....numerics.papers.rademacher.reduced_set import Reduced
+from ....numerics.papers.rademacher.sketch import plane_probes, plane_sketch
 from ....numerics.search.threads import one_thread
 from ...reports.figure_style import COLOURS, panels, styled
 from .approximation import KernelApproximation
+from .compression import KernelCompression
 
 
 @one_thread()
@@ -26,17 +28,51 @@ def picture(found: KernelApproximation) -> Figure:
     with styled():
         figure, (left, middle, right) = panels(1, 3, height=2.3)
         _nodes(left, found, worst)
-        _error(middle, target.problem.from_unit(plane.probes.numpy()), errors, worst)
-        _components(right, found, sizes)
+        _error(middle, target.problem.from_unit(plane.probes.numpy()), errors, f"component {worst + 1}")
+        right.axhline(float(found.bound.hi), color=COLOURS[6], linestyle="--", label="bound (4.18)")
+        _components(right, found, sizes, target.scale, "component")
     return figure
 
 
+def compression_picture(found: KernelCompression) -> Figure:
+    """The nodes among the model's points, the worst output's error, and each output's largest error."""
+    builder, problem, built = found.builder, found.builder.model.problem, Reduced(found.nodes, found.coefficients)
+    places, errors = (part.cpu() for part in builder.probed(built))
+    probe, worst = divmod(int(errors.abs().argmax()), errors.shape[1])
+    _, plane = plane_probes(places[probe])
+    on_the_plane = (builder.values(plane, built) - builder.values(plane))[:, worst].cpu().numpy()
+    with styled():
+        figure, (left, middle, right) = panels(1, 3, height=2.3)
+        _points_and_nodes(left, builder.model.points, found.nodes)
+        _error(middle, problem.from_unit(plane.numpy()), on_the_plane, f"output {worst + 1}")
+        right.axhline(found.largest_value, color=COLOURS[6], linestyle="--", label="largest value")
+        _components(right, found, errors.abs().amax(0).numpy(), found.largest_value, "output")
+    return figure
+
+
+def _marker_area(count: int) -> float:
+    return float(np.clip(2500 / count, 0.3, 14))
+
+
+def _points_and_nodes(axes: Axes, points: Array, nodes: Array) -> None:
+    flat = points.shape[1] == 1
+    for height, (chosen, colour) in enumerate(((points, "0.7"), (nodes, COLOURS[0]))):
+        if flat:
+            axes.scatter(chosen[:, 0], np.full(len(chosen), height), s=150, color=colour, marker="|", linewidths=0.5)
+        else:
+            axes.scatter(chosen[:, 0], chosen[:, 1], s=_marker_area(len(chosen)), color=colour, linewidths=0)
+    axes.set_axisbelow(True)
+    axes.set_title("Nodes (blue) and\nthe model's points (grey)")
+    axes.set(**({"xlabel": "$t$", "yticks": [], "ylim": (-1, 2)} if flat else {"xlabel": "$t_1$", "ylabel": "$t_2$"}))
+
+
 def _nodes(axes: Axes, found: KernelApproximation, component: int) -> None:
-    size, flat = float(np.clip(2500 / len(found.nodes), 0.3, 14)), found.nodes.shape[1] == 1
+    size, flat = _marker_area(len(found.nodes)), found.nodes.shape[1] == 1
     for sign, colour, marker in ((1, COLOURS[0], "o"), (-1, COLOURS[1], "s")):
         chosen = found.nodes[found.signs[component] == sign]
         heights = np.full(len(chosen), sign) if flat else chosen[:, 1]
-        axes.scatter(chosen[:, 0], heights, s=size, color=colour, marker="|" if flat else marker, linewidths=0.5 * flat)
+        width = 0.5 if flat else 0
+        axes.scatter(chosen[:, 0], heights, s=size, color=colour, marker="|" if flat else marker, linewidths=width)
     axes.set_axisbelow(True)
     axes.set(xlabel="$t$" if flat else "$t_1$", ylabel="sign" if flat else "$t_2$")
     axes.set_title(f"Nodes, component {component + 1}\n(blue $+1$, orange $-1$)")
@@ -46,8 +82,8 @@ def _nodes(axes: Axes, found: KernelApproximation, component: int) -> None:
             collection.set(sizes=[150])
 
 
-def _error(axes: Axes, points: Array, errors: Array, component: int) -> None:
-    axes.set_title(f"Error of component {component + 1}" + "\n(through its worst point)" * (points.shape[1] > 2))
+def _error(axes: Axes, points: Array, errors: Array, name: str) -> None:
+    axes.set_title(f"Error of {name}\n(through its worst point)" if points.shape[1] > 2 else f"Error of {name}")
     if points.shape[1] == 1:
         axes.plot(points[:, 0], errors)
         axes.set_xlabel("$x$")
@@ -61,12 +97,13 @@ def _error(axes: Axes, points: Array, errors: Array, component: int) -> None:
     axes.figure.colorbar(image, ax=axes, format="%.0e")
 
 
-def _components(axes: Axes, found: KernelApproximation, sizes: Array) -> None:
-    axes.axhline(float(found.bound.hi), color=COLOURS[6], linestyle="--", label="bound (4.18)")
+def _components(
+    axes: Axes, found: KernelApproximation | KernelCompression, sizes: Array, scale: float, noun: str
+) -> None:
+    floor = 1e-16 * scale
     if found.certified:
-        axes.axhline(float(found.error.hi), color=COLOURS[2], label="certified")
-    floor = 1e-16 * found.builder.target.scale
+        axes.axhline(max(float(found.error.hi), floor), color=COLOURS[2], label="certified")
     axes.semilogy(np.arange(1, len(sizes) + 1), np.maximum(sizes, floor), ".", label="at the probes")
-    axes.set(xlabel="component", title="Largest errors", xlim=(0.5, len(sizes) + 0.5))
+    axes.set(xlabel=noun, title="Largest errors", xlim=(0.5, len(sizes) + 0.5))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.legend(loc="center right")

@@ -19,8 +19,6 @@ from boundcheck.theory.formula.reader import read_term
         ({"weights": ["1.5*exp(-(t - 0.77)^2*10^10)"]}, r"weight 1 is outside \[-1, 1\] at t = 0.7[67]"),
         ({"weights": ["sqrt(1 - t)"]}, "weight 1 is undefined at t = 2"),
         ({"weights": ["(-1)^t"]}, "weight 1 is undefined at t = "),
-        ({"density": "t - 1/2"}, "the density is negative at t = 0, where it is -0.5"),
-        ({"density": "1 - 2*exp(-(t - 1.3)^2*10^10)"}, r"the density is negative at t = 1.(3|29)"),
         ({"density": "0"}, "positive mass"),
         ({"density": "1/sqrt(t)"}, "the density is unbounded or undefined near t = 0"),
         ({"kernel": "1/(x - t)"}, r"the kernel is unbounded or undefined near x = (\S+), t = \1$"),
@@ -93,3 +91,34 @@ def test_a_density_that_cannot_be_drawn_from_is_refused_at_once():
 def test_degenerate_kernels_still_give_nodes_in_the_box(kernel, count):
     built = Builder(Target(Problem.of([[0.1, 0.7]], kernel, 1, ["t", "-1"]))).best(count, effort=0.005)
     assert built.signs.shape == (2, count) and ((built.nodes >= 0.1) & (built.nodes <= 0.7)).all()
+
+
+@pytest.mark.parametrize(
+    ("dimension", "density", "mass", "width"),
+    [
+        (1, "t - 1/4", 5 / 16, 1e-9),
+        (1, "-1", 1, 1e-9),
+        (2, "1 - t1 - t2", 1 / 3, 1e-5),
+        (3, "t1 - t2*t3", 13 / 36, 2e-4),
+    ],
+)
+def test_the_mass_of_a_signed_density_is_that_of_its_size(dimension, density, mass, width):
+    found = Target(Problem.of([[0, 1]] * dimension, "1", density)).mass
+    assert found.lo <= mass <= found.hi < found.lo + width
+
+
+def test_a_narrow_negative_spike_counts_toward_the_mass():
+    found = Target(Problem.of([[0, 2]], "1", "1 - 10^5*exp(-(t - 1.3)^2*10^10)")).mass
+    assert found.lo - 1e-3 < 2 + np.pi**0.5 < found.hi + 1e-3
+
+
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [
+        ("exp(-(r/2)^2)", lambda r: np.exp(-r * r / 4)),
+        ("r^3 + (-3*r)^4 + (r + 1)^2", lambda r: r**3 + 81 * r**4 + (r + 1) ** 2),
+    ],
+)
+def test_r_is_the_distance(short, long):
+    kernel = Problem.of([[0, 1]] * 2, short).kernel
+    assert numpy_function(kernel)({"x1": 0.1, "x2": 0.9, "t1": 0.4, "t2": 0.5})[0] == pytest.approx(long(0.5))
