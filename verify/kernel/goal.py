@@ -11,7 +11,7 @@ from ...theory.formula.reader import check_term, read_term
 from ...theory.terms.claim import AnyClaim, Claim, Expectation, SortedClaim
 from ...theory.terms.definedness import Grade
 from ...theory.terms.relation import Relation
-from ...theory.terms.term import MINUS_OO, OO, Term, is_infinite
+from ...theory.terms.term import MINUS_OO, OO, Term, is_infinite, symbols_of
 
 RANGED = ("Sum", "Product", "Integral")
 _COMPARISONS = ("<=", "<", ">=", ">", "==", "!=")
@@ -215,7 +215,55 @@ class Reduced:
     obligations: tuple[Holds | Fails, ...]
 
 
-Statement = Goal | Holds | Fails | Reduced
+@lru_cache(maxsize=65536)
+def _require_statement(term: Term) -> None:
+    require(term.sort.kind == "truth", f"{term} is no statement")
+    check_term(term)
+
+
+@lru_cache(maxsize=1024)
+def _checked_symbols(statements: tuple[Term, ...]) -> dict[str, Term]:
+    for statement in statements:
+        _require_statement(statement)
+    return symbols_of(*statements)
+
+
+@dataclass(frozen=True)
+class Sequent:
+    """For all values of the symbols, and at almost every outcome: if all of `given` are true, so is `target`.
+
+    To be true is also to be defined. A random statement speaks of the one outcome, and `surely` of almost all.
+    """
+
+    given: tuple[Term, ...]
+    target: Term
+
+    def __post_init__(self) -> None:
+        _require_statement(self.target)
+        known = _checked_symbols(self.given)
+        require(all(known.get(s.name, s) is s for s in self.target.symbols), "a name may not have two sorts")
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """What a fresh variable must avoid."""
+        return self.target.free.union(_checked_symbols(self.given))
+
+    @cached_property
+    def sizes(self) -> frozenset[str]:
+        """Each is at least 1."""
+        return self.target.sizes.union(*(fact.sizes for fact in self.given))
+
+    def showing(self, target: Term) -> "Sequent":
+        return Sequent(self.given, target)
+
+    def assuming(self, *facts: Term) -> "Sequent":
+        return Sequent(tuple(dict.fromkeys((*self.given, *facts))), self.target)
+
+    def __repr__(self) -> str:
+        return f"{', '.join(map(str, self.given))} |- {self.target}"
+
+
+Statement = Goal | Sequent | Holds | Fails | Reduced
 
 
 def mentions(name: str, items: Iterable[Term | Relation]) -> bool:

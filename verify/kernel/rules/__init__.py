@@ -15,6 +15,8 @@ from . import (  # noqa: F401
     paths,
     polynomials,
     regularity,
+    sequent_logic,
+    sequent_totals,
     smt,
     symbolic_sums,
 )

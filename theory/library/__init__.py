@@ -1,0 +1,1 @@
+"""The built-in lemmas, each a claim in the language."""

@@ -1,0 +1,313 @@
+"""Closing a goal from the facts of its pool: as a weighted sum of them, or else with the scalar prover."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+
+from ....theory.terms.definitions import inner_product
+from ....theory.terms.propositions import FALSE, as_relation
+from ....theory.terms.relation import Relation, equal, nonnegative
+from ....theory.terms.sort import IllFormedError
+from ....theory.terms.term import OPERATIONS, ZERO, Term, all_subterms, scope_of, subterms
+from ...kernel.goal import Goal, RejectedError, Sequent
+from ...kernel.normal.context import context_of
+from ...kernel.rules.algebra import combine, evident
+from ...kernel.rules.logic import lemma, weaken
+from ...kernel.rules.sequent_logic import eliminate_fact
+from ...kernel.rules.sequent_totals import is_real_relation, normalise
+from ...kernel.sequents.combination import Combination, order, single
+from ...kernel.sequents.scalarisation import Scalariser, solution
+from ...kernel.sequents.totals import is_concrete
+from ...kernel.theorem import Theorem
+from ..toolkit.prover import attempt
+from .pool import Pool, is_arithmetic
+from .reasoner import Fact, Reasoner
+from .weights import CONSTANT, Row, Weights, find_weights
+
+_RETRIES = 6  # After a fact that was used turns out to have no proof.
+_MOST_SCALAR_FACTS = (8, 12, 16, 20, 24)  # By effort.
+_SIGN_FACT_SIZE = 20
+_GENERATIONS = (3, 3, 4, 4, 5)
+_SOLVABLE = ("index", "sym", "mean", "grad", "apply", "proj", "entry")
+_PRODUCTS = ("dot", "trace")
+Solved = tuple[tuple[Fact, Term], ...]
+
+
+def atoms_of(term: Term) -> list[Term]:
+    """Of a real term in normal form: the parts that the scalar prover takes for variables."""
+
+    def inside(node: Term) -> tuple[Term, ...]:
+        is_known = node.args and OPERATIONS[node.op].is_scalar and (not scope_of(node) or is_concrete(node))
+        return node.args if is_known else ()
+
+    return [node for node in subterms(term, children=inside) if node.free & term.free and not inside(node)]
+
+
+def _definitions(pool: Pool) -> Solved:
+    """Equations that give a vector, a matrix or a number inside an argument, each before those that its value needs."""
+    chosen: dict[Term, tuple[Fact, set[Term]]] = {}
+    arguments = {part for term in pool.of("apply", "grad", "index", "proj") for part in all_subterms(*term.args[1:])}
+    for fact in pool.stating("=="):
+        sides = [pool.form.term(side) for side in fact.statement.args if side.sort.is_linear]
+        loose = (word[0].atom for side in sides for _, word in pool.form(side) if len(word) == 1)
+        for atom in (*sides, *sorted(loose, key=order, reverse=True)):
+            if atom.op in _SOLVABLE and atom not in chosen and (atom.sort.size or atom in arguments):
+                with suppress(RejectedError, CycleError):
+                    parts = set(all_subterms(solution(pool.form, fact.statement, atom)))
+                    graph = {known: needs for known, (_, needs) in chosen.items()} | {atom: parts}
+                    TopologicalSorter(graph).prepare()
+                    chosen[atom] = fact, parts
+                    break
+    graph = {atom: [other for other in chosen if atom in chosen[other][1]] for atom in chosen}
+    return tuple((chosen[atom][0], atom) for atom in TopologicalSorter(graph).static_order())
+
+
+class Lowering:
+    """The target and the relations of a pool, each as a gap in normal form."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool, self.goal, self.solved = pool, pool.goal, _definitions(pool)
+        self.scalar = Scalariser(pool.form, [(fact.statement, atom) for fact, atom in self.solved])
+        self.gaps: dict[Fact, Term] = {}
+        for fact in pool.facts:
+            if is_real_relation(fact.statement) and not fact.has_failed:
+                with suppress(RejectedError, IllFormedError):
+                    if (gap := self.gap(fact.statement)).free or fact.generation == 0:
+                        self.gaps[fact] = gap
+
+    def gap(self, relation: Term) -> Term:
+        return self.scalar.substituted(as_relation(relation).gap)
+
+    def step(
+        self, facts: Iterable[Fact], prove: Callable[[Goal], Theorem | None], squares: Sequence[Term] = ()
+    ) -> Theorem | None:
+        """Apply `normalise` with these facts, and prove its scalar goals with `prove`."""
+        facts = list(facts)
+        statements, solved = (
+            tuple(fact.statement for fact in facts),
+            self._needed([*(f.statement for f in facts), *squares]),
+        )
+        equations = tuple((fact.statement, atom) for fact, atom in solved)
+        step = attempt(self.goal, normalise, facts=statements, squares=tuple(squares), solved=equations)
+        proofs = []
+        for goal in step.subgoals if step else ():
+            if isinstance(goal, Goal):
+                if not (theorem := prove(goal)):
+                    return None
+                proofs.append(theorem)
+        return self.pool.reasoner.finish(step, *proofs, *facts, *(fact for fact, _ in solved), *self.pool.facts)
+
+    def _needed(self, terms: list[Term]) -> Solved:
+        """The equations that have a part in how these terms and the target are lowered."""
+        sides = (
+            side for term in (self.goal.target, *terms) for side in (term.args if term.sort.kind == "truth" else [term])
+        )
+        parts = (
+            part for side in sides if side.sort.is_linear for part in ([side] if side.sort.size else atoms_of(side))
+        )
+        needed = set[Term]().union(*(self.scalar.solved_in(part) for part in parts))
+        return tuple((fact, atom) for fact, atom in self.solved if atom in needed)
+
+    def near(self, most: int) -> list[Fact]:
+        """The facts that bear on the target: first those that bring in no other atoms, and the older the sooner."""
+        target = self.goal.target
+        sides = target.args if target.op != "not" else ()
+        known = {atom for side in sides if side.sort.is_linear for atom in self._atoms(self.scalar.substituted(side))}
+        left, chosen = {fact: set(self._atoms(gap)) for fact, gap in self.gaps.items()}, []
+        plain = [fact for fact in left if is_arithmetic(fact.statement)]
+        while len(chosen) < most:
+            touching = [fact for fact, atoms in left.items() if fact not in plain and (atoms & known or not sides)]
+            if not touching:
+                break
+            chosen.append(min(touching, key=lambda fact: len(left[fact] - known) + fact.generation / 2))
+            known |= left.pop(chosen[-1])
+        for _ in plain:
+            known = known.union(*(left[fact] for fact in plain if left[fact] & known))
+        return [fact for fact in plain if left[fact] & known or not sides or not left[fact]] + chosen
+
+    def _atoms(self, term: Term) -> list[Term]:
+        if term.sort.size:
+            return [atom for monomial, _ in self.pool.form(term) for base, _ in monomial for atom in self._atoms(base)]
+        found = atoms_of(term)
+        squares = (inner_product(atom.args[0], atom.args[0]) for atom in found if atom.op in ("norm", "frobenius"))
+        return found + [atom for square in squares for atom in atoms_of(self.pool.form.term(square))]
+
+    def parameter_choices(self, target: Term) -> list[set[Term]]:
+        """Which atoms to leave in the coefficients: the real symbols; then also those that multiply other atoms."""
+        forms = [self.pool.form(gap) for gap in (target, *self.gaps.values())]
+        atoms = {atom for gap in (target, *self.gaps.values()) for atom in atoms_of(gap)}
+        plain = {atom for atom in atoms if atom.op in ("sym", "card") and not atom.sort.random}
+        wider = set(plain)
+        for monomial in (monomial for form in forms for monomial, _ in form):
+            rest = [(atom, n) for atom, n in monomial if not set(atoms_of(atom)) <= wider]
+            if len(rest) > 1 or any(n < 0 for _, n in rest):
+                factors = [atom for atom, n in rest if n < 0] or sorted((atom for atom, _ in rest), key=_as_weight)[:-1]
+                wider.update(atom for factor in factors for atom in atoms_of(factor) if atom.op not in _PRODUCTS)
+        return [plain] if wider == plain else [plain, wider]
+
+    def row(self, gap: Term, is_equation: bool, parameters: set[Term]) -> Row:
+        grouped: dict[object, Combination] = {}
+        for (monomial, word), value in self.pool.form(gap).items():
+            key = frozenset(power for power in monomial if not set(atoms_of(power[0])) <= parameters)
+            grouped.setdefault(key, {})[monomial - key, word] = value
+        return Row({key: self.scalar.combination(form) for key, form in grouped.items()}, is_equation)
+
+
+def _as_weight(atom: Term) -> tuple[bool, object]:
+    """Small atoms, such as a step size, are the likelier weights."""
+    return atom.op in _PRODUCTS, order(atom)
+
+
+def by_weights(lowering: Lowering) -> Theorem | None:
+    target = lowering.goal.target
+    if target.op not in ("<=", ">=", "==") or not is_real_relation(target):
+        return None
+    gap = lowering.gap(target)
+    for parameters in lowering.parameter_choices(gap):
+        rows = {fact: lowering.row(own, fact.statement.op == "==", parameters) for fact, own in lowering.gaps.items()}
+        about = [fact for fact, row in rows.items() if row.coefficients.keys() <= {CONSTANT}]
+        facts = [fact for fact in rows if fact not in about and fact.statement.op != "!="]
+        wanted = lowering.row(gap, target.op == "==", parameters)
+        about = _connected(lowering, about, [wanted, *map(rows.get, facts)])
+        given = (
+            *(lowering.scalar.relation(fact.statement) for fact in about),
+            *lowering.scalar.signs(lowering.goal.sizes),
+        )
+        names = {name for atom in parameters for name in lowering.scalar.combination(single(atom)).free}
+        given = tuple(fact for fact in given if fact.free <= names)
+        lowering.pool.reasoner.prover.spend(2 + len(facts) // 4)
+        found = find_weights(wanted, [rows[fact] for fact in facts], given, frozenset(lowering.scalar.integers))
+        if found and (theorem := close_with(lowering, facts, about, found)):
+            return theorem
+    return None
+
+
+def _connected(lowering: Lowering, about: list[Fact], rows: Sequence[Row | None]) -> list[Fact]:
+    """Those that are about the parameters in the rows, and have a proof."""
+    names = {name for row in rows if row for term in row.coefficients.values() for name in term.free}
+    free = {fact: lowering.scalar.relation(fact.statement).free for fact in about}
+    for _ in about:
+        names = names.union(*(own for own in free.values() if own & names))
+    return [fact for fact in about if free[fact] & names and fact.theorem]
+
+
+def close_with(
+    lowering: Lowering,
+    facts: Sequence[Fact],
+    about: Sequence[Fact],
+    found: Weights,
+    squares: Sequence[tuple[Term, Term]] = (),
+) -> Theorem | None:
+    """`found` has weights for `facts`, and `squares` for squared norms. `about` bound the parameters."""
+    used, reasoner = [facts[i] for i in found.of_rows], lowering.pool.reasoner
+    if not all(fact.theorem for fact in used):
+        return None
+
+    def prove(goal: Goal) -> Theorem | None:
+        scalar = lowering.scalar
+        parts = [(found.of_rows[i], scalar.relation(facts[i].statement)) for i in found.of_rows]
+        parts += [(weight, nonnegative(scalar(inner_product(vector, vector)))) for vector, weight in squares]
+        return _combination(goal, parts, found.rest, reasoner)
+
+    return lowering.step([*used, *about], prove, [vector for vector, _ in squares])
+
+
+def _combination(goal: Goal, parts: list[tuple[Term, Relation]], rest: Term, reasoner: Reasoner) -> Theorem | None:
+    prover = reasoner.prover
+    if theorem := prover.by(goal, evident):
+        return theorem
+    signs = [nonnegative(weight) for weight, fact in parts if fact.op != "=="]
+    last = equal(rest, ZERO) if goal.relation.op == "==" else nonnegative(rest)
+    unsure = [sign for sign in (*signs, last) if not context_of(goal).shows(sign)]
+    plain = tuple(fact for fact in goal.given if all(fact is not part and fact != part for _, part in parts))
+
+    def on_parameters(wanted: Goal) -> Theorem | None:
+        step = attempt(wanted, weaken, given=plain)
+        return prover.finish(step, then=reasoner.scalar) or reasoner.scalar(wanted)
+
+    def go_on(now: Goal, pending: list[Relation]) -> Theorem | None:
+        step = attempt(now, lemma, fact=pending[0]) if pending else attempt(now, combine, parts=tuple(parts))
+        proofs = []
+        for part in step.subgoals[: -1 if pending else None] if step else ():
+            assert isinstance(part, Goal)
+            proofs.append(on_parameters(part) if pending else reasoner.scalar(part))
+            if proofs[-1] is None:
+                return None
+        return prover.finish(step, *proofs, then=(lambda last: go_on(last, pending[1:])) if pending else None)
+
+    return go_on(goal, unsure)
+
+
+def by_scalars(lowering: Lowering) -> Theorem | None:
+    reasoner = lowering.pool.reasoner
+    facts = lowering.near(_MOST_SCALAR_FACTS[reasoner.effort])
+    key = "scalars", tuple(facts), lowering.solved
+    if key in lowering.pool.notes:
+        return None
+    lowering.pool.notes[key] = True
+    return lowering.step(facts, reasoner.scalar)
+
+
+def directly(pool: Pool) -> Theorem | None:
+    """The target is a fact."""
+    fact = pool.find(pool.goal.target)
+    if fact is None or fact.statement is pool.goal.target:
+        return fact and fact.theorem
+    return pool.reasoner.by(pool.goal, eliminate_fact, fact, fact=fact.statement, values=())
+
+
+def is_for_scalars(target: Term) -> bool:
+    is_tensor_equation = target.op == "==" and bool(target.args[0].sort.size)
+    return (
+        target is FALSE
+        or is_real_relation(target)
+        or is_tensor_equation
+        or (target.op == "defined" and is_concrete(target.args[0]))
+    )
+
+
+def closed(pool: Pool, closers: Sequence[Callable[[Lowering], Theorem | None]]) -> Theorem | None:
+    """From the facts that the pool has now."""
+    for _ in range(_RETRIES):
+        failures = sum(fact.has_failed for fact in pool.facts)
+        if theorem := directly(pool):
+            return theorem
+        if is_for_scalars(pool.goal.target):
+            lowering = Lowering(pool)
+            for close in closers:
+                if theorem := close(lowering):
+                    return theorem
+                if sum(fact.has_failed for fact in pool.facts) > failures:
+                    break
+        if sum(fact.has_failed for fact in pool.facts) == failures:
+            break
+    return None
+
+
+def from_facts(
+    closers: Sequence[Callable[[Lowering], Theorem | None]],
+) -> Callable[[Sequent, Reasoner], Theorem | None]:
+    """The method that grows a pool until one of `closers` can close the goal, or at last the scalar prover can."""
+
+    def run(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+        pool = Pool(goal, reasoner)
+        if theorem := closed(pool, [by_scalars] if is_arithmetic(goal.target) else [by_evidence, *closers]):
+            return theorem
+        for _ in range(
+            min(reasoner.depth, _GENERATIONS[reasoner.effort])
+            if not is_arithmetic(goal.target) or not reasoner.is_aside
+            else 0
+        ):
+            if reasoner.prover.work < 0 or not pool.grow():
+                break
+            if theorem := closed(pool, [by_evidence, *closers]):
+                return theorem
+        return closed(pool, [by_scalars])
+
+    return run
+
+
+def by_evidence(lowering: Lowering) -> Theorem | None:
+    """Algebra, and the signs of factors."""
+    facts = [fact for fact in lowering.near(_MOST_SCALAR_FACTS[0]) if lowering.gaps[fact].size <= _SIGN_FACT_SIZE]
+    return lowering.step(facts, lambda goal: lowering.pool.reasoner.prover.by(goal, evident))

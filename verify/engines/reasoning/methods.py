@@ -1,0 +1,45 @@
+"""Every method and every source of facts, in the order in which they are tried."""
+
+from collections.abc import Callable
+
+from ...kernel.goal import Sequent
+from ...kernel.rules.sequent_totals import is_real_relation
+from . import closing, instantiation, structure, termwise
+from .pool import Source
+from .reasoner import Method
+
+
+def _is(*operations: str) -> Callable[[Sequent], bool]:
+    return lambda goal: goal.target.op in operations
+
+
+def _has_two_ways(goal: Sequent) -> bool:
+    return goal.target.op in ("==", "!=") and is_real_relation(goal.target)
+
+
+CLOSERS = [closing.by_weights]
+
+SOURCES: list[Source] = [
+    instantiation.hypothesis_instances,
+    instantiation.meanings,
+    instantiation.lemma_instances,
+]
+
+METHODS = [
+    # The form of the target.
+    Method(structure.by_assumption, 0, is_final=True, applies=structure.is_given),
+    Method(structure.by_introduction, 0, is_final=True, applies=structure.has_parts),
+    Method(structure.by_a_hypothesis, 0, applies=_is("forall", "or", "exists")),
+    Method(structure.by_introduction, 0, applies=_is("forall")),
+    Method(structure.by_alternative, 0, applies=_is("or")),
+    Method(structure.by_witness, 0, applies=_is("exists")),
+    # Facts about its terms.
+    Method(closing.from_facts(CLOSERS), 0, applies=lambda goal: not _is("forall", "or", "exists")(goal)),
+    Method(structure.by_meaning, 0),
+    # Steps to other goals.
+    Method(termwise.by_termwise),
+    Method(termwise.by_least_bound),
+    Method(structure.by_both_ways, 0, applies=_has_two_ways),
+    Method(structure.by_given_cases),
+    Method(structure.by_contradiction, applies=structure.may_be_absurd),
+]

@@ -1,0 +1,104 @@
+"""What the language takes for granted of a claim: that what it writes is finite, and differentiable."""
+
+from collections.abc import Iterator
+
+from ....theory.terms.claim import SortedClaim
+from ....theory.terms.definitions import definition
+from ....theory.terms.propositions import almost_surely, conjunction, for_all
+from ....theory.terms.renaming import canonical
+from ....theory.terms.sorted_operations import RELATIONS
+from ....theory.terms.term import Term, all_subterms, call, is_infinite, scope_of
+from ..goal import Sequent, require
+from .definedness import ORDERS, pieces, throughout, whole_sequence
+from .linear_form import linear_form
+from .totals import EXTREMA, has_two_ends, head, is_finite_sum, is_of_unknowns, may_diverge, range_set
+
+
+def _written(term: Term, outer: tuple[Term, ...] = ()) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+    """Each subterm, with the binders around it."""
+    if term.op in ("Var", "Cov", "mean") and (meaning := definition(term)):
+        yield from _written(meaning, outer)
+        return
+    opened = linear_form().opened(term, (binder.args[1].name for binder in outer))
+    yield opened, outer
+    for i, arg in enumerate(opened.args):
+        yield from _written(arg, (*outer, opened) if i < scope_of(term) else outer)
+
+
+def _compared_with_infinity(statement: Term) -> list[Term]:
+    relations = (node for node in all_subterms(statement) if node.op in RELATIONS and any(map(is_infinite, node.args)))
+    return [node for relation in relations for node, _ in _written(relation)]
+
+
+def is_taken_whole(statement: Term) -> bool:
+    """False if it compares a total with oo, which says nothing of the pieces that the normal form would cut it into."""
+
+    def is_one_piece(total: Term) -> bool:
+        expansion = linear_form().expansion(total)
+        factors = [len(monomial) + len(word) for part, _ in expansion for monomial, word in part]
+        return factors == [1] and not is_finite_sum(expansion[0][1]) and expansion[0][1].sort.shape == total.sort.shape
+
+    return all(map(is_one_piece, filter(may_diverge, _compared_with_infinity(statement))))
+
+
+def _granted_of(node: Term) -> Iterator[Term]:
+    members = node.args[0] if node.op == "card" else range_set(node) if node.op in ("SumOver", "ProductOver") else None
+    if members and head(members).op == "sym":
+        yield call("finite", call("card", members))
+    elif node.op in ORDERS and head(node.args[0]).op == "sym":
+        yield call("differentiable", whole_sequence(node.args[0]), ORDERS[node.op])
+    elif node.op == "Derivative":
+        applied = (
+            part for part in all_subterms(node.args[0]) if part.op == "apply" and node.args[1] in part.args[1].symbols
+        )
+        yield from (call("differentiable", part.args[0], 1) for part in applied if part.args[0] in node.symbols)
+    elif may_diverge(node) and is_of_unknowns(node):
+        yield from (piece for piece in pieces(node) if _is_of_unknowns(piece))
+    elif node.op in (*EXTREMA, "Product") and not has_two_ends(node) and is_of_unknowns(node):
+        yield call("finite", node)
+
+
+def _is_of_unknowns(piece: Term) -> bool:
+    return (
+        _is_of_unknowns(piece.args[0])
+        if piece.op == "forall"
+        else piece.op == "finite" and is_of_unknowns(piece.args[0])
+    )
+
+
+def granted(claim: SortedClaim) -> dict[Term, Term]:
+    """Each statement that is taken for granted, with the written term that it comes from."""
+    found: dict[Term, Term] = {}
+    excluded = {canonical(node) for part in claim.parts for node in _compared_with_infinity(part)}
+    for node, outer in (item for part in claim.parts for item in _written(part)):
+        is_excluded = node.op not in (*ORDERS, "card") and not is_finite_sum(node) and canonical(node) in excluded
+        for fact in () if is_excluded else _granted_of(node):
+            for binder in reversed(outer):
+                if binder.args[1].name in fact.free:
+                    is_ranged = binder.op not in ("function", "sequence", "set", "Derivative")
+                    fact = throughout(binder, fact) if is_ranged else for_all(fact, binder.args[1])
+            found.setdefault(almost_surely(fact), node)
+    return found
+
+
+def sequent_of(claim: SortedClaim) -> Sequent:
+    """All that a claim with no constants says, but that its hypotheses can be met."""
+    require(not claim.constants, "the constants need values")
+    for part in claim.statement:
+        assumed = (
+            node for node in all_subterms(part) if node.op in ("not", "implies", "iff", "indicator", "probability")
+        )
+        conditions = (arg for node in all_subterms(part) if scope_of(node) == 3 for arg in node.args[2:])
+        require(all(map(is_taken_whole, (*assumed, *conditions))), "write each finite expectation on its own")
+    given = (*filter(is_taken_whole, claim.given), *granted(claim))
+    return Sequent(tuple(dict.fromkeys(given)), conjunction(*claim.statement))
+
+
+def keeps_pieces(statement: Term, variable: Term, value: Term) -> bool:
+    """Whether the pieces of each total stay single terms when the value is put for the variable."""
+    is_atomic = value.op == "sym"
+    for total in (node for node in all_subterms(statement) if may_diverge(node) and variable.name in node.free):
+        exponents = (node.args[1] for node in all_subterms(total) if node.op in ("pow", "matrix_power"))
+        if not is_atomic and (variable.sort.kind != "real" or any(variable.name in term.free for term in exponents)):
+            return False
+    return True
