@@ -47,6 +47,22 @@ def unlike_channels() -> Case:
     return {"rho_1": first, "rho_2": second, "m_E": 240, "m_D": 120, "N": 1}
 
 
+def through_the_tool() -> list[Case]:
+    """With formulas for channels, which have no closed forms, so that every step is that of `boundcheck encdec`."""
+    gaussian, quotient = "exp(-(t + s)^2/2)", "exp(-2*(t + s))/(1 + t + s)"
+    return [
+        {"formulas": [gaussian, quotient], "alpha": 2, "beta": 1, "m_E": 129, "m_D": 64, "N": 1},
+        {
+            "formulas": [quotient, "exp(-2*t - 3*s)", "t*exp(-3*t - 2*s)"],
+            "alpha": 3,
+            "beta": 1,
+            "m_E": 96,
+            "m_D": 32,
+            "N": 1,
+        },
+    ]
+
+
 def jump(width: int) -> Case:
     """One jump in t, at about u = 1/2. The profile in s is nearly exp(-s), which every width fits."""
     late, plain = (Decay(delay, Fraction(1), Fraction(32)) for delay in (Fraction(11, 16), Fraction(0)))

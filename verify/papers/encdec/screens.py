@@ -38,9 +38,9 @@ class Family:
     """A row has the fields of each mode in t, then those of each mode in s, and then each channel's weights."""
 
     alpha: int
-    encoder_width: int
-    decoder_width: int
-    rank: int
+    encoder_width: int = 0  # Theorem D.1 has no widths.
+    decoder_width: int = 0
+    rank: int = 1
     nodes: int = 48
     channels: int = 1
     powers: tuple[int, ...] = (0, 0)  # Of the modes on either side. One above alpha comes with a delay.

@@ -74,9 +74,10 @@ def _widths() -> Sampled:
         steered=False,
         examples=[extremal.slow_wave()],
         screen=[
-            screen(Family(1, 8, 8, 8, nodes=32, waves=2), share=50),
+            screen(Family(1, 8, 8, 8, nodes=32, waves=2), share=40),
             screen(Family(2, 6, 6, 6, nodes=32, powers=(0, 3), waves=2), share=30),
             screen(Family(1, 24, 12, 12, nodes=48, channels=2, waves=2), share=18),
+            screen(Family(3, 12, 12, 12, nodes=48, waves=2), share=10),
             screen(Family(1, 64, 64, 64, nodes=192, waves=2), share=2),
         ],
         growth=_waves(1, 2, 3),
@@ -134,7 +135,7 @@ def _channels() -> Sampled:
         bound,
         instances=_COMPANION_INSTANCES,
         steered=False,
-        examples=[extremal.unlike_channels()],
+        examples=[extremal.unlike_channels(), *extremal.through_the_tool()],
         spoiled={
             **built_by(bound, WRONG_MODELS),
             "each channel has its own singular values": replace(
@@ -156,9 +157,9 @@ def _truncation() -> Sampled:
         instances=_INSTANCES,
         steered=False,
         screen=[
-            truncation_screen(Family(1, 0, 0, 1, nodes=32), share=6),
-            truncation_screen(Family(2, 0, 0, 2, nodes=32, powers=(0, 1, 3)), share=3),
-            truncation_screen(Family(1, 0, 0, 3, nodes=32, channels=2, powers=(0, 0, 1, 2))),
+            truncation_screen(Family(1, rank=1, nodes=32), share=6),
+            truncation_screen(Family(2, rank=2, nodes=32, powers=(0, 1, 3)), share=3),
+            truncation_screen(Family(1, rank=3, nodes=32, channels=2, powers=(0, 0, 1, 2))),
         ],
         spoiled={**built_by(bound, WRONG_EXPANSIONS), LATE_TAIL: pod.truncation_error(pod.later_tail)},
         rests_on=("prop-d.1", "eq-70", "eq-72", "eq-78", "eq-81"),

@@ -21,8 +21,12 @@ from ....numerics.papers.encdec.families.mixture_gamma import mixture_gamma
 from ....numerics.papers.encdec.families.modes import Diagonal, Kernel, leading, reference_eigenvalues, row_kernel
 from ....numerics.papers.encdec.families.periodic import Periodic, periodic_tail, periodic_truncation_error
 from ....numerics.papers.encdec.families.projection import projected_model, squared_distances
-from ....numerics.papers.encdec.model import Model
+from ....numerics.papers.encdec.gamma import gamma
+from ....numerics.papers.encdec.l1 import model_error
+from ....numerics.papers.encdec.model import Model, build_model
 from ....numerics.papers.encdec.model_bound import error_bound
+from ....numerics.papers.encdec.spectrum import spectrum
+from ....numerics.papers.encdec.target import Target
 from ...checks.kinds import Quantity
 from ...checks.kinds.bound import Quantities
 from .measures import DIGITS, GRID_TOLERANCE, SMOOTH_TOLERANCE, estimates, hypotheses, weight_size
@@ -34,6 +38,7 @@ from .wrong_constructions import Construction, right_model
 _NEGLIGIBLE = 1e-36
 # As a share of the largest eigenvalue: quadrature misses the late part of a fast wave.
 _WAVE_TOLERANCE, _FAST = 1e-2, 2
+_LOOSE = 0.05  # The relative width at which the search for gamma stops.
 _POINT = Fraction(1, 2), Fraction(3, 4)
 
 
@@ -87,8 +92,17 @@ def low_rank_error(case: Case, construction: Construction = right_model) -> Quan
     return {**full_rank_error(case, construction), **tails}
 
 
+def _by_general_methods(case: Case) -> Quantities:
+    target = Target.of(case["formulas"], case["alpha"], case["beta"])
+    model = build_model(target, case["m_E"], case["m_D"], case["N"])
+    bound = error_bound(target.alpha, target.beta, gamma(target, _LOOSE), spectrum(target, digits=3), model)
+    return {"error": model_error(target, model), "bound": bound}
+
+
 def reported_error(case: Case, construction: Construction = right_model, *, apart: bool = False) -> Quantities:
     """Beside the bound that `boundcheck encdec` prints; or, if `apart`, the sum of those for each channel alone."""
+    if "formulas" in case:
+        return _by_general_methods(case)
     channels, found = channels_of(case), full_rank_error(case, construction)
     bound = partial(error_bound, channels[0].alpha, channels[0].beta, mixture_gamma(*channels))
     rows = [[channel] for channel in channels] if apart else [channels]

@@ -42,5 +42,6 @@ def mixture_gamma(*channels: Mixture) -> Interval:
             for f, df in firsts[: len(firsts) - order]:
                 sizes = abs(f.mT @ g)
                 spreads = np.hstack([abs(f), df]).mT @ np.hstack([dg, abs(g) + dg])
-                low, high = max(low, (sizes[0] - PAD * spreads[0]).max()), max(high, (sizes[1] + spreads[1]).max())
+                low = max(low, (sizes[0] - PAD * spreads[0]).max())
+                high = np.fmin(np.maximum(high, (sizes[1] + spreads[1]).max()), np.inf)  # A NaN says nothing.
     return Interval(arb(float(low / PAD)), arb(float(high * PAD)))

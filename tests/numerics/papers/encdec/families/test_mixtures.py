@@ -78,6 +78,9 @@ def test_a_mode_in_floats_is_within_its_stated_error_and_ranges(mode, order):
 def test_gamma_sees_a_peak_beyond_its_tables():
     late = Mixture(((Fraction(1), Mode(Fraction(1001, 1000), 1), Mode(Fraction(2))),))
     assert 2 * 1000 / 2.71828 in mixture_gamma(late)
+    beyond_floats = Mixture(((Fraction(1), Mode(1 + Fraction(1, 10**20), 1), Mode(Fraction(2))),))
+    with np.errstate(all="ignore"):
+        assert 2 * 10**20 / 2.71828 in mixture_gamma(beyond_floats)
 
 
 @pytest.mark.parametrize(
