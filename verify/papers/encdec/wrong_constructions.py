@@ -10,6 +10,7 @@ import numpy as np
 from ....numerics.certified.arb import Ball
 from ....numerics.certified.array import Array
 from ....numerics.papers.encdec.families.kantorovich import BernsteinModel
+from ....numerics.papers.encdec.families.modes import Diagonal
 from ....numerics.papers.encdec.model import Model, basis
 from ...checks.kinds import Bound
 from ...checks.kinds.sampled import CONSTRUCTION
@@ -74,9 +75,9 @@ def _later_values(values: list[Ball], rank: int) -> list[Ball]:
     return [0 * values[0], *values[1 : rank + 1]]
 
 
-_NAMES: tuple[str, ...] = ("the zero model", "a wrong exponent in the diagonal", "the wrong singular vectors kept")
-WRONG_MODELS = dict(zip(_NAMES, (_zero_model, _late_diagonal, _later_pairs), strict=True))
-WRONG_EXPANSIONS = dict(zip(_NAMES, (_no_values, _eigenvalues, _later_values), strict=True))
+_NAMES = ("the zero model", "a wrong exponent in the diagonal", "the wrong singular vectors kept")
+WRONG_MODELS: dict[str, Construction] = dict(zip(_NAMES, (_zero_model, _late_diagonal, _later_pairs), strict=True))
+WRONG_EXPANSIONS: dict[str, Diagonal] = dict(zip(_NAMES, (_no_values, _eigenvalues, _later_values), strict=True))
 
 
 def built_by(bound: Bound, constructions: Mapping[str, Any]) -> dict[str, Bound]:
