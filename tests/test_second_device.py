@@ -13,9 +13,10 @@ from boundcheck.numerics.papers.encdec.experiments import lorenz_training
 from boundcheck.numerics.papers.encdec.experiments.linear_model import LinearTraining
 from boundcheck.numerics.papers.encdec.experiments.lorenz96 import System
 from boundcheck.numerics.papers.encdec.experiments.sine_targets import power_spectrum
-from boundcheck.numerics.papers.rademacher import levenberg_marquardt
+from boundcheck.numerics.papers.rademacher import levenberg_marquardt, reduced_set
 from boundcheck.numerics.papers.rademacher.construction import Builder
 from boundcheck.numerics.papers.rademacher.examined_problem import Target
+from boundcheck.numerics.papers.rademacher.kernel_model import KernelModel
 from boundcheck.numerics.papers.rademacher.monte_carlo import complexity
 from boundcheck.numerics.papers.rademacher.problem import Problem
 from boundcheck.numerics.search import graphs
@@ -124,6 +125,20 @@ def test_the_iterative_solver_of_the_kernel_tool(on_both, monkeypatch):
     target = Target(PROBLEMS["analytic"])
     there, here = on_both(lambda device: Builder(target, 0, device).best(16, effort=0.01).estimate)
     assert there < 3 * here
+
+
+@pytest.mark.parametrize("dimension", [1, 4])
+def test_compressing_a_kernel_model(on_both, monkeypatch, dimension):
+    monkeypatch.setattr(reduced_set, "_WORK", 0)
+    generator = np.random.default_rng(0)
+    model = KernelModel.of("exp(-4*r^2)", generator.random((40, dimension)), generator.normal(size=(40, 2)))
+
+    def error(device):
+        reducer = reduced_set.Reducer(model, Target(model.problem), 0, device)
+        return float(reducer.error(reducer.best(3)).hi)
+
+    there, here = on_both(error)
+    assert there == pytest.approx(here, rel=0.1)
 
 
 def test_training_for_figure_2(on_both):

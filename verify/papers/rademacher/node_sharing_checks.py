@@ -33,6 +33,7 @@ def _trace() -> list[Entry]:
             site_strategies.trace_problems,
             Bound(theorem, partial(trace_measures.quantities, trace_measures.as_defined)),
             instances=MAIN_INSTANCES,
+            steered=False,
             screen=[trace_screen(theorem, Points(*shape)) for shape in ((3, 2), (6, 4), (8, 6))],
             growth=Growth("R_n on the ball in n dimensions", "n", _GROWING, trace_measures.OnABall, 0),
             sizes=trace_measures.sizes,

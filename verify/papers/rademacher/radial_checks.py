@@ -111,6 +111,7 @@ def _potentials() -> list[Entry]:
             site_strategies.bessel_problems,
             Bound(theorem, partial(site_measures.quantities, proof_draws)),
             instances=MAIN_INSTANCES,
+            steered=False,
             screen=[error_screen(theorem, Potentials(sites)) for sites in (2, 4, 8)],
             growth=Growth("draws for sqrt(n) bumps of alternating signs", "n", _GROWING, _alternating_bumps, -0.5),
             sizes=site_measures.sizes,

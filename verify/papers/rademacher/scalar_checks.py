@@ -78,6 +78,7 @@ def _existence() -> list[Entry]:
             site_strategies.scalar_problems,
             Bound(theorem, partial(site_measures.quantities, proof_draws)),
             instances=MAIN_INSTANCES,
+            steered=False,
             examples=[DIP, SCATTERED],
             screen=[
                 error_screen(theorem, Points(3, 2)),

@@ -85,6 +85,7 @@ def _theorem() -> list[Entry]:
             site_strategies.shared_problems,
             Bound(theorem, partial(site_measures.quantities, proof_draws)),
             instances=MAIN_INSTANCES,
+            steered=False,
             examples=[DIP, replace(SCATTERED, k=2)],
             screen=[
                 error_screen(theorem, Points(6, 4), k=2, share=4),
@@ -146,6 +147,7 @@ def _theorem() -> list[Entry]:
             site_strategies.shared_accuracies,
             Bound(corollary, partial(at_some_accuracy, proof_draws)),
             instances=MAIN_INSTANCES,
+            steered=False,
             screen=[
                 accuracy_screen(theorem, Points(8, 4), k=4, share=2),
                 accuracy_screen(theorem, Places(6, LAPLACE), k=64),

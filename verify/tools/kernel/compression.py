@@ -79,6 +79,8 @@ class KernelCompression:
             notes.append(f"The enclosure is wide; the largest error seen is {self.estimate:.3g}.")
             if not self.builder.certifier.on_a_grid:
                 notes.append("Past three dimensions the upper end comes from the error's norm in the kernel's space.")
+        if self.certified and self.error.hi > self.largest_value:
+            notes.append("The upper end exceeds the model's own values, so it says little; ask for more nodes.")
         return notes + missed_tolerance(self.tolerance, self.meets_tolerance)
 
     def as_json(self) -> dict[str, Any]:

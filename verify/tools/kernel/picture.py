@@ -94,7 +94,7 @@ def _error(axes: Axes, points: Array, errors: Array, name: str) -> None:
     image = axes.pcolormesh(x, y, z, cmap="RdBu_r", vmin=-top, vmax=top, shading="gouraud", rasterized=True)
     axes.grid(False)
     axes.set(xlabel="$x_1$", ylabel="$x_2$")
-    axes.figure.colorbar(image, ax=axes, format="%.0e")
+    axes.figure.colorbar(image, ax=axes, format="%.2g")
 
 
 def _components(
@@ -106,4 +106,4 @@ def _components(
     axes.semilogy(np.arange(1, len(sizes) + 1), np.maximum(sizes, floor), ".", label="at the probes")
     axes.set(xlabel=noun, title="Largest errors", xlim=(0.5, len(sizes) + 0.5))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    axes.legend(loc="center right")
+    axes.legend(loc="best")
