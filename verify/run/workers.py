@@ -149,7 +149,7 @@ def _run_pool(work: Work[Any], packed: object, jobs: int, waiting: deque[int]) -
             # A short queue keeps the workers busy, and memory flat.
             while waiting and len(running) < 4 * jobs:
                 batch = list(islice(waiting, size))
-                limit = max(map(work.time_limit, batch)) + _BATCH_SECONDS * (size > 1)
+                limit = max(map(work.time_limit, batch)) + (_BATCH_SECONDS if size > 1 else 0)
                 running[pool.schedule(_perform_batch, [batch], timeout=limit)] = [waiting.popleft() for _ in batch]
             for future in sorted(wait(running, return_when=FIRST_COMPLETED).done, key=running.__getitem__):
                 values, batch = _values(future), running.pop(future)

@@ -19,7 +19,11 @@ from .sup_error import error_at, sup_error
 _WORK = 3e11  # Floating-point operations: several seconds on one core.
 _MAX_STEPS = 50
 _REWEIGHTED_SHARE, _ROUND_STEPS = 0.5, 3
+_WEIGHT_KEPT, _LEAST_WEIGHT, _ROUND_DAMPING = 0.05, 1e-3, 1e-2  # A probe with no error keeps a little of its weight.
 _MAX_STARTS = 4
+_MOST_PROBES, _MOST_SLOW_PROBES, _SPARE_PROBES, _MOST_SLOPES = 768, 192, 64, 2 * 10**7
+_NODES_PER_MODE, _LEAST_MODES = 24, 8  # How many modes of the error the nodes can be expected to cancel.
+_TIGHT = 1.25  # An enclosure whose ends are within this factor needs no better lower end.
 # Errors much below this share of the components' size would drown in the certificate's own rounding terms.
 _SMALLEST_ERROR = 1e-7
 
@@ -51,8 +55,9 @@ class Builder:
     def best(self, count: int, effort: float = 1.0, enough: float = 0.0) -> Construction:
         """Evenly spread nodes, signs by error diffusion and swaps, then Levenberg-Marquardt; best of some starts."""
         target, d = self.target, self.target.dimension
-        most = min(192 if is_slow(target.kernel) else 768, 64 + 2 * count, 2 * 10**7 // (count * d))
-        reach = max(count * d // (4 * target.components), count // 24, 8)
+        most = _MOST_SLOW_PROBES if is_slow(target.kernel) else _MOST_PROBES
+        most = min(most, _SPARE_PROBES + 2 * count, _MOST_SLOPES // (count * d))
+        reach = max(count * d // (4 * target.components), count // _NODES_PER_MODE, _LEAST_MODES)
         sketch, modes = self.sketch.compressed(most, reach, self.generator)
         affordable = effort * _WORK / step_cost(sketch, count)
         enough = max(enough, _SMALLEST_ERROR * target.scale)
@@ -79,10 +84,10 @@ class Builder:
         weights = torch.ones_like(modes[:, 0])
         for _ in range(rounds):
             sizes = self.sketch.residual(nodes, signs).abs().amax(0)
-            weights = weights * (sizes / sizes.max() + 0.05)
-            weights = (weights / weights.mean()).clamp(min=1e-3)
+            weights = weights * (sizes / sizes.max() + _WEIGHT_KEPT)
+            weights = (weights / weights.mean()).clamp(min=_LEAST_WEIGHT)
             nodes, signs, damping = polished(
-                sketch.weighted(modes, weights), nodes, signs, _ROUND_STEPS, 0.0, min(damping, 1e-2)
+                sketch.weighted(modes, weights), nodes, signs, _ROUND_STEPS, 0.0, min(damping, _ROUND_DAMPING)
             )
             yield self._finished(nodes, signs, self.sketch.worst(nodes, signs)[0])
 
@@ -94,7 +99,7 @@ class Builder:
         target, nodes = self.target, self.target.problem.to_unit(built.nodes)
         if target.dimension <= CERTIFIED_DIMENSIONS:
             error = sup_error(target, nodes, built.signs, built.estimate)
-            if error.hi <= 1.25 * error.lo:
+            if error.hi <= _TIGHT * error.lo:
                 return error
             sketch = self.sketch
         else:

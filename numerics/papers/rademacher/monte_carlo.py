@@ -16,9 +16,11 @@ from .sup_error import Mesh, mesh_for
 
 CONFIDENCE = 0.999
 _WORK = 4e10  # Floating-point operations: a second or two on one core.
-_SAMPLE_RANGE = (200, 100_000)
+_LEAST_SAMPLES, _MOST_SAMPLES = 200, 100_000
 _PROPOSAL_COST = 500
 _PROBES = 64
+_OVERSAMPLING = (32, 12, 4)  # By dimension.
+_MESH_POINTS = 2**16
 ACCURACY = 0.004
 _BLOCK = 2**20  # Elements in a working array that stays in a CPU's cache.
 
@@ -42,10 +44,10 @@ class Suprema:
         self.target, self.count, self.device, self.sampler = target, count, device, Sampler(target, generator)
         self.mesh: Mesh | None = None
         d = target.dimension
-        self.oversampling = (32, 12, 4)[min(d, CERTIFIED_DIMENSIONS) - 1]
+        self.oversampling = _OVERSAMPLING[min(d, CERTIFIED_DIMENSIONS) - 1]
         if d <= CERTIFIED_DIMENSIONS:
             goal = accuracy * float(target.tau.hi) / 4
-            self.mesh = mesh_for(target, goal, self.sampler.nodes(1, count), count**-0.5, 0.0, 2**16)
+            self.mesh = mesh_for(target, goal, self.sampler.nodes(1, count), count**-0.5, 0.0, _MESH_POINTS)
         else:
             self._spread = stretched(sobol(_PROBES, d, generator)).to(device)
 
@@ -101,12 +103,8 @@ def complexity(
     # With few samples, a finer supremum would not show in the interval.
     accuracy = max(ACCURACY, 2 / math.sqrt(samples or math.inf))
     suprema = Suprema(target, count, torch.Generator().manual_seed(seed), accuracy, torch.device(device))
-    samples = samples or int(
-        min(
-            max(_WORK / (suprema.cost + count * _PROPOSAL_COST / suprema.sampler.rate), _SAMPLE_RANGE[0]),
-            _SAMPLE_RANGE[1],
-        )
-    )
+    affordable = _WORK / (suprema.cost + count * _PROPOSAL_COST / suprema.sampler.rate)
+    samples = samples or int(min(max(affordable, _LEAST_SAMPLES), _MOST_SAMPLES))
     lower, upper = suprema.draw(samples)
     tau = float(target.tau.hi)
     lo, hi = float(lower.mean()) - _deviation(lower, count, tau), float(upper.mean()) + _deviation(upper, count, tau)
