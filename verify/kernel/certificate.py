@@ -1,6 +1,6 @@
 """A theorem as JSON data, and its replay."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from ...theory.errors import InputError
@@ -59,18 +59,25 @@ def _described(data: Mapping[str, Any]) -> Statement:
     return Reduced(statement, typed(concludes, Expectation), argument, obligations)
 
 
-def encode(theorem: Theorem) -> dict[str, Any]:
-    """`steps[0]` applies to the claim, and `premises` gives the step that settles each of a step's subgoals."""
-    index = {part: i for i, part in enumerate(theorem.walk())}
-    steps = [
-        {
+def steps_of(theorem: Theorem, named: Mapping[Theorem, str] | None = None) -> list[dict[str, Any]]:
+    """`premises` gives the step that settles each of a step's subgoals. A theorem that is `named` is only referred to."""
+    named = named or {}
+    index = {part: i for i, part in enumerate(theorem.walk(stop_at=named))}
+    return [
+        {"theorem": named[part]}
+        if part in named
+        else {
             "rule": part.step.rule.name,
             "with": plain(part.step.parameters),
             "premises": [index[p] for p in part.premises],
         }
         for part in index
     ]
-    return {"claim": describe(theorem.goal), "steps": steps}
+
+
+def encode(theorem: Theorem) -> dict[str, Any]:
+    """`steps[0]` applies to the claim."""
+    return {"claim": describe(theorem.goal), "steps": steps_of(theorem)}
 
 
 def _from_format_1(rule: str, goal: Statement, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -84,12 +91,17 @@ def _from_format_1(rule: str, goal: Statement, parameters: dict[str, Any]) -> di
     return {name: value for name, value in parameters.items() if name != "query"}
 
 
-def replay(data: Mapping[str, Any]) -> Theorem:
-    """Apply every rule again, with no search. Raises `RejectedError` unless the certificate establishes its claim."""
+def replay(
+    data: Mapping[str, Any], statement: Statement | None = None, named: Callable[[str], Theorem | None] = lambda _: None
+) -> Theorem:
+    """Apply every rule again, with no search. Raises `RejectedError` unless that establishes the statement, which is
+    by default the certificate's claim. `named` gives the theorems that the steps only refer to."""
     done: dict[int, Theorem | None] = {}
 
     def run(i: int, goal: Statement) -> Theorem:
-        if i not in done:
+        if i not in done and "theorem" in data["steps"][i]:
+            done[i] = named(data["steps"][i]["theorem"])
+        elif i not in done:
             done[i] = None
             entry = data["steps"][i]
             require(entry["rule"] in RULES, f"there is no rule {entry['rule']!r}")
@@ -105,6 +117,6 @@ def replay(data: Mapping[str, Any]) -> Theorem:
         return theorem
 
     try:
-        return run(0, _described(data["claim"]))
+        return run(0, statement or _described(data["claim"]))
     except (LookupError, TypeError, AttributeError, RecursionError, InputError) as error:
         raise RejectedError(f"the certificate is malformed ({type(error).__name__}: {error})") from None

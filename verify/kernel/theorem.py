@@ -1,6 +1,6 @@
 """Rules, and the one way to make a theorem: apply a rule and prove everything that it asks for."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, get_type_hints
@@ -90,14 +90,15 @@ class Theorem:
     def goal(self) -> Statement:
         return self.step.goal
 
-    def walk(self) -> Iterator["Theorem"]:
+    def walk(self, stop_at: Container["Theorem"] = ()) -> Iterator["Theorem"]:
         """This theorem and, once each, all that it rests on."""
         seen: set[Theorem] = {self}
         pending: list[Theorem] = [self]
         while pending:
             theorem = pending.pop()
             yield theorem
-            fresh = [premise for premise in dict.fromkeys(theorem.premises) if premise not in seen]
+            premises = () if theorem in stop_at else theorem.premises
+            fresh = [premise for premise in dict.fromkeys(premises) if premise not in seen]
             seen.update(fresh)
             pending += reversed(fresh)
 

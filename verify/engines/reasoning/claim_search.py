@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 from ....theory.terms.claim import SortedClaim
@@ -36,21 +37,21 @@ class ClaimSearch:
                 continue
             fixed, goal = self.claim.with_constants(constants), step.subgoals[-1]
             assert isinstance(goal, Sequent)
-            if proof := self._in_steps(goal, fixed.steps, 1):
+            if proof := self.in_steps(goal, fixed.steps, effort):
                 self.is_proved_but_for_a_model = True
                 if theorem := self.reasoner.finish(step, proof, self._met(fixed)):
                     return theorem
         return None
 
-    def _in_steps(self, goal: Sequent, steps: Sequence[Term], number: int) -> Theorem | None:
-        self.reasoner.begin_round(self.reasoner.effort)
+    def in_steps(self, goal: Sequent, steps: Sequence[Term], effort: int, number: int = 1) -> Theorem | None:
+        """Each step gets a whole round's work."""
+        self.reasoner.begin_round(effort)
         proof = self.reasoner.prove(goal.showing(steps[0]) if steps else goal)
         self.failed_step = number if steps and not proof else None
         if not steps or not proof:
             return proof
-        return self.reasoner.by(
-            goal, have, proof, then=lambda rest: self._in_steps(rest, steps[1:], number + 1), fact=steps[0]
-        )
+        rest = partial(self.in_steps, steps=steps[1:], effort=effort, number=number + 1)
+        return self.reasoner.by(goal, have, proof, then=rest, fact=steps[0])
 
     def evidence(self) -> Doubt | None:
         if self.is_proved_but_for_a_model:

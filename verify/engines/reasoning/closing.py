@@ -28,7 +28,7 @@ _RETRIES = 6  # After a fact that was used turns out to have no proof.
 _MOST_SCALAR_FACTS = (8, 12, 16, 20, 24)  # By effort.
 _SIGN_FACT_SIZE = 20
 _GENERATIONS = (3, 3, 4, 4, 5)
-_SOLVABLE = ("index", "sym", "mean", "grad", "apply", "proj", "entry")
+_SOLVABLE = ("Sum", "index", "sym", "mean", "grad", "apply", "proj", "entry")
 _PRODUCTS = ("dot", "trace")
 Solved = tuple[tuple[Fact, Term], ...]
 

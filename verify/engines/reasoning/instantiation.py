@@ -12,18 +12,17 @@ from ....theory.terms.renaming import with_variable
 from ....theory.terms.sort import IllFormedError
 from ....theory.terms.term import OPERATIONS, Term, all_subterms, scope_of, sym, symbols_of
 from ...kernel.goal import RejectedError, Sequent
-from ...kernel.rules.sequent_logic import lemma_instance, quote_lemma, use_lemma
+from ...kernel.rules.sequent_logic import lemma_instance, use_lemma
 from ...kernel.rules.sequent_totals import characterise
 from ...kernel.sequents.characteristic_facts import facts_about
 from ...kernel.sequents.consequences import restated
 from ...kernel.sequents.definedness import evident
-from ...kernel.sequents.granted import sequent_of
 from ...kernel.sequents.totals import EXTREMA
 from ...kernel.theorem import Theorem
 from .matching import Binding, as_pattern, matches, unknowns
 from .pool import Pool
 from .reasoner import Fact
-from .stored_proofs import stored_proof
+from .stored_proofs import lemma_sequent, lemma_theorem
 
 _MOST_INSTANCES = 24  # Of one statement, in one generation.
 _NAMED = ("index", "apply", "entry", "grad", "hessian", "proj", "in")
@@ -68,6 +67,7 @@ def _values(clause: Clause, pool: Pool) -> Iterator[tuple[Term, ...]]:
     found = [
         binding for pattern in clause.triggers for term in pool.of(pattern.op) for binding in matches(pattern, term, {})
     ]
+    found += matches(clause.conclusion, pool.goal.target, {})
     names = [variable.name for variable in clause.variables]
     yield from (tuple(binding[name] for name in names) for binding in found if len(binding) == len(names))
     if len(names) > 1:
@@ -113,15 +113,6 @@ def meaning_of(term: Term, name: str, pool: Pool) -> list[Fact]:
     return [pool.derived(fact, characterise, term=term, name=name)] if fact else []
 
 
-@cache
-def _general(name: str) -> Sequent:
-    return sequent_of(library()[name].claim)
-
-
-def _lemma_theorem(lemma: Lemma) -> Theorem | None:
-    return Theorem(quote_lemma(_general(lemma.name), name=lemma.name)) if lemma.trust else stored_proof(lemma)
-
-
 def general_fact(
     pool: Pool, name: str, general: Sequent, theorem: Callable[[], Theorem | None], values: Mapping[str, Term]
 ) -> Fact | None:
@@ -142,7 +133,7 @@ def general_fact(
 
 def lemma_fact(pool: Pool, name: str, /, **values: Term) -> Fact | None:
     """A lemma of the library at these values. Its sizes follow from them."""
-    general, binding = _general(name), {}
+    general, binding = lemma_sequent(name), {}
     symbols = symbols_of(general.target, *general.given)
     for symbol, value in values.items():
         (binding, *_) = matches(as_pattern(symbols[symbol], frozenset(symbols)), value, binding) or [None]
@@ -154,7 +145,7 @@ def lemma_fact(pool: Pool, name: str, /, **values: Term) -> Fact | None:
 def _bound_lemma(pool: Pool, lemma: Lemma, binding: Binding) -> Fact | None:
     values = {name[1:]: value for name, value in binding.items()}
     with suppress(RejectedError, IllFormedError):
-        return general_fact(pool, lemma.name, _general(lemma.name), lambda: _lemma_theorem(lemma), values)
+        return general_fact(pool, lemma.name, lemma_sequent(lemma.name), lambda: lemma_theorem(lemma.name), values)
     return None
 
 

@@ -4,19 +4,41 @@ import json
 from functools import cache
 from pathlib import Path
 
-from ....theory.library.lemmas import Lemma
-from ...kernel.certificate import replay
+from ....theory.library.lemmas import library
+from ...kernel.certificate import replay, steps_of
+from ...kernel.goal import RejectedError, Sequent
+from ...kernel.rules.sequent_logic import quote_lemma, use_lemma
+from ...kernel.sequents.granted import sequent_of
 from ...kernel.theorem import Theorem
 
 FOLDER = Path(__file__).with_name("proofs")
 
 
-def stored_proof(lemma: Lemma) -> Theorem | None:
-    """Of the lemma's sequent."""
-    return _replayed(lemma.name)
+@cache
+def lemma_sequent(name: str) -> Sequent:
+    return sequent_of(library()[name].claim)
 
 
 @cache
-def _replayed(name: str) -> Theorem | None:
-    path = FOLDER / f"{name}.json"
-    return replay(json.loads(path.read_text(encoding="utf-8"))).premises[-1] if path.exists() else None
+def lemma_theorem(name: str) -> Theorem | None:
+    """None if it is neither trusted nor has a proof that replays."""
+    if library()[name].trust:
+        return Theorem(quote_lemma(lemma_sequent(name), name=name))
+    try:
+        steps = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
+        return replay({"steps": steps}, lemma_sequent(name), lemma_theorem)
+    except (FileNotFoundError, RejectedError):
+        return None
+
+
+def store(name: str, theorem: Theorem) -> None:
+    uses = (part for part in theorem.walk() if part.step.rule is use_lemma)
+    named = {part.premises[0]: used for part in uses if (used := part.step.parameters["name"]) in library()}
+    steps = (json.dumps(step, separators=(",", ":")) for step in steps_of(theorem, named))
+    (FOLDER / f"{name}.json").write_text("[\n" + ",\n".join(steps) + "\n]\n", encoding="utf-8")
+    lemma_theorem.cache_clear()
+
+
+def forget_proof(name: str) -> None:
+    (FOLDER / f"{name}.json").unlink(missing_ok=True)
+    lemma_theorem.cache_clear()

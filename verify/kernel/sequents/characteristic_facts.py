@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ....theory.terms.definitions import fresh_symbols
 from ....theory.terms.printer import split_range
-from ....theory.terms.propositions import between, compare, conjunction, for_all
+from ....theory.terms.propositions import between, compare, conjunction, for_all, range_of
 from ....theory.terms.sort import INTEGER, REAL
 from ....theory.terms.sorted_operations import AGGREGATES, zero_of
 from ....theory.terms.term import ONE, Operand, Term, add, call, is_infinite, mul, replace
@@ -37,6 +37,7 @@ def facts_about(term: Term, known: frozenset[Term]) -> dict[str, Term]:
         found |= _of_cases(term)
     if is_finite_sum(term):
         found |= _exchanged(term, node)
+        found["term"] = _one_term(term, node)
     return found
 
 
@@ -105,3 +106,12 @@ def _exchanged(term: Term, node: Term) -> Iterator[tuple[str, Term]]:
     if is_finite_sum(inner) and all(node.args[1].name not in part.free for part in inner.args[2:]):
         swapped = Term(inner.op, (Term(node.op, (inner.args[0], *node.args[1:])), *inner.args[1:]))
         yield "exchange", _given(defined(swapped), _equal(term, swapped))
+
+
+def _one_term(term: Term, node: Term) -> Term:
+    """A finite sum is any one of its terms, and the others."""
+    (body, variable), condition = node.args[:2], range_of(node)
+    (chosen,) = fresh_symbols("j", variable.sort, term, variable, body, condition)
+    own, its_condition = (replace(part, {variable: chosen}) for part in (body, condition))
+    others = call("SumOver", body, variable, conjunction(condition, compare(variable, "!=", chosen)))
+    return for_all(_equal(term, own + others), chosen, its_condition)

@@ -1,0 +1,29 @@
+"""`python -m boundcheck.verify.tools.prove_lemmas [NAME...]` stores proofs of those lemmas, or of all that lack one."""
+
+import sys
+from contextlib import suppress
+
+from ...theory.library.lemmas import library
+from ..engines.reasoning.claim_search import ClaimSearch
+from ..engines.reasoning.stored_proofs import forget_proof, lemma_sequent, lemma_theorem, store
+from ..engines.tactics import TACTICS
+from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
+
+_MOST_WORK = 30_000
+
+
+def prove_lemma(name: str) -> str:
+    forget_proof(name)  # Or it would prove itself.
+    search = ClaimSearch(library()[name].claim, Prover(TACTICS, most_work=_MOST_WORK), lambda _: None)
+    with suppress(OutOfTimeError):
+        for effort in range(MAX_EFFORT):
+            if theorem := search.in_steps(lemma_sequent(name), search.claim.steps, effort):
+                store(name, theorem)
+                return f"proved in {sum(1 for _ in theorem.walk())} steps, trusting {', '.join(theorem.trusted) or 'nothing'}"
+    doubt = search.evidence()
+    return f"not proved: {doubt.sentence}" if doubt else "not proved"
+
+
+if __name__ == "__main__":
+    for lemma in sys.argv[1:] or [name for name in library() if not lemma_theorem(name)]:
+        print(f"{lemma}: {prove_lemma(lemma)}", flush=True)
