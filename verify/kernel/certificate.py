@@ -60,7 +60,7 @@ def _described(data: Mapping[str, Any]) -> Statement:
 
 
 def steps_of(theorem: Theorem, named: Mapping[Theorem, str] | None = None) -> list[dict[str, Any]]:
-    """`premises` gives the step that settles each of a step's subgoals. A theorem that is `named` is only referred to."""
+    """`premises` gives the step that settles each of a step's subgoals. A `named` theorem is only referred to."""
     named = named or {}
     index = {part: i for i, part in enumerate(theorem.walk(stop_at=named))}
     return [

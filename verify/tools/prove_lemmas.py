@@ -19,7 +19,7 @@ def prove_lemma(name: str) -> str:
         for effort in range(MAX_EFFORT):
             if theorem := search.in_steps(lemma_sequent(name), search.claim.steps, effort):
                 store(name, theorem)
-                return f"proved in {sum(1 for _ in theorem.walk())} steps, trusting {', '.join(theorem.trusted) or 'nothing'}"
+                return f"proved, trusting {', '.join(theorem.trusted) or 'nothing'}"
     doubt = search.evidence()
     return f"not proved: {doubt.sentence}" if doubt else "not proved"
 

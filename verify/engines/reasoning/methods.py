@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from ...kernel.goal import Sequent
 from ...kernel.rules.sequent_totals import is_real_relation
-from . import closing, instantiation, structure, termwise
+from . import closing, instantiation, structure
 from .pool import Source
 from .reasoner import Method
+from .totals import extrema, induction, jensen, lifting, termwise
 
 
 def _is(*operations: str) -> Callable[[Sequent], bool]:
@@ -23,6 +24,8 @@ SOURCES: list[Source] = [
     instantiation.hypothesis_instances,
     instantiation.meanings,
     instantiation.lemma_instances,
+    induction.ends_of_sums,
+    lifting.facts_about_totals,
 ]
 
 METHODS = [
@@ -37,8 +40,14 @@ METHODS = [
     Method(closing.from_facts(CLOSERS), 0, applies=lambda goal: not _is("forall", "or", "exists")(goal)),
     Method(structure.by_meaning, 0),
     # Steps to other goals.
-    Method(termwise.by_termwise),
-    Method(termwise.by_least_bound),
+    Method(jensen.by_supporting_plane, applies=extrema.is_inequality),
+    Method(extrema.by_both_signs, applies=extrema.is_inequality),
+    Method(extrema.by_least_bound, applies=extrema.is_inequality),
+    Method(termwise.by_termwise, applies=termwise.has_totals),
+    Method(jensen.by_average, 2, applies=extrema.is_inequality),
+    Method(extrema.by_empty_range, applies=lambda goal: is_real_relation(goal.target)),
+    Method(extrema.by_attained_value, applies=extrema.is_inequality),
+    Method(induction.by_induction, 2, applies=_is("<=", ">=", "<", ">", "==")),
     Method(structure.by_both_ways, 0, applies=_has_two_ways),
     Method(structure.by_given_cases),
     Method(structure.by_contradiction, applies=structure.may_be_absurd),

@@ -1,0 +1,92 @@
+"""Bounds on suprema, infima and absolute values, and splits on whether a range is empty."""
+
+from collections.abc import Iterator
+
+from .....theory.terms.propositions import compare, conjunction
+from .....theory.terms.sort import REAL
+from .....theory.terms.term import Term, all_subterms, scope_of
+from ....kernel.goal import Sequent
+from ....kernel.rules.sequent_logic import eliminate_fact, take_cases
+from ....kernel.rules.sequent_totals import is_real_relation
+from ....kernel.sequents.combination import summands, term_of
+from ....kernel.sequents.consequences import consequences
+from ....kernel.sequents.linear_form import linear_form
+from ....kernel.sequents.totals import EXTREMA, has_two_ends
+from ....kernel.theorem import Theorem
+from ..instantiation import meaning_of
+from ..pool import Pool, closed_parts
+from ..reasoner import Fact, Reasoner
+from ..structure import is_named, obtain
+from .inside import gap_of
+from .termwise import with_facts
+
+
+def is_inequality(goal: Sequent) -> bool:
+    return goal.target.op in ("<=", ">=", "<", ">") and is_real_relation(goal.target)
+
+
+def bounded_atoms(goal: Sequent) -> Iterator[tuple[Term, int, Term]]:
+    """Each atom in which the target is linear, whether it is bounded from above (1) or below, and by what.
+
+    That takes the atom's coefficient to have its written sign, which the last step of a proof then has to show."""
+    form = linear_form()
+    gap = form(gap_of(goal.target))
+    for monomial, _, value in summands(gap):
+        for atom, n in sorted(monomial, key=lambda power: hash(power[0])):
+            if n == 1:
+                own = {key: weight for key, weight in gap.items() if (atom, 1) in key[0]}
+                rest = term_of({key: weight for key, weight in gap.items() if key not in own}, REAL)
+                slope = term_of({(key - {(atom, 1)}, ()): -weight for (key, _), weight in own.items()}, REAL)
+                if (monomial, ()) == next(iter(own)):
+                    yield atom, 1 if value < 0 else -1, form.term(rest / slope)
+
+
+def by_least_bound(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    for extremum, way, bound in bounded_atoms(goal) if goal.target.op in ("<=", ">=") else ():
+        if extremum.op in EXTREMA and (way == 1) == (extremum.op in ("Sup", "MaxOver")):
+            pool = Pool(goal, reasoner)
+            (least,) = meaning_of(extremum, "least", pool)
+            for statement, (*_, every) in consequences(least.statement, (bound,)):
+                if statement.op != "implies" and (proof := reasoner.prove(goal.showing(every))):
+                    fact = pool.derived(statement, eliminate_fact, least, proof, fact=least.statement, values=(bound,))
+                    if theorem := with_facts(goal, reasoner, fact):
+                        return theorem
+    return None
+
+
+def by_attained_value(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """Name the place where a maximum or a minimum is taken."""
+    pool = Pool(goal, reasoner)
+    for extremum in (term for term in pool.of(*EXTREMA) if term in pool.wanted and pool.form.term(term) is term):
+        for fact in meaning_of(extremum, "attained", pool):
+            if not is_named(fact.statement, pool):
+                return obtain(goal, reasoner, fact)
+    return None
+
+
+def by_both_signs(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """An absolute value or a maximum of totals is small if each of the things that it chooses from is."""
+    for kink, way, bound in bounded_atoms(goal):
+        is_convex = kink.op in ("abs", "max") if way == 1 else kink.op == "min"
+        if is_convex and any(scope_of(node) or node.op == "mean" for node in all_subterms(kink)):
+            op = {1: "<=", -1: ">="}[way].rstrip("=" if goal.target.op in ("<", ">") else "")
+            options = (kink.args[0], -kink.args[0]) if kink.op == "abs" else kink.args
+            parts = conjunction(*(compare(option, op, bound) for option in options))
+            with reasoner.at(reasoner.depth + 1):
+                proof = reasoner.prove(goal.showing(parts))
+            if proof and (theorem := with_facts(goal, reasoner, Fact(parts, lambda proof=proof: proof))):
+                return theorem
+    return None
+
+
+def by_empty_range(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """Where the hypotheses leave it open whether a range is empty."""
+    form = linear_form()
+    for total in (
+        term for term in closed_parts(goal.target, form) if term.op in ("Sum", "Product") and has_two_ends(term)
+    ):
+        test = compare(total.args[2], "<=", total.args[3])
+        if not any(reasoner.aside(goal.showing(way), 0) for way in (test, compare(total.args[2], ">", total.args[3]))):
+            with reasoner.at(reasoner.depth + 1):
+                return reasoner.each(goal, take_cases, fact=test)
+    return None

@@ -1,0 +1,158 @@
+"""The classical inequalities between means, for any sum, expectation or integral. Each is a tangent, added up."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations, permutations
+
+from .....numerics.certified.derivative import NoDerivativeError, derivative
+from .....theory.terms.definitions import inner_product, length
+from .....theory.terms.propositions import compare
+from .....theory.terms.renaming import resorted
+from .....theory.terms.sort import REAL
+from .....theory.terms.term import ONE, ZERO, Term, call, fresh_name, replace, substitute, sym
+from ....kernel.rules.sequent_totals import normalise
+from ....kernel.sequents.combination import single, term_of
+from ....kernel.sequents.totals import is_finite_sum
+from ..closing import atoms_of
+from ..instantiation import lemma_fact
+from ..reasoner import Fact
+from .inside import Inside, mean_of, real_bodies
+
+Magnitude = dict[Term, Term]  # The size of a product: each base with its exponent.
+
+
+def _weights(inside: Inside) -> list[Term]:
+    return [ONE, *(body for body in real_bodies(inside) if inside.sign(body))]
+
+
+def _in_terms_of(inside: Inside, body: Term, variable: Term) -> tuple[Term, Term, dict[str, Term]] | None:
+    """The body as a scalar formula in a new symbol for the variable, with symbols for its constants too."""
+    z = sym(fresh_name("z", body.free | inside.goal.names))
+    formula = replace(body, {variable: z})
+    constants = [atom for atom in atoms_of(formula) if atom is not z]
+    if z.name not in formula.free or any(map(inside.varies, constants)):
+        return None
+    names = {f"{z}_{i}": atom for i, atom in enumerate(constants)}
+    return resorted(replace(formula, {atom: sym(name) for name, atom in names.items()})), z, names
+
+
+def _stated(inside: Inside, statement: Term, *facts: Fact) -> Fact:
+    return inside.outer.derived(statement, normalise, *facts, facts=tuple(fact.statement for fact in facts))
+
+
+def jensen(inside: Inside) -> Iterator[Fact]:
+    """For the totals of w, w*u and w*phi(u), where phi is a formula."""
+    form, bodies = inside.form, real_bodies(inside)
+    for weight in _weights(inside):
+        for linear, curved in permutations(bodies, 2):
+            u = form.term(linear / weight)
+            found = form(u) == single(u) and _in_terms_of(inside, form.term(curved / weight), u)
+            if found:
+                with suppress(NoDerivativeError):
+                    yield from _tangents(inside, weight, u, *found)
+
+
+def _tangents(inside: Inside, weight: Term, u: Term, phi: Term, z: Term, names: dict[str, Term]) -> Iterator[Fact]:
+    centre, slope = mean_of(inside, weight * u, weight), derivative(phi, z.name)
+    if z.name not in slope.free:
+        return
+
+    def at(formula: Term, point: Term) -> Term:
+        return substitute(formula, names | {z.name: point})
+
+    other = sym(fresh_name("centre", inside.goal.names))
+    is_positive = inside.sign(u, ">") is not None
+    within = [Fact(compare(other, ">", ZERO), lambda: None)] if is_positive or inside.sign(u) else []
+    for way in (1, -1):
+        gaps = [way * (at(phi, u) - at(phi, point) - at(slope, point) * (u - point)) for point in (other, centre)]
+        if inside.seems(compare(gaps[0], ">=", ZERO), *within):
+            tangent = inside.lifted(weight * gaps[1])
+            mass = [inside.lifted(weight, ">")] if centre.op == "div" else []
+            sides = at(phi, centre) * inside.total(weight), inside.total(weight * at(phi, u))
+            yield _stated(inside, compare(sides[0], "<=" if way == 1 else ">=", sides[1]), tangent, *mass)
+            return
+
+
+def magnitude(inside: Inside, term: Term, exponent: Term = ONE) -> Magnitude:
+    """Constants and indicators are left out, and an inner product counts as the product of the norms."""
+    op, args, form = term.op, term.args, inside.form
+    if not inside.varies(term) or op == "indicator":
+        return {}
+    parts = {"abs": [ONE], "neg": [ONE], "norm": [ONE], "frobenius": [ONE], "sqrt": [ONE / 2], "div": [ONE, -ONE]}.get(
+        op
+    )
+    if op == "dot" or (op == "mul" and not term.sort.size):
+        parts = [ONE] * len(args)
+    elif op == "pow" and not inside.varies(args[1]):
+        parts = [args[1]]
+    if parts is None:
+        normal = form.term(term)
+        if op == "exp":
+            return {
+                call("exp", inside.form.term(term_of({key: Fraction(1)}, REAL))): exponent * value
+                for key, value in form(args[0]).items()
+            }
+        return {min(normal, form.term(-normal), key=lambda own: (own.op == "neg", hash(own))): exponent}
+    found: Magnitude = {}
+    for arg, power in zip(args, parts, strict=False):
+        for base, own in magnitude(inside, arg, exponent * power).items():
+            found[base] = found.get(base, ZERO) + own
+    return {base: normal for base, own in found.items() if (normal := form.term(own)) is not ZERO}
+
+
+def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Term]]:
+    """Bodies a, b and c, and the share theta for which c is as large as a^theta*b^(1 - theta)."""
+    form = inside.form
+    bodies = list(dict.fromkeys((*(body for body in inside.bodies.values() if not body.sort.size), ONE)))
+    bodies = list({form.term(body): body for body in reversed(bodies)}.values())
+    sizes = {body: magnitude(inside, body) for body in bodies}
+    for a, b in combinations(bodies, 2):
+        bases = list(dict.fromkeys((*sizes[a], *sizes[b])))
+        spans = [form.term(sizes[a].get(base, ZERO) - sizes[b].get(base, ZERO)) for base in bases]
+        for c in bodies:
+            if c is a or c is b or not sizes[c].keys() <= set(bases) or all(span is ZERO for span in spans):
+                continue
+            offsets = [sizes[c].get(base, ZERO) - sizes[b].get(base, ZERO) for base in bases]
+            theta = next(
+                form.term(offset / span) for offset, span in zip(offsets, spans, strict=True) if span is not ZERO
+            )
+            is_between = theta.value is None or 0 < theta.value < 1
+            if is_between and all(not form(offset - theta * span) for offset, span in zip(offsets, spans, strict=True)):
+                yield a, b, c, theta
+
+
+def _is_wanted(inside: Inside, *bodies: Term) -> bool:
+    wanted = inside.outer.wanted
+    return any(
+        total in wanted or not wanted.isdisjoint(atoms_of(inside.form.term(total)))
+        for total, body in inside.bodies.items()
+        if body in bodies
+    )
+
+
+def holder(inside: Inside) -> Iterator[Fact]:
+    """With Cauchy and Schwarz's. Each is a lemma about three numbers, whose hypothesis adds up from the bodies."""
+    for a, b, c, theta in _triples(inside):
+        if _is_wanted(inside, a, b, c) and inside.sign(a) and inside.sign(b):
+            totals = {name: inside.total(body) for name, body in zip("ABC", (a, b, c), strict=True)}
+            name, share = ("discriminant", {}) if theta.value == 0.5 else ("geometric-mean", {"theta": theta})
+            yield from filter(None, [lemma_fact(inside.outer, name, **totals, **share)])
+
+
+def triangle(inside: Inside) -> Iterator[Fact]:
+    """For a total of vectors: the triangle inequality, and Jensen's for the squared norm."""
+    for total, body in inside.bodies.items():
+        if not body.sort.size or total not in inside.outer.wanted:
+            continue
+        size, whole = length(body), length(total)
+        if is_finite_sum(total) and whole in inside.outer.terms or not inside.new_totals(size):
+            aligned = inside.lifted(whole * size - inner_product(total, body))
+            yield _stated(inside, compare(whole, "<=", inside.total(size)), aligned, inside.lifted(size))
+        for weight in _weights(inside):
+            vector = inside.form.term(body / weight)
+            if not inside.new_totals(square := weight * length(vector) ** 2) and (mass := inside.lifted(weight, ">")):
+                spread = inside.lifted(weight * length(inside.total(weight) * vector - total) ** 2)
+                yield _stated(
+                    inside, compare(whole**2, "<=", inside.total(weight) * inside.total(square)), spread, mass
+                )

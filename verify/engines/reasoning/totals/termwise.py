@@ -1,0 +1,140 @@
+"""An inequality between totals from one between their bodies, with the constants that make that one true."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice, permutations, product
+
+from .....theory.terms.propositions import compare
+from .....theory.terms.sort import REAL
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, num, replace, substitute, sym
+from ....kernel.goal import Sequent
+from ....kernel.normal.context import context_for
+from ....kernel.rules.sequent_totals import is_real_relation
+from ....kernel.sequents.combination import monomial_term, summands, term_of
+from ....kernel.sequents.totals import is_linear_total
+from ....kernel.theorem import Theorem
+from ...toolkit.roots import roots
+from ..closing import atoms_of, by_evidence, by_scalars, by_weights, closed
+from ..pool import Pool
+from ..reasoner import Fact, Reasoner
+from .inside import TOTALS, Inside, gap_of, insides, real_bodies
+
+_MULTIPLES = (1, -1, 2, -2, Fraction(1, 2), Fraction(-1, 2))
+_AVERAGED = (*TOTALS, "Var", "Cov", "probability")
+_MOST_TRIED, _MOST_PROVED = 60, 2
+
+
+def with_facts(goal: Sequent, reasoner: Reasoner, *facts: Fact) -> Theorem | None:
+    """Close the goal from its hypotheses and these facts, with no more search."""
+    pool = Pool(goal, reasoner)
+    for fact in facts:
+        pool.add(fact)
+    return closed(pool, [by_evidence, by_weights, by_scalars])
+
+
+def _body_of(inside: Inside, atom: Term) -> Term | None:
+    """Of a total, or of an inner product with one."""
+    if atom in inside.bodies:
+        return inside.bodies[atom]
+    for vector, other in (atom.args, atom.args[::-1]) if atom.op == "dot" else ():
+        if vector in inside.bodies and not inside.varies(other):
+            return call("dot", inside.bodies[vector], other)
+    return None
+
+
+def _split(inside: Inside, gap: Term) -> tuple[Term, Term]:
+    """The body of the part of the gap that is linear in the totals, and the rest."""
+    bodies, rest = [], {}
+    for monomial, _, value in summands(inside.form(gap)):
+        own = [(atom, body) for atom, n in monomial if n == 1 and (body := _body_of(inside, atom))]
+        others = monomial - {(atom, 1) for atom, _ in own}
+        if len(own) == 1 and not inside.varies(monomial_term(others)):
+            bodies.append(monomial_term(others, value, own[0][1]))
+        else:
+            rest[monomial, ()] = value
+    return add(*bodies), term_of(rest, REAL)
+
+
+def _unit_masses(inside: Inside, gap: Term) -> Iterator[tuple[Term, list[Fact]]]:
+    """Bodies whose totals are 1, each with the facts that show it: first those that a hypothesis gives."""
+    pool, in_gap = inside.outer, set(atoms_of(inside.form.term(gap)))
+    for fact in pool.stating("=="):
+        total, value = sorted(fact.statement.args, key=lambda side: side not in inside.bodies)
+        if total in inside.bodies and not total.sort.size and not inside.varies(value) and value is not ZERO:
+            yield inside.bodies[total] if value is ONE else inside.bodies[total] / value, [fact]
+    count = inside.form.term(inside.total(ONE))
+    if count is ONE or (mass := inside.lifted(ONE, ">")).theorem:
+        length = next((arg for arg in count.args if arg is not ZERO), count) if count.op == "max" else count
+        yield (ONE, []) if count is ONE else (1 / length, [mass])
+    for total, body in inside.bodies.items():
+        is_candidate = total in in_gap and body in real_bodies(inside) and inside.sign(body)
+        if is_candidate and (mass := inside.lifted(body, ">")).theorem:
+            yield body / total, [mass]
+
+
+def _candidates(inside: Inside, gap: Term) -> Iterator[tuple[Term, list[Fact]]]:
+    """Bodies whose totals are the gap: its constant is spread by a unit mass, and a difference of two may be added."""
+    body, rest = _split(inside, gap)
+    if body is ZERO:
+        return
+    if rest is ZERO:
+        yield body, []
+    masses = list(islice(_unit_masses(inside, gap), 4))
+    for weight, facts in masses if rest is not ZERO else ():
+        yield body + rest * weight, facts
+    scales = dict.fromkeys(
+        (ONE, *(monomial_term(frozenset(p for p in m if not inside.varies(p[0]))) for m, _ in inside.form(body)))
+    )
+    for scale, multiple in product(islice(scales, 2), _MULTIPLES):
+        for (weight, facts), (other, more) in permutations(masses, 2):
+            yield body + rest * weight + num(multiple) * scale * (other - weight), facts + more
+
+
+def _linear_gaps(pool: Pool, inside: Inside) -> Iterator[Term]:
+    """What would give the target: its gap; that with a logarithm under its tangent at 1; or solved for a total."""
+    gap = pool.form.term(gap_of(pool.goal.target))
+    yield gap
+    for monomial, _, value in summands(pool.form(gap)):
+        for atom, n in monomial:
+            if atom.op == "log" and n == 1 and value < 0 and atom.args[0] in inside.bodies:
+                yield replace(gap, {atom: atom.args[0] - 1})
+    atoms = atoms_of(gap)
+    totals = [atom for atom in atoms if atom in inside.bodies]
+    if len(totals) == 1 and _split(inside, gap)[0] is ZERO:
+        names = {f"x{i}": atom for i, atom in enumerate(atoms)}
+        formula = replace(gap, {atom: sym(name) for name, atom in names.items()})
+        for root in roots(formula, f"x{atoms.index(totals[0])}", context_for(()))[:1]:
+            yield from (way * (substitute(root, names) - totals[0]) for way in (1, -1))
+
+
+def by_termwise(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    pool, op = Pool(goal, reasoner), {"<=": ">=", "<": ">"}.get(goal.target.op, goal.target.op)
+    found = insides(pool, pool.wanted)
+    if found and pool.grow():
+        found = insides(pool, pool.wanted)
+    for inside in found:
+        signs = [fact for fact in pool.facts if fact.statement.op == ">" and is_linear_total(fact.statement.args[0])]
+        options = ((body, facts) for gap in _linear_gaps(pool, inside) for body, facts in _candidates(inside, gap))
+        likely = (
+            (body, facts)
+            for i, (body, facts) in enumerate(islice(options, _MOST_TRIED))
+            if inside.seems(compare(body, op, ZERO), *facts, *signs)
+            or (i == 0 or not facts or len(facts) == 1 and i <= 2)
+            and _is_opaque(inside, body)
+        )
+        for body, facts in islice(likely, _MOST_PROVED + reasoner.effort):
+            fact = inside.lifted(body, op, reasoner.prove)
+            if fact.theorem and (theorem := with_facts(goal, reasoner, fact, *facts, *signs)):
+                return theorem
+    return None
+
+
+def _is_opaque(inside: Inside, body: Term) -> bool:
+    """Whether its sign may rest on more than samples of its atoms can show."""
+    plain = ("sym", "index", "entry")
+    return any(atom.op not in plain for atom in atoms_of(inside.form.term(body)) if inside.varies(atom))
+
+
+def has_totals(goal: Sequent) -> bool:
+    target = goal.target
+    return target.op != "!=" and is_real_relation(target) and any(node.op in _AVERAGED for node in all_subterms(target))
