@@ -2,24 +2,26 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from ....theory.terms.definitions import inner_product
-from ....theory.terms.propositions import FALSE, as_relation
+from ....theory.terms.propositions import FALSE, as_relation, compare
 from ....theory.terms.relation import Relation, equal, nonnegative
 from ....theory.terms.sort import IllFormedError
-from ....theory.terms.term import OPERATIONS, ZERO, Term, all_subterms, scope_of, subterms
+from ....theory.terms.term import OPERATIONS, ZERO, Term, all_subterms, call, replace, scope_of, subterms, sym
 from ...kernel.goal import Goal, RejectedError, Sequent
-from ...kernel.normal.context import context_of
+from ...kernel.normal.context import context_for, context_of
 from ...kernel.rules.algebra import combine, evident
 from ...kernel.rules.logic import lemma, weaken
-from ...kernel.rules.sequent_logic import eliminate_fact
+from ...kernel.rules.sequent_logic import eliminate_fact, take_cases
 from ...kernel.rules.sequent_totals import is_real_relation, normalise
 from ...kernel.sequents.combination import Combination, order, single
 from ...kernel.sequents.scalarisation import Scalariser, solution
 from ...kernel.sequents.totals import is_concrete
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import attempt
+from ..toolkit.roots import roots
 from .pool import Pool, is_arithmetic
 from .reasoner import Fact, Reasoner
 from .weights import CONSTANT, Row, Weights, find_weights
@@ -27,6 +29,7 @@ from .weights import CONSTANT, Row, Weights, find_weights
 _RETRIES = 6  # After a fact that was used turns out to have no proof.
 _MOST_SCALAR_FACTS = (8, 12, 16, 20, 24)  # By effort.
 _SIGN_FACT_SIZE = 20
+_DEPTH_FOR_CASES = 2
 _GENERATIONS = (3, 3, 4, 4, 5)
 _SOLVABLE = ("Sum", "index", "sym", "mean", "grad", "apply", "proj", "entry")
 _PRODUCTS = ("dot", "trace")
@@ -47,11 +50,21 @@ def _definitions(pool: Pool) -> Solved:
     """Equations that give a vector, a matrix or a number inside an argument, each before those that its value needs."""
     chosen: dict[Term, tuple[Fact, set[Term]]] = {}
     arguments = {part for term in pool.of("apply", "grad", "index", "proj") for part in all_subterms(*term.args[1:])}
+
+    def is_formula(fact: Fact, atom: Term) -> bool:
+        """Such as that for a step size."""
+        is_plain = not any(scope_of(part) or part.sort.random for part in all_subterms(fact.statement))
+        return is_plain and atom.op == "sym" and not atom.sort.whole
+
     for fact in pool.stating("=="):
         sides = [pool.form.term(side) for side in fact.statement.args if side.sort.is_linear]
         loose = (word[0].atom for side in sides for _, word in pool.form(side) if len(word) == 1)
         for atom in (*sides, *sorted(loose, key=order, reverse=True)):
-            if atom.op in _SOLVABLE and atom not in chosen and (atom.sort.size or atom in arguments):
+            if (
+                atom.op in _SOLVABLE
+                and atom not in chosen
+                and (atom.sort.size or atom in arguments or is_formula(fact, atom))
+            ):
                 with suppress(RejectedError, CycleError):
                     parts = set(all_subterms(solution(pool.form, fact.statement, atom)))
                     graph = {known: needs for known, (_, needs) in chosen.items()} | {atom: parts}
@@ -132,6 +145,18 @@ class Lowering:
         squares = (inner_product(atom.args[0], atom.args[0]) for atom in found if atom.op in ("norm", "frobenius"))
         return found + [atom for square in squares for atom in atoms_of(self.pool.form.term(square))]
 
+    def restored(self, term: Term) -> Term:
+        """A scalar term, with the atoms in place of their variables."""
+        atoms = {variable: atom for atom, variable in self.scalar.variables.items() if variable.name in term.free}
+        return replace(term, atoms)
+
+    @cached_property
+    def systems(self) -> "list[System]":
+        target = self.goal.target
+        if target.op == "!=" or not is_real_relation(target):
+            return []
+        return [System(self, parameters) for parameters in self.parameter_choices(self.gap(target))]
+
     def parameter_choices(self, target: Term) -> list[set[Term]]:
         """Which atoms to leave in the coefficients: the real symbols; then also those that multiply other atoms."""
         forms = [self.pool.form(gap) for gap in (target, *self.gaps.values())]
@@ -158,28 +183,57 @@ def _as_weight(atom: Term) -> tuple[bool, object]:
     return atom.op in _PRODUCTS, order(atom)
 
 
-def by_weights(lowering: Lowering) -> Theorem | None:
-    target = lowering.goal.target
-    if target.op not in ("<=", ">=", "==") or not is_real_relation(target):
-        return None
-    gap = lowering.gap(target)
-    for parameters in lowering.parameter_choices(gap):
-        rows = {fact: lowering.row(own, fact.statement.op == "==", parameters) for fact, own in lowering.gaps.items()}
+class System:
+    """The target and the facts as rows, with some atoms left in the coefficients."""
+
+    def __init__(self, lowering: Lowering, parameters: set[Term]) -> None:
+        self.lowering, self.parameters, self._rows = lowering, parameters, dict[Term, Row]()
+        target = lowering.goal.target
+        rows = {fact: lowering.row(gap, fact.statement.op == "==", parameters) for fact, gap in lowering.gaps.items()}
         about = [fact for fact, row in rows.items() if row.coefficients.keys() <= {CONSTANT}]
-        facts = [fact for fact in rows if fact not in about and fact.statement.op != "!="]
-        wanted = lowering.row(gap, target.op == "==", parameters)
-        about = _connected(lowering, about, [wanted, *map(rows.get, facts)])
-        given = (
-            *(lowering.scalar.relation(fact.statement) for fact in about),
-            *lowering.scalar.signs(lowering.goal.sizes),
-        )
-        names = {name for atom in parameters for name in lowering.scalar.combination(single(atom)).free}
-        given = tuple(fact for fact in given if fact.free <= names)
-        lowering.pool.reasoner.prover.spend(2 + len(facts) // 4)
-        found = find_weights(wanted, [rows[fact] for fact in facts], given, frozenset(lowering.scalar.integers))
-        if found and (theorem := close_with(lowering, facts, about, found)):
+        self.facts = [fact for fact in rows if fact not in about and fact.statement.op != "!="]
+        self.rows = [rows[fact] for fact in self.facts]
+        self.target = lowering.row(lowering.gap(target), target.op == "==", parameters)
+        self.about = _connected(lowering, about, [self.target, *self.rows])
+        scalar = lowering.scalar
+        given = [scalar.relation(fact.statement) for fact in self.about]
+        names = {name for atom in parameters for name in scalar.combination(single(atom)).free}
+        self.given = tuple(fact for fact in (*given, *scalar.signs(lowering.goal.sizes)) if fact.free <= names)
+        self.integers = frozenset(scalar.integers)
+
+    def row(self, term: Term) -> Row:
+        if term not in self._rows:
+            self._rows[term] = self.lowering.row(term, False, self.parameters)
+        return self._rows[term]
+
+    def is_new(self, method: str, kept: Iterable[int]) -> bool:
+        """Whether the method has yet to be tried on these rows."""
+        notes = self.lowering.pool.notes
+        key = method, self.lowering.solved, frozenset(self.parameters), *self.about, *(self.facts[i] for i in kept)
+        return notes.setdefault(key, self) is self
+
+
+def by_weights(lowering: Lowering) -> Theorem | None:
+    for system in lowering.systems:
+        lowering.pool.reasoner.prover.spend(2 + len(system.rows) // 4)
+        found = find_weights(system.target, system.rows, system.given, system.integers)
+        if found and (theorem := close_with(lowering, system.facts, system.about, found)):
             return theorem
     return None
+
+
+def by_cases(lowering: Lowering, case: Relation) -> Theorem | None:
+    """Start again on each side of a relation between parameters."""
+    reasoner, goal = lowering.pool.reasoner, lowering.goal
+    for name in sorted(case.free - lowering.scalar.integers, reverse=True) if case.op == "==" else ():
+        if len(found := roots(case.gap, name, context_for(()))) == 1 and lowering.restored(sym(name)).op == "sym":
+            case = equal(sym(name), found[0])
+            break
+    fact = compare(lowering.restored(case.lhs), case.op, lowering.restored(case.rhs))
+    if reasoner.depth < _DEPTH_FOR_CASES or fact in goal.given or call("not", fact) in goal.given:
+        return None
+    with reasoner.at(reasoner.depth - 1):
+        return reasoner.each(goal, take_cases, fact=fact)
 
 
 def _connected(lowering: Lowering, about: list[Fact], rows: Sequence[Row | None]) -> list[Fact]:

@@ -6,6 +6,7 @@ from ...kernel.goal import Sequent
 from ...kernel.rules.sequent_totals import is_real_relation
 from . import closing, instantiation, structure
 from .pool import Source
+from .quadratic import gram_closer
 from .reasoner import Method
 from .totals import extrema, induction, jensen, lifting, termwise
 
@@ -18,7 +19,7 @@ def _has_two_ways(goal: Sequent) -> bool:
     return goal.target.op in ("==", "!=") and is_real_relation(goal.target)
 
 
-CLOSERS = [closing.by_weights]
+CLOSERS = [closing.by_weights, gram_closer.by_squares]
 
 SOURCES: list[Source] = [
     instantiation.hypothesis_instances,

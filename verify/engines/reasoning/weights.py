@@ -4,17 +4,16 @@ Least squares with signs, at one value of the parameters, says which inequalitie
 solved for exactly, and must keep their signs at every other sample.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ....numerics.certified.array import Array
-from ....theory.terms.relation import FALSE, Relation
-from ....theory.terms.term import ZERO, Term, add
-from ...kernel.goal import Goal
-from ...kernel.normal.context import context_for
-from ..toolkit.samples import Point, points_of, values
+from ....theory.terms.relation import Relation
+from ....theory.terms.term import ONE, Term
+from ..toolkit.samples import Point
+from .parameter_field import Family, Field, Parameters, Ratio
 
 _TOLERANCE = 1e-9
 _POINTS_TRIED = 4
@@ -43,7 +42,7 @@ def nonnegative_least_squares(a: Array, b: Array) -> tuple[Array, float]:
     x, is_active, preference = np.zeros(count), np.zeros(count, bool), np.linspace(1, 0.5, count)
     for _ in range(3 * count):
         slope = np.where(is_active, -1, a.T @ (b - a @ x))
-        if slope.max() < _TOLERANCE**1.4:
+        if slope.max(initial=0) < _TOLERANCE**1.4:
             break
         is_active[np.argmax(slope * preference)] = True
         while is_active.any():
@@ -57,37 +56,17 @@ def nonnegative_least_squares(a: Array, b: Array) -> tuple[Array, float]:
     return x, float(np.linalg.norm(b - a @ x))
 
 
-def usable(target: Row, rows: Sequence[Row]) -> list[int]:
-    """Without the rows that have a key which nothing could cancel."""
+def usable(target: Row, rows: Sequence[Row], spare: Iterable[Hashable] = ()) -> list[int]:
+    """Without the rows that have a key which nothing could cancel. The `spare` keys need no cancelling."""
     kept = list(range(len(rows)))
     while True:
-        counts: dict[Hashable, int] = dict.fromkeys((CONSTANT, *target.coefficients), 2)
+        counts: dict[Hashable, int] = dict.fromkeys((CONSTANT, *target.coefficients, *spare), 2)
         for key in (key for i in kept for key in rows[i].coefficients):
             counts[key] = counts.get(key, 0) + 1
         fewer = [i for i in kept if all(counts[key] > 1 for key in rows[i].coefficients)]
         if len(fewer) == len(kept):
             return kept
         kept = fewer
-
-
-class Parameters:
-    """The values that the parameters may take."""
-
-    def __init__(self, given: tuple[Relation, ...], integers: frozenset[str], terms: Sequence[Term]) -> None:
-        self.context = context_for(given, integers)
-        mention = add(ZERO, *dict.fromkeys(term for term in terms if term.free))
-        self.points = points_of(Goal(given, Relation(mention, "==", mention) if mention.free else FALSE, integers))
-
-    def at(self, term: Term, point: Point) -> float:
-        return float(term.value) if term.value is not None else float(next(values(term, [point])))
-
-    def breaking(self, term: Term) -> Point | None:
-        """A sample at which the term is negative."""
-        return next((point for point, x in zip(self.points, values(term, self.points), strict=False) if x < 0), None)
-
-    def typical(self) -> list[Point]:
-        """The samples nearest to size 1 come first, as floats can tell most there."""
-        return sorted(self.points, key=lambda point: sum(abs(np.log(abs(float(x)) + 1e-9)) for x in point.values()))
 
 
 def _support(
@@ -113,33 +92,29 @@ def _support(
     )
 
 
-def _solved(target: Row, rows: Mapping[int, Row], parameters: Parameters, point: Point) -> Weights | None:
-    """By elimination, with the pivots that are not zero at the point. The constant part is matched only if need be."""
-    simplified, columns = parameters.context.normal.simplified, list(rows)
-    keys = [
-        *dict.fromkeys(key for row in (target, *rows.values()) for key in row.coefficients if key != CONSTANT),
-        CONSTANT,
-    ]
-    table = [[row.coefficients.get(key, ZERO) for row in (*rows.values(), target)] for key in keys]
-    pivots: dict[int, list[Term]] = {}
-    for line in table:
-        for j, pivot in pivots.items():
-            if (factor := line[j]) is not ZERO:
-                line[:] = [a if b is ZERO else simplified(a - factor * b) for a, b in zip(line, pivot, strict=True)]
-        options = [j for j in range(len(columns)) if line[j] is not ZERO and abs(parameters.at(line[j], point)) > 1e-13]
-        if not options:
-            if line is not table[-1] and simplified(line[-1]) is not ZERO:
-                return None
-            continue
-        j = min(options, key=lambda j: line[j].size)
-        pivot = [a if a is ZERO else simplified(a / line[j]) for a in line]
-        for other in pivots.values():
-            if (factor := other[j]) is not ZERO:
-                other[:] = [a if b is ZERO else simplified(a - factor * b) for a, b in zip(other, pivot, strict=True)]
-        pivots[j] = pivot
-    weights = {columns[j]: pivot[-1] for j, pivot in pivots.items() if pivot[-1] is not ZERO}
-    spent = (weight * rows[i].coefficients.get(CONSTANT, ZERO) for i, weight in weights.items())
-    return Weights(weights, simplified(target.coefficients.get(CONSTANT, ZERO) - add(*spent)))
+def equations(target: Row, columns: Mapping[Hashable, Row], field: Field) -> Family | None:
+    """The weights for the columns with which they add up to the target."""
+    lines: dict[Hashable, dict[Hashable, Ratio]] = {}
+    for unknown, row in (*columns.items(), (None, target)):
+        for key, coefficient in row.coefficients.items():
+            lines.setdefault(key, {})[unknown] = -field(coefficient) if unknown is None else field(coefficient)
+    return Family(field, tuple(columns), {}).with_zero(*sorted(lines.values(), key=len))
+
+
+def coefficients_of(*rows: Row) -> list[Term]:
+    return [term for row in rows for term in row.coefficients.values()]
+
+
+def _solved(target: Row, rows: Mapping[int, Row], parameters: Parameters) -> Weights | None:
+    """The rest is 0 if the keys leave a choice."""
+    field = Field(parameters, coefficients_of(target, *rows.values()))
+    family = equations(target, {**rows, CONSTANT: Row({CONSTANT: ONE})}, field)
+    for unknown in (CONSTANT, *rows):
+        family = family and (family.with_zero(family[unknown]) or family)
+    if family is None:
+        return None
+    weights = {i: field.term(family[i].get(None, field.zero)) for i in rows if family[i]}
+    return Weights(weights, field.term(family[CONSTANT].get(None, field.zero)))
 
 
 def find_weights(
@@ -151,9 +126,8 @@ def find_weights(
     keys = list(dict.fromkeys((CONSTANT, *(key for i in kept for key in rows[i].coefficients))))
     if not target.coefficients.keys() <= set(keys):
         return None
-    terms = [term for row in (target, *(rows[i] for i in kept)) for term in row.coefficients.values()]
-    parameters = Parameters(given, integers, terms)
-    queue, tried = parameters.typical()[:_POINTS_TRIED], set()
+    parameters = Parameters(given, integers, coefficients_of(target, *(rows[i] for i in kept)))
+    queue, tried = parameters.typical[:_POINTS_TRIED], set()
     for attempt in range(_POINTS_TRIED):
         if attempt >= len(queue):
             break
@@ -165,7 +139,7 @@ def find_weights(
         if frozenset(support) in tried:
             continue
         tried.add(frozenset(support))
-        if found := _solved(target, {kept[j]: rows[kept[j]] for j in support}, parameters, queue[attempt]):
+        if found := _solved(target, {kept[j]: rows[kept[j]] for j in support}, parameters):
             signed = [found.rest, *(weight for i, weight in found.of_rows.items() if not rows[i].is_equation)]
             broken = next(
                 filter(None, map(parameters.breaking, signed + ([-found.rest] if target.is_equation else []))), None

@@ -1,0 +1,1 @@
+"""Goals that are sums of weighted facts and of squares, with weights that are formulas in the parameters."""
