@@ -43,7 +43,7 @@ def pretend(monkeypatch):
     monkeypatch.setattr(torch.cuda, "memory_reserved", lambda _: 0)
     monkeypatch.setattr(torch.cuda, "memory_allocated", lambda _: 0)
     monkeypatch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)
-    monkeypatch.setattr(graphs, "_WARM_UP_CALLS", math.inf)
+    monkeypatch.setattr(graphs, "_Replayed", lambda step: step)
     return SecondDevice()
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 
 import torch
 
@@ -15,6 +16,12 @@ def is_recording(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.is_current_stream_capturing()
 
 
+@cache
+def _side_stream() -> torch.cuda.Stream:
+    """Torch asks that the warm-up, like the recording, be off the default stream. Each stream costs a workspace."""
+    return torch.cuda.Stream()
+
+
 class _Replayed:
     def __init__(self, step: Step) -> None:
         self._step, self._calls = step, Counter()
@@ -24,11 +31,14 @@ class _Replayed:
         shapes = tuple(argument.shape for argument in arguments)
         self._calls[shapes] += 1
         if self._calls[shapes] <= _WARM_UP_CALLS:
-            self._step(*arguments)
+            _side_stream().wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(_side_stream()):
+                self._step(*arguments)
+            torch.cuda.current_stream().wait_stream(_side_stream())
             return
         if shapes not in self._graphs:
             graph, slots = self._graphs[shapes] = torch.cuda.CUDAGraph(), [argument.clone() for argument in arguments]
-            with torch.cuda.graph(graph):
+            with torch.cuda.graph(graph, stream=_side_stream()):
                 self._step(*slots)
         graph, slots = self._graphs[shapes]
         for slot, argument in zip(slots, arguments, strict=True):
