@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from ....theory.terms.term import sym
 from ...records.report import Report, verdict_words
 from ...records.result import Result
+from ...records.sampling import FittedExponent
 from .table_record import Cell, Math, Table, about, upper
 
 _HEADER = ("Theorem", "Screened", "Certified", "Ranges", "Worst ratio", "Exponent", "Wrong constructions refuted")
@@ -21,6 +22,12 @@ def _range(name: str, low: float, high: float) -> Cell:
     return (symbol, Math("{}={}"), least) if low == high else (least, _LEQ, symbol, _LEQ, most)
 
 
+def _exponents(fits: Sequence[FittedExponent]) -> Cell:
+    """One above another, which keeps the column narrow."""
+    lines = r"\cr ".join(rf"{about(fit.fitted).latex}\ ({fit.stated:g})" for fit in fits)
+    return Math(rf"\begin{{array}}[t]{{@{{}}l@{{}}}} {lines} \end{{array}}") if fits else None
+
+
 def _construction(mutant: Result) -> str:
     change = mutant.change.partition(":")[2].strip()
     return change if mutant.verdict == "refuted" else f"NOT {change} ({verdict_words(mutant)})"
@@ -34,7 +41,7 @@ def _row(result: Result) -> Sequence[Cell]:
         result.instances,
         _listed((_range(size, *ends) for size, ends in result.ranges.items()), ", "),
         None if result.worst_ratio is None else upper(result.worst_ratio),
-        _listed(((about(fit.fitted), " (", Math(f"{fit.stated:g}"), ")") for fit in result.exponents), ", "),
+        _exponents(result.exponents),
         _listed(map(_construction, result.mutants), "; "),
     ]
 
