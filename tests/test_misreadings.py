@@ -10,15 +10,9 @@ CASES = [
     for path in sorted((Path(__file__).parent / "cases").glob("misreadings*.toml"))
     for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]
 ]
-NOT_YET_FIXED = {"subscript-is-bound", "gamma-is-a-variable", "e-is-a-variable", "thousands-separator"}
 
 
-def marked(case):
-    marks = [pytest.mark.xfail(strict=False)] if case["name"] in NOT_YET_FIXED else []
-    return pytest.param(case, id=case["name"], marks=marks)
-
-
-@pytest.mark.parametrize("case", [marked(case) for case in CASES])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_no_case_misleads(case, boundcheck):
     for name, text in case.get("files", {}).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)

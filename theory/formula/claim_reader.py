@@ -1,6 +1,7 @@
 """From formulas and declarations to a claim."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
@@ -13,23 +14,49 @@ from ..terms.term import BINDERS, OPERATIONS, Term, all_subterms, fresh_name, op
 from .ambiguities import refuse_bound_subscripts, refuse_misleading_text
 from .claim_parts import read_constants, variable_name
 from .declarations import Declarations, read_glossary
+from .oversights import refuse_oversights
 from .reader import CONSTANTS, read_relations, relations_of, scalar_chains
 from .sorted_reader import sorted_claim
-from .syntax import parse_statement
+from .syntax import Node, latin_name, parse_statement, unwritten
 
 
-def read_claim(statement: str, declared: Declarations, steps: Sequence[str] = ()) -> AnyClaim:
-    """A user's claim. It is a scalar one if it can be."""
-    claimed, assumed, way = ([*map(parse_statement, texts)] for texts in ([statement], declared.given, steps))
+def _formulas(item: Any) -> list[Any]:
+    """Trees, but for what is SymPy's."""
+    if isinstance(item, list | tuple):
+        return [formula for part in item for formula in _formulas(part)]
+    if isinstance(item, Relation):
+        return [unwritten(parse_statement(str(item)))]
+    return [parse_statement(item) if isinstance(item, str) else item]
+
+
+def read_claim(statement: Any, declared: Declarations, steps: Sequence[str] = ()) -> AnyClaim:
+    """A user's claim. It is a scalar one if it can be.
+
+    The statement and each hypothesis is text, a relation, a SymPy statement, or a list of those.
+    """
+    claimed, assumed, way = map(_formulas, (statement, [*declared.given], [*steps]))
+    if not claimed:
+        raise InputError("the statement says nothing")
+    if all(isinstance(item, Node) for item in (*claimed, *assumed)):
+        return _claim(claimed, assumed, declared, way)
+    from .sympy_symbols import translated  # Text alone does not pay for importing SymPy.
+
+    claim: Any = _claim(*translated(claimed, assumed, declared), way)
+    return replace(claim, given=tuple(dict.fromkeys(claim.given)))  # A symbol's sign may have been stated again.
+
+
+def _claim(claimed: list[Node], assumed: list[Node], declared: Declarations, way: list[Node]) -> AnyClaim:
     glossary = read_glossary(declared.declare)
     names, bodies = {*glossary.symbols, *glossary.definitions}, [item.body for item in glossary.definitions.values()]
-    refuse_misleading_text([*claimed, *way, *bodies], assumed, names)
+    written = [*claimed, *assumed, *way, *bodies]
+    refuse_misleading_text([*claimed, *way, *bodies], assumed, names, map(latin_name, declared.integers))
     if names or way or not all(map(scalar_chains, (*claimed, *assumed))):
         claim = sorted_claim(claimed, assumed, declared, way)
-        refuse_bound_subscripts((*claim.parts, *claim.steps), names)
+        refuse_bound_subscripts((*claim.parts, *claim.steps), names, written)
+        refuse_oversights(claim, glossary, declared.integers, written)
         return as_scalar(claim) or claim
     relations, hypotheses = ([link for node in nodes for link in relations_of(node)] for nodes in (claimed, assumed))
-    refuse_bound_subscripts((side for link in relations + hypotheses for side in link.sides), ())
+    refuse_bound_subscripts((side for link in relations + hypotheses for side in link.sides), (), written)
     return make_claim(relations, hypotheses, declared.integers, declared.constants)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..errors import InputError, did_you_mean
 from ..terms.sort import REAL, SHARED_SIZE, TRUTH, Size, Sort
@@ -19,7 +20,7 @@ _CLASHES = (
 class Declarations:
     """As the options and the keys of these names."""
 
-    given: Sequence[str] = ()
+    given: Sequence[Any] = ()  # Text; from Python also relations, and SymPy's statements.
     integers: Sequence[str] = ()
     constants: Sequence[str] = ()
     declare: Sequence[str] = ()
@@ -86,6 +87,10 @@ class Glossary:
     symbols: dict[str, Declared] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
 
+    def is_real(self, name: str) -> bool:
+        """Whether it is declared a plain number, which settles any doubt about it."""
+        return name in self.symbols and self.symbols[name].words <= {"real", "integer"}
+
     def __contains__(self, name: str) -> bool:
         return name in self.symbols or name in self.definitions
 
@@ -106,10 +111,13 @@ class Glossary:
         if not names or not names[0].args:
             known = (*SORT_WORDS, "let")
             hint = "" if first.text in known else did_you_mean(first.text, known)
+            if first.text in ("vector", "matrix") and parser.peek().kind == "(":
+                hint = "; a size is one name or number, and a hypothesis such as m == n + 1 can relate two"
             parser.fail(f"a declaration is like 'vector x, y', 'matrix(m, n) A' or 'let S = ...'{hint}", first.column)
         if parser.peek().kind != "end":
-            hint = did_you_mean(names[-1].text, SORT_WORDS) if len(names) == 1 else ""
-            parser.fail("expected only names, with commas between" + (hint or "; start another declaration after ';'"))
+            hint = did_you_mean(names[-1].text, SORT_WORDS) if parser.peek().kind == "name" else ""
+            example = "as in 'sequence vector x, y'; arguments and indices are left out, and facts are hypotheses"
+            parser.fail(f"expected only names, with commas between{hint or f', {example}'}")
         for name in names:
             self._require_new(name)
             self.symbols[name.text] = declared_by(name.args)

@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..terms.operations import mismatch
 from ..terms.propositions import TRUE, almost_surely, between, conjunction, disjunction
 from ..terms.sort import INTEGER, REAL, Size, Sort, mapping, vector
-from ..terms.term import E, Term, add, applied_to, call, div, is_infinite, mul, neg, num, sym
-from .hints import unknown_function
+from ..terms.sorted_operations import size_term
+from ..terms.term import ZERO, E, Term, add, applied_to, call, div, is_infinite, mul, neg, num, rebuild, sym
+from .hints import index_hint, unknown_function
 from .placement import OPEN, fitted, is_open
 from .reader import CONSTANTS, check_term, placed_at, within_limits
 from .scoping import AVERAGES, Occurrence, Variable
@@ -26,7 +27,10 @@ _TAKES = {
     "subgradient": (1, 2),
     "strongly_convex": (0, 2),
 }
-_TRANSPOSES = ("T", "H")  # As powers of a matrix, they are not taken for whole numbers unasked.
+# As powers of a matrix, they are not taken for whole numbers unasked.
+TRANSPOSES = ("T", "H", "top", "tr", "Tr", "transpose", "dagger", "star")
+_NO_ROWS = "a vector has no transpose, so write dot(x, y), dot(x, A*y) or outer(x, y)"
+_NUMBER_SYSTEMS = {"R": "x", "Z": "integer t", "N": "integer t >= 0' or 'for all integer t >= 1"}
 _OVER = {"Sum": "SumOver", "Product": "ProductOver", "Max": "MaxOver", "Min": "MinOver"}
 _PLAIN: dict[str, Callable[..., Term]] = {
     "add": add, "neg": neg, "and": conjunction, "or": disjunction,
@@ -112,8 +116,8 @@ class Elaborator:
                 (sort.shape.resized({OPEN: self._usual or self._shared}), is_sure),
                 True,
             )
-        elif known and was_sure and known != REAL and isinstance(argument, Occurrence) and self._is_unsettled(argument):
-            self._guessed[argument.variable], self._has_learnt = known, True
+        elif known and was_sure and known != REAL:
+            self._guess(argument, known)
 
     def _fitted(self, make: Callable[..., Term], *args: Term) -> Term:
         return fitted(make, args, self._usual)
@@ -128,6 +132,9 @@ class Elaborator:
     def _term(self, node: Node) -> Term:
         if isinstance(node, Occurrence):
             return sym(node.variable.name, self.sort(node.variable))
+        if node.kind in ("add", "product", "pow", "neg", "over"):
+            for arg in (arg for arg in node.args if arg.kind == "members"):
+                raise arg.error("braces make a set; brackets that group are round")
         if node.kind in _PLAIN:
             return self._fitted(_PLAIN[node.kind], *self._terms(node.args))
         match node.kind:
@@ -163,9 +170,10 @@ class Elaborator:
     def _power(self, node: Node) -> Term:
         base, exponent = self._terms(node.args)
         if base.sort.kind == "vector":
-            mismatch("raise it to a power", base, remedy="write norm(x)^2, or entrywise(x, x)")
+            remedy = _NO_ROWS if exponent.name in TRANSPOSES else "write norm(x)^2, or entrywise(x, x)"
+            mismatch("raise it to a power", base, remedy=remedy)
         if base.sort.kind == "matrix" and not exponent.sort.whole:
-            if exponent.name not in _TRANSPOSES:
+            if exponent.name not in TRANSPOSES:
                 known = len(self._uses.whole)
                 self._uses.count(node.args[1])
                 self._has_learnt |= len(self._uses.whole) > known
@@ -175,6 +183,8 @@ class Elaborator:
 
     def _chain(self, node: Node) -> Term:
         sides, links = self._terms(node.args), []
+        if {side.sort.size for side in sides if side is not ZERO} == {(1,)} and node.text not in ("==", "!="):
+            raise node.error("square brackets make a vector, which has no order; brackets that group are round")
         for i, op in enumerate(node.text.split()):
             lhs, rhs = sides[i : i + 2]
             if "~" in op:
@@ -196,7 +206,11 @@ class Elaborator:
             )
         if members.kind in ("list", "tuple"):
             raise members.error("write a range as 0 <= x <= 1, or as t in 1..T for whole numbers")
-        return self._fitted(partial(call, "in"), member, self.term(members))
+        container = self.term(members)
+        if container.name in _NUMBER_SYSTEMS and container.sort.kind != "set":
+            remedy = f"write 'for all {_NUMBER_SYSTEMS[container.name]}', or declare 'set {container}' for any set"
+            mismatch("take a member of it", container, remedy=remedy)
+        return self._fitted(partial(call, "in"), member, container)
 
     def _binder(self, node: Node) -> Term:
         kind, rest = node.text, {part.kind: part.args[0] for part in node.args[2:]}
@@ -245,10 +259,25 @@ class Elaborator:
         if name in _TAKES and len(written) > _TAKES[name][1]:
             function, point = (written[i] for i in _TAKES[name])
             term = self.term(point)
-            self._learn(
-                function, 0, point, term.sort.inner if term.sort.kind == "set" else term.sort, not is_open(term)
-            )
-        return self._fitted(partial(_call, name), *self._terms(written))
+            sort = term.sort.inner if term.sort.kind == "set" else term.sort
+            self._learn(function, 0, point, sort, not is_open(term))
+            if function.kind == "binder" and sort.size and not is_open(term):
+                self._guess(function.args[1], sort.shape)
+        args = self._terms(written)
+        if name in ("norm", "dot") and all(arg.sort.kind == "real" for arg in args):
+            self._refuse_forgotten_vector(node, args[0])
+        return self._fitted(partial(_call, name), *args)
+
+    def _guess(self, variable: Node, sort: Sort) -> None:
+        if isinstance(variable, Occurrence) and self._is_unsettled(variable):
+            self._guessed[variable.variable], self._has_learnt = sort, True
+
+    def _refuse_forgotten_vector(self, node: Node, argument: Term) -> None:
+        """What holds of real numbers would be proved in place of what was meant of vectors."""
+        variables = [part.variable for part in node.walk() if isinstance(part, Occurrence)]
+        if variables and not any(variable.is_a("real") for variable in variables):
+            remedy = "declare the vectors, as in 'vector x, y', or write abs(x) and x*y for numbers"
+            mismatch(f"take {node.args[0].text} of it", argument, remedy=remedy)
 
     def _piecewise(self, cases: Sequence[Node]) -> Term:
         parts = self._terms(cases[0].args)
@@ -273,15 +302,17 @@ class Elaborator:
         while indices and value.sort.kind == "sequence":
             value = applied_to(value, _whole(indices.pop(0)))
         if indices and not value.sort.size:
-            remedy = f"declare 'sequence {value}' or 'vector {value}', or use round brackets"
-            mismatch("index it", value, remedy=remedy if value.op == "sym" else "use round brackets")
+            mismatch("index it", value, remedy=index_hint(value.name if value.sort.kind == "real" else ""))
         return self._fitted(partial(call, "entry"), value, *map(_whole, indices)) if indices else value
 
 
 def _whole(index: Term) -> Term:
     """A power of whole numbers, such as 2^k, is meant as one."""
-    is_power = index.op == "pow" and not index.sort.whole and all(arg.sort.whole for arg in index.args)
-    return call("floor", index) if is_power else index
+    if index.sort.whole or index.op not in ("pow", "add", "mul", "neg"):
+        return index
+    if index.op != "pow":
+        return rebuild(index, map(_whole, index.args))
+    return call("floor", index) if index.args[1].free and all(arg.sort.whole for arg in index.args) else index
 
 
 def _call(name: str, *args: Term) -> Term:
@@ -290,6 +321,12 @@ def _call(name: str, *args: Term) -> Term:
         return _call(name, args[0])
     if set(kinds) == {"real"} and (name, len(args)) in (("norm", 1), ("dot", 2)):
         return call("abs", *args) if name == "norm" else mul(*args)
+    if name == "dim" and len(args) == 1 and args[0].sort.is_square:
+        return call("dim", call("Ones", size_term(args[0].sort.size[0])))
+    if name == "transpose" and kinds == ["vector"]:
+        mismatch("transpose it", args[0], remedy=_NO_ROWS)
+    if name == "norm" and args[1:] and args[1].name.lower() in ("inf", "infty", "infinity"):
+        raise InputError(f"{args[1]} would be a variable; write norm(x, oo)")
     if name in SCALAR_NAMES and not (kinds == ["matrix"] and len(MEANINGS.get(name, ())) > 1):
         return applied(name, args)
     is_set, is_matrix = kinds[0] == "set", kinds[0] == "matrix"

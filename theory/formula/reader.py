@@ -48,27 +48,27 @@ def placed_at(node: Node) -> Iterator[None]:
         raise (node.error(error.cause) if error.column is None else error) from None
 
 
-def _term(node: Node) -> Term:
+def term_of(node: Node) -> Term:
     match node.kind:
         case "number":
             return num(node.value or 0)
         case "name" if not node.args:
             return CONSTANTS.get(node.text) or sym(node.text)
         case "add":
-            return add(*map(_term, node.args))
+            return add(*map(term_of, node.args))
         case "neg":
-            return neg(_term(node.args[0]))
+            return neg(term_of(node.args[0]))
         case "pow":
-            return power(*map(_term, node.args))
+            return power(*map(term_of, node.args))
         case "factorial":
-            return call("factorial", _term(node.args[0]))
+            return call("factorial", term_of(node.args[0]))
         case "product":
             factors: list[Term] = []
             for arg in node.args:
                 if arg.kind == "over":
-                    factors = [within_limits(div(mul(*factors), _term(arg.args[0])), arg)]
+                    factors = [within_limits(div(mul(*factors), term_of(arg.args[0])), arg)]
                 else:
-                    factors.append(_term(arg))
+                    factors.append(term_of(arg))
             return mul(*factors)
         case "call" if node.args[0].kind == "name":
             return _call(node)
@@ -79,7 +79,9 @@ def _call(node: Node) -> Term:
     name, *written = node.args
     if name.text not in FUNCTION_NAMES:
         raise node.error(unknown_function(name.text))
-    arguments: list[Argument] = [tuple(map(_term, arg.args)) if arg.kind == "tuple" else _term(arg) for arg in written]
+    arguments: list[Argument] = [
+        tuple(map(term_of, arg.args)) if arg.kind == "tuple" else term_of(arg) for arg in written
+    ]
     with placed_at(node):
         return within_limits(applied(name.text, arguments), node)
 
@@ -105,7 +107,7 @@ def relations_of(node: Node) -> tuple[Relation, ...]:
         return tuple(relation for arg in node.args for relation in relations_of(arg))
     if node.kind != "chain":
         raise no_relation(node.source) if node.kind in _ARITHMETIC else node.error("expected plain relations here")
-    sides = list(map(_term, node.args))
+    sides = list(map(term_of, node.args))
     return tuple(map(check_relation, map(Relation, sides, node.text.split(), sides[1:])))
 
 
@@ -135,7 +137,7 @@ def check_relation(relation: Relation) -> Relation:
 
 
 def read_term(text: str) -> Term:
-    return check_term(_term(parse(text)))
+    return check_term(term_of(parse(text)))
 
 
 def read_relations(text: str) -> tuple[Relation, ...]:

@@ -11,7 +11,7 @@ from ..errors import InputError, did_you_mean
 from ..terms.claim import Claim
 from ..terms.relation import Relation
 from ..terms.term import Term, as_term
-from .reader import read_relations, read_term
+from .ambiguities import read_comparisons, read_formula
 from .syntax import latin_name
 
 
@@ -96,7 +96,7 @@ class ScaledBound:
 
 def symmetry(name: str, powers: Mapping[str, int | Fraction | str | Term]) -> Symmetry:
     """As in `symmetry("multiply the target by eps", {"error": 1, "variance": 2})`."""
-    read = {latin_name(key): read_term(p) if isinstance(p, str) else as_term(p) for key, p in powers.items()}
+    read = {latin_name(key): read_formula(p, powers) if isinstance(p, str) else as_term(p) for key, p in powers.items()}
     return Symmetry(name, tuple(read.items()))
 
 
@@ -104,5 +104,5 @@ def instance(
     facts: Iterable[str | Relation], free: Iterable[str] = (), argument: str = "", evidence: Iterable[Claim] = ()
 ) -> Instance:
     """As in `instance(["error >= 1/600", "gamma == 5"], free=["m"])`."""
-    relations = (link for fact in facts for link in (read_relations(fact) if isinstance(fact, str) else [fact]))
+    relations = (link for fact in facts for link in (read_comparisons(fact) if isinstance(fact, str) else [fact]))
     return Instance(tuple(relations), tuple(map(latin_name, free)), argument, tuple(evidence))

@@ -15,6 +15,8 @@ _AGGREGATES = {
 }
 AVERAGES = {"E": "mean", "P": "probability", "Var": "Var", "Cov": "Cov"}
 _MAX_NESTED_DEFINITIONS = 30
+_PLAIN = Declared()
+_OTHERWISE = ("otherwise", "True", "true", "else")
 
 
 @dataclass(eq=False)
@@ -46,7 +48,17 @@ class Resolver:
         self.free: dict[str, Variable] = {}
         self.bound: list[Variable] = []
         self._open_definitions: list[str] = []
+        self._members: set[str] = set()
         self._budget = MAX_SIZE
+        self._sizes = {size for declared in glossary.symbols.values() for size in declared.sizes}
+        self._has_tensor = any(declared.words & {"vector", "matrix"} for declared in glossary.symbols.values())
+
+    def admit_members(self, formulas: Iterable[Node]) -> None:
+        """`h in H` makes an undeclared h a function, which may then be applied, if H is a set of them."""
+        for node in (node for formula in formulas for node in formula.walk() if node.kind == "in" and node.args[1:]):
+            member, members = node.args
+            if member.kind == "name" and {"set", "function"} <= self.glossary.symbols.get(members.text, _PLAIN).words:
+                self._members.add(member.text)
 
     def variable(self, name: str) -> Variable:
         if name not in self.free:
@@ -80,7 +92,7 @@ class Resolver:
 
     def _is_users(self, node: Node) -> bool:
         name = node.args[0].text
-        return name in self.glossary or (node.kind == "bracket" and name not in AVERAGES)
+        return name in self.glossary or name in self._members or (node.kind == "bracket" and name not in AVERAGES)
 
     def _name(self, node: Node, scope: Scope) -> Node:
         if node.args:
@@ -97,9 +109,7 @@ class Resolver:
         return node
 
     def _is_constant(self, name: str) -> bool:
-        if name in ("Id", "Ones"):
-            return any(declared.words & {"vector", "matrix"} for declared in self.glossary.symbols.values())
-        return name in CONSTANTS
+        return name in CONSTANTS or (self._has_tensor and name in ("Id", "Ones"))
 
     def _as_formula(self, node: Node, definition: Definition, scope: Scope) -> Node:
         """A definition that is named without its arguments is the function or sequence that it gives."""
@@ -128,8 +138,8 @@ class Resolver:
 
     def _bind(self, name: Node, binder: str, avoid: Iterable[str]) -> Variable:
         if name.kind != "name" or name.text == "oo":
-            raise name.error(f"{binder} needs a variable here")
-        if any(name.text in declared.sizes for declared in self.glossary.symbols.values()):
+            raise name.error(f"{binder} needs a variable here; a condition follows it, as in 't with t >= 1'")
+        if name.text in self._sizes:
             raise name.error(f"{name.text} is a size, so it cannot be bound; use another letter")
         declared = declared_by(name.args) if name.args else self.glossary.symbols.get(name.text, Declared())
         if binder in ("Integral", "Derivative"):
@@ -149,7 +159,7 @@ class Resolver:
     def _built_in(self, node: Node, scope: Scope) -> Node:
         head, *args = node.args
         name = _AGGREGATES.get(head.text, head.text) if node.kind == "call" else ""
-        has_range = any(arg.kind in ("tuple", "with") for arg in args[1:])
+        has_range = any(arg.kind in ("tuple", "with", "in") for arg in args[1:])
         if name in _AGGREGATES and (has_range or name not in ("Max", "Min")):
             return self._aggregate(node, name, args, scope)
         if name == "DerivativeAt" and len(args) == 3:
@@ -162,7 +172,7 @@ class Resolver:
     def _case(self, case: Node, scope: Scope) -> Node:
         if case.kind != "tuple" or len(case.args) != 2:
             raise case.error("write Piecewise((value, condition), ..., (value, otherwise))")
-        is_last = case.args[1].kind == "name" and case.args[1].text in ("otherwise", "True")
+        is_last = case.args[1].kind == "name" and case.args[1].text in _OTHERWISE
         return case.like("tuple", *(self(arg, scope) for arg in case.args[: 1 if is_last else 2]))
 
     def _aggregate(self, node: Node, name: str, args: list[Node], scope: Scope) -> Node:
@@ -172,6 +182,10 @@ class Resolver:
         body = node.like("call", node.args[0], *inner) if inner[1:] else inner[0]
         limits, *condition = last.args if last.kind == "with" else (last,)
         variable, *domain = limits.args if limits.kind in ("tuple", "in") else (limits,)
+        if name in ("Sum", "Product") and [part.kind for part in domain] == ["range"]:
+            domain = domain[0].args
+        if name == "Integral" and limits.kind == "in":
+            domain = []
         if len(domain) > 2 or (name == "Integral" and (len(domain) != 2 or condition)):
             raise last.error(f"write {name}(expression, (variable, lower, upper))")
         if name in ("Sum", "Product") and not domain and not condition:

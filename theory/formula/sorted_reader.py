@@ -39,6 +39,7 @@ def sorted_claim(
     """Of `declared`, the hypotheses are not read: `assumed` holds them. `others`, of any sort, follow the steps."""
     glossary = read_glossary(declared.declare)
     resolve = Resolver(glossary)
+    resolve.admit_members((*claimed, *assumed))
     formulas = [resolve(node) for node in (*claimed, *assumed, *steps, *others)]
     variables = [*resolve.free.values(), *resolve.bound]
     names, integers = (

@@ -88,6 +88,13 @@ class Node:
         return nodes
 
 
+def unwritten(tree: Node) -> Node:
+    """Marked as made by a program, so that nothing in it is taken for a slip of the pen."""
+    for node in tree.walk():
+        node.source = ""
+    return tree
+
+
 def latin_name(name: str) -> str:
     """A name with its Greek letters spelt out, so that `β` and `beta` are one variable."""
 
@@ -195,7 +202,7 @@ class Parser:
             chain = self._expression(_RELATION)
             middle = chain.args[1] if chain.kind == "chain" else chain
             if middle.kind != "name" or len(chain.text.split()) > 2:
-                self.fail("name the variable, as in 'for all t in 1..T' or 'for all t >= 1'", chain.column)
+                self.fail("name the variables, as in 'for all s, t with 1 <= s <= t'", chain.column)
             return [middle], [chain]
         variables = self.variables()
         if self.peek().kind != "relation":
@@ -203,16 +210,19 @@ class Parser:
         relation, bound = self._next(), self._expression(_SUM)
         if self.peek().kind == "relation":
             self.fail("say which variable is meant, as in 'for all t with a <= t <= b'")
+        if relation.text == "==":
+            self.fail("write a range as 'for all t in 1..T'", relation.column)
         plain = (variable.like("name", text=variable.text) for variable in variables)
         return variables, [self._node("chain", relation, name, bound, text=relation.text) for name in plain]
 
     def variables(self) -> list[Node]:
-        """Names with commas between, perhaps after the words of a sort, which go for each."""
-        words, names = self._sort_words(), [self.expect("name")]
-        while self.peek().kind == "," and self.peek(1).kind == "name":
-            self._next()
-            names.append(self._next())
-        return [self._node("name", name, *words, text=name.text) for name in names]
+        """Names with commas between. The words of a sort go for each name until the next such words."""
+        words: list[Node] = []
+        names: list[Node] = []
+        while not names or (self.peek(1).kind == "name" and self.skip(",")):
+            words, name = self._sort_words() or words, self.expect("name")
+            names.append(self._node("name", name, *words, text=name.text))
+        return names
 
     def _sort_words(self) -> list[Node]:
         words: list[Node] = []
@@ -237,7 +247,12 @@ class Parser:
 
     def _set_or_range(self) -> Node:
         start, first = self.peek(), self._expression(_SUM)
-        return self._node("range", start, first, self._expression(_SUM)) if self.skip("..") else first
+        if not self.skip(".."):
+            return first
+        ends = first, self._expression(_SUM)
+        for end in (end for end in ends if end.value and end.value.denominator != 1):
+            raise end.error("a range a..b holds whole numbers; write an interval as 'x with a <= x <= b'")
+        return self._node("range", start, *ends)
 
     def _expression(self, level: int) -> Node:
         """Operators that bind at least as tightly as `level`."""

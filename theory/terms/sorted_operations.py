@@ -34,8 +34,31 @@ def zero_of(sort: Sort) -> Term:
 
 def _need(name: str, what: str, term: Term, is_met: object, remedy: str = "") -> None:
     if not is_met:
-        declaring = f"declare {term} a {what}" if term.op == "sym" and term.sort.shape == REAL else ""
-        mismatch(f"take {name} of it, as that needs a {what}", term, remedy=remedy or declaring)
+        mismatch(f"take {name} of it, as that needs a {what}", term, remedy=remedy or _supplying(what, term))
+
+
+def _supplying(what: str, term: Term) -> str:
+    """How to come by a `what` in place of the term."""
+    kind = term.sort.kind
+    word = next((word for word in ("set", "function", "sequence", "vector", "matrix") if word in what), "")
+    if what == "statement":
+        return "write a relation, as in X > 0, or declare an 'event'"
+    if kind == "truth":
+        return "write indicator(...) or P[...] for a number"
+    if kind == "sequence":
+        return "take a term of the sequence, as in a[t]"
+    if term.op == "apply" and word == "function":
+        return "name the function alone, as in grad(f, x) or convex(f)"
+    if term.op == "sym" and term.sort == REAL and word:
+        return f"declare '{word} {term}'" + (", or write x -> ... for a formula" if word == "function" else "")
+    return {
+        "constant": "it cannot be random",
+        "whole number": "write floor(...), or declare it an integer",
+        "real": "take a number from it with norm(...), dot(...) or [i]",
+        "square matrix": "declare it with two equal sizes" if kind == "matrix" else "",
+        "vector": "a matrix has trace(transpose(A)*B), norm(A) and A[i, j]" if kind == "matrix" else "",
+        "matrix": "a vector has norm(x), outer(x, x) and diag(x)" if kind == "vector" else "",
+    }.get(what, "")
 
 
 def _is_scalar_function(sort: Sort) -> bool:
@@ -128,6 +151,8 @@ def _takes(function: Term, argument: Term, wanted: Sort | None = None) -> None:
     wanted = wanted or function.sort.domain
     if not argument.sort.randomised(False).fits(wanted):
         remedy = "write floor(...) for a whole index" if wanted.whole else "use it with one sort throughout"
+        if function.sort.kind == "set" and argument.sort.size:
+            remedy = f"declare 'set {argument.sort.shape} {function}'"
         mismatch(f"give it to {function}, which takes the sort {wanted}", argument, remedy=remedy)
 
 

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 
 from ...theory.errors import InputError, did_you_mean
-from ...theory.formula.ambiguities import refuse_bound_subscripts
 from ...theory.formula.claim_reader import read_claim
 from ...theory.formula.declarations import Declarations
 from ...theory.formula.name_lists import names
-from ...theory.formula.statement import state
 from ...theory.formula.syntax import latin_name
 from ...theory.terms.claim import AnyClaim, Claim, Expectation
 from ...theory.terms.relation import Relation
@@ -95,16 +93,9 @@ def _listed(items: Any) -> list[Any]:
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
-def _stated(statement: Any, given: Any, integers: Symbols, constants: Symbols, declare: Texts = ()) -> AnyClaim:
+def _declarations(given: Any, integers: Symbols, constants: Symbols, declare: Texts) -> Declarations:
     whole, hidden = (names(map(str, _listed(symbols))) for symbols in (integers, constants))
-    hypotheses = _listed(given)
-    if all(isinstance(item, str) for item in (statement, *hypotheses)):
-        return read_claim(statement, Declarations(hypotheses, whole, hidden, _listed(declare)))
-    if declare:
-        raise InputError("declarations go with formulas that are text")
-    made = state(statement, *hypotheses, integers=whole, constants=hidden)
-    refuse_bound_subscripts((side for link in (*made.statement, *made.given) for side in link.sides), ())
-    return made
+    return Declarations(_listed(given), whole, hidden, _listed(declare))
 
 
 def claim(
@@ -121,7 +112,8 @@ def claim(
     """A claim from text or from SymPy. A SymPy symbol's sign and integrality become hypotheses."""
     if expect not in ("holds", "fails"):
         raise InputError(f"expect is 'holds' or 'fails', not {expect!r}")
-    made = replace(_stated(statement, given, integers, constants, declare), name=name, expect=expect, source=source)
+    made = read_claim(statement, _declarations(given, integers, constants, declare))
+    made = replace(made, name=name, expect=expect, source=source)
     note_made(made)
     return made
 
@@ -207,6 +199,7 @@ def best(
     integers: "Symbols" = (),
     constants: "Symbols" = (),
     *,
+    declare: Texts = (),
     digits: int = 6,
     timeout: float = 30,
     seed: int = 0,
@@ -216,14 +209,14 @@ def best(
     from ..checks.best_constant import best_of
 
     name = str(constant).strip()
-    stated = _stated(statement, given, integers, constants)
+    declared = _declarations(given, integers, constants, declare)
+    stated = read_claim(statement, declared)
     if not any(known.name == name for known in stated.constants):
         if latin_name(name.partition("(")[0]) not in stated.names:
             raise InputError(
                 f"the claim has no {name}; say which constant to find, of {', '.join(sorted(stated.names))}"
             )
-        others = [constants] if isinstance(constants, str) or not isinstance(constants, Iterable) else constants
-        stated = _stated(statement, given, integers, [name, *others])
+        stated = read_claim(statement, replace(declared, constants=[name, *declared.constants]))
     if not isinstance(stated, Claim):
         raise InputError("a best value is found for claims about real numbers")
     folder = Path(certificates) if certificates else None

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ...theory.errors import InputError
-from ...theory.formula.claim_reader import make_claim
 from ...theory.formula.name_lists import names
 from ...theory.formula.scaled_bound import Instance, ScaledBound, Symmetry, instance, symmetry
+from ...theory.formula.statement import state
 from ...theory.terms.claim import Claim
 from ..checks.scaling import ScalingCheck
 from .toml_file import Entry
@@ -28,7 +28,7 @@ def _symmetry(entry: Entry, name: str, powers: Any) -> Symmetry:
 
 def _instance(entry: Entry) -> Instance:
     entry.allow("facts", "free", "argument", "evidence")
-    evidence = map(make_claim, entry.texts("evidence"))
+    evidence = map(state, entry.texts("evidence"))
     return instance(entry.texts("facts"), names(entry.texts("free")), entry.text("argument", ""), evidence)
 
 

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from ....theory.errors import InputError
-from ....theory.formula.reader import read_term
+from ....theory.formula.ambiguities import read_formula
 from ....theory.papers.encdec.repaired_bounds import time_scale
 from ....theory.terms.term import BINDERS, Term, add, call, mul, rebuild, substitute
 from ...certified.arb import precision
@@ -74,7 +74,7 @@ def _require_real(term: Term) -> None:
 def term_of(rho: Any) -> Term:
     """From text, a term or a SymPy expression."""
     if isinstance(rho, str | Term):
-        return read_term(rho.strip()) if isinstance(rho, str) else rho
+        return read_formula(rho.strip()) if isinstance(rho, str) else rho
     from ....theory.formula.sympy_bridge import from_sympy
 
     if not hasattr(rho, "free_symbols"):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ....theory.errors import InputError
-from ....theory.formula.reader import read_term
+from ....theory.formula.ambiguities import read_formula
 from ....theory.terms.term import BINDERS, Term, add, all_subterms, as_term, call, rebuild, substitute, sym
 from ...certified.array import Array
 from ...certified.arrays.interval_arrays import EPSILON, enclose_arrays
@@ -110,7 +110,7 @@ def _term(formula: Any, role: str) -> Term:
     if isinstance(formula, Term | Fraction):
         return as_term(formula)
     try:
-        return read_term(str(formula))
+        return read_formula(str(formula))
     except InputError as error:
         raise InputError(f"in {role}: {error.cause}", "", error.text, error.column) from None
 

@@ -37,6 +37,24 @@ def read(statement, *given, declare=()):
         (["sin^2(x) <= 1"], r"sin\(x\)\^2"),
         (["sin^2*(x) >= 0"], r"sin\(x\)\^2"),
         (["log^-1(x) <= 1"], "inverse function"),
+        (["sin²(x) <= 1"], r"sin\(x\)\^2"),
+        (["exp^x > 0"], r"exp\(x\) or"),
+        (["x/2n > 0"], r"1/\(2\*n\)"),
+        (["e^-2x > 0"], "exponent in brackets"),
+        (["x^{2} >= 0"], "round"),
+        (["2*[x + 1] >= 0"], "round"),
+        (["np.inf > x"], "write oo"),
+        (["log_b(x) > 0"], r"log\(x, b\)"),
+        (["nonincreasing(f)"], r"write decreasing"),
+        (["sqtr(x) + factoral(n) >= 0"], "did you mean 'sqrt'"),
+        (["Sum(a_2k, (k, 1, n)) >= 0"], "sequence a"),
+        (["Sum(Q_ia, (i, 1, n)) >= a*Sum(a*Q_ia, (i, 1, n))"], "sequence Q"),
+        (["E >= 1 implies E*x >= 2*x"], "real E"),
+        (["E*x >= 2*x", "E in 1..5"], "real E"),
+        (["E*x >= 2*x", "Sum(k, (k, 1, E)) >= 1"], "real E"),
+        (["min(n, 10, 000) <= 100"], "without a comma"),
+        (["min(n,10,000) <= 100"], "without a comma"),
+        (["max(n, 1,000!) <= 100"], "without a comma"),
         (["np.exp(x) > 0"], "write exp without 'np.'"),
         (["sinc(x) <= 1"], r"sin\(x\)/x"),
         (["log1p(x) <= x"], r"log\(1 \+ x\)"),
@@ -50,6 +68,14 @@ def test_refusals_give_the_remedy(claim, remedy):
 
 
 @pytest.mark.parametrize(
+    "name", ["eta", "gamma_t", "gamma1", "zeta_1", "rgamma", "isqrt", "sinhc", "nonconvex", "strongly_concave", "nlog"]
+)
+def test_no_hint_names_a_different_function(name):
+    with pytest.raises(InputError, match=rf"write {name}\*\(...\) for a product"):
+        read(f"{name}(1 - x) >= 0")
+
+
+@pytest.mark.parametrize(
     "claim",
     [
         ["Sum(k*x_0 + lambda_min + a_max, (k,1,100)) >= x_k"],
@@ -59,6 +85,8 @@ def test_refusals_give_the_remedy(claim, remedy):
         ["gamma(x) >= 0", "x >= E"],
         ["min(n, 10, 100) <= max(1,2) + binomial(200,100)"],
         ["sign(x) <= 1"],
+        ["max(1,2,3) >= max(0,100*x)"],
+        ["Sum(a_max + x_min, (a, 1, n), (m, 1, x)) >= 0"],
     ],
 )
 def test_their_lookalikes_are_read(claim):

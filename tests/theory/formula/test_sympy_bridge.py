@@ -3,7 +3,7 @@ import sympy
 
 from boundcheck.theory.errors import InputError
 from boundcheck.theory.formula.reader import read_term
-from boundcheck.theory.formula.sympy_bridge import assumptions, from_sympy, relations_from_sympy, to_sympy
+from boundcheck.theory.formula.sympy_bridge import from_sympy, relations_from_sympy, to_sympy
 
 x, y, k = sympy.symbols("x y k", real=True)
 
@@ -34,19 +34,6 @@ def test_a_comparison_that_sympy_has_decided_is_refused():
         relations_from_sympy(x**2 >= 0)
 
 
-def test_assumptions_become_hypotheses():
-    given, integers = assumptions(sympy.Symbol("n", integer=True, positive=True) + x)
-    assert (list(map(str, given)), integers) == (["n > 0"], ["n"])
-
-
-@pytest.mark.parametrize(
-    "assumption", [{"irrational": True}, {"imaginary": True}, {"complex": True}, {"even": True}, {"zero": False}]
-)
-def test_an_assumption_that_would_be_lost_is_refused(assumption):
-    with pytest.raises(InputError, match="assumptions on q"):
-        assumptions(sympy.Symbol("q", **assumption))
-
-
 def test_different_symbols_never_become_one():
     dummy = sympy.Dummy("x")
     captures = [sympy.Integral(dummy * x, (dummy, 0, 1)), sympy.Derivative(dummy * x, dummy)]
@@ -65,4 +52,3 @@ def test_a_symbol_that_is_no_real_variable_is_refused(symbol):
 def test_symbols_get_the_names_that_formulas_give_them():
     assert from_sympy(sympy.Symbol("β")) is read_term("beta")
     assert from_sympy(sympy.Symbol(r"\ell_{1}")) is read_term("ℓ_1")
-    assert assumptions(sympy.Symbol("ν", integer=True))[1] == ["nu"]

@@ -1,6 +1,8 @@
 """Known functions, and how far an argument without brackets reaches."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ...errors import InputError
 from ...formula.vocabulary import applied
@@ -24,7 +26,9 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     if not argument or (node.is_name and reader.usage.role(node)):
         return None
     if node.is_sign("\\max", "\\min") and not node.has_scripts and _is_list(argument.inside):
-        return reader.raised(call(node.stem, *map(reader.term, split(argument.inside, ","))), argument), i + 2
+        items = split(argument.inside, ",")
+        _refuse_grouped_digits(items)
+        return reader.raised(call(node.stem, *map(reader.term, items)), argument), i + 2
     if not node.is_name or has_separator(argument.inside):
         return None
     name = identity(node)
@@ -45,6 +49,16 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
 
 def _is_list(row: Row) -> bool:
     return len(split(row, ",")) > 1 and not any(node.is_sign("\\dots", ":", "|") or node.is_relation for node in row)
+
+
+def _refuse_grouped_digits(items: Sequence[Row]) -> None:
+    """As in `\\min(n, 10,000)`. TeX sets it alike with or without a space after the comma."""
+    for left, right in ((a[-1], b[0]) for a, b in pairwise(items) if a and b):
+        if left.kind == right.kind == "number" and not left.has_scripts:
+            digits = right.text.partition(".")[0]
+            if (digits[1:] and digits[0] == "0") or (len(digits) == 3 and len(items) > 2):
+                remedy = f"write one without its comma, or two as {left.text}, ({right.text})"
+                raise InputError(f"{left.text},{right.text} may be one number or two; {remedy}")
 
 
 def _function(reader: Reader, row: Row, i: int) -> Factor:

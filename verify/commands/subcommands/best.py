@@ -12,6 +12,7 @@ def best(
     formula: Annotated[str, typer.Argument(metavar="FORMULA", help="An inequality with a constant in it.")],
     constant: Annotated[str, typer.Option("--for", metavar="C", help="The constant to find.")] = "C",
     given: options.Given = None,
+    declare: options.Declare = None,
     integers: options.Integers = None,
     constants: options.Constants = None,
     digits: Annotated[
@@ -32,6 +33,7 @@ def best(
 
     hypotheses = [text.strip() for text in given or ()]
     settings = {"digits": digits, "timeout": timeout, "seed": seed, "certificates": certificates}
+    settings["declare"] = declare or ()
     try:
         found = find(formula.strip(), constant, hypotheses, names(integers), names(constants), **settings)
         unsaved = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import cast, get_args
 
 from ....theory.errors import InputError, did_you_mean
-from ....theory.formula.reader import read_relations, read_term
+from ....theory.formula.ambiguities import read_comparisons, read_formula
 from ....theory.latex.reading.assumptions import Setting
 from ....theory.latex.reading.names import identity
 from ....theory.latex.reading.reach import is_variable
@@ -97,9 +97,8 @@ class Directions:
     def _hypothesis(self, item: str, comment: Comment) -> None:
         if not _is_latex(item):
             try:
-                self.setting.given += [
-                    relation.substitute(_macro_letters(relation.free, comment)) for relation in read_relations(item)
-                ]
+                links = read_comparisons(item, _letters(comment))
+                self.setting.given += [link.substitute(_macro_letters(link.free, comment)) for link in links]
                 return
             except InputError:
                 # `f(x) >= 0` and `|x| < 1` need no dollars; a word would turn into a product of its letters.
@@ -118,6 +117,11 @@ def _is_latex(text: str) -> bool:
     return "$" in text or "\\" in text
 
 
+def _letters(comment: Comment) -> list[str]:
+    """The names that it uses as variables. In a manuscript gamma is a letter, and the function is Gamma."""
+    return ["gamma", *re.findall(r"(?<!\\)\b[a-z]+\b(?= *[-+*/^<>=])", comment.text)]
+
+
 def _macro_letters(names: Iterable[str], comment: Comment) -> dict[str, Term]:
     """`eps` is the letter that the author's `\\eps` stands for."""
     found: dict[str, Term] = {}
@@ -134,7 +138,7 @@ def _macro_letters(names: Iterable[str], comment: Comment) -> dict[str, Term]:
 
 
 def _term(text: str, comment: Comment) -> Term:
-    term = read_term(text)
+    term = read_formula(text, _letters(comment))
     return substitute(term, _macro_letters(term.free, comment))
 
 

@@ -13,6 +13,7 @@ from ....numerics.certified.enclosure import enclose
 from ....numerics.certified.interval import Interval, UndefinedError
 from ....numerics.certified.rounding import outward
 from ....theory.errors import InputError, did_you_mean
+from ....theory.formula.ambiguities import read_formula
 from ....theory.formula.latex_printer import GREEK, latex, symbol
 from ....theory.formula.reader import read_term
 from ....theory.terms.claim import Claim
@@ -147,7 +148,7 @@ def _grid(entry: Entry) -> dict[str, list[Term]]:
     grid: dict[str, list[Term]] = {}
     for name, listed in _subtable(entry, "grid").items():
         values = listed if isinstance(listed, list) else [listed]
-        grid[name] = [read_term(str(value)) for value in values if type(value) in (int, float, str)]
+        grid[name] = [read_formula(str(value)) for value in values if type(value) in (int, float, str)]
         if not values or len(grid[name]) < len(values) or any(term.free or term.op == "oo" for term in grid[name]):
             raise entry.error(f'the grid of {name} must list finite numbers, as in {name} = [10, 0.5, "1/3"]')
     if math.prod(map(len, grid.values())) > MAX_POINTS:
@@ -165,7 +166,7 @@ def _key(entry: Entry, field: str, pattern: str) -> str:
 
 def _row(entry: Entry, grid: Mapping[str, object]) -> _Row:
     entry.allow("label", "formula", "cite", "note", "round")
-    formula = read_term(entry.text("formula"))
+    formula = read_formula(entry.text("formula"), grid)
     for name in sorted(formula.free - set(grid)):
         raise entry.error(f"{formula} has the variable {name}, which is not in the grid{did_you_mean(name, grid)}")
     direction = entry.text("round", "up")

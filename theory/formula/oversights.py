@@ -1,0 +1,113 @@
+"""Sorted claims in which a declaration or a quantifier was very likely forgotten. They are refused, as what would be
+decided is an easier claim, or one with weaker hypotheses. Certificates have the plain reading."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from ..terms.claim import SortedClaim
+from ..terms.propositions import conjuncts
+from ..terms.sorted_operations import QUANTIFIERS, RELATIONS
+from ..terms.term import Term, all_subterms, scope_of, sym
+from .ambiguities import error_at
+from .declarations import Glossary
+from .elaborator import TRANSPOSES
+from .syntax import Node
+
+# How many of each one's first arguments are averaged, or have a law. None is all of them.
+_AVERAGES = {"mean": 1, "probability": 1, "Var": 1, "Cov": 2}
+_LAWS = dict.fromkeys(("rademacher", "bernoulli", "normal", "subgaussian", "iid"), 1)
+_LAWS |= {"independent": None, "same_law": None}
+
+_Oversight = tuple[str, str]  # The name to point at, and the cause.
+
+
+def _not_random(claim: SortedClaim, nodes: Sequence[Term], settled: Collection[str]) -> Iterator[_Oversight]:
+    """The expectation of a constant is let through only where it looks meant: in lower case, beside random things."""
+    free = {symbol for name, symbol in claim.symbols.items() if name not in settled and name not in claim.sizes}
+    has_chance = any(node.sort.random for node in nodes)
+    for node in (node for node in nodes if node.op in _AVERAGES or node.op in _LAWS):
+        count = _AVERAGES.get(node.op) or _LAWS[node.op]
+        conditions = [arg for arg in node.args[count:] if arg.sort.kind != "truth"] if node.op in _AVERAGES else []
+        for arg in (arg for arg in (*node.args[:count], *conditions) if not arg.sort.random):
+            suspects = [s for s in all_subterms(arg) if s in free and s.sort.kind != "function" and not s.sort.whole]
+            if has_chance and node.op in _AVERAGES and arg not in conditions:
+                suspects = [symbol for symbol in suspects if symbol.name[0].isupper()]
+            for symbol in suspects:
+                remedy = f"declare '{symbol.sort.randomised()} {symbol}'"
+                if symbol.sort.kind == "real":
+                    remedy += f", or 'real {symbol}' if it is a constant"
+                yield symbol.name, f"nothing in {arg} is random, though {node} treats it so; {remedy}"
+    for node in nodes:
+        if node.op == "known" and [arg.sort.kind for arg in node.args] == ["sequence", "sequence"]:
+            x, f = node.args
+            yield "known", f"that names no time; write known({x}[t], {f}[t]) for all t"
+
+
+def _matrix_notation(nodes: Sequence[Term], settled: Collection[str]) -> Iterator[_Oversight]:
+    for node in nodes:
+        if node.op == "mul" and node.sort.size and sym("I") in node.args and "I" not in settled:
+            yield "I", "I is a number here; write Id for the identity, or declare 'real I'"
+        for power in (arg for arg in node.args if arg.op == "matrix_power" and arg.args[1].name in TRANSPOSES):
+            base, letter = power.args
+            if base in node.args and letter.name not in settled:
+                yield letter.name, f"{power} would be a power; write transpose({base}), or declare 'integer {letter}'"
+
+
+def _subscripts(claim: SortedClaim, nodes: Sequence[Term], glossary: Glossary) -> Iterator[_Oversight]:
+    indices = {arg.name for node in nodes if node.op in ("index", "entry") for arg in node.args[1:]} | {*"ijkt"}
+    for name in claim.symbols:
+        stem, _, index = name.partition("_")
+        words = glossary.symbols[stem].words if stem in glossary.symbols else ()
+        if index and index in indices and name not in glossary and {"sequence", "filtration", "vector"} & {*words}:
+            yield name, f"{name} is a number of its own; write {stem}[{index}], or declare 'real {name}'"
+
+
+def _rangeless(formulas: Sequence[Node], glossary: Glossary) -> Iterator[_Oversight]:
+    """`Max(a[t], t)` looks like `Sup(a[t], t)`, and is the greater of two numbers."""
+    for node in (node for formula in formulas for node in formula.walk() if node.kind == "call"):
+        if node.args[0].text in ("Max", "Min") and [arg.kind for arg in node.args[2:]] == ["name"]:
+            head, body, last = node.args
+            uses = (part for part in body.walk() if part.kind in ("call", "bracket") and part.args[0].text in glossary)
+            if any(arg.text == last.text for use in uses for arg in use.args[1:]):
+                ranged = f"give {last.text} a range, as in ({last.text}, 1, T), or write Sup or Inf"
+                yield head.text, f"{ranged}; for the extreme of two numbers write {head.text.lower()}"
+
+
+def _unbound(claim: SortedClaim, nodes: Sequence[Term]) -> Iterator[_Oversight]:
+    free = claim.symbols
+    for outer in filter(scope_of, nodes):
+        inner = outer.args[0]
+        if inner.op.removesuffix("Over") != outer.op.removesuffix("Over") or outer.is_scalar:
+            continue
+        name = inner.args[1].name
+        is_in_range = outer.op != "Derivative" and any(name in part.free for part in outer.args[2:])
+        if is_in_range and name in free and name not in inner.free and name != outer.args[1].name:
+            cause = f"{name} is not bound in the range of {outer.args[1]}"
+            yield name, f"{cause}; the later range is the outer one, so exchange the two, or use another letter"
+    mentions = Counter(name for part in claim.parts for name in part.free)
+    for fact in claim.given:
+        for node in (node for node in all_subterms(fact) if node.op in QUANTIFIERS):
+            body, variable, condition = node.args
+            sides = (link.args for link in conjuncts(condition) if link.op in RELATIONS and variable in link.args)
+            for other in (side.name for pair in sides for side in pair if side is not variable):
+                is_lone = other in fact.free and mentions[other] == 1 and other not in fact.sizes
+                if other in body.free and (is_lone or variable.name not in body.free):
+                    cause = f"only {variable} is quantified here, and {other} is one fixed value"
+                    yield other, f"{cause}; name both, as in 'for all {variable}, {other} with {condition}'"
+
+
+def refuse_oversights(
+    claim: SortedClaim, glossary: Glossary, integers: Iterable[str], formulas: Sequence[Node]
+) -> None:
+    """`formulas` are those that the claim was read from."""
+    nodes = list(all_subterms(*claim.parts, *claim.steps))
+    settled = {*filter(glossary.is_real, glossary.symbols), *integers}
+    searches = (
+        _subscripts(claim, nodes, glossary),
+        _not_random(claim, nodes, settled),
+        _matrix_notation(nodes, settled),
+        _rangeless(formulas, glossary),
+        _unbound(claim, nodes),
+    )
+    for name, cause in (found for search in searches for found in search):
+        raise error_at(name, cause, formulas)
