@@ -1,12 +1,17 @@
 """The names and constants that a claim declares."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import count
 
 from ..errors import InputError, did_you_mean
 from ..terms.claim import Constant
 from .reader import CONSTANTS
 from .syntax import latin_name, parse
+
+
+def fresh_names(stem: str, taken: Collection[str]) -> Iterator[str]:
+    return (name for i in count() if (name := f"{stem}{i or ''}") not in taken)
 
 
 def variable_name(text: str) -> str:

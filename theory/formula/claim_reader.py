@@ -10,9 +10,9 @@ from ..terms.propositions import as_relation
 from ..terms.relation import Relation, positive
 from ..terms.renaming import resorted
 from ..terms.sorted_operations import RELATIONS
-from ..terms.term import BINDERS, OPERATIONS, Term, all_subterms, fresh_name, operands, subterms, sym
+from ..terms.term import BINDERS, OPERATIONS, Term, all_subterms, operands, subterms, sym
 from .ambiguities import refuse_bound_subscripts, refuse_misleading_text
-from .claim_parts import read_constants, variable_name
+from .claim_parts import fresh_names, read_constants, variable_name
 from .declarations import Declarations, read_glossary
 from .oversights import refuse_oversights
 from .reader import CONSTANTS, read_relations, relations_of, scalar_chains
@@ -101,9 +101,10 @@ def make_claim(
     except InputError as error:
         raise error.at(error.location or notes.get("location", "")) from None
 
+    unused = {stem: fresh_names(stem, names) for stem in "KC"}
+
     def with_constant(relation: Relation, stem: str) -> tuple[Relation, Term]:
-        constant = sym(fresh_name(stem, names))
-        names.add(constant.name)
+        constant = sym(next(unused[stem]))
         if relation.op == "<~":
             return Relation(relation.lhs, "<=", constant * relation.rhs), constant
         return Relation(constant * relation.lhs, ">=", relation.rhs), constant

@@ -4,6 +4,7 @@ What a function takes is learnt from its uses, so the formulas are read again un
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from ..errors import InputError
@@ -44,7 +45,9 @@ class Elaborator:
         the constant in each `<~`."""
         self._uses, self._shared, self._usual, self._hidden = uses, shared, usual, hidden
         self.euler = E
+        self.origin: Sort = REAL  # What a function takes if it is only applied to 0.
         self._takes: dict[tuple[Variable, int], tuple[Sort, bool]] = {}  # With whether a use made it certain.
+        self._given_zero: set[tuple[Variable, int]] = set()
         self._guessed: dict[Variable, Sort] = {}
         self._has_learnt = False
 
@@ -89,7 +92,8 @@ class Elaborator:
         sort = INTEGER if sort == REAL and uses.is_whole(variable) else sort
         if source.is_a("function") or variable.is_a("function"):
             for i in reversed(range(uses.arguments.get(family, 1))):
-                sort = mapping("function", self._takes.get((family, i), (vector(self._shared), False))[0], sort)
+                unknown = self.origin if (family, i) in self._given_zero else vector(self._shared)
+                sort = mapping("function", self._takes.get((family, i), (unknown, False))[0], sort)
         if variable.is_a("set"):
             sort = Sort("set", of=sort)
         if variable.is_a("sequence", "filtration"):
@@ -106,16 +110,15 @@ class Elaborator:
     def _learn(self, function: Node, position: int, argument: Node, sort: Sort, is_sure: bool) -> None:
         if not (head := head_of(function)):
             return
-        key, is_sure = (
-            (self._uses.family(head), position),
-            is_sure and not any(map(self._is_unsettled, argument.walk())),
-        )
+        key = self._uses.family(head), position
+        is_sure = is_sure and not any(map(self._is_unsettled, argument.walk()))
         known, was_sure = self._takes.get(key, (None, False))
-        if not was_sure and (is_sure or known is None):
-            self._takes[key], self._has_learnt = (
-                (sort.shape.resized({OPEN: self._usual or self._shared}), is_sure),
-                True,
-            )
+        if argument.value == 0:
+            self._has_learnt |= key not in self._given_zero
+            self._given_zero.add(key)
+        elif not was_sure and (is_sure or known is None):
+            self._takes[key] = sort.shape.resized({OPEN: self._usual or self._shared}), is_sure
+            self._has_learnt = True
         elif known and was_sure and known != REAL:
             self._guess(argument, known)
 
@@ -162,6 +165,11 @@ class Elaborator:
 
     def _product(self, node: Node) -> Term:
         first, *rest = self._terms(arg.args[0] if arg.kind == "over" else arg for arg in node.args)
+        if not any(arg.kind == "over" for arg in node.args) and OPEN not in first.sizes.union(*(t.sizes for t in rest)):
+            with suppress(
+                InputError
+            ):  # At once, in linear time. Otherwise one by one, to place each size or the error.
+                return mul(first, *rest)
         for arg, factor in zip(node.args[1:], rest, strict=True):
             with placed_at(arg):
                 first = within_limits(self._fitted(div if arg.kind == "over" else mul, first, factor), arg)
@@ -256,14 +264,15 @@ class Elaborator:
             return self._piecewise(written)
         if name in ("increasing", "decreasing"):
             self._learn(written[0], 0, head, REAL, True)
+        read: dict[Node, Term] = {}
         if name in _TAKES and len(written) > _TAKES[name][1]:
             function, point = (written[i] for i in _TAKES[name])
-            term = self.term(point)
+            term = read[point] = self.term(point)
             sort = term.sort.inner if term.sort.kind == "set" else term.sort
             self._learn(function, 0, point, sort, not is_open(term))
             if function.kind == "binder" and sort.size and not is_open(term):
                 self._guess(function.args[1], sort.shape)
-        args = self._terms(written)
+        args = self._each(lambda arg: read.get(arg) or self.term(arg), written)
         if name in ("norm", "dot") and all(arg.sort.kind == "real" for arg in args):
             self._refuse_forgotten_vector(node, args[0])
         return self._fitted(partial(_call, name), *args)

@@ -157,14 +157,14 @@ def index_hint(name: str) -> str:
 
 
 def _misspelt(name: str) -> str:
-    """A known name with letters exchanged, or a long one with a letter wrong. With more or fewer at either end, as
-    `nonincreasing`, `rsqrt` and `gamma_t` have, it is something else."""
+    """A known name with letters exchanged or doubled, or a long one with a letter missing or added inside.
+    With more at either end, as `nonincreasing`, `rsqrt` and `gamma_t` have, it is something else."""
     known = {known.lower().replace("_", ""): known for known in sorted(FUNCTION_NAMES)}
     spelt = name.lower().replace("_", "")
     for close in get_close_matches(spelt, known, 3, _LIKELY_TYPO):
-        is_exchange = sorted(close) == sorted(spelt) and close[0] == spelt[0]
+        is_exchange = set(close) == set(spelt) and close[0] == spelt[0] and len(spelt) >= len(close) and spelt.isalpha()
         is_inner = len(spelt) >= _LONG_NAME and (close[:2], close[-1]) == (spelt[:2], spelt[-1])
-        if is_exchange or (is_inner and abs(len(close) - len(spelt)) == 1):
+        if close == spelt or is_exchange or (is_inner and abs(len(close) - len(spelt)) == 1):
             return known[close]
     return ""
 

@@ -23,13 +23,17 @@ _Oversight = tuple[str, str]  # The name to point at, and the cause.
 
 def _not_random(claim: SortedClaim, nodes: Sequence[Term], settled: Collection[str]) -> Iterator[_Oversight]:
     """The expectation of a constant is let through only where it looks meant: in lower case, beside random things."""
-    free = {symbol for name, symbol in claim.symbols.items() if name not in settled and name not in claim.sizes}
+    fixed = {*settled, *claim.sizes}
+    free = {symbol for name, symbol in claim.symbols.items() if name not in fixed}
     has_chance = any(node.sort.random for node in nodes)
     for node in (node for node in nodes if node.op in _AVERAGES or node.op in _LAWS):
         count = _AVERAGES.get(node.op) or _LAWS[node.op]
         conditions = [arg for arg in node.args[count:] if arg.sort.kind != "truth"] if node.op in _AVERAGES else []
         for arg in (arg for arg in (*node.args[:count], *conditions) if not arg.sort.random):
-            suspects = [s for s in all_subterms(arg) if s in free and s.sort.kind != "function" and not s.sort.whole]
+            parts = list(all_subterms(arg))
+            if any(part.sort.random for part in parts):
+                continue
+            suspects = [part for part in parts if part in free and part.sort.kind != "function" and not part.sort.whole]
             if has_chance and node.op in _AVERAGES and arg not in conditions:
                 suspects = [symbol for symbol in suspects if symbol.name[0].isupper()]
             for symbol in suspects:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from ..terms.renaming import resized
 from ..terms.sort import IllFormedError, Size, Sort
@@ -38,7 +38,8 @@ def fitted(make: Callable[..., Term], args: Sequence[Term], usual: Size | None) 
     except IllFormedError:
         sorts = list(dict.fromkeys(sort for arg in args for sort in _tensor_sorts(arg.sort)))
         sorts += [arg.sort for arg in args if arg.sort.size and not sorts]
-        for choice in islice(product(*(_readings(arg, sorts) for arg in args)), 1, _MAX_TRIES):
+        alike = ([_readings(arg, [sort])[-1] for arg in args] for sort in sorts[:_MAX_TRIES])
+        for choice in chain(islice(product(*(_readings(arg, sorts) for arg in args)), 1, _MAX_TRIES), alike):
             with suppress(IllFormedError):
                 return _closed(make(*choice), usual)
         raise

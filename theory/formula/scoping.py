@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..terms.term import fresh_name
 from .declarations import Declared, Definition, Glossary, declared_by
 from .reader import CONSTANTS, MAX_SIZE
-from .syntax import Node
+from .syntax import MAX_DEPTH, Node
 
 _AGGREGATES = {
     spelling: name
@@ -16,6 +16,7 @@ _AGGREGATES = {
 AVERAGES = {"E": "mean", "P": "probability", "Var": "Var", "Cov": "Cov"}
 _MAX_NESTED_DEFINITIONS = 30
 _PLAIN = Declared()
+_FLAT = ("min", "max", "independent")  # Each argument of anything else nests the term one deeper.
 _OTHERWISE = ("otherwise", "True", "true", "else")
 
 
@@ -74,6 +75,8 @@ class Resolver:
             return self._name(node, scope)
         if node.kind == "binder":
             return self._binder(node, node.text, node.args[0], node.args[1], node.args[2:], scope)
+        if node.kind in ("call", "bracket") and len(node.args) > MAX_DEPTH and node.args[0].text not in _FLAT:
+            raise node.error(f"there must be fewer than {MAX_DEPTH} arguments, indices, ranges or cases")
         if node.kind in ("call", "bracket") and node.args[0].kind == "name" and node.args[0].text not in scope:
             head = node.args[0]
             definition = self.glossary.definitions.get(head.text)

@@ -1,16 +1,18 @@
 """From formulas and declarations to a sorted claim."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from ..errors import InputError
 from ..terms.claim import Constant, SortedClaim
 from ..terms.propositions import compare, conjuncts
-from ..terms.sort import SHARED_SIZE, Size
-from ..terms.term import ONE, call, fresh_name, sym, symbols_of
-from .claim_parts import read_constants, variable_name
+from ..terms.renaming import with_variable
+from ..terms.sort import REAL, SHARED_SIZE, Size
+from ..terms.term import ONE, Term, call, fresh_name, rebuild, scope_of, sym, symbols_of
+from .claim_parts import fresh_names, read_constants, variable_name
 from .declarations import Declarations, Glossary, read_glossary
 from .elaborator import Elaborator
-from .scoping import Resolver
+from .scoping import Occurrence, Resolver
 from .syntax import Node, parse_statement
 from .uses import Uses
 
@@ -29,6 +31,30 @@ def _usual_size(glossary: Glossary, shared: str) -> Size | None:
     return shared if shared in sizes else sizes.pop() if len(sizes) == 1 else None
 
 
+def _is_only_a_size(formulas: Sequence[Node], glossary: Glossary) -> bool:
+    """`Zero(dim)` is how a zero of the shared size is printed where nothing else shows that."""
+    nodes = [node for formula in formulas for node in formula.walk()]
+    sizes = {arg for node in nodes if node.kind == "call" and node.args[0].text == "Zero" for arg in node.args}
+    mentions = (node for node in nodes if isinstance(node, Occurrence) and node.text == SHARED_SIZE)
+    return SHARED_SIZE not in glossary and sizes.issuperset(mentions)
+
+
+def _unshadowed(terms: list[Term], count: int, names: set[str]) -> list[Term]:
+    """A bound variable would be read back with the sort of a free one of its name, so it gets another if they differ.
+    The first `count` terms make up the claim."""
+    free = symbols_of(*terms[:count])
+
+    @cache
+    def visit(node: Term) -> Term:
+        node = rebuild(node, map(visit, node.args))
+        other = free.get(node.args[1].name) if scope_of(node) and node.op not in ("Integral", "Derivative") else None
+        if other and other.sort != REAL and other.sort.randomised(False) != node.args[1].sort:
+            return with_variable(node, sym(fresh_name(other.name, names | node.args[0].free), node.args[1].sort))
+        return node
+
+    return [*map(visit, terms)]
+
+
 def sorted_claim(
     claimed: Sequence[Node],
     assumed: Sequence[Node],
@@ -42,18 +68,13 @@ def sorted_claim(
     resolve.admit_members((*claimed, *assumed))
     formulas = [resolve(node) for node in (*claimed, *assumed, *steps, *others)]
     variables = [*resolve.free.values(), *resolve.bound]
-    names, integers = (
-        {variable.name for variable in variables} | {*glossary.symbols},
-        {*map(variable_name, declared.integers)},
-    )
-    shared = fresh_name(SHARED_SIZE, names)
+    names = {variable.name for variable in variables} | {*glossary.symbols}
+    integers = {*map(variable_name, declared.integers)}
+    shared = SHARED_SIZE if _is_only_a_size(formulas, glossary) else fresh_name(SHARED_SIZE, names)
 
     def named(nodes: Sequence[Node], stem: str) -> dict[tuple[Node, int], str]:
-        found = {}
-        for link in (link for node in nodes for link in _hidden_links(node)):
-            found[link] = fresh_name(stem, names)
-            names.add(found[link])
-        return found
+        links = [link for node in nodes for link in _hidden_links(node)]
+        return dict(zip(links, fresh_names(stem, names), strict=False))
 
     # A hypothesis must work for every constant, so its constant is a variable on which the others may depend.
     first, last = len(claimed), len(claimed) + len(assumed)
@@ -62,7 +83,10 @@ def sorted_claim(
     elaborator = Elaborator(uses, shared, _usual_size(glossary, shared), any_value | some_value)
     if any(variable.name == "E" for variable in variables):
         elaborator.euler = call("exp", ONE)
+    vectors = {variable.declared.value(shared) for variable in variables if variable.is_a("vector")}
+    elaborator.origin = vectors.pop() if len(vectors) == 1 else REAL
     terms = elaborator.statements(formulas[: last + len(steps)], formulas[last + len(steps) :])
+    terms = _unshadowed(terms, last, names)
     statement, given = (
         tuple(part for term in group for part in conjuncts(term)) for group in (terms[:first], terms[first:last])
     )

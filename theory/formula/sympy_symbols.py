@@ -51,9 +51,7 @@ def _require_agreement(name: str, thing: Any, glossary: Glossary) -> None:
     declared = glossary.symbols[name]
     if isinstance(thing, sympy.MatrixSymbol):
         if declared.value() != read_glossary([f"{_sort(thing)} {name}"]).symbols[name].value():
-            raise InputError(
-                f"the declaration of {name} must end as SymPy has it, with '{_sort(thing)} {name}'"
-            )
+            raise InputError(f"the declaration of {name} must end as SymPy has it, with '{_sort(thing)} {name}'")
     elif "matrix" in declared.words:
         raise InputError(f"SymPy lets {name} commute with everything, so it cannot be a matrix; use a MatrixSymbol")
     elif "integer" in _sort(thing) and "integer" not in declared.words:

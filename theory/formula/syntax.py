@@ -351,7 +351,7 @@ class Parser:
         items: list[Node] = []
         while not items or self.skip(","):
             item, at = self.proposition(), self.peek()
-            items.append(self._node("with", at, item, self._expression(_IFF)) if self.skip("with") else item)
+            items.append(self._node("with", at, item, self.proposition()) if self.skip("with") else item)
         if closer == "]" and self.peek().kind == "|":
             return [*items, self._node("given", self._next(), *self._items(closer))]
         if closer == "}" and len(items) == 1 and items[0].kind == "name" and self.skip(":"):

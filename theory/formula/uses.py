@@ -3,7 +3,7 @@ arguments each takes."""
 
 from collections.abc import Iterable, Iterator
 
-from .scoping import Occurrence, Variable
+from .scoping import AVERAGES, Occurrence, Variable
 from .syntax import Node
 
 Position = tuple[Variable, int]  # A sequence, and which of its indices.
@@ -90,7 +90,7 @@ class Uses:
         while node.kind == "bracket":
             groups.insert(0, node.args[1:])
             node = node.args[0]
-        if node.kind == "name" and not isinstance(node, Occurrence):
+        if node.kind == "name" and node.text in AVERAGES and not isinstance(node, Occurrence):
             groups = groups[1:]  # An expectation's own brackets.
         sequence = node.variable if isinstance(node, Occurrence) else None
         if sequence and sequence.is_a("sequence", "filtration"):

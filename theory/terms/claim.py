@@ -9,7 +9,7 @@ from typing import Literal
 from .printer import chain, formula, joined
 from .propositions import FALSE, conjunction
 from .relation import Relation
-from .sort import INTEGER, REAL, IllFormedError
+from .sort import INTEGER, REAL, SHARED_SIZE, IllFormedError
 from .term import Term, all_subterms, fresh_name, substitute, symbols_of
 
 Expectation = Literal["holds", "fails"]
@@ -139,9 +139,11 @@ class SortedClaim(Notes, _Quantified):
             if symbol.sort not in (REAL, INTEGER) or name in _CONSTANT_NAMES
         ]
         nodes = list(all_subterms(*self.parts))
-        has_tensor = any(re.search("vector|matrix", sort) for sort, _ in needed)
-        if not has_tensor and any(node.op in ("Id", "Ones") for node in nodes):
-            needed.append(("vector", fresh_name("x", (node.name for node in nodes))))  # Else those are variables.
+        unsized = {node.args[0].name == SHARED_SIZE for node in nodes if node.op in ("Id", "Ones")}
+        showing = "(vector|matrix)$" if True in unsized else "vector|matrix"
+        if unsized and not any(re.search(showing, sort) for sort, _ in needed):
+            # Else those would be variables, or of another size.
+            needed.append(("vector", fresh_name("x", (node.name for node in nodes))))
         groups = groupby(sorted(needed), lambda pair: pair[0])
         return tuple(f"{sort} {', '.join(name for _, name in group)}" for sort, group in groups)
 

@@ -147,7 +147,8 @@ def _statement(term: Term) -> tuple[str, int]:
         case "surely":
             return _printed(args[0])
         case "not":
-            return f"not {part(0, _NOT)}", _NOT
+            text = part(0, _NOT)  # Before a sign or a square bracket, `not` would be a variable.
+            return f"not ({text})" if text[0] in "-[{" else f"not {text}", _NOT
         case "and":
             texts = [text for is_loose, run in groupby(args, _is_loose) for text in _conjoined(list(run), is_loose)]
             return " and ".join(texts), _AND
@@ -217,7 +218,8 @@ def _aggregate(term: Term) -> str:
     )
     if len(limits) == 1:
         return f"{name}({body}, ({_member(variable, limits[0])}, {limits[0]}){_with(rest)})"
-    if limits and (not variable.sort.whole or all(end.sort.whole for end in limits)):
+    is_plain_total = name in ("Sum", "Product") and not rest  # Limits alone would make it another operation.
+    if limits and not is_plain_total and (not variable.sort.whole or all(end.sort.whole for end in limits)):
         return f"{name}({body}, ({variable if is_index else _declared(variable)}, {_listed(limits)}){_with(rest)})"
     return f"{name}({body}, {_declared(variable)}{_with(conjuncts(condition))})"
 

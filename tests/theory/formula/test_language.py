@@ -2,9 +2,11 @@ import json
 import pickle
 import random
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from sorted_formulas import DECLARE, formula
 
 from boundcheck.theory.errors import InputError
 from boundcheck.theory.formula.claim_reader import read_claim
@@ -73,6 +75,7 @@ def test_every_case_is_read_and_prints_as_itself():
         ("vector x; let g(x) = norm(x)^2", "convex(g)", "convex((vector x -> norm(x)^2))"),
         ("sequence P, E", "P[t] <= E[t]*e", "P[t] <= E[t]*exp(1)"),
         ("real E", "E*eta >= 2*eta", None),
+        ("vector x; function f", "dot(grad(f, 0), x) >= f(0)", None),
         ("vector x, matrix A", "A*x == x", None),
         ("matrix A", "trace(A) <= dim(A)*eigmax(A)", "trace(A) <= dim(Ones)*eigmax(A)"),
         ("set function H", "h in H implies h(x) <= Sup(g(x), (g, H))", None),
@@ -173,6 +176,32 @@ def test_definitions_cannot_blow_up():
     doubling = "; ".join(f"let a{i + 1} = a{i} + a{i}*x" for i in range(28))
     with pytest.raises(InputError, match="expands to more"):
         read("a28 >= 0", doubling)
+
+
+@pytest.mark.parametrize("text", ["f({0}x)", "a[{0}x]", "Piecewise({1}(0, otherwise))", "Sum(a[k], {2}(k, 1, 2))"])
+def test_long_lists_that_nest_are_refused(text):
+    with pytest.raises(InputError, match="fewer than 100"):
+        read(text.format("x, " * 1000, "(1, x > 0), " * 1000, "(k, 1, 2), " * 1000) + " > 0", "function f; sequence a")
+
+
+def test_deep_gradients_and_long_products_are_read_at_once():
+    assert read("grad(f, " * 60 + "x" + ")" * 60 + " == 0", "vector x; function f").statement
+    assert read("A*" * 5000 + "A == A" + " + Id" * 20, "matrix A").statement
+
+
+def test_every_form_prints_as_itself():
+    rng, count = random.Random(0), 0
+    for _ in range(600):
+        with suppress(InputError):
+            claim = read_sorted([formula(rng)], Declarations(declare=[DECLARE]))
+            count += 1
+        assert_prints_as_itself(claim)
+    assert count > 450
+
+
+def test_a_bound_variable_does_not_take_the_name_of_a_free_one_of_another_sort():
+    claim = read("Sum(L[s], (s, S)) >= a[s]", "set S; sequence a, L")
+    assert claim.text == "Sum(L[s1], (s1, S)) >= a[s]"
 
 
 def test_noise_is_read_or_refused():

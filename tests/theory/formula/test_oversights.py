@@ -25,7 +25,7 @@ def read(declare, statement, *given):
         (["matrix A", "A^T*A == A*A^T", "Sum(t, (t, 1, T)) > 0"], r"transpose\(A\)"),
         (["sequence a", "Max(a[t], t) >= t"], "Sup or Inf"),
         (["sequence a", "a[1] <= a[2]", "a[i] <= a[j] for all i < j"], "for all i, j with i < j"),
-        (["sequence a", "a[T] >= 0", "a[t] >= 0 for all T >= t"], "only T is quantified"),
+        (["sequence a", "a[1] >= 0", "a[t] >= 0 for all T >= t"], "only T is quantified"),
         (["sequence a", "a[1] >= 0", "a[s] >= 0 for all t in 1..T for all s in 1..t"], "exchange the two"),
     ],
 )
@@ -39,6 +39,7 @@ def test_what_was_likely_forgotten_is_refused_at_its_place(claim, remedy):
     "claim",
     [
         ["random X", "E[c + X] == E[c] + E[X]"],
+        ["random X", "E[E[X]] == E[X]"],
         ["real C", "E[C] == C"],
         ["real x", "norm(x) >= x"],
         ["matrix A", "Sum(A^t, (t, 0, T - 1))*(Id - A) == Id - A^T"],
