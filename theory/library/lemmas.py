@@ -10,6 +10,7 @@
 An entry with neither `defines` nor `by` is trusted for nothing: it has a stored proof.
 """
 
+import json
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -35,6 +36,16 @@ class Lemma:
         if "by" in self.entry:
             return f"{self.name} (cited)"
         return f"the definition of {self.entry['defines']}" if "defines" in self.entry else ""
+
+    @property
+    def listing(self) -> str:
+        """As an entry of a claims file."""
+        entry = self.entry
+        source = {"by": f"the definition of {entry['defines']}"} if "defines" in entry else {}
+        keys = ("declare", "integers", "given", "statement", "by")
+        fields = {"name": self.name} | {key: entry[key] for key in keys if entry.get(key)} | source
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items())
+        return "\n".join(["[[claim]]" + ("" if self.trust else "  # It has a stored proof."), *lines])
 
     @cached_property
     def _read(self) -> SortedClaim:

@@ -29,7 +29,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Notes:
-    """They are no part of what is claimed, and no engine reads them."""
+    """They are no part of what is claimed."""
 
     _: KW_ONLY
     name: str = field(default="", compare=False)
@@ -37,6 +37,16 @@ class Notes:
     expect: Expectation = field(default="holds", compare=False)
     group: str = field(default="", compare=False)
     source: str = field(default="", compare=False)
+    by: str = field(default="", compare=False)  # Where it is cited from, unless it is proved or refuted.
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    """A lemma that an author names, with values for some of its symbols."""
+
+    name: str
+    values: tuple[tuple[str, Term], ...] = ()
+    claim: "AnyClaim | None" = None  # Unless it is still to be looked up, or is one of the library's.
 
 
 class _Quantified:
@@ -97,6 +107,7 @@ class SortedClaim(Notes, _Quantified):
     given: tuple[Term, ...] = ()  # pyright: ignore[reportIncompatibleVariableOverride]
     constants: tuple[Constant, ...] = ()
     steps: tuple[Term, ...] = field(default=(), compare=False)  # The author's way to a proof.
+    uses: tuple[Use, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not self.statement or any(part.sort.kind != "truth" or part.sort.random for part in self.parts):
@@ -169,6 +180,12 @@ class SortedClaim(Notes, _Quantified):
 
 
 AnyClaim = Claim | SortedClaim
+
+
+def names_used(claim: AnyClaim) -> tuple[str, ...]:
+    """Of the lemmas that it uses, and of theirs as far as they are known."""
+    uses = claim.uses if isinstance(claim, SortedClaim) else ()
+    return tuple(dict.fromkeys(name for use in uses for name in (use.name, *(names_used(use.claim) if use.claim else ()))))
 
 
 def free_names(statements: Iterable[Relation | Term]) -> set[str]:

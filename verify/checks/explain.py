@@ -158,8 +158,24 @@ def _lines(theorem: Theorem, parent: Goal | None, indent: str, told: set[Theorem
         yield from _lines(premise, parent, indent + "  " if len(premises) > 1 and sentence else indent, told)
 
 
+def _scalar_method(theorem: Theorem) -> str:
+    """What it took to close a step's scalar goals, beyond algebra."""
+    methods = (method_of(premise) for premise in theorem.premises if isinstance(premise.goal, Goal))
+    return ", ".join(dict.fromkeys(method for method in methods if method and method not in _SUPPORTING))
+
+
+def _sequent_lines(theorem: Theorem) -> list[str]:
+    from .explain_sequents import Narrator
+
+    narrator = Narrator(_scalar_method)
+    narrator.tell(theorem)
+    return narrator.lines
+
+
 def explanation_of(theorem: Theorem) -> tuple[str, ...]:
-    lines = list(islice(_lines(theorem, None, "", set()), _MAX_LINES + 1))
+    is_sorted = theorem.step.rule.name == "sorted_holds"
+    told = _sequent_lines(theorem.premises[-1]) if is_sorted else _lines(theorem, None, "", set())
+    lines = list(islice(told, _MAX_LINES + 1))
     if len(lines) > _MAX_LINES:
         lines[-1] = "The certificate has the remaining steps."
     return tuple(line if len(line) <= _MAX_WIDTH else line[: _MAX_WIDTH - 3] + "..." for line in lines)

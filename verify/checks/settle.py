@@ -4,12 +4,14 @@ import time
 from dataclasses import dataclass, replace
 from itertools import product
 
-from ...theory.terms.claim import AnyClaim, SortedClaim
+from ...theory.terms.claim import AnyClaim, SortedClaim, names_used
 from ..engines.tactics import TACTICS
 from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
 from ..engines.toolkit.search import Doubt, Survival
 from ..kernel.certificate import encode
+from ..kernel.citation import citations
 from ..kernel.goal import Fails, Goal, Holds, Reduced
+from ..kernel.sequents.granted import assumed
 from ..kernel.theorem import Theorem
 from ..records.result import Reason, Result
 from ..records.settings import Settings
@@ -19,6 +21,8 @@ from .searches import searches_for
 
 # The rest is for writing up the evidence.
 _SEARCH_SHARE = 0.9
+# A citation stands in for a proof that was not found, and not for these.
+_NOT_EXCUSED = ("contradictory", "undefined", "suspect", "step", "premise")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ def heading_of(claim: AnyClaim) -> Result:
         verdict="undecided",
         statement=claim.text,
         location=claim.location,
-        source=claim.source,
+        source=claim.source or claim.by,
         expect=claim.expect,
         declare=claim.declarations,
         given=claim.hypotheses,
@@ -62,14 +66,31 @@ def result_of(theorem: Theorem, heading: Result, settings: Settings) -> Result:
         notes=heading.notes + tuple(f"It fails for all large whole {t}, whatever the constants." for t in limit),
         explanation=heading.explanation + explanation_of(theorem),
         trusted=tuple(dict.fromkeys(heading.trusted + theorem.trusted)),
+        rests_on=tuple(dict.fromkeys((*heading.rests_on, *(name for name, _ in citations(theorem).values())))),
+        assumes=assumed(goal.stated) if isinstance(goal, Holds) else (),
         certificate=encode(theorem) if settings.certificates else None,
     )
 
 
+def _still_serves(theorem: Theorem, claim: AnyClaim) -> bool:
+    """A saved proof says nothing of a step that was added since, and what it cites may have been changed."""
+    shown = {part.step.parameters.get("fact") for part in theorem.walk() if part.step.rule.name == "have"}
+    steps = claim.steps if isinstance(claim, SortedClaim) and isinstance(theorem.goal, Holds) else ()
+    return shown >= set(steps) and not citations(theorem)
+
+
 def settle(claim: AnyClaim, settings: Settings) -> Outcome:
-    if theorem := settings.known.get(claim):
+    if isinstance(claim, SortedClaim) and claim.uses:
+        from .linking import linked
+
+        claim = linked(claim, settings.lemmas)
+    if (theorem := settings.known.get(claim)) and _still_serves(theorem, claim):
         return _decided(theorem, heading_of(claim), settings)
-    return settle_with(Prover(TACTICS, time.monotonic() + _SEARCH_SHARE * settings.timeout), claim, settings)
+    outcome = settle_with(Prover(TACTICS, time.monotonic() + _SEARCH_SHARE * settings.timeout), claim, settings)
+    reason = outcome.result.reason
+    if claim.by and not outcome.theorem and (not reason or reason.word not in _NOT_EXCUSED):
+        return Outcome(replace(outcome.result, verdict="cited", method=f"quoted from {claim.by}", reason=None))
+    return outcome
 
 
 def settle_with(prover: Prover, claim: AnyClaim, settings: Settings) -> Outcome:
@@ -104,6 +125,10 @@ class ClaimCheck:
     @property
     def name(self) -> str:
         return self.claim.name or self.claim.text
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        return names_used(self.claim)
 
     def heading(self) -> Result:
         return heading_of(self.claim)

@@ -8,6 +8,7 @@ from ...theory.formula.claim_reader import read_claim
 from ...theory.formula.declarations import Declarations
 from ...theory.formula.name_lists import names
 from ...theory.formula.slips import slips
+from ...theory.formula.lemma_names import used_name, using
 from ...theory.terms.claim import AnyClaim, Claim
 from ..checks.settle import ClaimCheck
 from ..records.collection import Collection
@@ -16,7 +17,8 @@ from ..records.settings import Settings
 from .toml_file import Entry, read_toml
 
 _KEYS = ("name", "statement", "declare", "given", "integers", "constants", "expect", "group", "source", "witness")
-_SCALING_KEYS = ("symmetries", "instance", "by")
+_PROOF_KEYS = ("steps", "use", "by")
+_SCALING_KEYS = ("symmetries", "instance")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +34,26 @@ class ClaimEntry:
         return Declarations(texts("given"), names(texts("integers")), names(texts("constants")), texts("declare"))
 
     @property
+    def is_scaled(self) -> bool:
+        return any(key in self.entry.values for key in _SCALING_KEYS)
+
+    @property
+    def uses(self) -> list[str]:
+        try:
+            return [used_name(text) for text in self.entry.texts("use")]
+        except InputError:  # Reading the claim reports it.
+            return []
+
+    @property
     def claim(self) -> AnyClaim:
         entry = self.entry
-        entry.allow(*_KEYS, *_SCALING_KEYS)
+        entry.allow(*_KEYS, *_PROOF_KEYS, *_SCALING_KEYS)
         expect = entry.text("expect", "holds")
         if expect != "holds" and expect != "fails":
             raise entry.error(f"expect is 'holds' or 'fails', not {expect!r}{did_you_mean(expect, ['holds', 'fails'])}")
         try:
-            claim = read_claim(entry.text("statement"), self.declared)
+            claim = read_claim(entry.text("statement"), self.declared, entry.texts("steps"))
+            claim = using(claim, entry.texts("use"), self.declared.declare)
         except InputError as error:
             raise error.at(entry.location) from None
         return replace(
@@ -47,6 +61,7 @@ class ClaimEntry:
             name=entry.text("name", "") or self.name,
             location=entry.location,
             expect=expect,
+            by="" if self.is_scaled else entry.text("by", ""),
             group=str(entry.values.get("group", "")),
             source=str(entry.values.get("source", "")),
         )
@@ -88,8 +103,8 @@ def read_claims(path: Path) -> Collection:
     for number, entry in enumerate(read_toml(path).entries("claim"), 1):
         name = str(entry.values.get("name", "")) or f"{path.stem}-{number}"
         if first_use.setdefault(name, entry) is entry:
-            scaled = any(key in entry.values for key in _SCALING_KEYS)
-            found.checks.append(ScalingEntry(ClaimEntry(name, entry)) if scaled else ClaimEntry(name, entry))
+            check = ClaimEntry(name, entry)
+            found.checks.append(ScalingEntry(check) if check.is_scaled else check)
         else:
             found.errors.append(entry.error(f"the name {name!r} is already used at {first_use[name].location}"))
     return found

@@ -8,6 +8,7 @@ from ...theory.formula.declarations import Declarations
 from ...theory.formula.sorted_reader import read_sorted
 from ...theory.terms.claim import Claim, Constant, Expectation, SortedClaim
 from ...theory.terms.relation import Relation
+from .citation import citations, cited
 from .goal import Fails, Goal, Holds, Reduced, RejectedError, Statement, require
 from .parameters import Text, plain, typed
 from .rules.binder_regularity import likely_singular
@@ -77,7 +78,17 @@ def steps_of(theorem: Theorem, named: Mapping[Theorem, str] | None = None) -> li
 
 def encode(theorem: Theorem) -> dict[str, Any]:
     """`steps[0]` applies to the claim."""
-    return {"claim": describe(theorem.goal), "steps": steps_of(theorem)}
+    quoted = citations(theorem)
+    cites = [{"name": name, **describe(Holds(claim)), "verdict": "cited"} for name, claim in quoted.values()]
+    steps = steps_of(theorem, {part: f"cites[{i}]" for i, part in enumerate(quoted)})
+    return {"claim": describe(theorem.goal), **({"cites": cites} if cites else {}), "steps": steps}
+
+
+def _cited(data: Mapping[str, Any]) -> dict[str, Theorem]:
+    return {
+        f"cites[{i}]": cited(typed(item["name"], Text), _described_claim(item | {"verdict": "proved"}).sorted_claim)
+        for i, item in enumerate(data.get("cites", ()))
+    }
 
 
 def _from_format_1(rule: str, goal: Statement, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -100,7 +111,7 @@ def replay(
 
     def run(i: int, goal: Statement) -> Theorem:
         if i not in done and "theorem" in data["steps"][i]:
-            done[i] = named(data["steps"][i]["theorem"])
+            done[i] = quoted.get(name := data["steps"][i]["theorem"]) or named(name)
         elif i not in done:
             done[i] = None
             entry = data["steps"][i]
@@ -117,6 +128,7 @@ def replay(
         return theorem
 
     try:
+        quoted = _cited(data)
         return run(0, statement or _described(data["claim"]))
     except (LookupError, TypeError, AttributeError, RecursionError, InputError) as error:
         raise RejectedError(f"the certificate is malformed ({type(error).__name__}: {error})") from None

@@ -11,6 +11,16 @@ from ...theory.errors import InputError
 from ..records.protocol import Check
 from ..records.report import fails, verdict_words
 from ..records.result import Reason, Result
+from ..records.wording import file_and_line
+
+
+def lemmas_of(checks: Sequence[Check]) -> dict[str, list[Check]]:
+    """Those that another uses."""
+    used = {name for check in checks for name in getattr(check, "uses", ())}
+    found = defaultdict(list)
+    for check in (check for check in checks if check.name in used):
+        found[check.name].append(check)
+    return dict(found)
 
 
 def with_premises(checks: Iterable[Check], known: Mapping[str, Check]) -> list[Check]:
@@ -19,7 +29,8 @@ def with_premises(checks: Iterable[Check], known: Mapping[str, Check]) -> list[C
     seen = {check.name for check in found}
     for check in found:
         with suppress(InputError):  # The runner reports it.
-            fresh = [name for name in dict.fromkeys(check.heading().rests_on) if name in known and name not in seen]
+            names = dict.fromkeys((*check.heading().rests_on, *getattr(check, "uses", ())))
+            fresh = [name for name in names if name in known and name not in seen]
             seen.update(fresh)
             found += [known[name] for name in fresh]
     return found
@@ -61,13 +72,16 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
 
 
 def propagate(results: Sequence[Result]) -> list[Result]:
-    """Where several results share a name, as steps of two manuscripts may, it means the last one before."""
+    """Where several results share a name, as steps of two manuscripts may, it means the last one before, in the
+    same file if there is one."""
     positions: dict[str, list[int]] = defaultdict(list)
     for position, result in enumerate(results):
         positions[result.name].append(position)
 
     def find(name: str, user: int) -> int | None:
-        found = positions.get(name)
+        file = file_and_line(results[user].location)[0]
+        found = positions.get(name, [])
+        found = [i for i in found if file_and_line(results[i].location)[0] == file] or found
         return found[max(bisect_left(found, user) - 1, 0)] if found else None
 
     graph = {i: [find(name, i) for name in result.rests_on] for i, result in enumerate(results) if result.rests_on}

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from ...theory.errors import InputError
 from ...theory.source import read_source
+from ..kernel.citation import citations
 from ..kernel.goal import Fails, Holds, Reduced, RejectedError, require
+from ..kernel.sequents.granted import assumed
 from ..records.report import Report, counted
 from ..records.result import Reason, Result
 from .certificates import file_name, load
@@ -37,6 +39,10 @@ def _replayed(path: Path) -> Result:
         return replace(result, verdict="argued", concludes=goal.concludes, statement=goal.statement, notes=notes)
     assert isinstance(goal, Holds | Fails)
     claim = goal.stated
+    cites = (
+        f"it takes {name} on trust: {'; '.join((lemma.text, *lemma.declarations, *lemma.hypotheses))}"
+        for name, lemma in citations(theorem).values()
+    )
     return replace(
         result,
         verdict="proved" if isinstance(goal, Holds) else "refuted",
@@ -44,7 +50,8 @@ def _replayed(path: Path) -> Result:
         declare=claim.declarations,
         given=claim.hypotheses,
         integers=tuple(sorted(claim.integers)),
-        notes=tuple(f"{constant} is a constant" for constant in claim.constants),
+        notes=(*(f"{constant} is a constant" for constant in claim.constants), *cites),
+        assumes=assumed(claim) if isinstance(goal, Holds) else (),
     )
 
 

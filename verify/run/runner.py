@@ -14,7 +14,7 @@ from ..records.protocol import Check
 from ..records.report import Report, UnsavedError
 from ..records.result import Reason, Result
 from ..records.settings import Settings
-from .premises import propagate
+from .premises import lemmas_of, propagate
 from .store import Store
 from .tasks import Deciding
 from .workers import Failure, perform_all
@@ -67,7 +67,7 @@ class Runner:
         filing = _Filing(store, checks)
         decided: dict[int, Result] = {}
         errors: dict[int, InputError] = {}
-        work = Deciding(checks, self.settings, store, self.explain)
+        work = Deciding(checks, replace(self.settings, lemmas={**self.settings.lemmas, **lemmas_of(checks)}), store, self.explain)
         with suppress(KeyboardInterrupt), closing(self._outcomes(work)) as outcomes:
             for i, value in outcomes:
                 outcome = _cut_short(checks[i], value) if isinstance(value, Failure) else value

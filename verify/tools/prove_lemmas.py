@@ -14,7 +14,7 @@ _MOST_WORK = 30_000
 
 def prove_lemma(name: str) -> str:
     forget_proof(name)  # Or it would prove itself.
-    search = ClaimSearch(library()[name].claim, Prover(TACTICS, most_work=_MOST_WORK), lambda _: None)
+    search = ClaimSearch(library()[name].claim, Prover(TACTICS, most_work=_MOST_WORK))
     with suppress(OutOfTimeError):
         for effort in range(MAX_EFFORT):
             if theorem := search.in_steps(lemma_sequent(name), search.claim.steps, effort):

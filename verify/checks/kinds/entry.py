@@ -47,7 +47,7 @@ class Entry:
             name=self.name,
             source=self.source,
             expect="fails" if result.expect == "fails" else self.expect,
-            rests_on=self.rests_on,
+            rests_on=tuple(dict.fromkeys((*self.rests_on, *result.rests_on))),
             notes=result.notes + self.notes,
             location=self.location,
         )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ....theory.terms.claim import AnyClaim
+from ....theory.terms.claim import AnyClaim, names_used
 from ...records.result import Result
 from ...records.settings import Settings
 from ..settle import heading_of, settle
@@ -12,6 +12,10 @@ from .entry import Entry
 @dataclass(frozen=True)
 class Formula(Entry):
     claim: AnyClaim
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        return names_used(self.claim)
 
     def heading(self) -> Result:
         return self.labelled(heading_of(self.claim))

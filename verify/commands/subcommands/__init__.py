@@ -4,6 +4,7 @@ COMMANDS = (
     "check",
     "verify",
     "show",
+    "lemmas",
     "best",
     "encdec",
     "kernel",

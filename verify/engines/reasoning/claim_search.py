@@ -1,53 +1,86 @@
-"""The search for a proof of a whole claim past scalars."""
+"""The search for a proof of a whole claim past scalars, in its author's steps and from its author's lemmas."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import product
 
-from ....theory.terms.claim import SortedClaim
+from ....theory.library.lemmas import library
+from ....theory.terms.claim import SortedClaim, Use
 from ....theory.terms.term import Term, num
+from ...kernel.citation import cited
 from ...kernel.goal import Holds, Sequent
 from ...kernel.rules.sequent_logic import have, sorted_holds
-from ...kernel.theorem import Theorem
+from ...kernel.theorem import Step, Theorem
 from ..toolkit.prover import Prover, attempt
 from ..toolkit.search import Doubt
 from .methods import METHODS, SOURCES
 from .reasoner import Reasoner
+from .stored_proofs import lemma_theorem
+from .used_lemmas import UsedLemma
 
 _VALUES = ((1,), (2, 4), (10, "1/2"), (100, "1/10"), (1000, "1/100"))  # For hidden constants, by effort.
 
 
 class ClaimSearch:
-    def __init__(self, claim: SortedClaim, prover: Prover, met: Callable[[SortedClaim], Theorem | None]) -> None:
-        """`met` shows that a claim's hypotheses can be met."""
+    def __init__(
+        self,
+        claim: SortedClaim,
+        prover: Prover,
+        met: Callable[[SortedClaim], Theorem | None] = lambda _: None,
+        lemmas: "dict[int, ClaimSearch] | None" = None,
+    ) -> None:
+        """`met` shows that a claim's hypotheses can be met. `lemmas` are shared by all that use one another."""
         self.claim, self._met, self.reasoner = claim, met, Reasoner(prover, METHODS, SOURCES)
         self.is_proved_but_for_a_model = False
         self.failed_step: int | None = None
+        self._lemmas, self._waiting = {} if lemmas is None else lemmas, list(claim.uses)
+        self._effort, self._proved = -1, list[tuple[SortedClaim, Theorem]]()
 
     def _constants(self, effort: int) -> Iterator[dict[str, Term]]:
         names = sorted(self.claim.constant_names)
         values = [num(Fraction(value)) for known in _VALUES[: effort + 1] for value in known]
         return (dict(zip(names, choice, strict=True)) for choice in product(values, repeat=len(names)))
 
-    def round(self, effort: int) -> Theorem | None:
+    def _proofs(self, effort: int) -> Iterator[tuple[Step, SortedClaim, Theorem]]:
+        """For values of the constants: the first step, the claim with them, and the proof of its sequent."""
+        for use in list(self._waiting):
+            if lemma := self._lemma(use, effort):
+                self._waiting.remove(use)
+                self.reasoner.sources = [lemma, *self.reasoner.sources]
         for constants in self._constants(effort):
-            self.reasoner.begin_round(effort)
-            if not (step := attempt(Holds(self.claim), sorted_holds, constants=constants)):
-                continue
-            fixed, goal = self.claim.with_constants(constants), step.subgoals[-1]
-            assert isinstance(goal, Sequent)
-            if proof := self.in_steps(goal, fixed.steps, effort):
-                self.is_proved_but_for_a_model = True
-                if theorem := self.reasoner.finish(step, proof, self._met(fixed)):
-                    return theorem
+            if step := attempt(Holds(self.claim), sorted_holds, constants=constants):
+                fixed, goal = self.claim.with_constants(constants), step.subgoals[-1]
+                assert isinstance(goal, Sequent)
+                if proof := self.in_steps(goal, fixed.steps, effort):
+                    yield step, fixed, proof
+
+    def _lemma(self, use: Use, effort: int) -> UsedLemma | None:
+        """Another claim is proved here too, so that the certificate holds its proof."""
+        if not isinstance(claim := use.claim, SortedClaim):
+            return UsedLemma(use.name, library()[use.name].claim, use.values, partial(lemma_theorem, use.name))
+        if id(claim) not in self._lemmas:
+            self._lemmas[id(claim)] = ClaimSearch(claim, self.reasoner.prover, lemmas=self._lemmas)
+        search = self._lemmas[id(claim)]
+        if not search._proved and search._effort < effort:
+            search._effort = effort
+            search._proved += (found[1:] for found in [next(search._proofs(effort), None)] if found)
+            if claim.by and not search._proved:
+                search._proved.append((claim, cited(use.name, claim)))
+        return next((UsedLemma(use.name, own, use.values, lambda p=proof: p) for own, proof in search._proved), None)
+
+    def round(self, effort: int) -> Theorem | None:
+        for step, fixed, proof in self._proofs(effort):
+            self.is_proved_but_for_a_model = True
+            if theorem := self.reasoner.finish(step, proof, self._met(fixed)):
+                return theorem
         return None
 
     def in_steps(self, goal: Sequent, steps: Sequence[Term], effort: int, number: int = 1) -> Theorem | None:
         """Each step gets a whole round's work."""
         self.reasoner.begin_round(effort)
+        self.failed_step = number if steps else None
         proof = self.reasoner.prove(goal.showing(steps[0]) if steps else goal)
-        self.failed_step = number if steps and not proof else None
         if not steps or not proof:
             return proof
         rest = partial(self.in_steps, steps=steps[1:], effort=effort, number=number + 1)
@@ -56,6 +89,8 @@ class ClaimSearch:
     def evidence(self) -> Doubt | None:
         if self.is_proved_but_for_a_model:
             return Doubt("no-point", "the statement follows from the hypotheses, but nothing that meets them was found")
+        if self._waiting:
+            return Doubt("premise", f"it uses what was not proved: {', '.join(use.name for use in self._waiting)}")
         if self.failed_step:
             return Doubt("step", f"step {self.failed_step} was not proved: {self.claim.steps[self.failed_step - 1]}")
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....theory.terms.claim import SortedClaim
+from ....theory.terms.claim import AnyClaim, SortedClaim
 from ....theory.terms.definitions import definition
 from ....theory.terms.propositions import almost_surely, conjunction, for_all
 from ....theory.terms.renaming import canonical
@@ -79,6 +79,13 @@ def granted(claim: SortedClaim) -> dict[Term, Term]:
                     fact = throughout(binder, fact) if is_ranged else for_all(fact, binder.args[1])
             found.setdefault(almost_surely(fact), node)
     return found
+
+
+def assumed(claim: AnyClaim) -> tuple[str, ...]:
+    """The same in words."""
+    nodes = granted(claim).values() if isinstance(claim, SortedClaim) else ()
+    said = (f"{node} exists" if node.op in (*ORDERS, "Derivative") else f"{node} is finite" for node in nodes)
+    return tuple(dict.fromkeys(said))
 
 
 def sequent_of(claim: SortedClaim) -> Sequent:

@@ -1,0 +1,122 @@
+"""A proof past scalars as a paper would write it: numbered lines, each with its reason, and no side conditions."""
+
+from collections.abc import Callable, Iterable
+
+from ...theory.terms.term import ZERO, Term, add, call, has_minus_sign
+from ..engines.reasoning.pool import is_arithmetic
+from ..kernel.goal import Sequent
+from ..kernel.sequents.linear_form import linear_form
+from ..kernel.sequents.totals import is_linear_total
+from ..kernel.theorem import Theorem, worded
+
+_SIDE_CONDITIONS = ("defined", "finite", "differentiable", "true")
+_ADDING = {"mean": "taking expectations in", "Integral": "integrating"}
+_SMALL = 6  # The size of a relation between numbers that needs no line.
+Reasons = list[str]
+
+
+def _listed(items: Iterable[str]) -> str:
+    *others, last = [*dict.fromkeys(items)] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _readable(statement: Term) -> Term:
+    """A sum of differences, compared with 0, as two sides."""
+    if statement.op not in (">=", ">", "==") or statement.args[1] is not ZERO:
+        return statement
+    gap = statement.args[0]
+    gap = linear_form().term(gap) if is_linear_total(gap) else gap
+    parts = gap.args if gap.op == "add" else ()
+    more, less = ([part for part in parts if has_minus_sign(part) == minus] for minus in (False, True))
+    if not (more and less):
+        return statement
+    return call(statement.op.replace(">", "<"), add(*(-part for part in less)), add(*more))
+
+
+class Narrator:
+    def __init__(self, method_of: Callable[[Theorem], str]) -> None:
+        self.lines: list[str] = []
+        self._method_of, self._count, self._indent = method_of, 0, ""
+        self._told: dict[Theorem, Reasons] = {}
+        self._labels: dict[Term, Reasons] = {}  # Of the statements that were shown, and then assumed.
+
+    def _line(self, statement: Term, reason: str) -> Reasons:
+        self._count += 1
+        self.lines.append(f"{self._indent}({self._count}) {_readable(statement)}, {reason}.")
+        return [f"({self._count})"]
+
+    def _within(self, heading: str, theorem: Theorem) -> Reasons:
+        indent, count = self._indent, len(self.lines)
+        self.lines.append(indent + heading)
+        self._indent += "  "
+        reasons = self.tell(theorem)
+        self._indent = indent
+        if len(self.lines) == count + 1:
+            self.lines.pop()
+        return reasons
+
+    def tell(self, theorem: Theorem) -> Reasons:
+        """Write its lines, and return what a later line calls it."""
+        goal = theorem.goal
+        if not isinstance(goal, Sequent) or goal.target.op in _SIDE_CONDITIONS:
+            return []
+        if theorem not in self._told:
+            is_plain = bool(self._told) and is_arithmetic(goal.target) and goal.target.size <= _SMALL
+            self._told[theorem] = []
+            self._told[theorem] = [] if is_plain else self._reasons(theorem, goal)
+        return self._told[theorem]
+
+    def _all(self, theorems: Iterable[Theorem]) -> Reasons:
+        return [reason for theorem in theorems for reason in self.tell(theorem)]
+
+    def _reasons(self, theorem: Theorem, goal: Sequent) -> Reasons:
+        step, premises, target = theorem.step, theorem.premises, goal.target
+        given, says = step.parameters, worded(step.rule.says, step.parameters)
+        match step.rule.name:
+            case "introduce" if not premises:
+                return self._labels.get(target) or ([str(target)] if target in goal.given else [])
+            case "introduce" if target.op in ("forall", "implies", "not"):
+                heading = says.rstrip(".") if target.op == "forall" else "Suppose"
+                heading += " with" * (target.op == "forall" and bool(_new(premises[-1], goal)))
+                return self._within(f"{heading} {_new(premises[-1], goal)}".strip() + ":", premises[-1])
+            case "introduce" if target.op == "exists" and given.get("value"):
+                return self._line(target, f"at {given['value']}, by {_listed(self._all(premises)) or 'algebra'}")
+            case "have":
+                self._labels[given["fact"]] = self.tell(premises[0])
+                return self.tell(premises[1])
+            case "take_cases":
+                cases = [p for p in premises if isinstance(p.goal, Sequent) and p.goal.given != goal.given]
+                source = _listed(self._all(p for p in premises if p not in cases))
+                start = f"By {source}, take {given['variable']} with" if given.get("variable") else "If"
+                return [reason for case in cases for reason in self._within(f"{start} {_new(case, goal)}:", case)]
+            case "induct":
+                reasons = self._within(says.rstrip(".") + ":", premises[-1])
+                return self._line(target, f"by induction from {_listed(reasons) or 'that'}")
+            case "characterise":
+                return [f"the meaning of {given['term']}"]
+            case "use_lemma":
+                needs = _listed(self._all(premises[1:]))
+                return self._line(target, f"by {given['name'] or 'a lemma'}" + (f", as {needs}" if needs else ""))
+            case "eliminate_fact" if given["values"]:
+                source, values = _listed(self._all(premises)), ", ".join(map(str, given["values"]))
+                is_hypothesis = given["fact"] in goal.given and given["fact"] not in self._labels
+                return self._line(target, f"by {'a hypothesis' if is_hypothesis else source or 'induction'} at {values}")
+            case "aggregate":
+                total, source = target.args[0], _listed(self._all(premises))
+                return self._line(target, f"by {_ADDING.get(total.op, 'summing')} {source}" if source else "termwise")
+            case "normalise":
+                squares = (f"norm({vector})^2 >= 0" for vector in given.get("squares", ()))
+                sources, method = [*self._all(premises), *squares], self._method_of(theorem)
+                if len(sources) == 1 and sources[0][0] == "(" and not method and len(self._told) > 1:
+                    return sources
+                how = f" ({method})" if method else ""
+                return self._line(target, f"by {_listed(sources) or 'algebra'}{how}")
+            case "forget" | "introduce" | "eliminate_fact" | "substitute_equal":
+                return self._all(premises)
+        source = _listed(self._all(premises))
+        return self._line(target, "; ".join(filter(None, (source and f"by {source}", says[:1].lower() + says[1:-1]))))
+
+
+def _new(case: Theorem, outer: Sequent) -> str:
+    assert isinstance(case.goal, Sequent)
+    return _listed(str(fact) for fact in case.goal.given if fact not in outer.given)

@@ -1,0 +1,23 @@
+"""A user's claim that is taken on trust.
+
+No certificate can name this rule. One that cites a claim states it beside its own, where a reader will see it."""
+
+from ...theory.terms.claim import SortedClaim
+from .sequents.granted import sequent_of
+from .theorem import Rule, Step, Theorem
+
+
+def cite(_: object) -> list[object]:
+    return []
+
+
+_CITE = Rule(cite, "", "", "{name} (cited)")  # pyright: ignore[reportArgumentType]
+
+
+def cited(name: str, claim: SortedClaim) -> Theorem:
+    return Theorem(Step(sequent_of(claim), _CITE, {"name": name, "claim": claim}, ()))
+
+
+def citations(theorem: Theorem) -> dict[Theorem, tuple[str, SortedClaim]]:
+    found = (part for part in theorem.walk() if part.step.rule is _CITE)
+    return {part: (part.step.parameters["name"], part.step.parameters["claim"]) for part in found}
