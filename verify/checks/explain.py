@@ -165,11 +165,11 @@ def _scalar_method(theorem: Theorem) -> str:
 
 
 def _sequent_lines(theorem: Theorem) -> list[str]:
-    from .explain_sequents import Narrator
+    from .explain_sequents import Narrator, with_plain_names
 
     narrator = Narrator(_scalar_method)
     narrator.tell(theorem)
-    return narrator.lines
+    return with_plain_names(narrator.lines)
 
 
 def explanation_of(theorem: Theorem) -> tuple[str, ...]:

@@ -1,8 +1,9 @@
 """A proof past scalars as a paper would write it: numbered lines, each with its reason, and no side conditions."""
 
+import re
 from collections.abc import Callable, Iterable
 
-from ...theory.terms.term import ZERO, Term, add, call, has_minus_sign
+from ...theory.terms.term import ZERO, Term, add, call, fresh_name, has_minus_sign
 from ..engines.reasoning.pool import is_arithmetic
 from ..kernel.goal import Sequent
 from ..kernel.sequents.linear_form import linear_form
@@ -12,6 +13,7 @@ from ..kernel.theorem import Theorem, worded
 _SIDE_CONDITIONS = ("defined", "finite", "differentiable", "true")
 _ADDING = {"mean": "taking expectations in", "Integral": "integrating"}
 _SMALL = 6  # The size of a relation between numbers that needs no line.
+_MADE_UP = re.compile(r"\b([a-z]+)(?:_\d+)?_(?!\w)")  # The names that the search and the normal form invent.
 Reasons = list[str]
 
 
@@ -25,7 +27,7 @@ def _readable(statement: Term) -> Term:
     if statement.op not in (">=", ">", "==") or statement.args[1] is not ZERO:
         return statement
     gap = statement.args[0]
-    gap = linear_form().term(gap) if is_linear_total(gap) else gap
+    gap = linear_form().term(gap) if is_linear_total(gap) or gap.op == "add" else gap
     parts = gap.args if gap.op == "add" else ()
     more, less = ([part for part in parts if has_minus_sign(part) == minus] for minus in (False, True))
     if not (more and less):
@@ -62,6 +64,7 @@ class Narrator:
             return []
         if theorem not in self._told:
             is_plain = bool(self._told) and is_arithmetic(goal.target) and goal.target.size <= _SMALL
+            is_plain |= goal.target.op == "exists" and goal.target.args[0].size <= _SMALL and len(self._told) > 1
             self._told[theorem] = []
             self._told[theorem] = [] if is_plain else self._reasons(theorem, goal)
         return self._told[theorem]
@@ -99,6 +102,8 @@ class Narrator:
                 return self._line(target, f"by {given['name'] or 'a lemma'}" + (f", as {needs}" if needs else ""))
             case "eliminate_fact" if given["values"]:
                 source, values = _listed(self._all(premises)), ", ".join(map(str, given["values"]))
+                if given["fact"].op == "forall" and source.startswith("the meaning"):
+                    return self._line(target, f"by {source}")
                 is_hypothesis = given["fact"] in goal.given and given["fact"] not in self._labels
                 return self._line(target, f"by {'a hypothesis' if is_hypothesis else source or 'induction'} at {values}")
             case "aggregate":
@@ -107,6 +112,8 @@ class Narrator:
             case "normalise":
                 squares = (f"norm({vector})^2 >= 0" for vector in given.get("squares", ()))
                 sources, method = [*self._all(premises), *squares], self._method_of(theorem)
+                if not sources and not method and len(self._told) > 1 and target.size <= _SMALL:
+                    return []
                 if len(sources) == 1 and sources[0][0] == "(" and not method and len(self._told) > 1:
                     return sources
                 how = f" ({method})" if method else ""
@@ -115,6 +122,17 @@ class Narrator:
                 return self._all(premises)
         source = _listed(self._all(premises))
         return self._line(target, "; ".join(filter(None, (source and f"by {source}", says[:1].lower() + says[1:-1]))))
+
+
+def with_plain_names(lines: list[str]) -> list[str]:
+    text = "\n".join(lines)
+    taken, names = set(re.findall(r"\w+", text)), dict[str, str]()
+    for match in _MADE_UP.finditer(text):
+        if match[0] not in names:
+            options = [*"jklsr"] if match[1] == "v" else [match[1], *"mk" * (match[1] == "n")]
+            names[match[0]] = next((name for name in options if name not in taken), fresh_name(options[0], taken))
+            taken.add(names[match[0]])
+    return _MADE_UP.sub(lambda match: names[match[0]], text).splitlines()
 
 
 def _new(case: Theorem, outer: Sequent) -> str:
