@@ -185,7 +185,9 @@ AnyClaim = Claim | SortedClaim
 def names_used(claim: AnyClaim) -> tuple[str, ...]:
     """Of the lemmas that it uses, and of theirs as far as they are known."""
     uses = claim.uses if isinstance(claim, SortedClaim) else ()
-    return tuple(dict.fromkeys(name for use in uses for name in (use.name, *(names_used(use.claim) if use.claim else ()))))
+    return tuple(
+        dict.fromkeys(name for use in uses for name in (use.name, *(names_used(use.claim) if use.claim else ())))
+    )
 
 
 def free_names(statements: Iterable[Relation | Term]) -> set[str]:

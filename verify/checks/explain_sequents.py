@@ -105,7 +105,9 @@ class Narrator:
                 if given["fact"].op == "forall" and source.startswith("the meaning"):
                     return self._line(target, f"by {source}")
                 is_hypothesis = given["fact"] in goal.given and given["fact"] not in self._labels
-                return self._line(target, f"by {'a hypothesis' if is_hypothesis else source or 'induction'} at {values}")
+                return self._line(
+                    target, f"by {'a hypothesis' if is_hypothesis else source or 'induction'} at {values}"
+                )
             case "aggregate":
                 total, source = target.args[0], _listed(self._all(premises))
                 return self._line(target, f"by {_ADDING.get(total.op, 'summing')} {source}" if source else "termwise")

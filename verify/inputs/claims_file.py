@@ -6,9 +6,9 @@ from pathlib import Path
 from ...theory.errors import InputError, did_you_mean
 from ...theory.formula.claim_reader import read_claim
 from ...theory.formula.declarations import Declarations
+from ...theory.formula.lemma_names import used_name, using
 from ...theory.formula.name_lists import names
 from ...theory.formula.slips import slips
-from ...theory.formula.lemma_names import used_name, using
 from ...theory.terms.claim import AnyClaim, Claim
 from ..checks.settle import ClaimCheck
 from ..records.collection import Collection

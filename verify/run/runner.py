@@ -67,7 +67,8 @@ class Runner:
         filing = _Filing(store, checks)
         decided: dict[int, Result] = {}
         errors: dict[int, InputError] = {}
-        work = Deciding(checks, replace(self.settings, lemmas={**self.settings.lemmas, **lemmas_of(checks)}), store, self.explain)
+        settings = replace(self.settings, lemmas={**self.settings.lemmas, **lemmas_of(checks)})
+        work = Deciding(checks, settings, store, self.explain)
         with suppress(KeyboardInterrupt), closing(self._outcomes(work)) as outcomes:
             for i, value in outcomes:
                 outcome = _cut_short(checks[i], value) if isinstance(value, Failure) else value

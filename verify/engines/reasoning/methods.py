@@ -42,8 +42,8 @@ METHODS = [
     Method(structure.by_meaning, 0),
     # Steps to other goals.
     Method(jensen.by_supporting_plane, applies=extrema.is_inequality),
-    Method(extrema.by_both_signs, applies=extrema.is_inequality),
-    Method(extrema.by_least_bound, applies=extrema.is_inequality),
+    Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),
+    Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
     Method(termwise.by_termwise, applies=termwise.has_totals),
     Method(jensen.by_average, 2, applies=extrema.is_inequality),
     Method(extrema.by_empty_range, applies=lambda goal: is_real_relation(goal.target)),

@@ -52,7 +52,9 @@ class UsedLemma:
         conclusions = [clause.conclusion for part in statement for clause in clauses(part)]
         nodes = list(all_subterms(*conclusions))
         bound = {node.args[1].name for node in nodes if scope_of(node)}
-        terms = [node for node in nodes if node.op not in _PLAIN and node.sort.kind != "truth" and not node.free & bound]
+        terms = [
+            node for node in nodes if node.op not in _PLAIN and node.sort.kind != "truth" and not node.free & bound
+        ]
         terms.sort(key=lambda node: -node.size)
         return [pattern for pattern in dict.fromkeys((*conclusions, *given, *terms)) if unknowns(pattern)]
 

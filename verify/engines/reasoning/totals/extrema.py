@@ -72,8 +72,7 @@ def by_both_signs(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
             op = {1: "<=", -1: ">="}[way].rstrip("=" if goal.target.op in ("<", ">") else "")
             options = (kink.args[0], -kink.args[0]) if kink.op == "abs" else kink.args
             parts = conjunction(*(compare(option, op, bound) for option in options))
-            with reasoner.at(reasoner.depth + 1):
-                proof = reasoner.prove(goal.showing(parts))
+            proof = reasoner.prove(goal.showing(parts))
             if proof and (theorem := with_facts(goal, reasoner, Fact(parts, lambda proof=proof: proof))):
                 return theorem
     return None

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import count
 
 from .....theory.terms.definitions import definition
 from .....theory.terms.propositions import FALSE, as_relation, compare, conjuncts
 from .....theory.terms.renaming import with_variable
 from .....theory.terms.sort import IllFormedError
 from .....theory.terms.sorted_operations import zero_of
-from .....theory.terms.term import ONE, ZERO, Term, all_subterms, call, fresh_name, scope_of, sym
+from .....theory.terms.term import ONE, ZERO, Term, all_subterms, call, scope_of, sym
 from ....kernel.goal import Goal, RejectedError, Sequent
 from ....kernel.rules.sequent_totals import aggregate, pointwise_statement
 from ....kernel.sequents.linear_form import linear_form
@@ -49,8 +50,10 @@ class Inside:
         self.outer, self.reasoner, self.form = outer, outer.reasoner, outer.form
         first, goal = totals[0], outer.goal
         if scope_of(first):
-            taken = goal.names.union(node.name for node in all_subterms(*outer.terms))
-            self.variable: Term | None = sym(fresh_name("i", taken), self.form.opened(first).args[1].sort)
+            # The same name each time, so that what was proved at one index is remembered.
+            names = (f"i_{number}_" for number in count())
+            name = next(name for name in names if name not in goal.names)
+            self.variable: Term | None = sym(name, self.form.opened(first).args[1].sort)
         else:
             self.variable = None
         self._node = self._opened(first)

@@ -14,7 +14,7 @@ from ....kernel.sequents.totals import is_concrete, is_finite_sum
 from ....kernel.theorem import Theorem
 from ..instantiation import meaning_of
 from ..matching import as_pattern, matches, unknowns
-from ..pool import Pool
+from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact
 from .inside import Inside, gap_of, insides, real_bodies
 from .means import holder, jensen, triangle
@@ -38,7 +38,8 @@ def _linear_bounds(inside: Inside) -> Iterator[tuple[Term, str, tuple[Fact, ...]
     """Gaps that have a sign throughout, each with the facts that show it."""
     for fact in inside.pool.facts:
         statement = fact.statement
-        if is_real_relation(statement) and statement.op != "!=" and inside.varies(statement) and not fact.has_failed:
+        is_bound = is_real_relation(statement) and statement.op != "!=" and not is_arithmetic(statement)
+        if is_bound and inside.varies(statement) and not fact.has_failed:
             gap, op = gap_of(statement), "==" if statement.op == "==" else ">="
             yield gap, op, (fact,)
             small = statement.args[statement.op in (">=", ">")]

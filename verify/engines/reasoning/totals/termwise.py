@@ -87,7 +87,7 @@ def _candidates(inside: Inside, gap: Term) -> Iterator[tuple[Term, list[Fact]]]:
     )
     for scale, multiple in product(islice(scales, 2), _MULTIPLES):
         for (weight, facts), (other, more) in permutations(masses, 2):
-            yield body + rest * weight + num(multiple) * scale * (other - weight), facts + more
+            yield inside.form.term(body + rest * weight + num(multiple) * scale * (other - weight)), facts + more
 
 
 def _linear_gaps(pool: Pool, inside: Inside) -> Iterator[Term]:
