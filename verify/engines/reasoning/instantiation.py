@@ -124,9 +124,11 @@ def general_fact(
 
     def prove() -> Theorem | None:
         offered = [fact for need in needs if (fact := pool.find(need)) and fact.statement is need]
+        if not (proof := theorem()):
+            return None
         with reasoner.at(depth):
             parameters = {"name": name, "given": general.given, "statement": general.target, "values": listed}
-            return reasoner.by(pool.goal.showing(statement), use_lemma, theorem(), *offered, **parameters)
+            return reasoner.by(pool.goal.showing(statement), use_lemma, proof, *offered, **parameters)
 
     return Fact(statement, prove)
 

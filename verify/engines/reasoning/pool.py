@@ -112,11 +112,11 @@ class Pool:
     def conjecture(self, statement: Term) -> Fact:
         return self.reasoner.conjecture(self.goal, statement)
 
-    def grow(self) -> bool:
-        """One more generation. False if it brought nothing."""
+    def grow(self, sources: Iterable[Source] | None = None) -> bool:
+        """One more generation, from all sources by default. False if it brought nothing."""
         self.generation += 1
         count, most = len(self.facts), len(self.goal.given) + _MOST_FACTS[self.reasoner.effort]
-        for source in self.reasoner.sources:
+        for source in sources or self.reasoner.sources:
             with suppress(RejectedError, IllFormedError):
                 for fact in source(self):
                     self.reasoner.prover.spend(1)

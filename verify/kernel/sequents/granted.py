@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ....theory.terms.claim import AnyClaim, SortedClaim
 from ....theory.terms.definitions import definition
-from ....theory.terms.propositions import almost_surely, conjunction, for_all
+from ....theory.terms.propositions import almost_surely, compare, conjunction, for_all
 from ....theory.terms.renaming import canonical
-from ....theory.terms.sorted_operations import RELATIONS
+from ....theory.terms.sorted_operations import RELATIONS, size_term
 from ....theory.terms.term import Term, all_subterms, call, is_infinite, scope_of
 from ..goal import Sequent, require
 from .definedness import ORDERS, pieces, throughout, whole_sequence
@@ -98,6 +98,9 @@ def sequent_of(claim: SortedClaim) -> Sequent:
         conditions = (arg for node in all_subterms(part) if scope_of(node) == 3 for arg in node.args[2:])
         require(all(map(is_taken_whole, (*assumed, *conditions))), "write each finite expectation on its own")
     given = (*filter(is_taken_whole, claim.given), *granted(claim))
+    # A subgoal knows that a size is at least 1 only while one of its statements has that size.
+    unstated = claim.sizes.difference(*(fact.sizes for fact in given))
+    given += tuple(compare(size_term(size), ">=", 1) for size in sorted(unstated))
     return Sequent(tuple(dict.fromkeys(given)), conjunction(*claim.statement))
 
 
