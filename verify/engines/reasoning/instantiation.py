@@ -101,6 +101,8 @@ def hypothesis_instances(pool: Pool) -> Iterator[Fact]:
 def meanings(pool: Pool) -> Iterator[Fact]:
     """An extremum bounds its terms, and an indicator is 0 or 1 as its statement says."""
     for term in pool.fresh:
+        if term.op in EXTREMA and pool.notes.setdefault((meanings, pool.form.term(term)), term) is not term:
+            continue
         for name in (
             ["bounds"] if term.op in EXTREMA else ["true", "false"] if term.op in ("indicator", "Piecewise") else []
         ):

@@ -37,6 +37,9 @@ METHODS = [
     Method(structure.by_introduction, 0, applies=_is("forall")),
     Method(structure.by_alternative, 0, applies=_is("or")),
     Method(structure.by_witness, 0, applies=_is("exists")),
+    # A sum along a recurrence seldom yields to anything else.
+    Method(extrema.by_empty_range, applies=induction.follows_a_recurrence),
+    Method(induction.by_induction, 2, applies=induction.follows_a_recurrence),
     # Facts about its terms.
     Method(closing.from_facts(CLOSERS), 0, applies=lambda goal: not _is("forall", "or", "exists")(goal)),
     Method(structure.by_meaning, 0),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .....theory.terms.propositions import compare, conjunction
 from .....theory.terms.sort import REAL
-from .....theory.terms.term import Term, all_subterms, scope_of
+from .....theory.terms.term import Term, all_subterms, replace, scope_of
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, take_cases
 from ....kernel.rules.sequent_totals import is_real_relation
@@ -31,6 +31,8 @@ def bounded_atoms(goal: Sequent) -> Iterator[tuple[Term, int, Term]]:
     That takes the atom's coefficient to have its written sign, which the last step of a proof then has to show."""
     form = linear_form()
     gap = form(gap_of(goal.target))
+    # Only an extremum as it is written is known to be finite.
+    written = {form.term(node): node for node in reversed(closed_parts(goal.target, form)) if node.op in EXTREMA}
     for monomial, _, value in summands(gap):
         for atom, n in sorted(monomial, key=lambda power: hash(power[0])):
             if n == 1:
@@ -38,7 +40,7 @@ def bounded_atoms(goal: Sequent) -> Iterator[tuple[Term, int, Term]]:
                 rest = term_of({key: weight for key, weight in gap.items() if key not in own}, REAL)
                 slope = term_of({(key - {(atom, 1)}, ()): -weight for (key, _), weight in own.items()}, REAL)
                 if (monomial, ()) == next(iter(own)):
-                    yield atom, 1 if value < 0 else -1, form.term(rest / slope)
+                    yield replace(atom, written), 1 if value < 0 else -1, replace(form.term(rest / slope), written)
 
 
 def by_least_bound(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
@@ -57,7 +59,7 @@ def by_least_bound(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 def by_attained_value(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """Name the place where a maximum or a minimum is taken."""
     pool = Pool(goal, reasoner)
-    for extremum in (term for term in pool.of(*EXTREMA) if term in pool.wanted and pool.form.term(term) is term):
+    for extremum in {pool.form.term(term): term for term in pool.of(*EXTREMA)[::-1] if term in pool.wanted}.values():
         for fact in meaning_of(extremum, "attained", pool):
             if not is_named(fact.statement, pool):
                 return obtain(goal, reasoner, fact)

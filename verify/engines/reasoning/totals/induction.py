@@ -91,6 +91,17 @@ def _is_recurrence(fact: Term) -> bool:
     return any(a.args[0] is b.args[0] for a, b in combinations(terms, 2))
 
 
+def follows_a_recurrence(goal: Sequent) -> bool:
+    """Whether the target is a relation that speaks of a recursive sequence up to a horizon."""
+    stepped = {
+        node.args[0] for fact in goal.given if _is_recurrence(fact) for node in all_subterms(fact) if node.op == "index"
+    }
+    if not stepped or not is_real_relation(goal.target) or any(name.startswith((_STEP, "i_")) for name in goal.names):
+        return False
+    indexed = (node for node in all_subterms(goal.target) if node.op == "index" and node.args[0] in stepped)
+    return any(node.args[1].free - goal.target.free for node in indexed) and bool(_horizons(goal))
+
+
 def _start(goal: Sequent, reasoner: Reasoner, horizon: Term, statement: Term) -> Term | None:
     """The greatest of the natural lower bounds on the horizon."""
     form = linear_form()

@@ -126,7 +126,8 @@ class Inside:
         """A proof of the body's sign, if it is quick."""
         if (body, op) not in self._signs:
             statement = compare(body, op, ZERO)
-            is_likely = self.seems(statement)
+            may_vanish = op == ">" and any(map(_may_vanish, body.args if body.op == "mul" else (body,)))
+            is_likely = not may_vanish and self.seems(statement)
             self._signs[body, op] = self.reasoner.aside(self.goal.showing(statement), 1) if is_likely else None
         return self._signs[body, op]
 
@@ -145,6 +146,11 @@ class Inside:
                 return reasoner.by(self.outer.goal.showing(statement), aggregate)
 
         return Fact(statement, by_aggregation)
+
+
+def _may_vanish(factor: Term) -> bool:
+    """At a point that no sample would hit."""
+    return factor.op in ("abs", "dot", "norm", "indicator") or (factor.op == "pow" and factor.args[1].value == 2)
 
 
 def insides(pool: Pool, terms: Iterable[Term]) -> list[Inside]:

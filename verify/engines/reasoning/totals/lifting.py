@@ -12,7 +12,7 @@ from ....kernel.rules.sequent_totals import is_real_relation, normalise
 from ....kernel.sequents.combination import monomial_product, monomial_term
 from ....kernel.sequents.totals import is_concrete, is_finite_sum
 from ....kernel.theorem import Theorem
-from ..instantiation import meaning_of
+from ..instantiation import lemma_fact, meaning_of
 from ..matching import as_pattern, matches, unknowns
 from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact
@@ -30,8 +30,26 @@ def _signs(inside: Inside) -> Iterator[Fact]:
             yield inside.lifted(body)
             if inside.sign(body, ">") and (strict := inside.lifted(body, ">")).theorem:
                 yield strict
+            else:
+                yield from _with_positive_mass(inside, body)
         elif inside.sign(-body):
             yield inside.lifted(-body)
+
+
+def _with_positive_mass(inside: Inside, body: Term) -> Iterator[Fact]:
+    """A total of w*u is positive if u is, and the weights' total is not 0: Cauchy and Schwarz bound that by it."""
+    pool = inside.outer
+    for mass in (fact for fact in pool.stating("==", ">") if fact.generation == 0):
+        total = mass.statement.args[0]
+        weight = inside.bodies.get(total)
+        if weight and weight is not body and is_finite_sum(total) and not weight.sort.size:
+            factor = inside.form.term(body / weight)
+            if inside.sign(factor, ">") and inside.sign(weight):
+                own, other = inside.total(body), inside.total(weight / factor)
+                if bound := lemma_fact(pool, "discriminant", A=own, B=other, C=total):
+                    facts = bound, mass, inside.lifted(body)
+                    statements = tuple(fact.statement for fact in facts)
+                    yield pool.derived(compare(own, ">", ZERO), normalise, *facts, facts=statements)
 
 
 def _linear_bounds(inside: Inside) -> Iterator[tuple[Term, str, tuple[Fact, ...]]]:
@@ -121,7 +139,16 @@ def _less_one_term(pool: Pool, total: Term, index: Term) -> Iterator[Fact]:
 
 def facts_about_totals(pool: Pool) -> Iterator[Fact]:
     reasoner = pool.reasoner
-    if pool.generation > _LATEST_GENERATION or reasoner.depth < 2:
+    if pool.generation > _LATEST_GENERATION:
+        return
+    if pool.generation == 1 and sum(name.startswith("i_") for name in pool.goal.names) <= 1:
+        given = [
+            side for fact in pool.goal.given if is_real_relation(fact) for side in fact.args if is_finite_sum(side)
+        ]
+        if given and any(term.op in ("index", "entry") for term in pool.wanted):
+            with reasoner.at(max(reasoner.depth, 2)):
+                yield from [fact for inside in insides(pool, given) for fact in _one_term(inside)]
+    if reasoner.depth < 2:
         return
     wanted = [
         term for term, generation in pool.terms.items() if term in pool.wanted or (generation and not reasoner.is_aside)

@@ -90,21 +90,30 @@ def _candidates(inside: Inside, gap: Term) -> Iterator[tuple[Term, list[Fact]]]:
             yield inside.form.term(body + rest * weight + num(multiple) * scale * (other - weight)), facts + more
 
 
-def _linear_gaps(pool: Pool, inside: Inside) -> Iterator[Term]:
+def _as_totals(pool: Pool) -> list[Fact]:
+    """Equations that give a term of the target, such as an inner product, as a total."""
+    atoms = set(atoms_of(pool.form.term(gap_of(pool.goal.target))))
+    equations = (fact for fact in pool.stating("==") if fact.generation and is_linear_total(fact.statement.args[1]))
+    found = {pool.form.term(fact.statement.args[0]): fact for fact in equations}
+    return [fact for atom, fact in found.items() if atom in atoms and not is_linear_total(atom)]
+
+
+def _linear_gaps(pool: Pool, inside: Inside, equations: list[Fact]) -> Iterator[Term]:
     """What would give the target: its gap; that with a logarithm under its tangent at 1; or solved for a total."""
-    gap = pool.form.term(gap_of(pool.goal.target))
+    totals = {pool.form.term(fact.statement.args[0]): fact.statement.args[1] for fact in equations}
+    gap = pool.form.term(replace(pool.form.term(gap_of(pool.goal.target)), totals))
     yield gap
     for monomial, _, value in summands(pool.form(gap)):
         for atom, n in monomial:
             if atom.op == "log" and n == 1 and value < 0 and atom.args[0] in inside.bodies:
                 yield replace(gap, {atom: atom.args[0] - 1})
     atoms = atoms_of(gap)
-    totals = [atom for atom in atoms if atom in inside.bodies]
-    if len(totals) == 1 and _split(inside, gap)[0] is ZERO:
+    own = [atom for atom in atoms if atom in inside.bodies]
+    if len(own) == 1 and _split(inside, gap)[0] is ZERO:
         names = {f"x{i}": atom for i, atom in enumerate(atoms)}
         formula = replace(gap, {atom: sym(name) for name, atom in names.items()})
-        for root in roots(formula, f"x{atoms.index(totals[0])}", context_for(()))[:1]:
-            yield from (way * (substitute(root, names) - totals[0]) for way in (1, -1))
+        for root in roots(formula, f"x{atoms.index(own[0])}", context_for(()))[:1]:
+            yield from (way * (substitute(root, names) - own[0]) for way in (1, -1))
 
 
 def by_termwise(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
@@ -114,7 +123,8 @@ def by_termwise(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         found = insides(pool, pool.wanted)
     for inside in found:
         signs = [fact for fact in pool.facts if fact.statement.op == ">" and is_linear_total(fact.statement.args[0])]
-        options = ((body, facts) for gap in _linear_gaps(pool, inside) for body, facts in _candidates(inside, gap))
+        equations = _as_totals(pool)
+        options = (option for gap in _linear_gaps(pool, inside, equations) for option in _candidates(inside, gap))
         likely = (
             (body, facts)
             for i, (body, facts) in enumerate(islice(options, _MOST_TRIED))
@@ -124,7 +134,7 @@ def by_termwise(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         )
         for body, facts in islice(likely, _MOST_PROVED + reasoner.effort):
             fact = inside.lifted(body, op, reasoner.prove)
-            if fact.theorem and (theorem := with_facts(goal, reasoner, fact, *facts, *signs)):
+            if fact.theorem and (theorem := with_facts(goal, reasoner, fact, *facts, *signs, *equations)):
                 return theorem
     return None
 
