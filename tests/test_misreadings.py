@@ -21,6 +21,8 @@ def test_no_case_misleads(case, boundcheck):
     assert "Traceback" not in finished.err
     if case["truth"] == "false":
         assert finished.status in (1, 2)
+    elif case.get("passes"):
+        assert finished.status == 0
     else:
         assert not finished.out or "refuted" not in finished.verdicts.values()
     assert case.get("says", "") in finished.out + finished.err

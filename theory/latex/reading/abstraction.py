@@ -168,8 +168,7 @@ def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
         argument.text == "[" or (not argument.has_scripts and (i + 2 == len(row) or is_expectation(row, i + 2)))
     )
     if argument and is_closed:
-        # A display that has E[X^2] too means something else by E[X]^2.
-        if (inner := _power_inside(argument)) and (node, inner) not in reader.usage.applications:
+        if inner := _power_inside(argument):
             reader.has_power_of_mean = True
             argument = inner if reader.takes_powers_inside else argument
         body = probe(reader, split(argument.inside, ["|", "\\mid", ";"])[0])

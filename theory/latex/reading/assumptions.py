@@ -36,13 +36,19 @@ class Setting(Conditions):
         self.unread += offered.unread + [f"that {name} is whole" for name in sorted(offered.integers - self.integers)]
         if (link.sign.text == DEFINITION or link.is_by_definition) and letters(link.lhs) != letters(link.rhs):
             self.unread.append("the definition that it rests on")
-        return offered.comparisons + self._take_ranges(ranges, definitions)
+        return offered.comparisons + self._take_ranges(ranges, mentioned, definitions)
 
-    def _take_ranges(self, ranges: Conditions, definitions: list[Row]) -> list[Row]:
+    def _take_ranges(self, ranges: Conditions, mentioned: frozenset[str], definitions: list[Row]) -> list[Row]:
         """A bare range is a condition if it is the first word on some letter. Any other may be a second conclusion."""
         known = {"pi_", "e_"}.union(self.lets, *(relation.free for relation in self.given))
         known = known.union(*map(_names, self.comparisons + self.standing), *(_names(row[:1]) for row in definitions))
         concluded = [row for row in ranges.comparisons if _names(row) <= known - ranges.integers]
+        for row in ranges.comparisons:
+            news = {name.split("_")[0] for name in _names(row) - known}
+            if row not in concluded and not news & mentioned and not _names(row) & ranges.integers:
+                raise InputError(
+                    f"{latex(row)} may be a condition or a claim; put \\text{{for}} or \\text{{and}} before it"
+                )
         self.comparisons += [row for row in ranges.comparisons if row not in concluded]
         self.roles |= ranges.roles
         self.integers |= ranges.integers

@@ -20,10 +20,17 @@ class Chain:
     nodes: list[Node] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)  # These bear on all its steps.
     is_closed: bool = False  # Punctuation or a condition followed it.
+    conditions: list[tuple[int, Clause]] = field(default_factory=list)  # With the number of nodes before each.
 
     @property
     def is_complete(self) -> bool:
         return has_relation(tuple(self.nodes)) and ends_operand(self.nodes[-1])
+
+    def clauses_at(self, position: int) -> list[Clause]:
+        """Of the conditions after this node, those past the nearest are meant for later steps."""
+        nearest = min((at for at, _ in self.conditions if at > position), default=len(self.nodes))
+        later = {id(clause) for at, clause in self.conditions if at > nearest}
+        return [Clause("doubt", text=latex(c.row)) if id(c) in later else c for c in self.clauses]
 
     def refuse(self, cause: str, source: Row = ()) -> None:
         self.clauses.append(Clause("refusal", text=cause, source=source))
@@ -84,6 +91,7 @@ class Splitter:
         self.abreast = self.chains[first:]
         for chain in self.abreast:
             chain.clauses += [clause for clause in found if clause.kind not in ("statement", "reason")]
+            chain.conditions += [(len(chain.nodes), c) for c in found if c.kind in ("condition", "range")]
         conditions = [clause.row for clause in found if clause.kind in ("condition", "range")]
         for chain in self.chains[:first]:
             # One condition at the end often covers the lines above it.

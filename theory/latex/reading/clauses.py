@@ -133,7 +133,7 @@ class _Parser:
         is_about_a_letter = bool(named & {*letters(self.formula), ANYTHING})
         if found == "none" and not is_about_a_letter:
             return Clause("remark")
-        if found == "none" and not is_justification and not is_aside:
+        if found in ("none", "unknown") and is_about_a_letter and not is_justification and not is_aside:
             raise InputError(f"'{words} {latex(row)}' may claim something, and is not read; use `by` or `skip`")
         return Clause("doubt", text=f"'{words} {latex(row)}'" if row else f"'{words}'")
 

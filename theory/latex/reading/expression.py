@@ -193,7 +193,7 @@ class ScalarReader(Reader):
         name = plain_name(node)
         if name is None or (node.sup and not is_star(node.sup)):
             return self.scalar((node,), f"{family(node)}_at", node.sub + node.sup)
-        if node.kind == "word" and len(node.text) > 1 or "\\mathbb" in node.marks:
+        if node.kind == "word" and len(node.text) > 1 or "\\mathbb" in node.marks or _may_be_kronecker(node):
             return self.scalar((node,), "the", (node,))
         if self.usage.role(node) in ("sequence", "random"):
             self.scalars[name] = Scalar(name, latex((node,)), letters((node,)))
@@ -207,6 +207,10 @@ class ScalarReader(Reader):
             is_unit = node.is_name and identity(node) == "i" and len(exponent) > 1 + exponent[0].is_sign("-")
             if is_unit and "i" not in self.bound and not self.usage.is_real(node):
                 raise InputError("complex numbers are not read; if i is not the imaginary unit, declare `real i`")
+
+
+def _may_be_kronecker(node: Node) -> bool:
+    return node.text == "\\delta" and bool(re.fullmatch("[i-n][ ,][i-n]", latex(node.sub)))
 
 
 def _is_mixed_number(before: Node, node: Node) -> bool:

@@ -10,23 +10,28 @@ from ..syntax.nodes import Node, Row, latex, sides, split
 from ..syntax.tokens import Token, tokenize
 from .names import family, identity
 
-Hint = Literal["matrix", "vector", "sequence", "real"]
+Hint = Literal["matrix", "vector", "set", "complex", "sequence", "real"]
 
 _NOUNS: dict[Hint, str] = {
     "matrix": "matri(?:x|ces)|(?:linear )?operators?|hessians?|jacobians?|tensors?|(?:semi-?)?definite|psd|symmetric",
-    "vector": "(?:eigen)?vectors?",
+    "vector": "(?:eigen)?vectors?|(?:sub)?gradients?",
+    "set": "sets|subsets?|events?",
+    "complex": "complex(?: numbers?)?",
     "sequence": "iterates?|sequences?",
-    "real": "scalars?|(?:real )?numbers?|reals?|constants?|integers?",
+    "real": "(?<!complex )(?:scalars?|(?:real )?numbers?|reals?|constants?|integers?)",
 }
 _NOUN = "|".join(f"(?P<{hint}>{pattern})" for hint, pattern in _NOUNS.items())
 # Each formula of the text is replaced by its number between dollars.
 _LIST = r"(?P<list>\$\d+\$(?:(?:,| and|, and) \$\d+\$)*)"
 _ADJECTIVES = r"(?:(?!(?:of|in|for|with|and|the|that|to|by|if|then)\b)[\w$-]+,? ){0,5}"
 _PHRASES = [
-    re.compile(rf"\b(?:{_NOUN}) {_LIST}", re.IGNORECASE),
+    re.compile(rf"\b(?:{_NOUN}) (?:are )?{_LIST}", re.IGNORECASE),
     re.compile(rf"{_LIST} (?:be|is|are|denotes?) (?:the )?{_ADJECTIVES}(?:{_NOUN})\b", re.IGNORECASE),
 ]
 _INLINE = re.compile(r"\$\$.*?\$\$|\$([^$]+)\$|\\\((.*?)\\\)", re.DOTALL)
+# An update rule, as in x^{k+1} = x^k - ..., in a formula of any kind.
+_UPDATE = re.compile(r"([A-Za-z]+)\^\{([a-z])\+1\}&?(?::?=|\\gets|\\leftarrow)&?[^=$]{0,30}?\1\^\{?\2\}?[-+]")
+_VECTOR_SPACES = frozenset("BEHKVWX")  # In calligraphic capitals.
 _MATRIX_SPACES = re.compile(r"(\\math[a-z]+\{)?(S|M|\\mathrm\{(Sym|PSD|GL|SO)\})\}?[_^(].*")
 
 
@@ -45,9 +50,10 @@ def hints(text: Sequence[Token]) -> dict[str, Hint]:
         for hint in _NOUNS:
             if match[hint]:
                 called |= dict.fromkeys(map(int, re.findall(r"\d+", match["list"])), hint)
-    found: dict[str, Hint] = {}
+    updated = (match[1] for match in _UPDATE.finditer(re.sub(r"(?<![A-Za-z]) | (?![A-Za-z])", "", written)))
+    found: dict[str, Hint] = dict.fromkeys(updated, "sequence")
     for k, formula in enumerate(formulas):
-        if k in called or re.search(r"\\(in|succ|prec)|∈", formula):
+        if k in called or re.search(r"\\(in|succ|prec|subset)|∈", formula):
             try:
                 found |= _subjects(formula_row(list(tokenize(formula))), called.get(k))
             except InputError:
@@ -81,11 +87,17 @@ def _subjects(row: Row, called: Hint | None) -> dict[str, Hint]:
 def _of_a_relation(sign: Node, other: Row) -> Hint | None:
     if sign.text.startswith(("\\succ", "\\prec")):
         return "matrix"
+    if sign.text.startswith("\\subset"):
+        return "set"
     if not sign.is_sign("\\in") or not other:
         return None
     space = other[0]
+    if latex(other) == "\\mathbb{C}":
+        return "complex"
     if _MATRIX_SPACES.fullmatch(latex(other)) and "-" not in latex(space.sup) and (space.sup or len(other) > 1):
         return "matrix"
     if space.sup and latex(space.sup) not in ("+", "*", "1"):
         return "matrix" if any(node.is_sign("\\cdot") for node in space.sup) else "vector"
+    if space.marks == ("\\mathcal",) and space.text in _VECTOR_SPACES:
+        return "vector"
     return "real" if space.marks == ("\\mathbb",) or space.kind == "bracket" else None

@@ -101,8 +101,8 @@ def audit(splitter: Splitter, nodes: Row) -> None:
 
 def _links(chain: Chain) -> list[Link]:
     row = tuple(chain.nodes)
-    signs, parts = [node for node in row if node.is_relation], [finished(side) for side in sides(row)]
-    return [Link(lhs, sign, rhs, list(chain.clauses)) for lhs, sign, rhs in zip(parts, signs, parts[1:], strict=False)]
+    signs, parts = [i for i, node in enumerate(row) if node.is_relation], [finished(side) for side in sides(row)]
+    return [Link(lhs, row[i], rhs, chain.clauses_at(i)) for lhs, i, rhs in zip(parts, signs, parts[1:], strict=False)]
 
 
 def _next_link(annotation: Annotation, links: list[Link], position: dict[int, int]) -> list[Link]:

@@ -27,12 +27,13 @@ _DENIAL = re.compile(
 )
 _ALTERATION = re.compile(
     r"\b(not|no|never|cannot|impossible|absurd|contradiction|opposite|conversely|vice versa|strict(ly)?|equality"
-    r"|plus|minus|times|twice|squared|halved|doubled|respectively|resp|than)\b"
+    r"|plus|minus|times|twice|squared|halved|doubled|respectively|resp|than|tight|sharp|attained)\b"
 )
 _CONDITIONAL = (
     r"w\.?h?\.?p|almost|a\.[se]|otherwise|unless|except|iff?|when(ever)?|provided|assuming|suppose|as long as|enough"
     r"|sufficiently|eventually|asymptotically|approximately|up to|mod(ulo)?|in (law|distribution|expectation)"
     r"|with (\w+ )?probability|s\.t|such that|subject to|for (all|any|every|each|some|large|small|@)"
+    r"|(ignor|neglect|omitt|approximat|lineari[sz])\w+"
     r"|(is|are|for) (positive|non-?\w+|negative|large|small|an integer|even|odd)"
 )
 _CONDITIONAL_JUSTIFICATION = re.compile(rf"\b({_CONDITIONAL})(?!\w)")
@@ -47,10 +48,25 @@ _RESTRICTION = re.compile(
     r"|.*\b(positive|negative|non-?(negative|positive|zero)|integers?|whole|natural|case|regime|range|limit|average"
     r"|between|assumed?|here)\b"
 )
+# The words that name a source or a method. A remark with any other word may be a condition that is not recognised.
+_HARMLESS = re.compile(
+    r"a|an|the|of|and|to|with|from|out|both|each|our|above|below|previous|last|again|there|[ivx]+|\d+[a-z]?|[a-z]\d*"
+    r"|(lemma|theorem|thm|proposition|prop|corollary|claim|fact|remark|equation|eq|step|line|part|section|appendix|exercise"
+    r"|definition|defn?|dfn|assumption|hypothesis|rule|law|formula|identity|bound|term|side|square|sum|product|factor|trick"
+    r"|norm|log|logarithm|expectation|variance|gradient|projection|update|integral|series|trace|mean|value|union|triangle"
+    r"|tower|chain|induction|inductive|algebra|arithmetic|calculation|upper|lower|size|strong|direct|simple|standard)s?"
+    r"|inequalit(y|ies)|propert(y|ies)|bias|noise|errors?|regret|loss|risk|estimation|fundamental|geometric|binomial|cyclic|trivial(ly)?|am|gm|qed"
+    r"|convexity|concavity|smoothness|lipschitz(ness)?|linearity|monotonicity|optimality|independence|symmetry|duality"
+    r"|unbiasedness|boundedness|(sub)?additivity|homogeneity|contraction|non-?expansiveness|co-?coercivity"
+    r"|(expan[ds]|rearrang|simplif|substitut|telescop|complet|cancell?|collect|combin|factor|divi[ds]|multipl|add|subtract"
+    r"|summ|tak|plugg|integrat|differentiat|rewrit|regroup|appl|us|unroll|re-?index|comput)(e|y|ing|ying|i?cation|ation|ion)?"
+    r"|jensen|cauchy|schwarz|young|(h?[oö])?lder|markov|chebyshev|chernoff|hoeffding|bernstein|bernoulli|azuma|mcdiarmid|pinsker"
+    r"|minkowski|taylor|stirling|fubini|fenchel|bayes|pythagoras|parseval"
+)
 _REFERENCE = re.compile(r"\\(?:[a-zA-Z]*ref|cite[a-z]*|label)\*? *(?:\[[^]]*\] *)*(?:\{[^{}]*\})?")
 _COMMAND = re.compile(r"(\\[A-Za-z]+) *(?:\[[^]]*\])?")
 
-Bearing = Literal["none", "restricts", "qualifies", "alters"]
+Bearing = Literal["none", "unknown", "restricts", "qualifies", "alters"]
 
 
 def words_of(node: Node) -> str:
@@ -77,7 +93,9 @@ def bearing(words: str, has_formula: bool) -> Bearing:
         return "alters"
     if _QUALIFIER.search(words) or _CONTINUATION.match(words):
         return "qualifies"
-    return "restricts" if _RESTRICTION.match(words) else "none"
+    if _RESTRICTION.match(words):
+        return "restricts"
+    return "none" if all(map(_HARMLESS.fullmatch, re.findall(r"\w+", words))) else "unknown"
 
 
 def with_prose_opened(line: Row) -> Row:

@@ -1,11 +1,12 @@
 """Refusing to take a letter for a real number where the reading would be wrong for what it may well be."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Set
 from itertools import combinations, product
 
 from ...errors import InputError
 from ...terms.term import Term
-from ..syntax.nodes import Node, Row, latex, letters, rows_within, split
+from ..syntax.nodes import Node, Row, latex, letters, rows_within, split, walk
 from ..syntax.symbols import FUNCTIONS
 from .hints import Hint, key
 from .names import family, identity
@@ -13,17 +14,33 @@ from .usage import NotScalarError, Usage, argument_after
 
 Spellings = Mapping[str, Row]  # How each symbol of a term is written.
 _SIZES = ("", "d", "n", "m", "p", "k", "N", "D")  # Subscripts of an identity matrix.
+_INDEX = re.compile(r"[ijknt]([-+][0-9])?")
 
 
 class Sorts:
-    def __init__(self, usage: Usage, hints: Mapping[str, Hint], rows: Iterable[Row], is_inequality: bool) -> None:
+    def __init__(
+        self,
+        usage: Usage,
+        hints: Mapping[str, Hint],
+        rows: list[Row],
+        is_inequality: bool,
+        stated: Set[str] = frozenset(),
+    ) -> None:
+        """`stated` has the letters that a comment names in formula syntax."""
         self.usage, self.hints = usage, hints
+        nodes = [node for row in rows for node in walk(row) if node.kind == "letter"]
+        # A number that is raised to the power k is nearly always bounded, or used, somewhere without it.
+        self.seen_bare = {identity(node) for node in nodes if not _INDEX.fullmatch(latex(node.sup))} | set(stated)
         self.numbers = {identity(node) for row in rows for node in _shown_as_numbers(row)}
         # In a bound such as D G \sqrt{T}, one capital that is plainly a number speaks for the others.
         self.has_numeric_capitals = is_inequality and any(name[0].isupper() for name in self.numbers)
 
     def _is_settled(self, node: Node) -> bool:
         return self.usage.role(node) == "real" or identity(node) in self.usage.known_numbers
+
+    def _is_unknown(self, node: Node) -> bool:
+        is_number = self._is_settled(node) or self.usage.is_real(node) or identity(node) in self.numbers
+        return node.kind == "letter" and not node.sup and not is_number and self.hints.get(key(node)) != "real"
 
     def check_letter(self, node: Node) -> None:
         if self._is_settled(node):
@@ -32,8 +49,11 @@ class Sorts:
         is_identity = node.stem in ("I", "Id") and (latex(node.sub) in _SIZES or "\\cdot" in latex(node.sub))
         if is_identity and not role and (not self.usage.is_real(node) or "matrix" in self.hints.values()):
             raise NotScalarError(f"{name} may be an identity matrix; if it is a number, declare `real {name}`")
+        if self.hints.get(key(node)) == "complex":
+            raise InputError(f"the text suggests that {name} is complex; if it is real, declare `real {name}`")
         is_sequence = role == "sequence" or (not role and self.hints.get(key(node)) == "sequence")
-        is_index = latex(node.sup) == "0" or (is_sequence and letters(node.sup))
+        is_never_bare = _INDEX.fullmatch(latex(node.sup)) and name not in self.seen_bare
+        is_index = latex(node.sup) in ("0", "1") or (is_sequence and letters(node.sup)) or is_never_bare
         if is_index and not self.usage.has_index_above(node):
             stem = family(node)
             raise InputError(
@@ -43,6 +63,9 @@ class Sorts:
 
     def check_product(self, row: Row, factors: list[Term], spellings: Spellings, counts_capitals: bool) -> None:
         """Real numbers commute, associate and have no zero divisors. Matrices and dot products differ."""
+        if len(row) == 3 and row[1].is_sign("\\cdot") and row[0] == row[2] and self._is_unknown(row[0]):
+            name = identity(row[0])
+            raise NotScalarError(f"{latex(row)} may be a dot product; if {name} is a number, declare `real {name}`")
         suspects = [found for factor in factors if (found := self._suspects(factor, spellings))]
         for left, right in combinations(suspects, 2):
             for (first, why), (second, other) in product(left.items(), right.items()):
@@ -78,7 +101,7 @@ class Sorts:
         if self._is_settled(node):
             return ""
         hint = self.hints.get(key(node))
-        if hint in ("matrix", "vector"):
+        if hint in ("matrix", "vector", "set"):
             return hint
         is_number = hint == "real" or identity(node) in self.numbers or self.usage.is_real(node)
         is_capital = node.stem[0].isupper() and not self.usage.role(node) and len(node.sub) < 2

@@ -89,14 +89,15 @@ class Context:
         compared = {
             identity(side[0]) for row in hypotheses for side in sides(row) if len(side) == 1 and side[0].is_name
         }
-        compared.update(setting.integers, setting.constants, setting.lets, *(given.free for given in setting.given))
+        stated = frozenset[str]().union(setting.integers, setting.constants, setting.lets, free_names(setting.given))
+        compared |= stated
         rows = hypotheses + [row for row in setting.lets.values() if isinstance(row, tuple)]
         numbers = frozenset((*setting.integers, *setting.constants))
-        key = (frozenset(setting.roles.items()), frozenset(compared), numbers, *rows)
+        key = (frozenset(setting.roles.items()), frozenset(compared), stated, numbers, *rows)
         if key not in self._sorts:
             usage = Usage(setting.roles, compared, self.sides + rows, numbers)
             is_inequality = any(link.sign.text not in ("=", "\\ne", DEFINITION) for link in self.links)
-            self._sorts[key] = Sorts(usage, self.hints, self.sides + rows, is_inequality)
+            self._sorts[key] = Sorts(usage, self.hints, self.sides + rows, is_inequality, stated)
         reader = ScalarReader(self._sorts[key], self.names, setting.constants)
         reader.takes_powers_inside = takes_powers_inside
         reader.equations += [letters(row) for row in hypotheses + self.definitions(setting) if len(split(row, "=")) > 1]

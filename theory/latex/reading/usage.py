@@ -1,7 +1,6 @@
 """What each letter of a display is: from declarations, from hypotheses, and from how the display uses it."""
 
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 from typing import Literal
 
 from ...errors import InputError
@@ -65,7 +64,6 @@ class Usage:
             self._note_transposes(part)
         self._note_operands(rows)
         nodes = [node for part in parts for node in part]
-        self.applications = {pair for part in parts for pair in pairwise(part)}
         # Whether T is anything but a superscript.
         self.has_plain_t = sum(node.text == "T" for node in nodes) > sum(latex(node.sup) == "T" for node in nodes)
         self.beside_numbers = {name for part in parts for name in _beside_numbers(part)}

@@ -94,6 +94,7 @@ class _Loader:
         self.labelled: dict[str, list[StepCheck | None]] = {}  # None for a step that was left out or not read.
         self.stems: Counter[str] = Counter()
         self.sharing: dict[tuple[Comment, str], list[StepCheck]] = {}
+        self.cited: list[tuple[Display, Reading]] = []  # Those in the display at hand and in the text near it.
         self.reported: set[tuple[str, str]] = set()
 
     def report(self, error: InputError, place: str) -> None:
@@ -134,12 +135,16 @@ class _Loader:
             k: label for label, at in list(found.labels.items())[1:] if len(at) < len(found.links) for k in at
         }
         context = Context(found.links, self.names, display.nearby)
+        near = {*map(id, display.nearby)}
+        self.cited = [(earlier, reading) for earlier, reading in self.cited if id(earlier.opening) in near]
         steps: list[StepCheck | None] = []
         for k, link in enumerate(found.links):
             own = [comment for comment, positions in addressed if k in positions]
             name = f"{on_own_line.get(k, stem)}.{k + 1}"
             steps.append(self._step(name, link, context, outer + own))
             self.labelled[name] = steps[-1:]
+            if (step := steps[-1]) and step.by and step.reading.claim.expect == "holds":
+                self.cited.append((display, step.reading))
         for comment, positions in [(comment, range(len(steps))) for comment in display.above] + addressed:
             if not any(steps[k] for k in positions) and _only_defines(
                 context, [found.links[k] for k in positions], [*outer, comment]
@@ -186,7 +191,7 @@ class _Loader:
             uses = self._uses(reading, directions.uses)
             reading = with_scalars_of(reading, [lemma.reading for lemma, _ in uses])
             claim = replace(reading.claim, name=name, location=place, expect=directions.expect)
-            step = StepCheck(replace(reading, claim=claim), directions.by, uses)
+            step = StepCheck(replace(reading, claim=claim), directions.by, uses, tuple(r for _, r in self.cited))
         except InputError as error:
             self.report(error, place)
             return None

@@ -1,6 +1,7 @@
 """Deciding one step of a manuscript, and saying no more than its reading allows."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ....theory.errors import did_you_mean
@@ -11,11 +12,15 @@ from ....theory.terms.claim import Claim, Expectation, free_names
 from ....theory.terms.relation import FALSE, below, positive
 from ....theory.terms.term import ONE, ZERO, Term, mul, sym
 from ...checks.settle import heading_of, result_of, settle
+from ...engines.tactics import TACTICS
+from ...engines.toolkit.prover import OutOfTimeError, Prover, attempt
 from ...kernel.goal import Holds, Statement
 from ...kernel.normal.context import context_for
+from ...kernel.rules.claims import holds
 from ...kernel.theorem import Step, Theorem
 from ...records.result import Reason, Result
 from ...records.settings import Settings
+from . import citations
 from .lemmas import inference
 
 _FINITE = "each term read as a scalar is a finite real number"
@@ -50,6 +55,7 @@ class StepCheck:
     reading: Reading
     by: str = ""
     uses: tuple[tuple["StepCheck", dict[str, Term]], ...] = ()
+    neighbours: tuple[Reading, ...] = ()  # The cited steps shortly before it, which a cited step must not contradict.
     # The steps, this one included, whose declared constants need one common value. Filled in once all are read.
     partners: list["StepCheck"] = field(default_factory=list, repr=False)
 
@@ -99,7 +105,14 @@ class _Session:
             result = self._with_asides(step, result, share / 2)
         is_open = result.verdict in ("undecided", "supported") and not result.cut_short
         if step.by and is_open and not (result.reason and result.reason.word == "contradictory"):
-            return self.cited(result, step.by, replace(step.reading, claim=self.done[step][0]), share)
+            result = self.cited(result, step.by, replace(step.reading, claim=self.done[step][0]), share)
+        return self._with_neighbours(step, result, share) if result.verdict == "cited" else result
+
+    def _with_neighbours(self, step: StepCheck, result: Result, share: float) -> Result:
+        claim, rivals = self.done[step][0], citations.bearing_on(step.reading, step.neighbours)
+        if rivals and self._is_impossible(citations.joined(claim, rivals), share / 2):
+            names = ", ".join(other.claim.name for other in rivals)
+            return _withdrawn(result, "impossible", f"it contradicts what is cited in {names}; state when each holds")
         return result
 
     def cited(self, result: Result, by: str, reading: Reading | None, share: float = 1.0) -> Result:
@@ -206,13 +219,24 @@ class _Session:
         offers = [{name: found.constants[name] for name in shared if name in found.constants} for _, found in alive]
         for offer in _common_values(offers, shared):
             values = {name: read_term(text) for name, text in offer.items()}
-            if all(self.settle(_with_values(claim, values), share / 2).verdict == "proved" for claim, _ in alive):
-                final = self.settle(_with_values(self.done[step][0], values))
-                if final.verdict == "proved":
-                    return replace(result, constants={**final.constants, **offer}, explanation=final.explanation)
+            suits = all(self.settle(_with_values(claim, values), share / 2).verdict == "proved" for claim, _ in alive)
+            if suits and (theorem := self._proof_with(self.done[step][0], values)):
+                self.settings = replace(self.settings, known={**self.settings.known, self.done[step][0]: theorem})
+                return self._with_lemmas(step, share)[1]
         names = ", ".join(other.name for other in step.partners if other is not step)
         sentence = f"it holds alone, but no value of {', '.join(sorted(shared))} was found that also suits {names}"
         return _withdrawn(result, "constant", sentence)
+
+    def _proof_with(self, claim: Claim, values: dict[str, Term]) -> Theorem | None:
+        """A proof of the claim as it is printed, in which the constants have these values."""
+        self.settle(filled := _with_values(claim, values))
+        if not (found := self.theorems.get(Holds(filled))):
+            return None
+        own = {name: values[name] for name in claim.constant_names & values.keys()}
+        chosen = {**found.step.parameters, "constants": found.step.parameters["constants"] | own}
+        with suppress(OutOfTimeError):
+            return Prover(TACTICS, self.deadline).finish(attempt(Holds(claim), holds, **chosen), *found.premises)
+        return None
 
 
 def _common_values(offers: list[dict[str, str]], shared: set[str]) -> list[dict[str, str]]:

@@ -230,7 +230,7 @@ def test_a_letter_is_not_taken_for_a_number_against_the_signs(outcome, text, com
         (r"$\mathbb{E}[X]^2 \le 1$", r"\mathbb{E}[X] \le 1", "ambiguous"),
         (r"$\mathbb{E}[X] = 1$", r"\mathbb{E}\left[X\right]^{3} = 1", "ambiguous"),
         (r"$\mathbb{E}[X] = 0$", r"(\mathbb{E}[X])^2 = 0", "proved"),
-        (r"$\mathbb{E}[X] = 0$", r"\mathbb{E}[X^2] - \mathbb{E}[X]^2 = \mathbb{E}[X^2]", "proved"),
+        (r"$\mathbb{E}[X] = 0$", r"\mathbb{E}[X^2] - \mathbb{E}[X]^2 = \mathbb{E}[X^2]", "ambiguous"),
         (r"$\mathbb{E}[X \mid Y] = 0$", r"\mathbb{E}[X \mid Y]^2 = 0", "ambiguous"),
         (r"$\mathbb{E}[X] = 1$", r"\mathbb{E}[X]^{2k} = 1", "ambiguous"),
         (r"$\mathbb{E}[X^2] = 4$", r"\mathbb{E}[X^2]^{1/2} = 2", "proved"),

@@ -197,6 +197,30 @@ def test_steps_that_share_a_constant_need_one_value(results):
     assert [(result.verdict, result.reason.word) for result in apart] == [("undecided", "constant")] * 2
 
 
+def test_the_certificate_of_a_shared_constant_has_the_value_that_is_shown(tmp_path):
+    (tmp_path / "a.tex").write_text("% check: constant C; x > 0\n\\[ 2x \\le Cx, \\quad 7x \\le Cx \\]")
+    for check in read_manuscript(tmp_path / "a.tex").checks:
+        result = check.decide(Settings(timeout=30, certificates=tmp_path))
+        theorem = replay(result.certificate | {"format": 2})
+        assert theorem.goal.claim.statement == check.reading.claim.statement
+        assert str(theorem.step.parameters["constants"]["C"]) == result.constants["C"]
+        assert float(result.constants["C"]) >= 7
+
+
+@pytest.mark.parametrize(
+    ("remark", "verdict"),
+    [
+        ("Young's inequality and rearranging", "refuted"),
+        ('H\\"older', "refuted"),
+        ("in the bulk", "undecided"),
+        ("roughly", "undecided"),
+    ],
+)
+def test_only_a_remark_in_harmless_words_leaves_a_counterexample_standing(results, remark, verdict):
+    [result] = results(("x > 0", rf"x^2 + 1 \ge 3x \quad \text{{({remark})}}"))
+    assert result.verdict == verdict
+
+
 def test_an_order_is_not_refuted_for_being_negative(results):
     negative, large = results(("-1 < x < 1", r"\sin x = O(x)"), ("x > 0", r"x = O(\log x)"))
     assert (negative.verdict, negative.reason.word, large.verdict) == ("undecided", "range", "refuted")
