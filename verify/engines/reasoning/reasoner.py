@@ -20,6 +20,7 @@ WORK = (1_000, 2_500, 6_000, 20_000, 10**9)
 _DEPTH_FOR_DEFINEDNESS = 3
 _SCALAR_WORK = (60, 250, 1_000, 3_000, 10_000)
 _SIDE_SCALAR_WORK = 40
+_FEW_VARIABLES = 4
 
 Continuation = Callable[[Sequent], Theorem | None]
 
@@ -140,9 +141,12 @@ class Reasoner:
         """With the scalar prover, which gets a share of the round's work."""
         work, before = _SIDE_SCALAR_WORK if self.is_aside else _SCALAR_WORK[self.effort], self.prover.work
         self.prover.work = work * (1 + self.effort) if self.is_aside else work
+        # On its main line, the prover would give algebra many times that share.
+        self.prover.level = int(self.is_aside or len(goal.free) > _FEW_VARIABLES)
         try:
             return self.prover.prove(goal)
         finally:
+            self.prover.level = 0
             self.prover.work = before - (work - self.prover.work)
 
     def by(

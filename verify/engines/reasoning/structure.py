@@ -118,7 +118,8 @@ def by_given_cases(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
             return reasoner.each(goal, take_cases, fact, fact=statement)
         if statement.op == "exists" and not is_named(statement, pool):
             return obtain(goal, reasoner, fact)
-    for premise in (fact.args[0] for fact in goal.given if fact.op == "implies"):
+    implications = [fact for fact in reversed(goal.given) if fact.op == "implies"]
+    for premise in (fact.args[0] for fact in sorted(implications, key=lambda fact: fact.args[1] is not goal.target)):
         if not all(map(pool.find, conjuncts(premise))) and call("not", premise) not in goal.given:
             return reasoner.each(goal, take_cases, fact=premise)
     return None

@@ -75,7 +75,9 @@ class LinearForm:
         if (op in _DERIVED or op == "mean") and (meaning := definition(term)):
             return self(meaning)
         if is_linear_total(term):
-            return single(canonical(term)) if is_concrete(term) and not is_finite_sum(term) else self._total(term)
+            is_length = term.op == "Integral" and term.args[0] is ONE
+            is_kept = is_concrete(term) and not is_finite_sum(term) and not is_length
+            return single(canonical(term)) if is_kept else self._total(term)
         match op:
             case "add":
                 return total(map(self, args))
