@@ -24,7 +24,7 @@ def _range(name: str, low: float, high: float) -> Cell:
 
 def _exponents(fits: Sequence[FittedExponent]) -> Cell:
     """One above another, which keeps the column narrow."""
-    lines = r"\cr ".join(rf"{about(fit.fitted).latex}\ ({fit.stated:g})" for fit in fits)
+    lines = " ".join(rf"{about(fit.fitted).latex}\ ({fit.stated:g}) \cr" for fit in fits)
     return Math(rf"\begin{{array}}[t]{{@{{}}l@{{}}}} {lines} \end{{array}}") if fits else None
 
 
