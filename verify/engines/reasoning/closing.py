@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
@@ -14,12 +15,12 @@ from ...kernel.goal import Goal, RejectedError, Sequent
 from ...kernel.normal.context import context_for, context_of
 from ...kernel.rules.algebra import combine, evident
 from ...kernel.rules.logic import lemma, weaken
-from ...kernel.rules.sequent_logic import eliminate_fact, take_cases
+from ...kernel.rules.sequent_logic import take_cases
 from ...kernel.rules.sequent_totals import is_real_relation, normalise
 from ...kernel.sequents.combination import Combination, order, single
 from ...kernel.sequents.scalarisation import Scalariser, solution
 from ...kernel.sequents.totals import is_concrete
-from ...kernel.theorem import Theorem
+from ...kernel.theorem import Step, Theorem
 from ..toolkit.prover import attempt
 from ..toolkit.roots import roots
 from .pool import Pool, is_arithmetic
@@ -32,7 +33,9 @@ _SIGN_FACT_SIZE = 20
 _DEPTH_FOR_CASES = 2
 _GENERATIONS = (3, 3, 4, 4, 5)
 _SOLVABLE = ("Sum", "index", "sym", "mean", "grad", "apply", "proj", "entry")
+_KINKS = ("abs", "max", "min", "Piecewise")
 _PRODUCTS = ("dot", "trace")
+Closer = Callable[["Lowering"], Theorem | None]
 Solved = tuple[tuple[Fact, Term], ...]
 
 
@@ -44,6 +47,10 @@ def atoms_of(term: Term) -> list[Term]:
         return node.args if is_known else ()
 
     return [node for node in subterms(term, children=inside) if node.free & term.free and not inside(node)]
+
+
+def _options(kink: Term) -> tuple[Term, ...]:
+    return (*kink.args, -kink.args[0]) if kink.args else ()
 
 
 def _definitions(pool: Pool) -> Solved:
@@ -60,11 +67,11 @@ def _definitions(pool: Pool) -> Solved:
         sides = [pool.form.term(side) for side in fact.statement.args if side.sort.is_linear]
         loose = (word[0].atom for side in sides for _, word in pool.form(side) if len(word) == 1)
         for atom in (*sides, *sorted(loose, key=order, reverse=True)):
-            if (
-                atom.op in _SOLVABLE
-                and atom not in chosen
-                and (atom.sort.size or atom in arguments or is_formula(fact, atom))
-            ):
+            is_wanted = atom.op in _SOLVABLE and (atom.sort.size or atom in arguments or is_formula(fact, atom))
+            is_settled = (
+                atom.op in _KINKS and atom is sides[0] and fact.statement.args[1] in _options(fact.statement.args[0])
+            )
+            if atom not in chosen and (is_wanted or is_settled):
                 with suppress(RejectedError, CycleError):
                     parts = set(all_subterms(solution(pool.form, fact.statement, atom)))
                     graph = {known: needs for known, (_, needs) in chosen.items()} | {atom: parts}
@@ -72,6 +79,8 @@ def _definitions(pool: Pool) -> Solved:
                     chosen[atom] = fact, parts
                     break
     graph = {atom: [other for other in chosen if atom in chosen[other][1]] for atom in chosen}
+    for kink in (atom for atom in chosen if atom.op in _KINKS and chosen.keys().isdisjoint(chosen[atom][1])):
+        graph[kink] = [other for other in chosen if other.op not in _KINKS]  # It may show only once those are put in.
     return tuple((chosen[atom][0], atom) for atom in TopologicalSorter(graph).static_order())
 
 
@@ -82,11 +91,22 @@ class Lowering:
         self.pool, self.goal, self.solved = pool, pool.goal, _definitions(pool)
         self.scalar = Scalariser(pool.form, [(fact.statement, atom) for fact, atom in self.solved])
         self.gaps: dict[Fact, Term] = {}
-        for fact in pool.facts:
+        self._lower(pool.facts)
+
+    def _lower(self, facts: Iterable[Fact]) -> None:
+        for fact in facts:
             if is_real_relation(fact.statement) and not fact.has_failed:
                 with suppress(RejectedError, IllFormedError):
                     if (gap := self.gap(fact.statement)).free or fact.generation == 0:
                         self.gaps[fact] = gap
+
+    def extended(self, facts: Iterable[Fact]) -> "Lowering":
+        """With more facts, which the pool does not grow from."""
+        wider = copy(self)
+        wider.gaps = dict(self.gaps)
+        vars(wider).pop("systems", None)
+        wider._lower(facts)
+        return wider
 
     def gap(self, relation: Term) -> Term:
         return self.scalar.substituted(as_relation(relation).gap)
@@ -96,12 +116,7 @@ class Lowering:
     ) -> Theorem | None:
         """Apply `normalise` with these facts, and prove its scalar goals with `prove`."""
         facts = list(facts)
-        statements, solved = (
-            tuple(fact.statement for fact in facts),
-            self._needed([*(f.statement for f in facts), *squares]),
-        )
-        equations = tuple((fact.statement, atom) for fact, atom in solved)
-        step = attempt(self.goal, normalise, facts=statements, squares=tuple(squares), solved=equations)
+        step, solved = self._normalised(facts, squares)
         proofs = []
         for goal in step.subgoals if step else ():
             if isinstance(goal, Goal):
@@ -109,6 +124,16 @@ class Lowering:
                     return None
                 proofs.append(theorem)
         return self.pool.reasoner.finish(step, *proofs, *facts, *(fact for fact, _ in solved), *self.pool.facts)
+
+    def _normalised(self, facts: list[Fact], squares: Sequence[Term] = ()) -> tuple[Step | None, Solved]:
+        statements = tuple(fact.statement for fact in facts)
+        solved = self._needed([*statements, *squares])
+        equations = tuple((fact.statement, atom) for fact, atom in solved)
+        return attempt(self.goal, normalise, facts=statements, squares=tuple(squares), solved=equations), solved
+
+    def is_evident_from(self, facts: list[Fact]) -> bool:
+        step, _ = self._normalised(facts)
+        return bool(step and all(attempt(goal, evident) for goal in step.subgoals if isinstance(goal, Goal)))
 
     def _needed(self, terms: list[Term]) -> Solved:
         """The equations that have a part in how these terms and the target are lowered."""
@@ -125,8 +150,13 @@ class Lowering:
         """The facts that bear on the target: first those that bring in no other atoms, and the older the sooner."""
         target = self.goal.target
         sides = target.args if target.op != "not" else ()
-        known = {atom for side in sides if side.sort.is_linear for atom in self._atoms(self.scalar.substituted(side))}
-        left, chosen = {fact: set(self._atoms(gap)) for fact, gap in self.gaps.items()}, []
+        known = {
+            atom
+            for side in sides
+            if side.sort.is_linear
+            for atom in self.atoms_under_norms(self.scalar.substituted(side))
+        }
+        left, chosen = {fact: set(self.atoms_under_norms(gap)) for fact, gap in self.gaps.items()}, []
         plain = [fact for fact in left if is_arithmetic(fact.statement)]
         while len(chosen) < most:
             touching = [fact for fact, atoms in left.items() if fact not in plain and (atoms & known or not sides)]
@@ -138,9 +168,14 @@ class Lowering:
             known = known.union(*(left[fact] for fact in plain if left[fact] & known))
         return [fact for fact in plain if left[fact] & known or not sides or not left[fact]] + chosen
 
-    def _atoms(self, term: Term) -> list[Term]:
+    def atoms_under_norms(self, term: Term) -> list[Term]:
         if term.sort.size:
-            return [atom for monomial, _ in self.pool.form(term) for base, _ in monomial for atom in self._atoms(base)]
+            return [
+                atom
+                for monomial, _ in self.pool.form(term)
+                for base, _ in monomial
+                for atom in self.atoms_under_norms(base)
+            ]
         found = atoms_of(term)
         squares = (inner_product(atom.args[0], atom.args[0]) for atom in found if atom.op in ("norm", "frobenius"))
         return found + [atom for square in squares for atom in atoms_of(self.pool.form.term(square))]
@@ -222,15 +257,20 @@ def by_weights(lowering: Lowering) -> Theorem | None:
     return None
 
 
-def by_cases(lowering: Lowering, case: Relation) -> Theorem | None:
-    """Start again on each side of a relation between parameters."""
-    reasoner, goal = lowering.pool.reasoner, lowering.goal
+def suggest_cases(lowering: Lowering, case: Relation) -> None:
+    """Weights were found that are good on one side of this relation between the parameters."""
     for name in sorted(case.free - lowering.scalar.integers, reverse=True) if case.op == "==" else ():
         if len(found := roots(case.gap, name, context_for(()))) == 1 and lowering.restored(sym(name)).op == "sym":
             case = equal(sym(name), found[0])
             break
     fact = compare(lowering.restored(case.lhs), case.op, lowering.restored(case.rhs))
-    if reasoner.depth < _DEPTH_FOR_CASES or fact in goal.given or call("not", fact) in goal.given:
+    if fact not in lowering.goal.given and call("not", fact) not in lowering.goal.given:
+        lowering.pool.notes.setdefault(suggest_cases, fact)
+
+
+def by_cases(lowering: Lowering) -> Theorem | None:
+    reasoner, goal, fact = lowering.pool.reasoner, lowering.goal, lowering.pool.notes.get(suggest_cases)
+    if fact is None or reasoner.depth < _DEPTH_FOR_CASES:
         return None
     with reasoner.at(reasoner.depth - 1):
         return reasoner.each(goal, take_cases, fact=fact)
@@ -304,10 +344,8 @@ def by_scalars(lowering: Lowering) -> Theorem | None:
 
 def directly(pool: Pool) -> Theorem | None:
     """The target is a fact."""
-    fact = pool.find(pool.goal.target)
-    if fact is None or fact.statement is pool.goal.target:
-        return fact and fact.theorem
-    return pool.reasoner.by(pool.goal, eliminate_fact, fact, fact=fact.statement, values=())
+    fact = pool.restating(pool.goal.target)
+    return fact and fact.theorem
 
 
 def is_for_scalars(target: Term) -> bool:
@@ -320,7 +358,7 @@ def is_for_scalars(target: Term) -> bool:
     )
 
 
-def closed(pool: Pool, closers: Sequence[Callable[[Lowering], Theorem | None]]) -> Theorem | None:
+def closed(pool: Pool, closers: Sequence[Closer]) -> Theorem | None:
     """From the facts that the pool has now."""
     for _ in range(_RETRIES):
         failures = sum(fact.has_failed for fact in pool.facts)
@@ -338,10 +376,8 @@ def closed(pool: Pool, closers: Sequence[Callable[[Lowering], Theorem | None]]) 
     return None
 
 
-def from_facts(
-    closers: Sequence[Callable[[Lowering], Theorem | None]],
-) -> Callable[[Sequent, Reasoner], Theorem | None]:
-    """The method that grows a pool until one of `closers` can close the goal, or at last the scalar prover can."""
+def from_facts(closers: Sequence[Closer], last: Sequence[Closer]) -> Callable[[Sequent, Reasoner], Theorem | None]:
+    """The method that grows a pool until one of `closers` can close the goal. Then come `last`, and the scalars."""
 
     def run(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         pool = Pool(goal, reasoner)
@@ -356,7 +392,7 @@ def from_facts(
                 break
             if theorem := closed(pool, [by_evidence, *closers]):
                 return theorem
-        return closed(pool, [by_scalars])
+        return closed(pool, [by_scalars] if is_arithmetic(goal.target) else [*last, by_cases, by_scalars])
 
     return run
 
@@ -364,4 +400,9 @@ def from_facts(
 def by_evidence(lowering: Lowering) -> Theorem | None:
     """Algebra, and the signs of factors."""
     facts = [fact for fact in lowering.near(_MOST_SCALAR_FACTS[0]) if lowering.gaps[fact].size <= _SIGN_FACT_SIZE]
+    if not lowering.is_evident_from(facts):
+        return None
+    for gone in (facts, *([fact] for fact in reversed(facts))):
+        fewer = [fact for fact in facts if fact not in gone]
+        facts = fewer if len(fewer) < len(facts) and lowering.is_evident_from(fewer) else facts
     return lowering.step(facts, lambda goal: lowering.pool.reasoner.prover.by(goal, evident))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from ....theory.library.lemmas import Lemma, library
 from ....theory.terms.renaming import with_variable
@@ -74,10 +74,23 @@ def _values(clause: Clause, pool: Pool) -> Iterator[tuple[Term, ...]]:
         yield from product(*(dict.fromkeys(binding[name] for binding in found if name in binding) for name in names))
 
 
+def _namesakes(statement: Term, pool: Pool) -> Iterator[tuple[Term, ...]]:
+    """The target's own symbols, if they are named like the quantifiers' variables."""
+    variables = []
+    while statement.op == "forall":
+        statement, variable, _ = statement.args
+        variables.append(variable)
+    if variables and pool.goal.target.symbols.issuperset(variables):
+        yield tuple(variables)
+
+
 def instances_of(fact: Fact, pool: Pool) -> Iterator[Fact]:
     """At the values that the pool's terms suggest, and that have not been tried."""
     for clause in (clause for clause in clauses(fact.statement) if clause.variables):
-        normal = (tuple(map(pool.form.term, values)) for values in _values(clause, pool))
+        normal = (
+            tuple(map(pool.form.term, values))
+            for values in chain(_values(clause, pool), _namesakes(fact.statement, pool))
+        )
         untried = (values for values in normal if (fact, values) not in pool.notes)
         for values in list(islice(untried, _MOST_INSTANCES)):
             if (fact, values) not in pool.notes:
@@ -125,7 +138,7 @@ def general_fact(
         return None
 
     def prove() -> Theorem | None:
-        offered = [fact for need in needs if (fact := pool.find(need)) and fact.statement is need]
+        offered = list(filter(None, map(pool.restating, needs)))
         if not (proof := theorem()):
             return None
         with reasoner.at(depth):

@@ -9,6 +9,7 @@ from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
 from .totals import extrema, induction, jensen, lifting, termwise
+from .vectors import first_order, kink_cases, lengths, segments, squaring
 
 
 def _is(*operations: str) -> Callable[[Sequent], bool]:
@@ -20,11 +21,15 @@ def _has_two_ways(goal: Sequent) -> bool:
 
 
 CLOSERS = [closing.by_weights, gram_closer.by_squares]
+LAST_CLOSERS = [lengths.by_lengths, lengths.by_few_vectors]  # Once the pool has stopped growing.
 
 SOURCES: list[Source] = [
     instantiation.hypothesis_instances,
     instantiation.meanings,
     instantiation.lemma_instances,
+    first_order.first_order_facts,
+    segments.segment_facts,
+    squaring.squared_facts,
     induction.ends_of_sums,
     lifting.facts_about_totals,
 ]
@@ -41,9 +46,12 @@ METHODS = [
     Method(extrema.by_empty_range, applies=induction.follows_a_recurrence),
     Method(induction.by_induction, 2, applies=induction.follows_a_recurrence),
     # Facts about its terms.
-    Method(closing.from_facts(CLOSERS), 0, applies=lambda goal: not _is("forall", "or", "exists")(goal)),
+    Method(closing.from_facts(CLOSERS, LAST_CLOSERS), 0, applies=lambda goal: not _is("forall", "or", "exists")(goal)),
     Method(structure.by_meaning, 0),
     # Steps to other goals.
+    Method(squaring.by_squaring, applies=_is("<=", ">=")),
+    Method(kink_cases.by_kink_cases, applies=kink_cases.has_unknowns),
+    Method(squaring.by_distance, applies=squaring.is_vector_equation),
     Method(jensen.by_supporting_plane, applies=extrema.is_inequality),
     Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),

@@ -76,6 +76,13 @@ class Pool:
         fact = self._stated.get(self.form.term(statement))
         return fact if fact and not fact.has_failed else None
 
+    def restating(self, statement: Term) -> Fact | None:
+        """As `find`, in just these words."""
+        fact = self.find(statement)
+        if fact is None or fact.statement is statement:
+            return fact
+        return self.derived(statement, eliminate_fact, fact, fact=fact.statement, values=())
+
     def notice(self, *terms: Term) -> None:
         for part in (part for term in terms for part in closed_parts(term, self.form) if part not in self.terms):
             self.terms[part] = self.generation
@@ -103,7 +110,8 @@ class Pool:
                 yield self.derived(statement, eliminate_fact, fact, fact=fact.statement, values=values)
 
     def may_hold(self, conditions: Iterable[Term]) -> bool:
-        return all(self.reasoner.aside(self.goal.showing(need), 0) for need in conditions if is_arithmetic(need))
+        unknown = (need for need in conditions if is_arithmetic(need) and not self.find(need))
+        return all(self.reasoner.aside(self.goal.showing(need), 0) for need in unknown)
 
     def derived(self, statement: Term, rule: Rule, /, *facts: Fact | Theorem, **parameters: Any) -> Fact:
         """As `Reasoner.fact`."""

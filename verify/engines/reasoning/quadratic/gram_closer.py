@@ -13,7 +13,7 @@ from ....kernel.goal import RejectedError
 from ....kernel.sequents.combination import Factor, Monomial, Word, monomial_term, order, transposed, word_term
 from ....kernel.sequents.linear_form import LinearForm
 from ....kernel.theorem import Theorem
-from ..closing import Lowering, System, by_cases, close_with
+from ..closing import Lowering, System, close_with, suggest_cases
 from ..parameter_field import Parameters
 from ..weights import CONSTANT, Row, coefficients_of, usable
 from .multipliers import Block, MultiplierSearch
@@ -98,8 +98,10 @@ def _decomposed(system: System) -> Theorem | None:
         return None
     parameters = Parameters(system.given, system.integers, coefficients_of(target, *rows.values(), *cells))
     found = MultiplierSearch(target, rows, blocks, parameters, lowering.pool.reasoner.prover.spend).run()
+    if found and found.case:
+        suggest_cases(lowering, found.case)
     if found is None or found.case:
-        return found and found.case and by_cases(lowering, found.case)
+        return None
     squares = [
         (add(*(element if c is ONE else lowering.restored(c) * element for c, element in square.parts)), square.weight)
         for square in found.squares

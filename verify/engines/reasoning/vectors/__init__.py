@@ -1,0 +1,1 @@
+"""Norms, convex sets, and functions with first-order properties."""

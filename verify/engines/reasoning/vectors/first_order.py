@@ -1,0 +1,113 @@
+"""A source of facts: what convexity, smoothness and their like say at the points where a function is evaluated."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import permutations, product
+
+from .....theory.terms.term import Term, call
+from ..instantiation import clauses, lemma_fact
+from ..matching import unknowns
+from ..pool import Pool
+from ..reasoner import Fact
+
+_MOST_POINTS = (4, 5, 6, 7, 8)  # Of one function, by effort.
+_PLANES = {"convex": "tangent", "concave": "tangent-above", "strongly_convex": "paraboloid"}
+PROPERTIES = (*_PLANES, "smooth", "lipschitz")
+_CONSTANTS = {"strongly_convex": "mu", "smooth": "L", "lipschitz": "G"}
+
+
+@dataclass
+class Function:
+    """With its points in normal form, the oldest first."""
+
+    term: Term
+    points: list[Term] = field(default_factory=list)
+    with_gradient: set[Term] = field(default_factory=set)
+    properties: list[Term] = field(default_factory=list)
+
+    def having(self, *operations: str) -> list[Term]:
+        return [statement for statement in self.properties if statement.op in operations]
+
+
+def functions_in(pool: Pool) -> list[Function]:
+    found: dict[Term, Function] = {}
+    for term in sorted(pool.of("apply", "grad"), key=lambda term: (term not in pool.wanted, pool.terms[term])):
+        head, point = map(pool.form.term, term.args)
+        if head.sort.inner.kind == "real" and point.sort.kind in ("real", "vector"):
+            own = found.setdefault(head, Function(head))
+            if point not in own.points and len(own.points) < _MOST_POINTS[pool.reasoner.effort]:
+                own.points.append(point)
+            if term.op == "grad":
+                own.with_gradient.add(point)
+    for statement in (fact.statement for fact in pool.stating(*PROPERTIES)):
+        if own := found.get(pool.form.term(statement.args[0])):
+            own.properties.append(statement)
+    return list(found.values())
+
+
+def values_of(*properties: Term) -> dict[str, Term]:
+    """The library's names for their arguments."""
+    return {"f": properties[0].args[0]} | {
+        "C" if arg.sort.kind == "set" else _CONSTANTS[statement.op]: arg
+        for statement in properties
+        for arg in statement.args[1:]
+    }
+
+
+def _at_pairs(own: Function) -> Iterator[tuple[str, dict[str, Term]]]:
+    smooth = own.having("smooth")
+    for statement, other in product(own.having("strongly_convex"), smooth):
+        if "C" not in (values := values_of(statement, other)):
+            yield "modulus-below-smoothness", values
+    for x, y in permutations(own.points, 2):
+        for statement in own.having(*_PLANES) if x in own.with_gradient or smooth else ():
+            values = values_of(statement) | {"x": x, "y": y}
+            yield _PLANES[statement.op] + ("-on-a-set" if "C" in values else ""), values
+            if statement.op != "concave" and "C" not in values and y in own.with_gradient:
+                name = "co-coercivity" if statement.op == "convex" else "interpolation"
+                yield from ((name, values | values_of(other)) for other in smooth)
+        yield from (("quadratic-bounds", values_of(other) | {"x": x, "y": y}) for other in smooth)
+
+
+def _lower_bounds(own: Function, pool: Pool) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+    """What a hypothesis puts below every value, with the conditions on the argument."""
+    for clause in (clause for fact in pool.stating("forall") for clause in clauses(fact.statement)):
+        relation = clause.conclusion
+        if len(clause.variables) == 1 and relation.op in ("<=", "<", ">=", ">"):
+            small, large = relation.args[:: 1 if "<" in relation.op else -1]
+            if large.op == "apply" and large.args == (own.term, *clause.variables) and not unknowns(small):
+                yield small, tuple(condition for condition in clause.conditions if condition.op != "true")
+
+
+def _at_points(own: Function, pool: Pool) -> Iterator[tuple[str, dict[str, Term]]]:
+    sloped = [x for x in own.points if x in own.with_gradient]
+    for statement in own.having("lipschitz"):
+        yield from (("bounded-gradient", values_of(statement) | {"x": x}) for x in sloped)
+    for bound, conditions in _lower_bounds(own, pool):
+        is_least = bound.op == "apply" and bound.args[0] is own.term and (sloped or own.having("smooth"))
+        if not conditions:
+            yield from [("fermat", {"f": own.term, "x": bound.args[1]})] if is_least else []
+            for statement in own.having("smooth"):
+                yield from (("self-bounding", values_of(statement) | {"x": x, "c": bound}) for x in sloped)
+        elif is_least and len(conditions) == 1 and conditions[0].op == "in" and not unknowns(conditions[0].args[1]):
+            values = {"f": own.term, "x": bound.args[1], "C": conditions[0].args[1]}
+            members = (fact.statement.args for fact in pool.stating("in"))
+            yield from (("first-order-optimality", values | {"y": y}) for y, other in members if other is values["C"])
+
+
+def _of_subgradients(pool: Pool) -> Iterator[tuple[str, dict[str, Term]]]:
+    for g, f, x in (fact.statement.args for fact in pool.stating("subgradient")):
+        bounds = (fact.statement for fact in pool.stating("lipschitz") if fact.statement.args[0] is f)
+        yield from (("bounded-subgradient", values_of(statement) | {"g": g, "x": x}) for statement in bounds)
+        if call("grad", f, x) in pool.terms or any(fact.statement.args[0] is f for fact in pool.stating("smooth")):
+            yield "only-subgradient", {"f": f, "g": g, "x": x}
+
+
+def first_order_facts(pool: Pool) -> Iterator[Fact]:
+    wanted = list(_of_subgradients(pool))
+    for own in functions_in(pool):
+        wanted += (*_at_points(own, pool), *_at_pairs(own))
+    for name, values in wanted:
+        if (key := (name, *values.values())) not in pool.notes:
+            pool.notes[key] = True
+            yield from filter(None, [lemma_fact(pool, f"{name}-{values['f'].sort.domain.kind}", **values)])
