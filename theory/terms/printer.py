@@ -26,11 +26,18 @@ def chain(relations: Sequence[Relation]) -> str:
     return " and ".join(_chains(relations))
 
 
-def _chains(relations: Iterable[Relation]) -> list[str]:
+def continues(earlier: Relation, later: Relation) -> bool:
+    """Whether the two make a chain that runs one way."""
+    signs = earlier.op + later.op
+    return earlier.rhs is later.lhs and "!" not in signs and not ("<" in signs and ">" in signs)
+
+
+def _chains(relations: Iterable[Relation], may_turn: bool = True) -> list[str]:
     texts, previous = list[str](), None
     for relation in relations:
         lhs, rhs = _side_by_side((relation.lhs, relation.rhs), _SUM)
-        if previous and previous.rhs is relation.lhs and "!=" not in (previous.op, relation.op):
+        is_linked = previous and previous.rhs is relation.lhs and "!=" not in (previous.op, relation.op)
+        if previous and is_linked and (may_turn or continues(previous, relation)):
             texts[-1] += f" {relation.op} {rhs}"
         else:
             texts.append(f"{lhs} {relation.op} {rhs}")
@@ -43,7 +50,7 @@ def joined(statements: Iterable[Term]) -> list[str]:
     texts: list[str] = []
     for is_relation, run in groupby(statements, lambda term: _unmarked(term).op in RELATIONS):
         terms = [*map(_unmarked, run)]
-        texts += _chains(map(as_relation, terms)) if is_relation else map(formula, terms)
+        texts += _chains(map(as_relation, terms), may_turn=False) if is_relation else map(formula, terms)
     return texts
 
 

@@ -5,9 +5,11 @@ import re
 from ...theory.errors import InputError
 from ...theory.formula.latex_printer import latex, symbol
 from ...theory.formula.reader import read_relations
+from ...theory.formula.statement_latex import claim_latex, value_latex
 from ..records.result import Result
 from ..records.wording import findings, headline, hypotheses, standing
 from .markdown import escaped
+from .rereading import sorted_claim_of, value_of
 
 
 def _mathematics(text: str) -> str:
@@ -19,6 +21,9 @@ def _mathematics(text: str) -> str:
 
 
 def _claim(result: Result) -> str:
+    if claim := sorted_claim_of(result):
+        statement, conditions = claim_latex(claim)
+        return statement + r", \quad \text{where } " + r";\ ".join(conditions) if conditions else statement
     conditions = [
         *map(_mathematics, hypotheses(result)),
         *(symbol(n) + r" \in \mathbb{Z}" for n in result.integers),
@@ -27,9 +32,16 @@ def _claim(result: Result) -> str:
     return statement + r" \quad \text{for } " + r",\ ".join(conditions) if conditions else statement
 
 
+def _value(name: str, text: str, result: Result) -> str:
+    if claim := sorted_claim_of(result):
+        value = value_of(text, result)
+        return value_latex(name, value, claim) + ("" if value else " " + _mathematics(text))
+    return _mathematics(f"{name} = {text}")
+
+
 def as_latex(result: Result) -> str:
     values = {**(result.witness or {}), **result.path, **result.constants}
-    found = "".join(r",\ " + _mathematics(f"{name} = {value}") for name, value in values.items())
+    found = "".join(r",\ " + _value(name, text, result) for name, text in values.items())
     return rf"$\displaystyle {_claim(result)} \qquad \textbf{{{standing(result)}}}{found}$"
 
 

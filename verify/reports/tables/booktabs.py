@@ -17,6 +17,7 @@ _GAP = 2.5
 _MOST_SHRINKING = 1.3
 _FLOAT_LINES = 36
 _LEAST_SHARE = 9
+_LEAST_WEIGHT = 0.4  # Of the heaviest column's, so that one which is mostly empty can still hold a word or a matrix.
 _PROSE = 28  # A column no wider than this never wraps in a float.
 
 
@@ -55,7 +56,8 @@ class _Layout:
         columns = list(zip(self.header, *body, strict=True))
         self.numeric = [_is_numeric(column[1:]) for column in columns]
         lengths = [max(cell.length for cell in column) + 2 for column in columns]
-        shares = _shares(lengths, [(4 + fmean(cell.length for cell in column)) ** 0.6 for column in columns])
+        weights = [(4 + fmean(cell.length for cell in column)) ** 0.6 for column in columns]
+        shares = _shares(lengths, [max(weight, _LEAST_WEIGHT * max(weights)) for weight in weights])
         # A float is shrunk to fit as a whole, so only its long cells need to wrap. A longtable cannot be shrunk.
         wraps = sum(lengths) + _GAP * len(lengths) > _PAGE * _MOST_SHRINKING
         self.widths = [

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
 from ....theory.formula.latex_printer import Printer
-from ....theory.terms.claim import Claim
+from ....theory.formula.statement_latex import StatementPrinter, claim_latex
+from ....theory.terms.claim import Claim, SortedClaim
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term
+from .line_breaks import pieces
 from .table_record import Cell, Cite, Math, Number
 
 # TeX cannot build a box wider than 16,383 pt, nor carry one row over a page.
@@ -18,6 +20,7 @@ MAX_CELL_LENGTH = 1200
 # Shrinks its argument, if need be, to the width of the line or column.
 FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
+_RELUCTANT_BREAK = r"\penalty200{}"  # Within a formula, so that a line ends at a space if it can.
 _NARROW = frozenset("abcdefghijklnopqrstuvxyz0123456789 .,:;!?'-_/\\()[]|")
 _SPECIAL = {
     **{c: "\\" + c for c in "_%&#${}"},
@@ -56,7 +59,10 @@ def _length(latex: str) -> float:
     """Roughly how many letters of text the formula is as wide as."""
     if r"\cr" in latex:
         return max(map(_length, re.sub(r"\\(begin|end)\S*", "", latex).split(r"\cr")))
-    visible = re.sub(r"\\(left|right|mathrm|operatorname|text)\b|[{}^_ ]", "", latex)
+    if array := re.search(r"\\begin\{\w+\}((?:(?!\\begin).)*?)\\end\{\w+\}", latex):
+        rows = array[1].replace("&", "xx").split("\\\\")
+        return _length(latex.replace(array[0], "xx", 1)) + max(map(_length, rows))
+    visible = re.sub(r"\\(left|right|bigl|bigr|math[a-z]+|operatorname|text)\b|[{}^_ ]", "", latex)
     marks = re.sub(r"\\[A-Za-z]+", "xx", visible)
     return 1.15 * len(marks) + 1.5 * len(re.findall(r"[-+=<>]|\\(le|ge|times|cdot)", visible))
 
@@ -89,9 +95,12 @@ class _Formula:
     def latex(self, room: float | None) -> str:
         if room is None or self.length <= room:
             return f"${' '.join(self.pieces)}$"
-        boxes = [f"${'{}' if i else ''}{piece}$" for i, piece in enumerate(self.pieces)]
+        parts = self.pieces
+        for within_brackets in (False, True):
+            parts = [cut for p in parts for cut in (pieces(p, within_brackets) if _length(p) > room else [p])]
+        boxes = [f"${'{}' if i else ''}{piece}$" for i, piece in enumerate(parts)]
         fitted = (box if _length(box) < 0.8 * room else f"{FIT}{{{box}}}" for box in boxes)
-        return r"\allowbreak".join(fitted)
+        return _RELUCTANT_BREAK.join(fitted)
 
 
 @dataclass(frozen=True)
@@ -117,6 +126,13 @@ def _parts(cell: Cell, printer: Printer) -> Iterator[_Text | _Formula | _Citatio
             yield _Formula((cell.latex,))
         case Cite():
             yield _Citation(cell.keys)
+        case Term() if not cell.is_scalar:
+            yield _Formula(tuple(pieces(StatementPrinter(printer.symbols, [cell])(cell))))
+        case SortedClaim():
+            statement, conditions = claim_latex(cell, printer.symbols)
+            yield _Formula(tuple(pieces(statement)))
+            for i, condition in enumerate(conditions):
+                yield from (_Text("; " if i else ", where "), _Formula(tuple(pieces(condition))))
         case Term() | Relation():
             yield _Formula(tuple(printer.pieces(cell if isinstance(cell, Term) else [cell])))
         case Claim():

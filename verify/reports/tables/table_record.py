@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ....numerics.certified.interval import Interval
 from ....numerics.certified.rounding import outward
-from ....theory.terms.claim import Claim
+from ....theory.terms.claim import AnyClaim
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term
 from ...records.making import Display
@@ -40,7 +40,7 @@ class Cite:
 
 
 # A tuple is its parts side by side, as in ("at ", x, " only"). None is a dash.
-Cell: TypeAlias = "str | int | None | Math | Number | Cite | Term | Relation | Claim | Basic | tuple[Cell, ...]"
+Cell: TypeAlias = "str | int | None | Math | Number | Cite | Term | Relation | AnyClaim | Basic | tuple[Cell, ...]"
 
 
 @dataclass(frozen=True)

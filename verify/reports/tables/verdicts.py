@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ....theory.errors import InputError
 from ....theory.formula.reader import read_relations
-from ....theory.terms.claim import Claim
+from ....theory.formula.statement_latex import value_latex
+from ....theory.terms.claim import Claim, SortedClaim
 from ....theory.terms.term import sym
 from ...records.report import Report, verdict_words
 from ...records.result import Result
 from ...records.wording import evidence, hypotheses, standing
-from .table_record import Cell, Table
+from ..rereading import sorted_claim_of, value_of
+from .table_record import Cell, Math, Table
 
 
 def formula_cell(text: str) -> Cell:
@@ -25,11 +27,20 @@ def _joined(opening: str, cells: Iterable[Cell]) -> Cell:
     return tuple((", " if i else opening, cell) for i, cell in enumerate(cells))
 
 
-def _values(opening: str, values: Mapping[str, str]) -> Cell:
+def _value(name: str, text: str, claim: SortedClaim, result: Result) -> Cell:
+    value = value_of(text, result)
+    return Math(value_latex(name, value, claim)), "" if value else f" {text}"
+
+
+def _values(opening: str, values: Mapping[str, str], result: Result) -> Cell:
+    if claim := values and sorted_claim_of(result):
+        return _joined(opening, (_value(name, text, claim, result) for name, text in values.items()))
     return _joined(opening, (formula_cell(f"{name} = {value}") for name, value in values.items()))
 
 
 def statement_cell(result: Result) -> Cell:
+    if claim := sorted_claim_of(result):
+        return claim
     whole = [_joined("integer ", map(sym, result.integers))] if result.integers else []
     conditions = [*map(formula_cell, hypotheses(result)), *whole]
     return formula_cell(result.statement), _joined(" for ", conditions)
@@ -40,9 +51,9 @@ def evidence_cell(result: Result) -> Cell:
     words = "; ".join(filter(None, [evidence(result), reason]))
     return (
         words,
-        _values(" at ", result.witness or {}),
-        _values(" along ", result.path),
-        _values(" with ", result.constants),
+        _values(" at ", result.witness or {}, result),
+        _values(" along ", result.path, result),
+        _values(" with ", result.constants, result),
     )
 
 
@@ -65,7 +76,7 @@ def verdict_table(report: Report) -> Table:
 def _counterexample(result: Result) -> Cell:
     if not result.shown_false:
         return f"({verdict_words(result)})"
-    values = [_values("", result.witness or {}), _values("along ", result.path)]
+    values = [_values("", result.witness or {}, result), _values("along ", result.path, result)]
     sentence = result.notes[0] if result.notes else result.reason.sentence if result.reason else result.method
     return *((part, "; ") for part in values if part), sentence, f" ({verdict_words(result)})"
 

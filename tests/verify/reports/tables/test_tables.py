@@ -1,16 +1,24 @@
+import random
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from sorted_formulas import DECLARE, formula
 
 from boundcheck.numerics.certified.interval import Interval
+from boundcheck.theory.errors import InputError
+from boundcheck.theory.formula.declarations import Declarations
+from boundcheck.theory.formula.sorted_reader import read_sorted
+from boundcheck.theory.terms.claim import SortedClaim
 from boundcheck.verify import Section, Table, about, lower, read_term, upper, write_tables
+from boundcheck.verify.checks.settle import heading_of
 from boundcheck.verify.inputs.claims_file import read_claims
 from boundcheck.verify.records.report import Report
 from boundcheck.verify.records.result import Result
 from boundcheck.verify.reports.tables.booktabs import fragment
-from boundcheck.verify.reports.tables.verdicts import errata_table, verdict_table
+from boundcheck.verify.reports.tables.verdicts import errata_table, statement_cell, verdict_table
 
 CASES = Path(__file__).parents[3] / "cases"
 TABLES = r"""
@@ -105,3 +113,19 @@ def test_hard_tables_compile_with_no_overfull_line(tmp_path, latex_faults):
     caption = ("The bound ", read_term("sqrt(" + "+".join(f"x^{k}" for k in range(2, 30)) + ")"), " [1]")
     tables += [Table(f"caption-{count}", caption, ["n"], [[1]] * count) for count in (1, 60)]
     assert latex_faults(write_tables(tables, tmp_path)[-1]) == []
+
+
+def test_sorted_claims_are_set_as_mathematics_with_no_overfull_line(tmp_path, latex_faults):
+    results = [check.heading() for check in read_claims(CASES / "structured.toml").checks]
+    rng, declared = random.Random(0), Declarations(declare=[DECLARE])
+    for _ in range(120):
+        with suppress(InputError):
+            results.append(heading_of(read_sorted([formula(rng)], declared)))
+    wide = str([[1] * 12] * 2)
+    witness = {"u": "[1, -1/2]", "v": wide, "A": "[[1, 0], [0, 2]]", "f": "x -> abs(x)", "X": "0 or 1 & so on"}
+    results.append(replace(results[0], verdict="refuted", witness=witness))
+    assert all(isinstance(statement_cell(result), SortedClaim) for result in results if result.declare)
+    paths = write_tables([verdict_table(Report(results))], tmp_path)
+    text = paths[0].read_text()
+    assert r"\begin{pmatrix} 1 & 0 \\ 0 & 2 \end{pmatrix}" in text and r"f(x) = \lvert x \rvert" in text
+    assert "too long" not in text and latex_faults(paths[-1]) == []
