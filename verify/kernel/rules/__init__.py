@@ -11,6 +11,7 @@ from . import (  # noqa: F401
     induction,
     lemma_use,
     logic,
+    models,
     monotonicity,
     paths,
     polynomials,
