@@ -90,7 +90,7 @@ def numpy_function(*terms: Term) -> Callable[[Mapping[str, Array]], list[Array]]
 
 
 @cache
-def _torch_arithmetic(device: Any) -> Arithmetic[Array]:
+def torch_arithmetic(device: Any) -> Arithmetic[Array]:
     import torch
 
     def tensor(value: Any) -> Array:
@@ -138,4 +138,4 @@ class _FreeingProgram(Program[Array]):
 
 def torch_function(*terms: Term, device: Any = "cpu") -> Program[Array]:
     """As `numpy_function`, on float64 tensors of one device, with autograd through the elementary functions."""
-    return _FreeingProgram(terms, _torch_arithmetic(device))
+    return _FreeingProgram(terms, torch_arithmetic(device))

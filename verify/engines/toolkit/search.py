@@ -29,7 +29,16 @@ class Survival:
     constants: dict[str, Term] = field(default_factory=dict)
 
 
-Evidence = Doubt | Survival
+@dataclass(frozen=True)
+class ModelsTried:
+    """The same for a claim past scalars: the models that met its hypotheses."""
+
+    count: int
+    ranges: dict[str, tuple[float, float]]
+    families: tuple[str, ...]
+
+
+Evidence = Doubt | Survival | ModelsTried
 
 
 class Search(Protocol):

@@ -10,7 +10,7 @@ from ....theory.terms.term import MINUS_OO, ONE, OO, ZERO, Term, call, num
 from ..goal import RejectedError, require
 from .cases import BreakError, NoValueError
 from .folding import degree, folded, minus, over, plus, replaced, slope, square, times, total
-from .model import leaf
+from ....theory.terms.symbol_roles import leaf
 from .ranges import integrated
 from .tensors import Tensor, are_equal, each, scaled
 from .world import FACTS, VALUES, Algebra, Bound, Outcome, Value, Wanted, World, at, handles

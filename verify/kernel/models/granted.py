@@ -13,7 +13,7 @@ from .calculus import formula_of
 from .cases import NoValueError
 from .chance import Space
 from .folding import degree, total
-from .model import leaf
+from ....theory.terms.symbol_roles import derivative_orders, leaf
 from .sets import Listed, is_inhabited
 from .statements import throughout
 from .world import Bound, Value, World, at
@@ -65,30 +65,6 @@ def require_total(world: World) -> None:
         if not _is_plainly_total(value):
             is_total = cases.always(lambda n=name, v=value: _is_total(world, n, lambda: world.value(v, {}), v.sort))
             require(is_total, f"{name} must be defined everywhere, and a set must have a member")
-
-
-def derivative_orders(claim: SortedClaim) -> dict[str, int]:
-    """How often each function is differentiated. Under `Derivative`, a member of any set of functions may be."""
-    orders: dict[str, int] = {}
-
-    def visit(node: Term, order: int) -> None:
-        if node.op == "sym" and order and _holds_functions(node.sort):
-            bound = node.name not in claim.symbols or claim.symbols[node.name] is not node or node.name in rebound
-            for name in [node.name, *(families if bound else ())]:
-                orders[name] = max(orders.get(name, 0), order)
-        own = {"grad": 1, "hessian": 2, "Derivative": 1}.get(node.op, 0)
-        for place, arg in enumerate(node.args):
-            visit(arg, order + own if place == 0 else order)
-
-    rebound = {node.args[1].name for node in all_subterms(*claim.parts) if scope_of(node)}
-    families = [name for name, x in claim.symbols.items() if leaf(x.sort)[1].kind == "set" and _holds_functions(x.sort)]
-    for part in claim.parts:
-        visit(part, 0)
-    return {name: order for name, order in orders.items() if name in claim.symbols}
-
-
-def _holds_functions(sort: Value) -> bool:
-    return sort.kind == "function" or (sort.of is not None and _holds_functions(sort.of))
 
 
 def _is_differentiable(world: World, value: Value, sort: Value, order: int) -> bool:

@@ -6,6 +6,7 @@ from ....theory.terms.claim import SortedClaim
 from ....theory.terms.relation import Relation
 from ....theory.terms.sort import INTEGER, REAL, Sort
 from ....theory.terms.term import Term, all_subterms
+from ....theory.terms.symbol_roles import finite_sets, is_filtration, leaf
 from ..goal import require, require_name
 
 MAX_SIZE = 64  # Of a vector, or of a side of a matrix.
@@ -37,26 +38,6 @@ class Model:
     @property
     def parameters(self) -> frozenset[str]:
         return frozenset[str]().union(*(fact.free for fact in self.region))
-
-
-def leaf(sort: Sort) -> tuple[list[Sort], Sort]:
-    """The sorts of all the arguments of a function or a sequence, and of its values."""
-    arguments = []
-    while sort.argument:
-        arguments.append(sort.argument)
-        sort = sort.inner
-    return arguments, sort
-
-
-def is_filtration(symbol: Term) -> bool:
-    return leaf(symbol.sort)[1].kind == "algebra"
-
-
-def finite_sets(claim: SortedClaim) -> set[str]:
-    """The names that occur in a set that is summed over or counted."""
-    nodes = (node for node in all_subterms(*claim.parts) if node.op in ("card", "SumOver", "ProductOver"))
-    sets = (part for node in nodes for part in all_subterms(node.args[-1]) if part.sort.kind == "set")
-    return {name for part in sets for name in part.free}
 
 
 def _require_draws(model: Model, claim: SortedClaim) -> None:

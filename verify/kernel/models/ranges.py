@@ -178,7 +178,7 @@ def _ranged(world: World, node: Term, bound: Bound) -> Tensor:
     return each(lambda entry: -entry, integrated(cases, body, high, low))
 
 
-@handles(FACTS, "finite")
+@handles(FACTS, "is finite")
 def _finiteness(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool:
     """For `node < oo`. It is untrue if the last piece of a series or an integral has no value."""
     cases, before = world.cases, len(world.cases.goals)

@@ -9,7 +9,7 @@ from ....theory.terms.term import Term, call, is_infinite, num
 from ..goal import RejectedError, require
 from .cases import NoValueError
 from .folding import minus, plus, times
-from .model import leaf
+from ....theory.terms.symbol_roles import leaf
 from .sets import Listed, contains, distinct_members
 from .tensors import are_equal, each, is_positive, is_symmetric
 from .world import FACTS, VALUES, Bound, Value, Wanted, World, at, handles
@@ -61,7 +61,7 @@ def _are_alike(world: World, node: Term, a: Value, b: Value, wanted: bool) -> bo
 def _relation(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool:
     op, sort, cases = node.op, node.args[0].sort, world.cases
     if any(map(is_infinite, node.args)):
-        return FACTS["finite"](world, next(x for x in node.args if not is_infinite(x)), bound, wanted) or False
+        return FACTS["is finite"](world, next(x for x in node.args if not is_infinite(x)), bound, wanted) or False
     a, b = world.arguments(node, bound)
     if sort.kind == "real":
         # The case that is wanted is run first, so that the goal is the relation itself.

@@ -3,21 +3,22 @@
 The other modules of this folder fill `VALUES` and `FACTS`, each for its own operations.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import prod
 from typing import Any, NamedTuple
 
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.definitions import definition
+from ....theory.terms.equations import Equation, equation_of
 from ....theory.terms.relation import below
 from ....theory.terms.sort import Size, Sort
 from ....theory.terms.term import OPERATIONS, ZERO, Term, num, sym
 from ..goal import RejectedError, require
 from .cases import Cases, NoValueError
-from .equations import Equation, equations_at
 from .folding import minus
-from .model import MAX_SIZE, Model, leaf
+from ....theory.terms.symbol_roles import leaf
+from .model import MAX_SIZE, Model
 from .tensors import Tensor, are_equal, entries, shaped
 
 Value = Any  # A tensor; a Python function, for a function or a sequence; a set; or an algebra.
@@ -71,13 +72,20 @@ def curried(count: int, function: Callable[..., Value], *arguments: Value) -> Va
     return function(*arguments) if len(arguments) == count else lambda x: curried(count, function, *arguments, x)
 
 
+def _equations_at(hypotheses: Sequence[Term], numbers: Sequence[int]) -> list[Equation]:
+    require(all(0 <= number < len(hypotheses) for number in numbers), "there is no such hypothesis")
+    found = [equation for number in numbers if (equation := equation_of(hypotheses[number]))]
+    require(len(found) == len(numbers), "the hypothesis does not define a symbol")
+    return found
+
+
 class World:
     def __init__(self, claim: SortedClaim, model: Model) -> None:
         self.model, self.symbols = model, claim.symbols
         self.cases = Cases(model.parameters | claim.constant_names, model.integers)
         self.draws = {draw.name: (draw, law) for draw, law in model.draws}
-        self.recurrences = equations_at(claim.given, model.recurrences)
-        self.equations = self.recurrences + equations_at(claim.given, model.definitions)
+        self.recurrences = _equations_at(claim.given, model.recurrences)
+        self.equations = self.recurrences + _equations_at(claim.given, model.definitions)
         require(all(eq.symbol.name in model.values.keys() - claim.sizes for eq in self.equations), "it is not free")
         self.outcome = Outcome(_no_draw)
         self.memo: dict[object, Value] = {}  # For one run of the outermost scope.

@@ -9,7 +9,7 @@ from ....theory.terms.term import OPERATIONS, all_subterms, sym
 from ..goal import RejectedError, require
 from .cases import BreakError
 from .chance import Space
-from .equations import Equation, is_well_founded
+from ....theory.terms.equations import Equation, is_well_founded
 from .granted import require_granted, require_total
 from .model import Model, require_well_formed
 from .world import TRUE, UNTRUE, Value, World

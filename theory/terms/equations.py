@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ....theory.terms.propositions import conjunction, conjuncts
-from ....theory.terms.term import Term, scope_of
-from ..goal import require
+from .propositions import conjunction, conjuncts
+from .term import Term, scope_of
 
 
 def shift(index: Term, variable: Term) -> int | None:
@@ -70,7 +69,7 @@ def equation_of(hypothesis: Term) -> Equation | None:
     return _solved(left, right, variables, condition) or _solved(right, left, variables, condition)
 
 
-def _uses(term: Term, names: frozenset[str], time: Term) -> Iterator[tuple[str, int | None]]:
+def uses(term: Term, names: frozenset[str], time: Term) -> Iterator[tuple[str, int | None]]:
     """Each use of these sequences, with how far its first index is ahead of the time."""
     symbol, arguments = head_and_arguments(term)
     if symbol.op == "sym" and symbol.name in names:
@@ -78,7 +77,7 @@ def _uses(term: Term, names: frozenset[str], time: Term) -> Iterator[tuple[str, 
     elif scope_of(term) and term.args[1].name == time.name and not term.free.isdisjoint(names):
         yield "", None
     for part in arguments if symbol.op == "sym" else term.args:
-        yield from _uses(part, names, time)
+        yield from uses(part, names, time)
 
 
 def _has_start(time: Term, equation: Equation) -> bool:
@@ -101,14 +100,9 @@ def is_well_founded(recurrences: Sequence[Equation]) -> bool:
         fixed = [equation.condition, *(argument for argument, added in equation.places if added is None)]
         if any(not term.free.isdisjoint(order) for term in fixed):
             return False
-        for name, offset in _uses(equation.value, frozenset(order), time):
+        for name, offset in uses(equation.value, frozenset(order), time):
             if offset is None or (offset, order.index(name)) >= (ahead, place):
                 return False
     return len(set(order)) == len(order)
 
 
-def equations_at(hypotheses: Sequence[Term], numbers: Sequence[int]) -> list[Equation]:
-    require(all(0 <= number < len(hypotheses) for number in numbers), "there is no such hypothesis")
-    found = [equation for number in numbers if (equation := equation_of(hypotheses[number]))]
-    require(len(found) == len(numbers), "the hypothesis does not define a symbol")
-    return found

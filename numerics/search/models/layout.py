@@ -1,0 +1,345 @@
+"""The shape of a model: its sizes, draws and families, and which parameters each part has.
+
+Parts are laid out as the evaluation first asks for them. Each choice is recorded, so that it can be made again or changed.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from math import prod
+from random import Random
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from ....theory.terms.sort import Sort
+from ....theory.terms.symbol_roles import leaf
+from ....theory.terms.term import Term
+from .families import Chances, ConvexSets, Family, FiniteSets, Integers, Tensors, TwoValued, UnsupportedError, count_of
+from .functions import PROFILES, Functions, Ridges
+from .traits import Traits
+
+T = TypeVar("T")
+Indices = tuple[int, ...]
+MAX_PARAMETERS, MAX_TABLE = 400, 64
+# By level: the sizes, the other integers, and the numbers of outcomes from which to choose.
+_SIZES = ((1,), (1, 2, 2), (1, 1, 2, 2, 2, 3), (1, 2, 3, 3, 4, 5), (1, 2, 5, 6, 8, 10, 17))
+_COUNTS = ((0, 1, 1), (0, 1, 2, 2, 3), (-1, 0, 1, 2, 2, 3, 3, 4), (1, 2, 3, 4, 5, 6), (1, 2, 6, 8, 10, 12, 20, 30))
+_OUTCOMES = ((1,), (2,), (2, 2, 3, 3, 4), (2, 3, 4, 5), (2, 3, 6, 8))
+LEVELS = len(_SIZES)
+_PARITIES = ((1,), (2,), (1, 2), (3,), (1, 3), (2, 3), (1, 2, 3))
+_COINS = ((1,), (2,), (1, 2), (1, 2), (), (3,), (1, 3), (2, 3), (1, 2, 3))
+_PROFILES = ("Huber", "Huber", "spline", "spline", "max-affine", "max-affine", *PROFILES)
+_MATRICES = {"any": "general", "gram": "positive", "low rank": "low-rank"}
+ChanceKind = Literal["weights", "fair", "coin", "normal"]
+
+
+class Choices:
+    def __init__(self, seed: int, level: int, made: dict[Hashable, Any] | None = None) -> None:
+        self.seed, self.level, self.made, self._random = seed, level, dict(made or {}), Random(seed)
+
+    def __call__(self, key: Hashable, *by_level: Sequence[T]) -> T:
+        """The last options serve for all higher levels."""
+        if key not in self.made:
+            self.made[key] = self._random.choice(by_level[min(self.level, len(by_level) - 1)])
+        return self.made[key]
+
+    def reductions(self) -> list[tuple[Hashable, int]]:
+        """Changes of one number that make the model smaller, the boldest first."""
+        found = []
+        for key, n in self.made.items():
+            least = 0 if key == "slack" or (isinstance(key, tuple) and key[0] == "ridges") else 1
+            if type(n) is int and (isinstance(key, str) or key[0] in ("ridges", "outcomes", "card")):  # pyright: ignore
+                found += [(key, smaller) for smaller in sorted({least, 2, n // 2, n - 1}) if least <= smaller < n]
+        return found
+
+
+class Draw(NamedTuple):
+    source: str
+    indices: Indices = ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """Independent draws. Those of one source have one law, unless it `varies` with the index."""
+
+    kind: ChanceKind
+    count: int
+    arguments: tuple[Sort, ...] = ()
+    varies: bool = False
+    law: str = ""  # Whose parameters it uses: another source's, or for a coin, a symbol's.
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A block of parameters: one member of the family for each outcome of the draws."""
+
+    family: Family
+    start: int
+    rows: int = 1
+    fixed: tuple[float, ...] = ()  # In place of parameters.
+
+    @property
+    def end(self) -> int:
+        return self.start if self.fixed else self.start + self.rows * len(self.family.units)
+
+
+@dataclass
+class Part:
+    """A symbol at some indices."""
+
+    cell: Cell
+    draws: tuple[Draw, ...] = ()
+    is_own: bool = False  # Whether its first draw has the part's own indices.
+    is_parity: bool = False  # Whether it depends only on the parity of the sum of its draws.
+
+
+@dataclass
+class Layout:
+    traits: Traits
+    choose: Choices
+    units: list[float] = field(default_factory=list)
+    owners: list[str] = field(default_factory=list)  # The symbol or source of each parameter.
+    cells: dict[Hashable, Cell] = field(default_factory=dict)
+    parts: dict[str, dict[Indices, Part]] = field(default_factory=dict)
+    sources: dict[str, Source] = field(default_factory=dict)
+    laws: dict[Draw, Cell] = field(default_factory=dict)
+    picks: dict[tuple[str, Hashable], Cell] = field(default_factory=dict)
+    is_frozen: bool = False
+
+    def __post_init__(self) -> None:
+        traits, choose = self.traits, self.choose
+        stated = [n + step for n in traits.numbers if 2 < n <= 40 for step in (0, 1)]
+        self.integers = {name: choose(name, *_SIZES[:2], *([*x, *stated[:2]] for x in _SIZES[2:])) for name in sorted(traits.claim.sizes)}
+        self.integers |= {name: choose(name, _COUNTS[0], *([*x, *stated[:4]] for x in _COUNTS[1:])) for name in traits.counts}
+        self.first = min(0, *self.integers.values(), 0)
+        # Where sequences are quantified without end, their terms past the horizon follow one rule.
+        self.horizon = max([1, *self.integers.values()]) + choose("slack", [0], [0, 1], [0, 1, 2]) if traits.is_unbounded else 10**6
+        self.decay = choose("decay", [""], ["", "", "geometric"], ["", "", "geometric", "harmonic"]) if traits.is_unbounded else ""
+        is_used = bool(traits.definitions) and choose("definitions", [True], [True], [True] * 7 + [False])
+        self.definitions = traits.definitions if is_used else {}
+        self.recurrences = traits.recurrences if traits.recurrences and choose("recur", [True, True, False]) else {}
+
+    @property
+    def window(self) -> tuple[int, int]:
+        return (self.first - 1, self.horizon + 3) if self.traits.is_unbounded else (0, 0)
+
+    @property
+    def counts(self) -> list[int]:
+        """The integers, and the sizes of the sets of indices."""
+        sets = [name for name, symbol in self.traits.symbols.items() if self.traits.is_index_set(symbol)]
+        return [*self.integers.values(), *(len(self.index_set(name)) for name in sets)]
+
+    @property
+    def families(self) -> list[str]:
+        """In words."""
+        names = [f"{source.kind} laws" for source in self.sources.values() if source.kind == "normal"]
+        for family in (cell.family for cell in self.cells.values()):
+            if isinstance(family, Functions):
+                plain = ("constant", "affine", "quadratic")[family.ridges.degree]
+                names.append(f"{family.ridges.profile if family.ridges.count else plain} functions")
+            elif isinstance(family, ConvexSets):
+                names.append(f"{family.kind}s")
+            elif isinstance(family, Tensors) and len(family.sizes) == 2 and family.sizes != (1, 1):
+                names.append(f"{_MATRICES.get(family.kind, family.kind)} matrices")
+        return names
+
+    def decays(self, symbol: Term) -> bool:
+        arguments, sort = leaf(symbol.sort)
+        is_plain = len(arguments) == index_count(symbol) > 0 and arguments[0].whole and sort.is_linear and not sort.whole
+        is_free = symbol.name not in self.traits.laws and "iid" not in self.traits.marks[symbol.name]
+        return bool(self.decay) and is_plain and is_free and self.choose(("decays", symbol.name), [True, True, False])
+
+    def sized(self, sort: Sort) -> Sort:
+        return sort.resized(self.integers).randomised(False)
+
+    def index_set(self, name: str) -> range:
+        return range(1, self.choose(("card", name), *_SIZES[:2], (2, 2, 3, 4), *_SIZES[3:]) + 1)
+
+    def cell(self, key: Hashable, owner: str, family: Family, rows: int = 1, fixed: tuple[float, ...] = ()) -> Cell:
+        if key not in self.cells:
+            cell = Cell(family, len(self.units), rows, fixed)
+            if (self.is_frozen and not fixed) or cell.end > MAX_PARAMETERS or rows > MAX_TABLE:
+                raise UnsupportedError("the model is too large")
+            self.cells[key] = cell
+            self.units += family.units * rows if not fixed else []
+            self.owners += [owner] * (cell.end - cell.start)
+        return self.cells[key]
+
+    def pick(self, variable: Term, key: Hashable = None) -> Cell:
+        sort = self.sized(variable.sort)
+        if not sort.is_linear:
+            raise UnsupportedError(f"no {sort} can be picked")
+        cell = self.cell(("pick", variable, key), variable.name, Tensors(_sizes(sort)))
+        return self.picks.setdefault((variable.name, (sort, key)), cell)
+
+    def clamped(self, symbol: Term, indices: Indices) -> Indices:
+        sorts = leaf(symbol.sort)[0]
+        return tuple(min(max(k, self.first), self.horizon + 1) if s.whole else k for k, s in zip(indices, sorts, strict=False))
+
+    def part(self, symbol: Term, indices: Indices) -> Part:
+        """The indices are clamped."""
+        name, parts = symbol.name, self.parts.setdefault(symbol.name, {})
+        if indices not in parts:
+            sort = symbol.sort
+            for _ in indices:
+                sort = sort.inner
+            family = self._family(name, self.sized(sort))
+            parts[indices] = self._random_part(symbol, indices, family) if sort.random else self._fixed_part(name, indices, family)
+        return parts[indices]
+
+    def _fixed_part(self, name: str, indices: Indices, family: Family) -> Part:
+        is_constant = bool(indices) and self.choose(("constant", name), [True, False], [False], [False], [False] * 3 + [True], [False, True])
+        return Part(self.cell((name, () if is_constant else indices), name, family))
+
+    def _family(self, name: str, sort: Sort) -> Family:
+        marks, choose, law = self.traits.marks[name], self.choose, self.traits.laws.get(name)
+        if sort.kind == "truth" or (law and law.op != "normal"):
+            return TwoValued(0 if law and law.op == "bernoulli" else -1, sort.kind == "truth")
+        if sort.kind == "function":
+            return self._functions(name, sort)
+        if sort.kind == "set":
+            return self._sets(name, sort.inner)
+        if not sort.is_linear:
+            raise UnsupportedError(f"there is no family of {sort}")
+        if name in self.traits.members:
+            return Integers(1, len(self.index_set(self.traits.members[name])))
+        if sort.whole:
+            return Integers(0) if "nonnegative" in marks else Integers()
+        sizes, plain = _sizes(sort), "nonnegative" if "nonnegative" in marks else "any"
+        if sort.kind != "matrix" or sizes == (1, 1):
+            return Tensors(sizes, "nonnegative" if "positive" in marks else plain)
+        kinds: Any = (plain,) * 4 + (("low rank", "symmetric", "diagonal") if sort.is_square else ("low rank",))
+        if "symmetric" in marks and sort.is_square:
+            kinds = ("gram",) if "positive" in marks else ("symmetric", "gram") if "above" in marks else ("symmetric",)
+        wide = ("positive diagonal" if "positive" in marks else "diagonal",) if sort.is_square else kinds
+        kind = choose(("kind", name), kinds[:1], kinds, kinds, kinds + wide, wide) if max(sizes) < 7 else wide[0]
+        rank = min(sizes) if kind == "gram" else 1
+        return Tensors(sizes, kind, choose(("rank", name), [rank], [rank] * 4 + [max(1, min(sizes) - 1), 1]))
+
+    def _functions(self, name: str, sort: Sort) -> Family:
+        (arguments, result), marks, choose = leaf(sort), self.traits.marks[name], self.choose
+        if not all(part.is_linear for part in (*arguments, result)) or result.whole or len(arguments) > 5:
+            raise UnsupportedError(f"there is no family of {sort}")
+        order = self.traits.orders.get(name, 0 if marks & {"convex", "concave", "strongly_convex"} else -1)
+        profiles = [profile for profile in _PROFILES if PROFILES[profile].order >= order]
+        count = choose(("ridges", name), [0], [0, 0, 1], [0, 1, 1, 1, 2], [0, 1, 2, 2, 3], [0, 1, 3])
+        degrees = [1] if "lipschitz" in marks else [2, 2, 2, 1] if result.kind == "real" else [1]
+        degrees += [0, 0] if "bounded" in marks or (count and "strongly_convex" not in marks) else []
+        if any(node.op == "Integral" and "oo" in {x.op for x in all_ends(node)} for node in self.traits.nodes):
+            degrees, profiles = [*degrees, *[-1] * 4], [*profiles, *["bump"] * len(profiles)]
+        degree = choose(("degree", name), degrees)
+        count = max(count, int(degree < 0))
+        profile = choose(("profile", name), profiles) if count else "Huber"
+        return Functions(tuple(arguments), result, Ridges(sum(map(count_of, arguments)), degree, profile, count))
+
+    def _sets(self, name: str, member: Sort) -> Family:
+        kinds: Any = ["ball", *(["half-space"] if member.kind != "matrix" else [])]
+        kinds += ["cube", "hyperplane"] if member.kind == "vector" and count_of(member) > 1 else []
+        is_convex = "convex_set" in self.traits.marks[name]
+        kinds = ["finite"] if name in self.traits.finite or not member.is_linear else kinds if is_convex else [*kinds, *["finite"] * 4]
+        kind = self.choose(("set", name), ["finite"], kinds)
+        if kind != "finite":
+            return ConvexSets(member, kind)
+        return FiniteSets(self._family(name, member), 1 if is_convex else len(self.index_set(name)))
+
+    def _source(self, name: str, source: Source) -> str:
+        self.sources.setdefault(name, source)
+        return name
+
+    def _outcomes(self, key: str) -> int:
+        return self.choose(("outcomes", key), *_OUTCOMES)
+
+    def law(self, draw: Draw) -> Cell:
+        """Its floats are the probabilities, or for a coin, that of the first outcome."""
+        source = self.sources[draw.source]
+        indices = tuple(min(max(k, self.first), self.horizon + 1) for k in draw.indices) if source.varies else ()
+        if source.kind == "coin":
+            cell = self.part(self.traits.symbols[source.law], indices).cell
+        else:
+            fixed = (1.0,) * source.count if source.kind == "fair" or source.count == 1 else ()
+            cell = self.cell(("law", source.law or draw.source, indices, source.count), "", Chances(source.count), 1, fixed)
+        return self.laws.setdefault(Draw(draw.source, indices), cell)
+
+    def _random_part(self, symbol: Term, indices: Indices, family: Family) -> Part:
+        traits, choose, name = self.traits, self.choose, symbol.name
+        marks, law = traits.marks[name], traits.laws.get(name)
+        is_pairwise = "some" in marks and "whole" not in marks and choose("pairwise", [False], [False], [False, False, True])
+        if is_pairwise and not (law and law.op == "normal"):
+            place = sum(part.is_parity for parts in self.parts.values() for part in parts.values())
+            draws = tuple(Draw(self._source("c", Source("fair", 2, (_WHOLE,))), (k,)) for k in _PARITIES[place % len(_PARITIES)])
+            return Part(self.cell((name, indices), name, family, 2, (1.0, -1.0) if law else ()), draws, is_parity=True)
+        if name in traits.sources or (law and (law.op == "normal" or choose(("own", name), [True], [True, False]))):
+            return self._own_part(symbol, indices, family)
+        draws = self._shared_draws(name, indices)
+        rows = prod(self.sources[draw.source].count for draw in draws)
+        return Part(self.cell((name, indices), name, family, rows), draws)
+
+    def _own_part(self, symbol: Term, indices: Indices, family: Family) -> Part:
+        traits, choose, name = self.traits, self.choose, symbol.name
+        law, twin, group = traits.laws.get(name), traits.twins.get(name, name), traits.sources.get(name, name)
+        arguments, fixed = tuple(leaf(symbol.sort)[0][: len(indices)]), ()
+        is_alike = "iid" in traits.marks[name] or name in traits.twins or choose(("alike", twin), [True], [True, False])
+        if law and law.op == "normal":
+            source, family = Source("normal", 0, arguments), Tensors((2,))
+            is_alike = is_alike or not any(x.op == "index" for arg in law.args[1:] for x in (arg, *arg.args))
+            if name not in traits.sources and choose(("joint", name), [False], [False, True]):
+                source, group, is_alike = Source("normal", 0), "normal", False
+        elif law:
+            chance, fixed, is_alike = law.args[-1], (1.0, -1.0), True
+            owner = chance.args[0] if chance.op == "index" and len(indices) == 1 else chance
+            is_tied = law.op == "bernoulli" and owner.op == "sym" and owner.name in traits.symbols and not owner.sort.whole
+            is_tied = is_tied and all(eq.symbol is not owner for eq in (*self.definitions.values(), *self.recurrences.values()))
+            varies = law.op == "bernoulli" and bool(indices) and not chance.free <= traits.symbols.keys()
+            kind = "fair" if law.op == "rademacher" else "coin" if is_tied else "weights"
+            source = Source(kind, 2, arguments, varies or (is_tied and owner is not chance), owner.name if is_tied else "")
+        else:
+            source = Source("weights", self._outcomes(twin), arguments, law=f"of {twin}")
+        source = self.sources[self._source(key := f"of {group}", source)]
+        if source.arguments not in ((), arguments):
+            raise UnsupportedError("the group has no one source")
+        cell = self.cell((twin, () if is_alike else indices, family), name, family, max(source.count, 1), fixed if source.count == 2 else ())
+        return Part(cell, (Draw(key, indices if source.arguments else ()),), is_own=bool(source.arguments))
+
+    def _shared_draws(self, name: str, indices: Indices) -> tuple[Draw, ...]:
+        traits, choose = self.traits, self.choose
+        conditions = any(node.op in ("mean", "probability", "Var", "known") and len(node.args) > 1 for node in traits.nodes)
+        ways = ("time",) if traits.filtrations else ("joint", "coins") if conditions or "independent" in traits.ops else ("joint",)
+        way = choose("space", ways[:1], ways, [*ways * 3, "time"] if indices else ways)
+        is_fair = bool(traits.twins or traits.laws) and choose("fair", [True, False])
+        if way == "joint":
+            draws = [Draw(self._source("w", Source("fair" if is_fair else "weights", self._outcomes("w"))))]
+        else:
+            count = choose("branches", [1], [2], [2, 2, 2, 3])
+            self._source("w", Source("fair" if is_fair else "weights", count, (_WHOLE,), varies=True))
+            if way == "coins":
+                times = choose(("coins", name, indices), _COINS[:5], _COINS[:5], _COINS)
+            else:
+                start, length = choose("start", [1], [1], [1, 1, 0, 2]), choose("times", [1], [1, 2], [2, 2, 3], [2, 3, 4])
+                delay = traits.delays[name] if name in traits.delays else choose(("delay", name), [0, 1, 99])
+                last = indices[0] + delay if indices else choose(("known", name), [99], [99, 99, 0, 1, 2])
+                times = range(start, min(start + length, last + 1))
+            draws = [Draw("w", (time,)) for time in times]
+        # It may depend on the independent ones too.
+        for other in sorted(set(traits.sources.values())):
+            symbol = traits.symbols[other]
+            places = (*indices, 1, 1, 1)[: index_count(symbol)]
+            if choose(("sees", name, other), [False], [False, True]):
+                seen = self.part(symbol, self.clamped(symbol, places)).draws
+                draws += [draw for draw in seen if draw not in draws and self.sources[draw.source].count]
+        return tuple(draws)
+
+
+_WHOLE = Sort("real", whole=True)
+
+
+def all_ends(node: Term) -> list[Term]:
+    return [end.args[0] if end.op == "neg" else end for end in node.args[2:]]
+
+
+def index_count(symbol: Term) -> int:
+    sort, count = symbol.sort, 0
+    while sort.kind == "sequence":
+        sort, count = sort.inner, count + 1
+    return count
+
+
+def _sizes(sort: Sort) -> tuple[int, ...]:
+    return tuple(int(size) for size in sort.size)

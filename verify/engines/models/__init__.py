@@ -1,0 +1,1 @@
+"""Finding models of claims past scalars: counterexamples, and models that meet the hypotheses."""

@@ -1,0 +1,68 @@
+"""Handing a model to the kernel, and its goals to the scalar prover."""
+
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from ....numerics.certified.arb import fraction, precision
+from ....numerics.search.reference import reference_value
+from ....theory.terms.claim import SortedClaim
+from ....theory.terms.term import Term, has_binder
+from ...kernel.goal import Fails, Goal, RejectedError
+from ...kernel.models.model import Model
+from ...kernel.models.writing_out import UnmetError, written_out
+from ...kernel.rules.models import on_model
+from ...kernel.theorem import KERNEL_BITS, Step, Theorem
+from ..toolkit.prover import Prover
+from ..toolkit.samples import is_plausible
+
+_WORK = (300, 1000)  # For the scalar goals, by effort.
+_DIGITS = 60
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A model is `cleared` if it is certainly no counterexample."""
+
+    word: Literal["certified", "cleared", "uncertified"]
+    theorem: Theorem | None = None
+    why: str = ""
+
+
+def step_for(claim: SortedClaim, model: Model, link: int) -> Step:
+    given = {field.name: getattr(model, field.name) for field in fields(model)}
+    defaults = Model({})
+    parameters = {name: value for name, value in given.items() if name == "values" or value != getattr(defaults, name)}
+    return on_model(Fails(claim), link=link, **parameters)
+
+
+def mpmath_disagrees(claim: SortedClaim, model: Model, link: int) -> bool:
+    """With any comparison that Arb decided. What is rational was compared exactly."""
+    with precision(KERNEL_BITS):
+        cases = written_out(claim, model, link).cases
+    values = {name: fraction(bounds.lo) for name, bounds in cases.box.items()}
+    for relation, answer in cases.enclosed.items():
+        gap: Term = relation.gap
+        value = reference_value(gap, values, _DIGITS)
+        is_clear = value is not None and abs(value) > (1e-4 if has_binder(gap) else 1e-25)
+        if is_clear and ((1 if value and value > 0 else -1) in relation.signs) != answer:
+            return True
+    return False
+
+
+def certify(claim: SortedClaim, model: Model, link: int, prover: Prover, *known: Theorem) -> Verdict:
+    try:
+        step = step_for(claim, model, link)
+    except UnmetError:
+        return Verdict("cleared")
+    except RejectedError as error:
+        return Verdict("uncertified", why=str(error))
+    if not all(is_plausible(goal) for goal in step.subgoals if isinstance(goal, Goal)):
+        return Verdict("cleared")
+    own = prover.with_tactics(prover.tactics)
+    for effort, work in enumerate(_WORK):
+        own.begin_round(effort)
+        own.work = work
+        if theorem := own.finish(step, *known):
+            return Verdict("certified", theorem)
+    goal = next(goal for goal in step.subgoals if not own.prove(goal) and goal not in [x.goal for x in known])
+    return Verdict("uncertified", why=f"it needs {goal}")

@@ -1,0 +1,222 @@
+"""The search for a model on which a claim fails, over layouts of rising size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ....numerics.search.models.descent import Descent, Found
+from ....numerics.search.models.families import UnsupportedError
+from ....numerics.search.models.layout import Choices
+from ....numerics.search.models.problem import InadmissibleError, Problem
+from ....numerics.search.models.rounding import simplified
+from ....numerics.search.models.traits import Traits
+from ....theory.terms.claim import SortedClaim
+from ....theory.terms.sort import IllFormedError
+from ...kernel.models.model import Model
+from ...kernel.theorem import Theorem
+from ..toolkit.prover import Prover
+from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, ModelsTried
+from .certification import Verdict, certify, mpmath_disagrees
+from .exact_model import exact_model
+
+
+class Stage(NamedTuple):
+    levels: tuple[int, ...]  # Taken in turn.
+    work: float  # In all, and
+    share: float  # for one layout. A unit is about a millisecond.
+    walkers: int = 0
+    steps: int = 0
+
+
+_ROUNDS = (
+    (Stage((0, 1, 0, 1, 1, 2), 25, 3),),
+    (Stage((0, 1, 1, 2, 2, 1, 2, 3), 350, 40, 6, 4), Stage((1, 2, 3, 4), 80, 8)),
+    (Stage((2, 1, 2, 3, 2, 3, 4), 1500, 80, 8, 8), Stage((2, 3, 4), 200, 10), Stage((2, 3, 1, 4), 1200, 200, 12, 20)),
+)
+_MEETING = (Stage((0,), 12, 0), Stage((0, 1, 0, 1), 60, 2), Stage((0, 1, 1, 2, 2, 3), 900, 40, 6, 2))
+_SHRINKING = Stage((), 250, 25, 4, 4)
+_MAX_DRAWS, _MAX_REPEATS, _MAX_SAMPLES, _LEAST_SAMPLES = 400, 2, 3000, 6
+_MAX_CLEARED, _MAX_UNCERTIFIED, _KERNEL_WORK = 4, 6, 30
+_ERRORS = (UnsupportedError, IllFormedError, OverflowError, RecursionError, np.linalg.LinAlgError)
+
+
+@dataclass
+class Suspect:
+    model: Model
+    why: str
+
+
+@dataclass
+class _Record:
+    """Of the models that met the hypotheses."""
+
+    count: int = 0
+    least_gap: float = np.inf
+    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    families: dict[str, None] = field(default_factory=dict)
+
+    def add(self, problem: Problem, descent: Descent) -> None:
+        if not descent.admitted:
+            return
+        layout = problem.layout
+        self.count, self.least_gap = self.count + descent.admitted, min(self.least_gap, descent.least)
+        sizes = layout.integers | {f"card({key[1]})": n for key, n in layout.choose.made.items() if key[0] == "card"}
+        if counts := [layout.sources[draw.source].count for draw in layout.laws]:
+            sizes["outcomes of a draw"] = max(counts)
+        for name, size in sizes.items():
+            low, high = self.ranges.get(name, (size, size))
+            self.ranges[name] = min(low, size), max(high, size)
+        self.families |= dict.fromkeys(layout.families)
+
+
+class ModelSearch:
+    def __init__(self, claim: SortedClaim, prover: Prover, seed: int = 0, device: str = "") -> None:
+        """With a torch device, the last round also searches there, in much larger batches."""
+        self.claim, self.prover, self._device = claim, prover, device
+        self.traits, self._rng = Traits(claim), np.random.default_rng(abs(seed))
+        self.suspects: list[Suspect] = []  # They seem to be counterexamples, and the kernel could not tell.
+        self._record, self._has_ended, self._cleared_edges = _Record(), False, 0
+        self._tried: dict[tuple[object, ...], int] = {}
+        self._judged: dict[str, Verdict] = {}
+        self._unsupported = ""
+
+    def round(self, effort: int) -> Theorem | None:
+        if self._has_ended:
+            return None
+        for stage in _ROUNDS[min(effort, CLOSING_EFFORT)]:
+            if theorem := self.search(stage):
+                return theorem
+        if effort == CLOSING_EFFORT and self._device and (theorem := self._on_device()):
+            return theorem
+        self._has_ended = effort >= CLOSING_EFFORT
+        return None
+
+    def evidence(self) -> Evidence | None:
+        if self.suspects:
+            values = ", ".join(f"{name} = {value}" for name, value in self.suspects[0].model.values.items())
+            return Doubt("uncertified", f"it seems to fail for {values}, but {self.suspects[0].why}")
+        if not self._has_ended:
+            return None
+        if not self._record.count:
+            reason = f": {self._unsupported}" if self._unsupported else ""
+            return Doubt("no-point", f"no model that meets the hypotheses was found{reason}")
+        return ModelsTried(self._record.count, self._record.ranges, tuple(self._record.families))
+
+    def problem(self, choices: Choices) -> Problem | None:
+        try:
+            return Problem(self.traits, choices)
+        except InadmissibleError:
+            return None
+        except _ERRORS as error:
+            self._unsupported = str(error)
+            return None
+
+    def problems(self, stage: Stage) -> Iterator[Problem]:
+        """Until the stage's work is spent. A layout that comes up too often gives its turn to a larger one."""
+        work, turn, boost = 0.0, 0, 0
+        for _ in range(_MAX_DRAWS):
+            self.prover.spend(0)
+            if work >= stage.work:
+                return
+            level = min(stage.levels[turn % len(stage.levels)] + boost // 6, max(stage.levels) + 1, 4)
+            problem = self.problem(Choices(int(self._rng.integers(2**31)), level))
+            work, boost = work + (problem.cost(1) * 2 if problem else 0.15), boost + 1
+            key = problem and (stage, *problem.layout.choose.made.items())
+            if problem and key and self._tried.get(key, 0) < (_MAX_REPEATS if stage.walkers and level else 1):
+                self._tried[key], turn, boost = self._tried.get(key, 0) + 1, turn + 1, 0
+                yield problem
+                work += problem.work
+
+    def descend(self, problem: Problem, stage: Stage) -> Found | None:
+        """With batches that the layout's share of the work can pay for."""
+        each = problem.cost(1000) / 1000
+        count = int(np.clip(stage.share / (5 if stage.walkers else 1) / each, _LEAST_SAMPLES, _MAX_SAMPLES))
+        step = 2 * problem.cost(0) + 0.5
+        walkers = int(np.clip((stage.share / max(stage.steps, 1) - step) / (each * (problem.size + 20)), 2, 99))
+        walkers = min(walkers, stage.walkers)
+        steps = min(stage.steps, int(2 * stage.share / (step + each * walkers * (problem.size + 20))))
+        descent = Descent(problem, self._rng, on_edge=self._cleared_edges < _MAX_CLEARED)
+        try:
+            found = descent.run(count, walkers if steps else 0, steps)
+        except _ERRORS:
+            return None
+        self._record.add(problem, descent)
+        return found
+
+    def search(self, stage: Stage) -> Theorem | None:
+        for problem in self.problems(stage):
+            if (found := self.descend(problem, stage)) and (theorem := self._refutation(problem, found)):
+                return theorem
+        return None
+
+    def _refutation(self, problem: Problem, found: Found) -> Theorem | None:
+        smaller = self._shrunk(problem, found) if not problem.is_vacuity and not self._judged else None
+        return (smaller and self.certified(*smaller)) or self.certified(problem, found)
+
+    def _shrunk(self, problem: Problem, found: Found) -> tuple[Problem, Found] | None:
+        """A counterexample on a layout with smaller sizes, or plainer families."""
+        work, best, failed = 0.0, None, set[object]()
+        while work < _SHRINKING.work:
+            choices = problem.layout.choose
+            changes = [change for change in choices.reductions() if change not in failed]
+            if not changes:
+                break
+            self.prover.spend(0)
+            smaller = self.problem(Choices(choices.seed, choices.level, choices.made | dict(changes[:1])))
+            other = smaller and self.descend(smaller, _SHRINKING)
+            work += smaller.work if smaller else 0.5
+            if smaller and other and other.is_on_edge <= found.is_on_edge:
+                problem, found = best = smaller, other
+            else:
+                failed.add(changes[0])
+        return best
+
+    def certified(self, problem: Problem, found: Found) -> Theorem | None:
+        has_equations, order = bool(problem.is_equation.any()), np.argsort([owner != "" for owner in problem.layout.owners], kind="stable")
+        for attempt in range(3 if has_equations else 1):
+            if len(self.suspects) >= _MAX_UNCERTIFIED:
+                return None
+            try:
+                is_plain = problem.is_vacuity and not (found.x * 2 % 1).any()
+                x = found.x if is_plain else simplified(problem, found, order.tolist())
+                model, gaps = exact_model(problem.layout, x, has_equations), problem(x[None]).gaps[0]
+            except _ERRORS:
+                return None
+            link = int(np.argmin(np.nan_to_num(gaps, nan=-problem.threshold)))
+            if (key := repr(model)) not in self._judged:
+                problem.work += _KERNEL_WORK
+                verdict = self._judged[key] = certify(self.claim, model, link, self.prover)
+                if verdict.theorem and not problem.is_vacuity and mpmath_disagrees(self.claim, model, link):
+                    verdict = self._judged[key] = Verdict("uncertified", why="mpmath disagrees with Arb")
+                if verdict.word == "uncertified":
+                    self.suspects.append(Suspect(model, verdict.why))
+                self._cleared_edges += found.is_on_edge and not verdict.theorem
+            if self._judged[key].word != "cleared":
+                return self._judged[key].theorem
+            order = order[::-1] if not attempt else self._rng.permutation(order)
+        return None
+
+    def _on_device(self) -> Theorem | None:
+        from ....numerics.search.models.wide import wide_search  # It imports torch.
+
+        for choices, found in wide_search(self.claim, int(self._rng.integers(2**31)), self._device, self.prover.spend):
+            problem = self.problem(choices)
+            if problem and problem.fails(problem(found.x[None]), found.is_on_edge)[0]:
+                if theorem := self._refutation(problem, found):
+                    return theorem
+        return None
+
+
+def met(claim: SortedClaim, prover: Prover, seed: int = 0) -> Theorem | None:
+    """That `claim.vacuity` fails: some model meets the hypotheses, and has all that is taken for granted."""
+    known = prover.memory(_Met)
+    if claim not in known:
+        search = ModelSearch(claim.vacuity, prover, seed)
+        known[claim] = next(filter(None, map(search.search, _MEETING)), None)
+    return known[claim]
+
+
+class _Met(dict[SortedClaim, Theorem | None]):
+    pass
