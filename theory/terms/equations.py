@@ -104,5 +104,3 @@ def is_well_founded(recurrences: Sequence[Equation]) -> bool:
             if offset is None or (offset, order.index(name)) >= (ahead, place):
                 return False
     return len(set(order)) == len(order)
-
-

@@ -47,5 +47,3 @@ def derivative_orders(claim: SortedClaim) -> dict[str, int]:
 
 def _holds_functions(sort: Sort) -> bool:
     return sort.kind == "function" or (sort.of is not None and _holds_functions(sort.of))
-
-

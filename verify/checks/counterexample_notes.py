@@ -26,7 +26,7 @@ def _decimal(x: Ball, digits: int) -> str:
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + e + exponent.lstrip("+")
 
 
-def _simplified(term: Term) -> Term:
+def simplified(term: Term) -> Term:
     try:
         return term if term.size > _MAX_SIMPLIFIED_SIZE or has_binder(term) else context_for(()).normal.simplified(term)
     except RejectedError:
@@ -35,7 +35,7 @@ def _simplified(term: Term) -> Term:
 
 def _value(term: Term, x: Ball, digits: int) -> str:
     """Exactly if that is short, and as a decimal unless the exact form is one."""
-    simple = _simplified(term)
+    simple = simplified(term)
     exact = str(simple) if simple.size < _MAX_EXACT_LENGTH and len(str(simple)) <= _MAX_EXACT_LENGTH else ""
     if is_infinite(term) or (exact and simple.value is not None and simple.value.denominator < 100):
         return exact
@@ -56,7 +56,7 @@ def _enough_bits(relation: Relation) -> int:
     return options[-1]
 
 
-def _both_sides(relation: Relation) -> str:
+def both_sides(relation: Relation) -> str:
     """For a relation with no variable: its sides, to enough digits to tell them apart."""
     with precision(_enough_bits(relation)):
         left, right = ball_program(relation.lhs, relation.rhs)({})
@@ -64,7 +64,7 @@ def _both_sides(relation: Relation) -> str:
         lost = float((abs(left).max(abs(right)) / difference).log_base(10)) if difference > 0 else 0
         close = lost > _MAX_DIGITS - 3
         digits = _DIGITS if close or not lost > 3 else int(lost) + 4
-        if _simplified(relation.gap) is ZERO:
+        if simplified(relation.gap) is ZERO:
             return f"both sides are {_value(relation.rhs, right, _DIGITS)}"
         text = f"the left side is {_value(relation.lhs, left, digits)}"
         text += f" and the right side is {_value(relation.rhs, right, digits)}"
@@ -90,7 +90,7 @@ def _point_text(point: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
 
 
-def _sentence(text: str) -> str:
+def sentence(text: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -112,7 +112,7 @@ def refutation(heading: Result, theorem: Theorem) -> Result:
     if (closed := relation.substitute(point)).free:
         return heading
     which = f"In {relation}, " if len(claim.statement) > 1 else "There " if point else ""
-    return replace(heading, notes=(*heading.notes, _sentence(which + _both_sides(closed))))
+    return replace(heading, notes=(*heading.notes, sentence(which + both_sides(closed))))
 
 
 def support(heading: Result, survival: Survival) -> Result:
@@ -125,7 +125,7 @@ def support(heading: Result, survival: Survival) -> Result:
     )
     closed, bits = relation.substitute(point), 64 if has_binder(relation.gap) else 256
     which = f" for {relation}" if len(claim.statement) > 1 else ""
-    notes.append(_sentence(f"tightest{which} at {shown}: {_both_sides(closed)}" if point else _both_sides(closed)))
+    notes.append(sentence(f"tightest{which} at {shown}: {both_sides(closed)}" if point else both_sides(closed)))
     with precision(bits):
         small, large = ball_program(*closed.sides)({})
         ratio = float(small / large) if relation.is_inequality and large > 0 and small >= 0 else None

@@ -55,7 +55,12 @@ class _Contradiction(_ProofSearch):
 def searches_for(claim: AnyClaim, prover: Prover, settings: Settings) -> list[Search]:
     """In the order of their turns within a round."""
     if isinstance(claim, SortedClaim):
-        return []
+        from ..engines.models.model_search import ModelSearch, met
+        from ..engines.reasoning.claim_search import ClaimSearch
+
+        device = settings.device if settings.effort == "thorough" or settings.device == "cuda" else ""
+        proof = ClaimSearch(claim, prover, partial(met, prover=prover, seed=settings.seed))
+        return [ModelSearch(claim, prover, settings.seed, device), proof]
     if claim.constants:
         from ..engines.constants.constant_search import ConstantSearch
 

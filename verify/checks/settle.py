@@ -7,7 +7,7 @@ from itertools import product
 from ...theory.terms.claim import AnyClaim, SortedClaim, names_used
 from ..engines.tactics import TACTICS
 from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
-from ..engines.toolkit.search import Doubt, Survival
+from ..engines.toolkit.search import Doubt, ModelsTried, Survival
 from ..kernel.certificate import encode
 from ..kernel.citation import citations
 from ..kernel.goal import Fails, Goal, Holds, Reduced
@@ -109,12 +109,20 @@ def settle_with(prover: Prover, claim: AnyClaim, settings: Settings) -> Outcome:
         reason = Reason(doubt.word, doubt.sentence)
     elif survival := next((found for found in evidence if isinstance(found, Survival)), None):
         return Outcome(support(heading, survival))
+    elif tried := next((found for found in evidence if isinstance(found, ModelsTried)), None):
+        from .model_notes import model_support
+
+        return Outcome(model_support(heading, tried))
     return Outcome(replace(heading, reason=reason))
 
 
 def _decided(theorem: Theorem, heading: Result, settings: Settings) -> Outcome:
     if isinstance(theorem.goal, Goal):
         return Outcome(replace(heading, reason=Reason("contradictory", "no point meets the hypotheses")))
+    if theorem.step.rule.name == "on_model":
+        from .model_notes import model_refutation
+
+        heading = model_refutation(heading, theorem)
     return Outcome(result_of(theorem, refutation(heading, theorem), settings), theorem)
 
 

@@ -74,7 +74,10 @@ def _integral(batch: Batch, node: Term, bound: Bound) -> Value:
     u, weights = (batch.along(key, values) for values in _unit_rule())
     is_far = [is_fixed(end) and math.isinf(end) for end in (low, high)]
     if all(is_far):
-        x, weights = math.copysign(1, high) * (1 / (1 - u) - 1 / u), weights * math.copysign(1, high) * ((1 - u) ** -2 + u**-2)
+        x, weights = (
+            math.copysign(1, high) * (1 / (1 - u) - 1 / u),
+            weights * math.copysign(1, high) * ((1 - u) ** -2 + u**-2),
+        )
     elif any(is_far):
         start, way = (high, math.copysign(1, low)) if is_far[0] else (low, math.copysign(1, high))
         x, weights = start + way * u / (1 - u), weights * (-way if is_far[0] else way) / (1 - u) ** 2
@@ -125,7 +128,9 @@ def conditioned(batch: Batch, x: Value, rank: int, conditions: Iterable[Term], b
         raise UnsupportedError("the conditions have too many outcomes")
     value = 0
     for outcome in product(*map(range, counts)):
-        here = reduce(operator.mul, (batch.along(d, np.arange(n) == k) for d, n, k in zip(draws, counts, outcome, strict=True)))
+        here = reduce(
+            operator.mul, (batch.along(d, np.arange(n) == k) for d, n, k in zip(draws, counts, outcome, strict=True))
+        )
         agrees = 1 + 0 * here
         for y, own in seen:
             level = reduce(lambda part, draw: summed(batch, part, draw, own), draws, y * widened(here, own))  # noqa: B023

@@ -1,8 +1,8 @@
 """One layout at a batch of parameters: the values of its symbols, and of terms.
 
-A number is an array whose last axis is the batch; a vector or a matrix has one or two more axes after that. Each draw,
-and each variable of a quantifier or an integral, has an axis of its own to the left, so that a value takes room only for
-what it depends on. What the layout fixes is a Python number. Undefined values are NaN.
+A number is an array whose last axis is the batch; a vector or a matrix has one or two more axes after that. Each
+draw, and each variable of a quantifier or an integral, has an axis of its own to the left, so that a value takes room
+only for what it depends on. What the layout fixes is a Python number. Undefined values are NaN.
 
 A statement's value is its margin, which is positive if it is true, and negative if it is false.
 """
@@ -126,7 +126,9 @@ class Batch:
             if count > 1:
                 own = np.arange(count).reshape(-1, *[1] * (self.axis(draw) - 1))
                 row = (row + own) % 2 if part.is_parity else row * count + own
-        return part.cell.family.floats(self.xp, block[self.xp.asarray(row, device=self.device)] if row.ndim else block[0])
+        return part.cell.family.floats(
+            self.xp, block[self.xp.asarray(row, device=self.device)] if row.ndim else block[0]
+        )
 
     def _decayed(self, symbol: Term, value: Value, time: Value) -> Value:
         sort, start, decay = leaf(symbol.sort)[1], self.layout.horizon + 1, self.layout.decay
@@ -185,14 +187,21 @@ class Batch:
             bound = {place.name: k - added for (place, added), k in places if added is not None}
             if all(added is not None or self.fixed(place, {}) == k for (place, added), k in places):
                 rest = [place.name for place, _ in equation.places[len(indices) :]]
-                if rest and equation.condition.op == "true" and not any(added for _, added in equation.places[len(indices) :]):
-                    return _curried(len(rest), lambda *xs: self.value(equation.value, bound | dict(zip(rest, xs, strict=True))))  # noqa: B023
+                if (
+                    rest
+                    and equation.condition.op == "true"
+                    and not any(added for _, added in equation.places[len(indices) :])
+                ):
+                    return self._formula(equation.value, bound, rest)
                 if not rest and self.fixed(equation.condition, bound) > 0:
                     return self._unfolded(equation.value, bound)
         if self.layout.traits.is_index_set(symbol):
             return Listed(list(self.layout.index_set(symbol.name)))
         value = self._stored(symbol, indices)
         return self._decayed(symbol, value, indices[0]) if indices else value
+
+    def _formula(self, term: Term, bound: Bound, names: list[str]) -> Value:
+        return _curried(len(names), lambda *xs: self.value(term, {**bound, **dict(zip(names, xs, strict=True))}))
 
     def _unfolded(self, term: Term, bound: Bound) -> Value:
         self._unfolding += 1

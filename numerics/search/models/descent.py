@@ -10,7 +10,9 @@ import numpy as np
 from ...certified.array import Array
 from .problem import Problem, Scores
 
-_LATTICE = np.array([0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 3, -3, 0.25, 0.75, 4, 0.1, 10, 1.5, -10, 0.9, 0.01, 100])
+_LATTICE = np.array(
+    [0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 3, -3, 0.25, 0.75, 4, 0.1, 10, 1.5, -10, 0.9, 0.01, 100]
+)
 _LARGEST, _STEP = 1e4, 1e-7
 _PENALTY, _STIFFNESS = 8.0, 1e5
 _LENGTHS = np.array([1.0, 0.3, 0.08, 0.015])
@@ -34,7 +36,9 @@ def samples(problem: Problem, count: int, rng: np.random.Generator) -> Array:
     level = _LATTICE[(rng.random((count, width)) * reach).astype(int)][:, groups]
     manner = rng.random((count, width))[:, groups]
     is_plain = rng.random((count, 1)) < 0.25
-    x = np.where(manner < np.where(is_plain, 0.5, 0.1), level * units, np.where(manner > np.where(is_plain, 0.6, 0.9), level, x))
+    x = np.where(
+        manner < np.where(is_plain, 0.5, 0.1), level * units, np.where(manner > np.where(is_plain, 0.6, 0.9), level, x)
+    )
     scales = np.exp(rng.normal(size=(count, width))[:, groups] * rng.choice([0, 1, 2], size=(count, 1)))
     spread = np.exp(rng.normal(size=(count, size)) * rng.choice([0, 0, 1.5], size=(count, 1)))
     x = np.where(np.arange(count)[:, None] % 3 == 2, rng.normal(size=(count, size)) * scales * spread, x)
@@ -49,7 +53,9 @@ def _changed(x: Array, count: int, groups: Array, rng: np.random.Generator) -> A
     """For each model, so many others: a few parameters are nudged, scaled, made simple, or copied from another."""
     x = np.repeat(x[:, None], count, axis=1)
     shape, size = (*x.shape[:2], 1), x.shape[2]
-    where = (rng.random(x.shape) < rng.choice([0, 1.5 / size, 0.5], size=shape)) | (np.arange(size) == rng.integers(size, size=shape))
+    where = (rng.random(x.shape) < rng.choice([0, 1.5 / size, 0.5], size=shape)) | (
+        np.arange(size) == rng.integers(size, size=shape)
+    )
     where = np.where(rng.random(shape) < 0.2, groups == groups[rng.integers(size, size=shape)], where)
     scale = 10 ** rng.uniform(-2, 0.3, size=shape)
     options = [
@@ -88,7 +94,9 @@ def _step(problem: Problem, residuals: Array, slopes: Array, drop: Array, weight
         weighted = part * (active * weights)[:, None, used]
         normal = weighted @ part.swapaxes(1, 2)
         ridge = damping + 1e-13 * np.trace(normal, axis1=1, axis2=2)
-        step = -np.linalg.solve(normal + ridge[:, None, None] * np.eye(slopes.shape[1]), weighted @ residuals[:, used, None])[..., 0]
+        step = -np.linalg.solve(
+            normal + ridge[:, None, None] * np.eye(slopes.shape[1]), weighted @ residuals[:, used, None]
+        )[..., 0]
         broken = residuals + (step[:, None] @ slopes)[:, 0] < -1e-13
         if not (broken & ~active)[:, :-1].any():
             break
@@ -96,8 +104,10 @@ def _step(problem: Problem, residuals: Array, slopes: Array, drop: Array, weight
     return step
 
 
-def repaired(problem: Problem, x: Array, free: Array, gap: float | None = None, steps: int = _REPAIRS) -> tuple[Array, Scores]:
-    """Newton's method for the hypotheses, in the free parameters. With `gap`, it keeps the statement failing by that."""
+def repaired(
+    problem: Problem, x: Array, free: Array, gap: float | None = None, steps: int = _REPAIRS
+) -> tuple[Array, Scores]:
+    """Newton's method for the hypotheses, in the free parameters. With `gap`, the statement must fail by that."""
     for number in range(steps if free.any() else 0):
         residuals, slopes, scales, scores = _linearised(problem, x, free)
         violation, excess = problem.violation(scores), np.zeros(len(x)) if gap is None else residuals[:, -1] - gap / 2
@@ -124,7 +134,9 @@ class Descent:
         for is_on_edge in (False, True) if on_edge and self.on_edge else (False,):
             failing = x[problem.fails(scores, is_on_edge)]
             if len(failing):
-                awkwardness = (abs(failing) + 2 * (failing != 0) + 3 * (failing % 1 != 0) + 5 * (failing * 4 % 1 != 0)).sum(axis=1)
+                awkwardness = (
+                    abs(failing) + 2 * (failing != 0) + 3 * (failing % 1 != 0) + 5 * (failing * 4 % 1 != 0)
+                ).sum(axis=1)
                 failing = failing[np.argsort(awkwardness, kind="stable")[:8]]
                 if len(failing := failing[confirmed(problem, failing, is_on_edge)]):
                     return Found(failing[0], is_on_edge)
@@ -167,7 +179,9 @@ class Descent:
         repair /= np.maximum(1, abs(repair).max(axis=1, keepdims=True))
         lengths = _LENGTHS * self.rng.uniform(0.5, 1.5)
         steps = x[:, None] + (repair[:, None] + lengths[:, None] * advance[:, None]) * scales[:, None]
-        options = np.concatenate([x[:, None], steps, _changed(x, _CHANGES, groups, self.rng)], axis=1).clip(-_LARGEST, _LARGEST)
+        options = np.concatenate([x[:, None], steps, _changed(x, _CHANGES, groups, self.rng)], axis=1).clip(
+            -_LARGEST, _LARGEST
+        )
         scores = problem(options.reshape(-1, size))
         # Equal sides are a trap: any small change makes them unequal the right way.
         merit = self._merit(scores) + 0.05 * (abs(scores.gap) < 1e-8)

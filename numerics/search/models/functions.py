@@ -43,48 +43,80 @@ PROFILES = {
             lambda xp, u: xp.clip(u, -1, 1),
             lambda xp, u: _step(xp, 1 - abs(u)),
         ),
-        (-1, 1), (0, 1), 1, (-1, 1),
+        (-1, 1),
+        (0, 1),
+        1,
+        (-1, 1),
     ),
     "spline": Profile(
-        _ramp, (lambda xp, u: xp.clip(u, 0, None) ** 2, lambda xp, u: 2 * xp.clip(u, 0, None), lambda xp, u: 2 * _step(xp, u)),
-        (0, HUGE), (0, 2), 1, (0,),
+        _ramp,
+        (lambda xp, u: xp.clip(u, 0, None) ** 2, lambda xp, u: 2 * xp.clip(u, 0, None), lambda xp, u: 2 * _step(xp, u)),
+        (0, HUGE),
+        (0, 2),
+        1,
+        (0,),
     ),
     "max-affine": Profile(
-        lambda u: call("abs", u), (lambda xp, u: abs(u), lambda xp, u: xp.sign(u), lambda xp, u: 0 * u),
-        (-1, 1), (0, HUGE), 0, (0,),
+        lambda u: call("abs", u),
+        (lambda xp, u: abs(u), lambda xp, u: xp.sign(u), lambda xp, u: 0 * u),
+        (-1, 1),
+        (0, HUGE),
+        0,
+        (0,),
     ),
     "oscillating": Profile(
-        lambda u: call("cos", u), (lambda xp, u: xp.cos(u), lambda xp, u: -xp.sin(u), lambda xp, u: -xp.cos(u)),
-        (-1, 1), (-1, 1),
+        lambda u: call("cos", u),
+        (lambda xp, u: xp.cos(u), lambda xp, u: -xp.sin(u), lambda xp, u: -xp.cos(u)),
+        (-1, 1),
+        (-1, 1),
     ),
     "quartic": Profile(
-        lambda u: u**4, (lambda xp, u: (u * u) ** 2, lambda xp, u: 4 * u * u * u, lambda xp, u: 12 * u * u),
-        (-HUGE, HUGE), (0, HUGE),
+        lambda u: u**4,
+        (lambda xp, u: (u * u) ** 2, lambda xp, u: 4 * u * u * u, lambda xp, u: 12 * u * u),
+        (-HUGE, HUGE),
+        (0, HUGE),
     ),
     "exponential": Profile(lambda u: call("exp", u), (lambda xp, u: xp.exp(u),) * 3, (0, HUGE), (0, HUGE)),
     "hyperbolic": Profile(
         lambda u: call("sqrt", 1 + u**2),
         (lambda xp, u: xp.sqrt(1 + u * u), lambda xp, u: u / xp.sqrt(1 + u * u), lambda xp, u: (1 + u * u) ** -1.5),
-        (-1, 1), (0, 1),
+        (-1, 1),
+        (0, 1),
     ),
     "cubic": Profile(
-        lambda u: u**3, (lambda xp, u: u * u * u, lambda xp, u: 3 * u * u, lambda xp, u: 6 * u), (0, HUGE), (-HUGE, HUGE)
+        lambda u: u**3,
+        (lambda xp, u: u * u * u, lambda xp, u: 3 * u * u, lambda xp, u: 6 * u),
+        (0, HUGE),
+        (-HUGE, HUGE),
     ),
     "sigmoid": Profile(
         lambda u: call("tanh", u),
-        (lambda xp, u: xp.tanh(u), lambda xp, u: 1 - xp.tanh(u) ** 2, lambda xp, u: 2 * xp.tanh(u) * (xp.tanh(u) ** 2 - 1)),
-        (0, 1), (-0.8, 0.8),
+        (
+            lambda xp, u: xp.tanh(u),
+            lambda xp, u: 1 - xp.tanh(u) ** 2,
+            lambda xp, u: 2 * xp.tanh(u) * (xp.tanh(u) ** 2 - 1),
+        ),
+        (0, 1),
+        (-0.8, 0.8),
     ),
     "bump": Profile(
         lambda u: call("exp", -(u**2)),
-        (lambda xp, u: xp.exp(-u * u), lambda xp, u: -2 * u * xp.exp(-u * u), lambda xp, u: (4 * u * u - 2) * xp.exp(-u * u)),
-        (-0.9, 0.9), (-2, 0.9),
+        (
+            lambda xp, u: xp.exp(-u * u),
+            lambda xp, u: -2 * u * xp.exp(-u * u),
+            lambda xp, u: (4 * u * u - 2) * xp.exp(-u * u),
+        ),
+        (-0.9, 0.9),
+        (-2, 0.9),
     ),
     "step": Profile(
-        lambda u: call("indicator", call(">=", u, 0)), (_step, lambda xp, u: 0 * u, lambda xp, u: 0 * u),
-        (0, HUGE), (-HUGE, HUGE), -1,
+        lambda u: call("indicator", call(">=", u, 0)),
+        (_step, lambda xp, u: 0 * u, lambda xp, u: 0 * u),
+        (0, HUGE),
+        (-HUGE, HUGE),
+        -1,
     ),
-}  # fmt: skip
+}
 
 
 @dataclass(frozen=True)
@@ -204,7 +236,11 @@ class FunctionFloats:
 
     def flat(self, x: Any) -> Array:
         rank = len(self.family.arguments[len(self.taken)].size)
-        x = self.xp.asarray([x], dtype=float, device=self.outputs[0].constant.device) if isinstance(x, int | float) else x
+        x = (
+            self.xp.asarray([x], dtype=float, device=self.outputs[0].constant.device)
+            if isinstance(x, int | float)
+            else x
+        )
         return x.reshape((*x.shape[: x.ndim - rank], -1))
 
     def __call__(self, x: Any) -> Any:

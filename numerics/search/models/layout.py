@@ -1,6 +1,6 @@
 """The shape of a model: its sizes, draws and families, and which parameters each part has.
 
-Parts are laid out as the evaluation first asks for them. Each choice is recorded, so that it can be made again or changed.
+Parts are laid out as the evaluation first asks for them. Each choice is recorded, to be made again or changed.
 """
 
 from collections.abc import Hashable, Sequence
@@ -107,12 +107,25 @@ class Layout:
     def __post_init__(self) -> None:
         traits, choose = self.traits, self.choose
         stated = [n + step for n in traits.numbers if 2 < n <= 40 for step in (0, 1)]
-        self.integers = {name: choose(name, *_SIZES[:2], *([*x, *stated[:2]] for x in _SIZES[2:])) for name in sorted(traits.claim.sizes)}
-        self.integers |= {name: choose(name, _COUNTS[0], *([*x, *stated[:4]] for x in _COUNTS[1:])) for name in traits.counts}
+        self.integers = {
+            name: choose(name, *_SIZES[:2], *([*x, *stated[:2]] for x in _SIZES[2:]))
+            for name in sorted(traits.claim.sizes)
+        }
+        self.integers |= {
+            name: choose(name, _COUNTS[0], *([*x, *stated[:4]] for x in _COUNTS[1:])) for name in traits.counts
+        }
         self.first = min(0, *self.integers.values(), 0)
         # Where sequences are quantified without end, their terms past the horizon follow one rule.
-        self.horizon = max([1, *self.integers.values()]) + choose("slack", [0], [0, 1], [0, 1, 2]) if traits.is_unbounded else 10**6
-        self.decay = choose("decay", [""], ["", "", "geometric"], ["", "", "geometric", "harmonic"]) if traits.is_unbounded else ""
+        self.horizon = (
+            max([1, *self.integers.values()]) + choose("slack", [0], [0, 1], [0, 1, 2])
+            if traits.is_unbounded
+            else 10**6
+        )
+        self.decay = (
+            choose("decay", [""], ["", "", "geometric"], ["", "", "geometric", "harmonic"])
+            if traits.is_unbounded
+            else ""
+        )
         is_used = bool(traits.definitions) and choose("definitions", [True], [True], [True] * 7 + [False])
         self.definitions = traits.definitions if is_used else {}
         self.recurrences = traits.recurrences if traits.recurrences and choose("recur", [True, True, False]) else {}
@@ -143,7 +156,9 @@ class Layout:
 
     def decays(self, symbol: Term) -> bool:
         arguments, sort = leaf(symbol.sort)
-        is_plain = len(arguments) == index_count(symbol) > 0 and arguments[0].whole and sort.is_linear and not sort.whole
+        is_plain = (
+            len(arguments) == index_count(symbol) > 0 and arguments[0].whole and sort.is_linear and not sort.whole
+        )
         is_free = symbol.name not in self.traits.laws and "iid" not in self.traits.marks[symbol.name]
         return bool(self.decay) and is_plain and is_free and self.choose(("decays", symbol.name), [True, True, False])
 
@@ -172,7 +187,9 @@ class Layout:
 
     def clamped(self, symbol: Term, indices: Indices) -> Indices:
         sorts = leaf(symbol.sort)[0]
-        return tuple(min(max(k, self.first), self.horizon + 1) if s.whole else k for k, s in zip(indices, sorts, strict=False))
+        return tuple(
+            min(max(k, self.first), self.horizon + 1) if s.whole else k for k, s in zip(indices, sorts, strict=False)
+        )
 
     def part(self, symbol: Term, indices: Indices) -> Part:
         """The indices are clamped."""
@@ -182,11 +199,15 @@ class Layout:
             for _ in indices:
                 sort = sort.inner
             family = self._family(name, self.sized(sort))
-            parts[indices] = self._random_part(symbol, indices, family) if sort.random else self._fixed_part(name, indices, family)
+            parts[indices] = (
+                self._random_part(symbol, indices, family) if sort.random else self._fixed_part(name, indices, family)
+            )
         return parts[indices]
 
     def _fixed_part(self, name: str, indices: Indices, family: Family) -> Part:
-        is_constant = bool(indices) and self.choose(("constant", name), [True, False], [False], [False], [False] * 3 + [True], [False, True])
+        is_constant = bool(indices) and self.choose(
+            ("constant", name), [True, False], [False], [False], [False] * 3 + [True], [False, True]
+        )
         return Part(self.cell((name, () if is_constant else indices), name, family))
 
     def _family(self, name: str, sort: Sort) -> Family:
@@ -234,7 +255,13 @@ class Layout:
         kinds: Any = ["ball", *(["half-space"] if member.kind != "matrix" else [])]
         kinds += ["cube", "hyperplane"] if member.kind == "vector" and count_of(member) > 1 else []
         is_convex = "convex_set" in self.traits.marks[name]
-        kinds = ["finite"] if name in self.traits.finite or not member.is_linear else kinds if is_convex else [*kinds, *["finite"] * 4]
+        kinds = (
+            ["finite"]
+            if name in self.traits.finite or not member.is_linear
+            else kinds
+            if is_convex
+            else [*kinds, *["finite"] * 4]
+        )
         kind = self.choose(("set", name), ["finite"], kinds)
         if kind != "finite":
             return ConvexSets(member, kind)
@@ -255,16 +282,22 @@ class Layout:
             cell = self.part(self.traits.symbols[source.law], indices).cell
         else:
             fixed = (1.0,) * source.count if source.kind == "fair" or source.count == 1 else ()
-            cell = self.cell(("law", source.law or draw.source, indices, source.count), "", Chances(source.count), 1, fixed)
+            cell = self.cell(
+                ("law", source.law or draw.source, indices, source.count), "", Chances(source.count), 1, fixed
+            )
         return self.laws.setdefault(Draw(draw.source, indices), cell)
 
     def _random_part(self, symbol: Term, indices: Indices, family: Family) -> Part:
         traits, choose, name = self.traits, self.choose, symbol.name
         marks, law = traits.marks[name], traits.laws.get(name)
-        is_pairwise = "some" in marks and "whole" not in marks and choose("pairwise", [False], [False], [False, False, True])
+        is_pairwise = (
+            "some" in marks and "whole" not in marks and choose("pairwise", [False], [False], [False, False, True])
+        )
         if is_pairwise and not (law and law.op == "normal"):
             place = sum(part.is_parity for parts in self.parts.values() for part in parts.values())
-            draws = tuple(Draw(self._source("c", Source("fair", 2, (_WHOLE,))), (k,)) for k in _PARITIES[place % len(_PARITIES)])
+            draws = tuple(
+                Draw(self._source("c", Source("fair", 2, (_WHOLE,))), (k,)) for k in _PARITIES[place % len(_PARITIES)]
+            )
             return Part(self.cell((name, indices), name, family, 2, (1.0, -1.0) if law else ()), draws, is_parity=True)
         if name in traits.sources or (law and (law.op == "normal" or choose(("own", name), [True], [True, False]))):
             return self._own_part(symbol, indices, family)
@@ -285,23 +318,43 @@ class Layout:
         elif law:
             chance, fixed, is_alike = law.args[-1], (1.0, -1.0), True
             owner = chance.args[0] if chance.op == "index" and len(indices) == 1 else chance
-            is_tied = law.op == "bernoulli" and owner.op == "sym" and owner.name in traits.symbols and not owner.sort.whole
-            is_tied = is_tied and all(eq.symbol is not owner for eq in (*self.definitions.values(), *self.recurrences.values()))
+            is_tied = (
+                law.op == "bernoulli" and owner.op == "sym" and owner.name in traits.symbols and not owner.sort.whole
+            )
+            is_tied = is_tied and all(
+                eq.symbol is not owner for eq in (*self.definitions.values(), *self.recurrences.values())
+            )
             varies = law.op == "bernoulli" and bool(indices) and not chance.free <= traits.symbols.keys()
             kind = "fair" if law.op == "rademacher" else "coin" if is_tied else "weights"
-            source = Source(kind, 2, arguments, varies or (is_tied and owner is not chance), owner.name if is_tied else "")
+            source = Source(
+                kind, 2, arguments, varies or (is_tied and owner is not chance), owner.name if is_tied else ""
+            )
         else:
             source = Source("weights", self._outcomes(twin), arguments, law=f"of {twin}")
         source = self.sources[self._source(key := f"of {group}", source)]
         if source.arguments not in ((), arguments):
             raise UnsupportedError("the group has no one source")
-        cell = self.cell((twin, () if is_alike else indices, family), name, family, max(source.count, 1), fixed if source.count == 2 else ())
+        cell = self.cell(
+            (twin, () if is_alike else indices, family),
+            name,
+            family,
+            max(source.count, 1),
+            fixed if source.count == 2 else (),
+        )
         return Part(cell, (Draw(key, indices if source.arguments else ()),), is_own=bool(source.arguments))
 
     def _shared_draws(self, name: str, indices: Indices) -> tuple[Draw, ...]:
         traits, choose = self.traits, self.choose
-        conditions = any(node.op in ("mean", "probability", "Var", "known") and len(node.args) > 1 for node in traits.nodes)
-        ways = ("time",) if traits.filtrations else ("joint", "coins") if conditions or "independent" in traits.ops else ("joint",)
+        conditions = any(
+            node.op in ("mean", "probability", "Var", "known") and len(node.args) > 1 for node in traits.nodes
+        )
+        ways = (
+            ("time",)
+            if traits.filtrations
+            else ("joint", "coins")
+            if conditions or "independent" in traits.ops
+            else ("joint",)
+        )
         way = choose("space", ways[:1], ways, [*ways * 3, "time"] if indices else ways)
         is_fair = bool(traits.twins or traits.laws) and choose("fair", [True, False])
         if way == "joint":
@@ -312,7 +365,10 @@ class Layout:
             if way == "coins":
                 times = choose(("coins", name, indices), _COINS[:5], _COINS[:5], _COINS)
             else:
-                start, length = choose("start", [1], [1], [1, 1, 0, 2]), choose("times", [1], [1, 2], [2, 2, 3], [2, 3, 4])
+                start, length = (
+                    choose("start", [1], [1], [1, 1, 0, 2]),
+                    choose("times", [1], [1, 2], [2, 2, 3], [2, 3, 4]),
+                )
                 delay = traits.delays[name] if name in traits.delays else choose(("delay", name), [0, 1, 99])
                 last = indices[0] + delay if indices else choose(("known", name), [99], [99, 99, 0, 1, 2])
                 times = range(start, min(start + length, last + 1))

@@ -119,7 +119,13 @@ def _extremes(batch: Batch, node: Term, bound: Bound, floor: float) -> list[Row]
         sizes = spectrum(batch, stacked(batch, output.extreme_hessians(), -3))
         sizes = sizes.reshape((*sizes.shape[:-2], -1))
     limit = widened(limit, 1)
-    gap = limit - abs(sizes) if op in ("lipschitz", "smooth") else -sizes if op in ("concave", "decreasing") else sizes - limit
+    gap = (
+        limit - abs(sizes)
+        if op in ("lipschitz", "smooth")
+        else -sizes
+        if op in ("concave", "decreasing")
+        else sizes - limit
+    )
     return [Row(gap / (floor + abs(limit) + batch.xp.clip(abs(sizes), None, 10)), ">=", 1)]
 
 
@@ -198,7 +204,11 @@ def _described(batch: Batch, node: Term, bound: Bound) -> Value:
     condition, z = node.args
     if condition.op == "<=" and z.name not in condition.args[1].free and not z.sort.whole:
         size, radius = condition.args[0], batch.array(batch.value(condition.args[1], bound))
-        if size.op in ("norm", "abs", "frobenius", "pnorm") and size.args[0] is z and all(map(is_infinite, size.args[1:])):
+        if (
+            size.op in ("norm", "abs", "frobenius", "pnorm")
+            and size.args[0] is z
+            and all(map(is_infinite, size.args[1:]))
+        ):
             return ConvexSet(batch.xp, "cube" if size.op == "pnorm" else "ball", rank_of(z), zero(batch, z), radius)
     return Described(condition, z, bound)
 
@@ -209,7 +219,9 @@ def _membership(batch: Batch, node: Term, bound: Bound, floor: float) -> list[Ro
         return rows_of(batch, members.condition, {**members.bound, members.variable.name: x}, floor)
     if isinstance(members, ConvexSet):
         x = batch.array(x) if is_fixed(x) else x
-        return [Row(x - members.projection(x), "==", rank) if members.kind == "hyperplane" else Row(members.room(x), ">=")]
+        return [
+            Row(x - members.projection(x), "==", rank) if members.kind == "hyperplane" else Row(members.room(x), ">=")
+        ]
     if not node.args[0].sort.is_linear:
         return [Row(1 if any(x is member for member in members.members) else -1, ">=")]
     if len(members.members) == 1:
@@ -281,7 +293,9 @@ def _cloud(count: int, place: int, sizes: tuple[int, ...]) -> tuple[Array, Array
     points[:3] = np.array([0, 300, -300]).reshape(3, *[1] * len(sizes)) * points[3] / (1e-9 + abs(points[3]).max())
     fractions = rng.random(count)
     fractions[:2] = 0, 1
-    steps = np.repeat(rng.normal(size=(count // 2, *sizes)), 2, axis=0) * np.resize([1, -1], count).reshape(scales.shape)
+    steps = np.repeat(rng.normal(size=(count // 2, *sizes)), 2, axis=0) * np.resize([1, -1], count).reshape(
+        scales.shape
+    )
     return points, fractions, steps * np.repeat(np.resize([_NEAR, 0.3, _NEAR, 0], count // 2), 2).reshape(scales.shape)
 
 
@@ -304,8 +318,14 @@ def probed(batch: Batch, binder: Term, bound: Bound, place: int, anchors: list[V
             x = members.projection(x)
         elif fact.op in ("<=", "<", ">=", ">"):
             small, large = fact.args if "<" in fact.op else fact.args[::-1]
-            low = batch.value(small, bound) if large is variable and not rank and variable.name not in small.free else low
-            high = batch.value(large, bound) if small is variable and not rank and variable.name not in large.free else high
+            low = (
+                batch.value(small, bound) if large is variable and not rank and variable.name not in small.free else low
+            )
+            high = (
+                batch.value(large, bound)
+                if small is variable and not rank and variable.name not in large.free
+                else high
+            )
             if small.op == "norm" and small.args[0] is variable and variable.name not in large.free:
                 x = ConvexSet(xp, "ball", 1, 0 * x, batch.array(batch.value(large, bound))).projection(x)
     if low is not None and high is not None:
@@ -431,7 +451,11 @@ def _by_cases(batch: Batch, node: Term, bound: Bound) -> Value:
     other = batch.value(node.args[2], bound) if len(node.args) == 3 else zero(batch, node) + math.nan
     if is_fixed(margin):
         return other + 0 * margin
-    return batch.xp.where(widened(margin > 0, rank), batch.value(node.args[0], bound) + widened(0 * margin, rank), other + widened(0 * margin, rank))
+    return batch.xp.where(
+        widened(margin > 0, rank),
+        batch.value(node.args[0], bound) + widened(0 * margin, rank),
+        other + widened(0 * margin, rank),
+    )
 
 
 @evaluates("SumOver", "ProductOver", "Sup", "Inf", "MaxOver", "MinOver")
@@ -468,7 +492,11 @@ def _attained(batch: Batch, node: Term, bound: Bound, way: int) -> Value:
         best, anchors, batch.is_rough = None, [], True
     key, (inner, margin) = ("probe", batch.depth), probed(batch, node, bound, 0, anchors)
     batch.depth += 1
-    heights = batch.xp.where(batch.array(margin) > 0, way * batch.value(body, inner) + 0 * batch.along(key, np.zeros(_PROBES * batch.probes)), -1e12)
+    heights = batch.xp.where(
+        batch.array(margin) > 0,
+        way * batch.value(body, inner) + 0 * batch.along(key, np.zeros(_PROBES * batch.probes)),
+        -1e12,
+    )
     batch.depth -= 1
     if best is None:
         return -way * lowest_along(batch, -heights, [key])

@@ -147,7 +147,9 @@ def _place(batch: Batch, x: Array, k: Value, rank: int = 0) -> Array:
     options = [x[(..., i, *[slice(None)] * rank)] for i in range(x.shape[-1 - rank])]
     if is_fixed(k):
         return options[int(k) - 1] if 1 <= k <= len(options) else options[0] * np.nan
-    return reduce(lambda rest, i: batch.xp.where(widened(k == i + 1, rank), options[i], rest), range(len(options)), np.nan)
+    return reduce(
+        lambda rest, i: batch.xp.where(widened(k == i + 1, rank), options[i], rest), range(len(options)), np.nan
+    )
 
 
 def _entry(batch: Batch, x: Array, *indices: Value) -> Array:

@@ -112,19 +112,33 @@ class Problem:
         for is_definition, fact in self._given:
             own = rows_of(batch, fact, {})
             rows += [Row(-abs(row.value), ">=", row.rank) for row in own] if is_definition else own
-            if any(is_fixed(x) and not (abs(x) < TOLERANCE if op == "==" else x >= (op == ">") * TOLERANCE) for x, op, _ in own):
+            if any(
+                is_fixed(x) and not (abs(x) < TOLERANCE if op == "==" else x >= (op == ">") * TOLERANCE)
+                for x, op, _ in own
+            ):
                 raise InadmissibleError
         gaps = []
         for part in self.claim.statement:
             # Of hypotheses that are only to be met, the statement says just what must be finite.
             if self.is_vacuity and part is not FALSE and not self.layout.traits.ops & {"Sup", "Inf", "Integral", "oo"}:
                 continue
-            is_chosen = len(self.claim.statement) == 1 or part.op in ("<=", "<", ">=", ">", "==", "!=", "surely", "not") or self.is_vacuity
+            is_chosen = (
+                len(self.claim.statement) == 1
+                or part.op in ("<=", "<", ">=", ">", "==", "!=", "surely", "not")
+                or self.is_vacuity
+            )
             is_chosen = is_chosen or self.layout.choose("link", self.claim.statement) is part
             own = [] if self.is_vacuity and part is not FALSE else rows
             gaps.append(self._failure(batch, part, {}, own) if is_chosen else 1.0)
         rows += [Row(need, ">=") for need in batch.needs]
-        return [row for row in rows if not is_fixed(row.value) or not row.value >= 0 or (row.op == ">" and row.value == 0) or (row.op == "==" and row.value)], gaps[:1] if self.is_vacuity else gaps
+        return [
+            row
+            for row in rows
+            if not is_fixed(row.value)
+            or not row.value >= 0
+            or (row.op == ">" and row.value == 0)
+            or (row.op == "==" and row.value)
+        ], gaps[:1] if self.is_vacuity else gaps
 
     def _columns(self, batch: Batch, value: Value, rank: int, count: int) -> Array:
         value = batch.array(value) if is_fixed(value) else value
@@ -147,7 +161,11 @@ class Problem:
             columns = [self._columns(batch, row.value, row.rank, count) for row in rows]
             table = xp.concatenate([*columns, *(self._columns(batch, gap, 0, count) for gap in gaps)], axis=1)
         table = table if xp is np else table.cpu().numpy()
-        ops = np.repeat([row.op for row in rows], [column.shape[1] for column in columns]) if rows else np.array([], dtype=str)
+        ops = (
+            np.repeat([row.op for row in rows], [column.shape[1] for column in columns])
+            if rows
+            else np.array([], dtype=str)
+        )
         if len(ops) > _MAX_ROWS * self.probes:
             raise UnsupportedError("there are too many conditions")
         self.is_equation, self.is_strict = ops == "==", ops == ">"

@@ -82,7 +82,9 @@ class Traits:
             self.laws[names[0]] = atom
         elif op in ("independent", "iid"):
             for arg in atom.args:
-                group = sorted(symbol.name for symbol in arg.symbols if symbol.sort.random and not is_filtration(symbol))
+                group = sorted(
+                    symbol.name for symbol in arg.symbols if symbol.sort.random and not is_filtration(symbol)
+                )
                 for name in group:
                     self.sources.setdefault(name, group[0])
                     self.marks[name].add("whole" if arg.sort.kind == "sequence" else "some")
@@ -115,7 +117,9 @@ class Traits:
         """The integers that fix a model's shape."""
         places = {"Sum": 2, "Product": 2, "index": 1, "entry": 1, "matrix_power": 1, "singular": 1, "eigenvalue": 1}
         places |= dict.fromkeys((*QUANTIFIERS, *AGGREGATES), 2)
-        used = {name for node in self.nodes if node.op in places for x in node.args[places[node.op] :] for name in x.free}
+        used = {
+            name for node in self.nodes if node.op in places for x in node.args[places[node.op] :] for name in x.free
+        }
         return [name for name in sorted(self.claim.integers) if name in used]
 
     def _equations(self) -> tuple[dict[int, Equation], dict[int, Equation]]:
@@ -127,7 +131,9 @@ class Traits:
                 continue
             name, is_fixed = equation.symbol.name, [added is None for _, added in equation.places]
             is_taken = any(other.symbol.name == name and other.places == equation.places for other in found.values())
-            is_pointwise = any(is_fixed) and "apply" in {node.op for node in all_subterms(fact) if head(node.args[0] if node.args else node) == name}
+            is_pointwise = any(is_fixed) and "apply" in {
+                node.op for node in all_subterms(fact) if head(node.args[0] if node.args else node) == name
+            }
             if name in (*claim.sizes, *self.counts, *self.sources, *self.laws) or is_taken or is_pointwise:
                 continue
             time, ahead = equation.places[0] if equation.places else (fact, None)

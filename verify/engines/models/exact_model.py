@@ -37,7 +37,9 @@ def _surd(x: float) -> Term | None:
 
 def recognised(x: float, may_be_irrational: bool) -> Exact:
     for denominator, tolerance in ((100, 1e-7), (10**4, 1e-11), (10**6, 1e-15)):
-        if abs((simple := Fraction(x).limit_denominator(denominator)) - x) <= tolerance * (abs(x) + (not simple) * 1e-3):
+        if abs((simple := Fraction(x).limit_denominator(denominator)) - x) <= tolerance * (
+            abs(x) + (not simple) * 1e-3
+        ):
             return simple
     if may_be_irrational and (form := closed_form(ball(abs(x)), 1e-11, 2000) or _surd(abs(x))):
         return (form if x > 0 else -form) if form.value is None else form.value * (1 if x > 0 else -1)
@@ -136,7 +138,9 @@ class _Writer:
             is_zero = all(x is ZERO or x.op == "list" for x in (value, *value.args))
             if key and key[0] == start and not is_zero and layout.decays(symbol):
                 time = indices[0] if any(other[0] < start for other in values) else call("max", indices[0], start)
-                values[key] = (ONE / 2) ** (time - start) * value if layout.decay == "geometric" else start / time * value
+                values[key] = (
+                    (ONE / 2) ** (time - start) * value if layout.decay == "geometric" else start / time * value
+                )
         return as_sequence(by_index(values, indices), indices)
 
     def law(self, name: str) -> Term | None:
@@ -155,7 +159,9 @@ class _Writer:
 def exact_model(layout: Layout, x: Array, may_be_irrational: bool) -> Model:
     writer = _Writer(layout, [recognised(float(value), may_be_irrational) for value in x])
     claim, symbols = layout.traits.claim, layout.traits.symbols
-    free = [symbol for name, symbol in symbols.items() if name not in claim.constant_names and not is_filtration(symbol)]
+    free = [
+        symbol for name, symbol in symbols.items() if name not in claim.constant_names and not is_filtration(symbol)
+    ]
     values = {symbol.name: writer.value(symbol) for symbol in free}
     timed = {draw.name: 0 for name, draw in writer.draws.items() if layout.sources[name].arguments}
     picks = [(name, cell.family.term(writer.members(cell)[0])) for (name, _), cell in layout.picks.items()]

@@ -174,7 +174,10 @@ class ModelSearch:
         return best
 
     def certified(self, problem: Problem, found: Found) -> Theorem | None:
-        has_equations, order = bool(problem.is_equation.any()), np.argsort([owner != "" for owner in problem.layout.owners], kind="stable")
+        has_equations, order = (
+            bool(problem.is_equation.any()),
+            np.argsort([owner != "" for owner in problem.layout.owners], kind="stable"),
+        )
         for attempt in range(3 if has_equations else 1):
             if len(self.suspects) >= _MAX_UNCERTIFIED:
                 return None
@@ -201,11 +204,13 @@ class ModelSearch:
     def _on_device(self) -> Theorem | None:
         from ....numerics.search.models.wide import wide_search  # It imports torch.
 
-        for choices, found in wide_search(self.claim, int(self._rng.integers(2**31)), self._device, self.prover.spend):
-            problem = self.problem(choices)
-            if problem and problem.fails(problem(found.x[None]), found.is_on_edge)[0]:
-                if theorem := self._refutation(problem, found):
-                    return theorem
+        seed = int(self._rng.integers(2**31))
+        for choices, found, count in wide_search(self.claim, seed, self._device, self.prover.spend):
+            self._record.count += count
+            problem = self.problem(choices) if found else None
+            is_failing = problem and found and problem.fails(problem(found.x[None]))[0]
+            if problem and found and is_failing and (theorem := self._refutation(problem, found)):
+                return theorem
         return None
 
 

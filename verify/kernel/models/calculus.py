@@ -14,7 +14,7 @@ from ....theory.terms.definedness import conditions
 from ....theory.terms.relation import Relation
 from ....theory.terms.sort import Sort
 from ....theory.terms.term import BINDERS, ONE, ZERO, Term, num, signed_terms, subterms
-from ..goal import RejectedError, require
+from ..goal import RejectedError
 from .cases import BreakError, Cases, NoValueError
 from .folding import degree, folded, minus, plus, replaced, slope, square, times, total
 from .ranges import branch
@@ -114,7 +114,9 @@ def _gradient(world: World, node: Term, bound: Bound) -> Tensor:
 def _rate(world: World, node: Term, bound: Bound) -> Tensor:
     body, variable, point = node.args
     function = lambda x: world.value(body, {**bound, variable.name: x})  # noqa: E731
-    return shaped(world.sizes(node.sort), entries(_derivative(world, function, variable.sort, world.value(point, bound), 1)))
+    return shaped(
+        world.sizes(node.sort), entries(_derivative(world, function, variable.sort, world.value(point, bound), 1))
+    )
 
 
 def _at_every_point(cases: Cases, formula: Formula, order: int, check: Callable[[Matrix], bool]) -> bool:
@@ -192,7 +194,9 @@ def _lipschitz(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool |
     if node.op == "lipschitz":
         return _at_every_point(cases, formula, 1, lambda rows: _has_norm_within(cases, rows, limit))
     edge = identity(len(formula.variables), limit)
-    return _at_every_point(cases, formula, 2, lambda h: all(is_positive(cases, each(f, edge, h)) for f in (plus, minus)))
+    return _at_every_point(
+        cases, formula, 2, lambda h: all(is_positive(cases, each(f, edge, h)) for f in (plus, minus))
+    )
 
 
 @handles(FACTS, "increasing", "decreasing")

@@ -6,11 +6,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from ....theory.terms.definitions import definition
+from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import MINUS_OO, ONE, OO, ZERO, Term, call, num
 from ..goal import RejectedError, require
 from .cases import BreakError, NoValueError
 from .folding import degree, folded, minus, over, plus, replaced, slope, square, times, total
-from ....theory.terms.symbol_roles import leaf
 from .ranges import integrated
 from .tensors import Tensor, are_equal, each, scaled
 from .world import FACTS, VALUES, Algebra, Bound, Outcome, Value, Wanted, World, at, handles
@@ -75,7 +75,9 @@ class Space:
             law = world.draws[name][1]
             if law is None:
                 raise _NormalDrawError(self, (name, indices))
-            weights = world.remembered(law, [*indices], False, lambda: at(world.value(law, {}), *indices[: len(leaf(law.sort)[0])]))
+            weights = world.remembered(
+                law, [*indices], False, lambda: at(world.value(law, {}), *indices[: len(leaf(law.sort)[0])])
+            )
             options = [(p, num(k + 1)) for k, p in enumerate(weights) if world.cases.holds(p, ">", ZERO)]
             require(options, "a law has no outcome")
             pending.extend((times(chances[0], p), {**drawn, (name, indices): k}) for p, k in options[:0:-1])
@@ -84,7 +86,9 @@ class Space:
 
         return draw
 
-    def _retrying(self, run: Callable[[Drawn], Any], lift: Callable[[Callable[[Term], Any]], Any], normals: Drawn) -> Any:
+    def _retrying(
+        self, run: Callable[[Drawn], Any], lift: Callable[[Callable[[Term], Any]], Any], normals: Drawn
+    ) -> Any:
         try:
             return run(normals)
         except _NormalDrawError as error:
@@ -247,8 +251,7 @@ def _use_separate_draws(world: World, node: Term, bound: Bound) -> bool:
         used.append(own)
     pairs = (pair for i, own in enumerate(used) for other in used[:i] for pair in product(set(own), set(other)))
     return len(algebras) <= 1 and not any(
-        a == b and (i is None or j is None or are_equal(world.cases, i, j))
-        for (a, i), (b, j) in sorted(pairs, key=str)
+        a == b and (i is None or j is None or are_equal(world.cases, i, j)) for (a, i), (b, j) in sorted(pairs, key=str)
     )
 
 

@@ -7,21 +7,22 @@ from ....theory.terms.claim import SortedClaim
 from ....theory.terms.definitions import definition, length
 from ....theory.terms.propositions import TRUE, between
 from ....theory.terms.sorted_operations import RELATIONS
+from ....theory.terms.symbol_roles import derivative_orders, leaf
 from ....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, is_infinite, mul, scope_of
 from ..goal import require
 from .calculus import formula_of
 from .cases import NoValueError
 from .chance import Space
 from .folding import degree, total
-from ....theory.terms.symbol_roles import derivative_orders, leaf
+from .ranges import CONTINUOUS
 from .sets import Listed, is_inhabited
 from .statements import throughout
 from .world import Bound, Value, World, at
 
-_TOTAL = frozenset(
-    "num sym pi E add neg mul abs max min exp sin cos tanh atan floor list dot norm true not and or indicator index "
-    "function sequence members Zero Ones Id outer transpose trace".split()
-) | frozenset(RELATIONS)
+_TOTAL = CONTINUOUS | {
+    *RELATIONS, "floor", "list", "dot", "norm", "true", "not", "and", "or", "indicator", "index", "function",
+    "sequence", "members", "Zero", "Ones", "Id", "outer", "transpose", "trace",
+}  # fmt: skip
 _MULTILINEAR = ("neg", "mul", "dot", "outer", "entrywise", "trace", "transpose", "diag")
 _BOUNDED, _LINEAR, _POLYNOMIAL, _EXPONENTIAL, _FASTER = range(5)
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.relation import Relation
-from ....theory.terms.sort import INTEGER, REAL, Sort
-from ....theory.terms.term import Term, all_subterms
+from ....theory.terms.sort import INTEGER, REAL
 from ....theory.terms.symbol_roles import finite_sets, is_filtration, leaf
+from ....theory.terms.term import Term, all_subterms
 from ..goal import require, require_name
 
 MAX_SIZE = 64  # Of a vector, or of a side of a matrix.
@@ -42,8 +42,8 @@ class Model:
 
 def _require_draws(model: Model, claim: SortedClaim) -> None:
     names = [draw.name for draw, _ in model.draws]
-    require(len({*names, *claim.symbols, *model.parameters}) == len(names) + len(claim.symbols.keys() | model.parameters),
-            "each draw needs a name of its own")  # fmt: skip
+    others = claim.symbols.keys() | model.parameters
+    require(len(set(names)) == len(names) and others.isdisjoint(names), "each draw needs a name of its own")
     for draw, law in model.draws:
         require_name(draw.name)
         indices, value = leaf(draw.sort)

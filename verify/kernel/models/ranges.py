@@ -1,4 +1,4 @@
-"""Sums, products and integrals: term by term, exactly, or as scalar ones on the pieces where the body has one formula."""
+"""Sums, products and integrals: term by term, exactly, or as scalar ones where the body has one formula."""
 
 import math
 from collections.abc import Callable
@@ -16,7 +16,10 @@ from .world import FACTS, VALUES, Bound, Wanted, World, handles
 Body = Callable[[Term], Tensor]
 _MAX_DEGREE = 12
 _TWO = num(2)
-_CONTINUOUS = frozenset("num sym pi E add neg mul abs max min exp sin cos tanh atan sinh cosh erf".split())
+CONTINUOUS = frozenset({
+    "num", "sym", "pi", "E", "add", "neg", "mul", "abs", "max", "min",
+    "exp", "sin", "cos", "tanh", "atan", "sinh", "cosh", "erf",
+})  # fmt: skip
 
 
 def _range_facts(x: Term, low: Term, high: Term, strict: bool) -> list[Relation]:
@@ -32,7 +35,9 @@ def _cut(cases: Cases, gap: Term, x: Term, low: Term, high: Term, op: str) -> Te
     cut = over(-constant, rate)
     if op == "<=":
         cut = cut if cut.op == "sym" and cut.name in cases.integers else cases.apply("floor", cut)
-    inside = all(is_infinite(end) or cases.holds(*pair) for end, pair in ((low, (low, op, cut)), (high, (cut, op, high))))
+    inside = all(
+        is_infinite(end) or cases.holds(*pair) for end, pair in ((low, (low, op, cut)), (high, (cut, op, high)))
+    )
     require(inside, "the range could not be cut")
     return cut
 
@@ -47,7 +52,7 @@ def _binder(cases: Cases, op: str, body: Term, x: Term, low: Term, high: Term) -
 
 def is_plainly_continuous(term: Term) -> bool:
     return all(
-        node.op in _CONTINUOUS or not node.free or (node.op == "pow" and degree(node, node.free) < math.inf)
+        node.op in CONTINUOUS or not node.free or (node.op == "pow" and degree(node, node.free) < math.inf)
         or (node.op == "pow" and (n := node.args[1].value) is not None and n > 0 and n.denominator == 1)
         for node in subterms(term)
     )  # fmt: skip
@@ -116,10 +121,14 @@ def _density(x: Term) -> Term:
 def _normal_moments(count: int, end: Term) -> list[Term]:
     """The integrals of x^n times the standard normal density, from -oo to the end."""
     edge = ZERO if is_infinite(end) else _density(end)
-    mass = ZERO if end is MINUS_OO else ONE if end is OO else over(plus(ONE, folded("erf", over(end, root(_TWO)))), _TWO)
+    mass = (
+        ZERO if end is MINUS_OO else ONE if end is OO else over(plus(ONE, folded("erf", over(end, root(_TWO)))), _TWO)
+    )
     found = [mass, -edge]
     for n in range(2, count):
-        found.append(minus(times(num(n - 1), found[n - 2]), edge if edge is ZERO else times(raised(end, num(n - 1)), edge)))
+        found.append(
+            minus(times(num(n - 1), found[n - 2]), edge if edge is ZERO else times(raised(end, num(n - 1)), edge))
+        )
     return found[:count]
 
 

@@ -158,6 +158,8 @@ def _projection(world: World, node: Term, bound: Bound) -> Tensor:
 
 
 def is_inhabited(world: World, name: str, members: Listed | Described) -> bool:
-    if isinstance(members, Listed) or any(contains(world, members, x) for x in world.picks(name, members.variable.sort)):
+    if isinstance(members, Listed) or any(
+        contains(world, members, x) for x in world.picks(name, members.variable.sort)
+    ):
         return True
     return projection_onto(world, members) is not None

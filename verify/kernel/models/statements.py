@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from ....theory.terms.propositions import conjunction, conjuncts
 from ....theory.terms.sorted_operations import RELATIONS
+from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import Term, call, is_infinite, num
 from ..goal import RejectedError, require
 from .cases import NoValueError
 from .folding import minus, plus, times
-from ....theory.terms.symbol_roles import leaf
 from .sets import Listed, contains, distinct_members
 from .tensors import are_equal, each, is_positive, is_symmetric
 from .world import FACTS, VALUES, Bound, Value, Wanted, World, at, handles
@@ -118,7 +118,7 @@ def finite_range(world: World, binder: Term, bound: Bound, distinct: bool = Fals
     return [inner for x in values if world.condition(condition, inner := {**bound, variable.name: x})]
 
 
-def _tried(world: World, binder: Term, bound: Bound) -> list[Bound]:
+def tried_range(world: World, binder: Term, bound: Bound) -> list[Bound]:
     """Some of the ways to bind the variable: the model's picks, and the ends of the range."""
     _, variable, condition = binder.args
     ends = [end for side in limits(world, variable, condition, bound) for end in side]
@@ -149,7 +149,7 @@ def _quantifier(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool:
     if wanted.value == (node.op == "forall"):
         return throughout(world, node, bound, shows)
     ways = finite_range(world, node, bound)
-    return any(map(shows, _tried(world, node, bound) if ways is None else ways))
+    return any(map(shows, tried_range(world, node, bound) if ways is None else ways))
 
 
 @handles(VALUES, "SumOver", "ProductOver")
@@ -163,12 +163,12 @@ def _aggregate(world: World, node: Term, bound: Bound) -> Value:
 
 def _limit_of(world: World, node: Term, bound: Bound, op: str) -> Term | None:
     """An extremum that is not attained. A pick `n -> [x, v]` gives points x whose values are within 1/n of v."""
-    body, variable, condition = node.args
+    (body, variable, condition), cases = node.args, world.cases
     for name, pick in world.model.picks if node.op in ("Sup", "Inf") and variable.sort.kind == "real" else ():
         arguments, sort = leaf(pick.sort)
         if name != variable.name or len(arguments) != 1 or not arguments[0].whole or sort.size != (2,):
             continue
-        approach, cases = world.value(pick, {}), world.cases
+        approach = world.value(pick, {})
         limit = approach(num(1))[1]
 
         def is_near(n: Term, approach: Value = approach, limit: Term = limit) -> bool:
@@ -193,7 +193,7 @@ def _extremum(world: World, node: Term, bound: Bound) -> Term:
         raise NoValueError
     best = _limit_of(world, node, bound, op) if ways is None else None
     if best is None:
-        values = [world.value(body, inner) for inner in (_tried(world, node, bound) if ways is None else ways)]
+        values = [world.value(body, inner) for inner in (tried_range(world, node, bound) if ways is None else ways)]
         require(values, "a supremum is taken to be finite, so it needs a point")
         best = world.cases.apply("max" if is_largest else "min", *values)
     if ways is None:

@@ -13,11 +13,11 @@ from ....theory.terms.definitions import definition
 from ....theory.terms.equations import Equation, equation_of
 from ....theory.terms.relation import below
 from ....theory.terms.sort import Size, Sort
+from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import OPERATIONS, ZERO, Term, num, sym
 from ..goal import RejectedError, require
 from .cases import Cases, NoValueError
 from .folding import minus
-from ....theory.terms.symbol_roles import leaf
 from .model import MAX_SIZE, Model
 from .tensors import Tensor, are_equal, entries, shaped
 
@@ -166,7 +166,9 @@ class World:
             require(sort.random in self.unknowns, "a term of a recurrence has no formula")
             flat = [entry for argument in arguments for entry in entries(argument)]
             places = range(prod(self.sizes(sort)))
-            return shaped(self.sizes(sort), (self.cases.unknown((equation.symbol, i), sort.whole, flat) for i in places))
+            return shaped(
+                self.sizes(sort), (self.cases.unknown((equation.symbol, i), sort.whole, flat) for i in places)
+            )
         require(self._unfolding < _MAX_UNFOLDED, f"a definition is circular, or more than {_MAX_UNFOLDED} steps long")
         self._unfolding += 1
         try:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from importlib import import_module
 
 from ....theory.terms.claim import SortedClaim
+from ....theory.terms.equations import Equation, is_well_founded
 from ....theory.terms.relation import positive
 from ....theory.terms.term import OPERATIONS, all_subterms, sym
 from ..goal import RejectedError, require
 from .cases import BreakError
 from .chance import Space
-from ....theory.terms.equations import Equation, is_well_founded
 from .granted import require_granted, require_total
 from .model import Model, require_well_formed
 from .world import TRUE, UNTRUE, Value, World
@@ -32,7 +32,9 @@ def _runs_for_ever(world: World, recurrence: Equation) -> bool:
         return Space(world).always(lambda: world.value(recurrence.value, bound) is not None)
 
     # A random term may stand as one number only where no expectation looks at it.
-    averages = any(node.args and OPERATIONS[node.op].averages for eq in world.equations for node in all_subterms(eq.value))
+    averages = any(
+        node.args and OPERATIONS[node.op].averages for eq in world.equations for node in all_subterms(eq.value)
+    )
     world.unknowns = (False,) if averages else (False, True)
     return world.everywhere([variable.sort for variable in recurrence.variables], is_defined)
 
