@@ -16,7 +16,7 @@ from ..kernel.normal.context import context_for
 from ..records.result import Reason, Result
 from ..records.settings import Settings
 from .kinds.reduction import Reduction
-from .settle import heading_of, settle
+from .settle import heading_of, impossibility, settle
 
 MAX_TERMS = 200
 _MAX_REMEDIES = 3
@@ -282,6 +282,9 @@ class ScalingCheck:
                 result, reason=Reason("scaling", f"a term is out of balance, which alone refutes nothing; {why}")
             )
         if bound.by:
+            reason = settle(impossibility(bound.claim), replace(settings, timeout=settings.timeout / 2)).result.reason
+            if reason and reason.word == "contradictory":
+                return replace(result, reason=Reason("impossible", "no values make it true, so it cannot be cited"))
             return replace(
                 result, verdict="cited", reason=None, notes=(f"Every term balances. Taken on trust: {bound.by}",)
             )

@@ -4,7 +4,9 @@ import time
 from dataclasses import dataclass, replace
 from itertools import product
 
-from ...theory.terms.claim import AnyClaim, SortedClaim, names_used
+from ...theory.terms.claim import AnyClaim, Claim, SortedClaim, names_used
+from ...theory.terms.relation import FALSE, positive
+from ...theory.terms.term import sym
 from ..engines.tactics import TACTICS
 from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
 from ..engines.toolkit.search import Doubt, ModelsTried, Survival
@@ -114,6 +116,12 @@ def settle_with(prover: Prover, claim: AnyClaim, settings: Settings) -> Outcome:
 
         return Outcome(model_support(heading, tried))
     return Outcome(replace(heading, reason=reason))
+
+
+def impossibility(claim: Claim) -> Claim:
+    """It is `undecided (contradictory)` if no values that meet the hypotheses make `claim` true."""
+    signs = tuple(positive(sym(constant.name)) for constant in claim.constants)
+    return Claim((FALSE,), claim.given + signs + claim.statement, claim.integers)
 
 
 def _decided(theorem: Theorem, heading: Result, settings: Settings) -> Outcome:

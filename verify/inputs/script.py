@@ -13,6 +13,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 
 from ...theory.errors import InputError
+from ...theory.formula.reader import read_relations
 from ...theory.formula.scaled_bound import ScaledBound
 from ...theory.source import read_source
 from ...theory.terms.claim import AnyClaim
@@ -29,6 +30,7 @@ from .object_graph import Labelled, contents, used_by, walk
 
 MAX_YIELDED = 10_000
 _MAKERS = frozenset({"claim", "Formula", "Reduction", "Sampled", "Cited", "ScalingCheck"})
+_CHECKERS = frozenset({"check", "assert_holds"})  # These make a claim when they are given text.
 _RUN_NAME = "<run_path>"
 _script_folders: set[Path] = set()
 
@@ -42,15 +44,21 @@ def _needs_arguments(function: FunctionType) -> bool:
 
 
 def _folder_of(module: object) -> Path | None:
-    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
-    return Path(file).parent if isinstance(file, str) else None
+    """The folder from which it was imported, which for a part of a package is the one that holds the package."""
+    if not isinstance(module, ModuleType) or module.__name__.partition(".")[0] == __name__.partition(".")[0]:
+        return None
+    place = next(iter(vars(module).get("__path__") or ()), vars(module).get("__file__"))
+    parents = Path(place).parents if isinstance(place, str) else ()
+    return next(islice(parents, module.__name__.count("."), None), None)
 
 
 def _import_from(folder: Path) -> None:
     """Forget the neighbours of scripts in other folders, whose names this one's may share."""
     others = _script_folders - {folder}
-    for name, module in list(sys.modules.items()) if others else ():
-        if name != "__main__" and _folder_of(module) in others and (folder / f"{name}.py").exists():
+    for name, module in reversed([*sys.modules.items()]) if others else ():  # A package's parts need it.
+        top = name.partition(".")[0]
+        is_shadowed = _folder_of(module) in others and ((folder / top).is_dir() or (folder / f"{top}.py").exists())
+        if is_shadowed and name != "__main__":
             del sys.modules[name]
     _script_folders.add(folder)
     sys.path.insert(0, str(folder))
@@ -155,7 +163,7 @@ class Script:
         functions = (value for _, value in (*used.values(), *builders.values()) if isinstance(value, FunctionType))
         lines = {f.__code__.co_firstlineno for f in functions if f.__code__.co_filename == str(self.path)}
         found.errors += self._never_run(ast.parse(read_source(self.path)), lines.union(*(m.lines for m in made)))
-        found.errors += _ambiguous_premises(found)
+        found.errors += [*self._unwrapped(), *_ambiguous_premises(found)]
         return found
 
     def _dropped(self, made: list[Made], held: Mapping[int, Labelled]) -> Iterator[object]:
@@ -187,9 +195,31 @@ class Script:
             yield from (error for child in ast.iter_child_nodes(node) for error in self._never_run(child, run))
             return
         calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
-        making = next((call for call in calls if ast.unparse(call.func).rpartition(".")[2] in _MAKERS), None)
+        making = next(filter(self._makes_a_claim, calls), None)
         if making and run.isdisjoint(getattr(part, "lineno", 0) for part in ast.walk(node)):
             yield InputError(f"this claim is never made: {remedy}", f"{self.path}:{making.lineno}")
+
+    def _makes_a_claim(self, call: ast.Call) -> bool:
+        written = ast.unparse(call.func)
+        name = getattr(self.namespace.get(written), "__name__", written.rpartition(".")[2])
+        has_text = any(isinstance(argument, ast.Constant | ast.JoinedStr) for argument in call.args[:1])
+        return name in _MAKERS or (name in _CHECKERS and has_text)
+
+    def _unwrapped(self) -> Iterator[InputError]:
+        """Relations that stand among claims in a list, as text or in SymPy."""
+        for name, value in self.namespace.items():
+            if isinstance(value, list) and any(map(_is_stated, value)):
+                for item in filter(_is_bare_relation, value):
+                    yield InputError(f"{item} in {name} is not a claim; write claim(...) round it", str(self.path))
+
+
+def _is_bare_relation(value: object) -> bool:
+    if not isinstance(value, str):
+        return getattr(value, "is_Relational", False) is True
+    try:
+        return bool(read_relations(value))
+    except InputError:
+        return False
 
 
 def _as_check(value: object, label: str, places: Mapping[int, str]) -> Check:

@@ -31,11 +31,13 @@ def verdict_words(result: Result) -> str:
 
 
 def fails(result: Result, fail_on: frozenset[str] = DEFAULT_FAIL_ON) -> bool:
-    """An argument that a statement fails counts as a refutation does."""
+    """An argument that a statement fails counts as a refutation does. So does a false obligation or citation."""
     if result.verdict == "argued" and "argued" in fail_on:
         return True
     if result.expect == "fails":
         return not result.shown_false
+    if result.reason and result.reason.word in ("obligation", "impossible") and "refuted" in fail_on:
+        return True
     return ("refuted" if result.shown_false else result.verdict) in fail_on
 
 

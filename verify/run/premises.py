@@ -55,6 +55,10 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
         inherited = [f"{name} (cited)" for name, premise in named if premise and premise.verdict == "cited"]
         inherited += [item for premise in premises if premise for item in premise.trusted]
         result = replace(result, trusted=tuple(dict.fromkeys((*result.trusted, *inherited))))
+    # A sampled check is refuted by its instance, and what it rests on are the steps of its proof.
+    is_formula = result.verdict == "refuted" and result.method != "certified instance"
+    if is_formula and (argued := those(lambda premise: premise.verdict == "argued")):
+        result = replace(result, verdict="argued", concludes="fails", notes=(*result.notes, f"follows from {argued}"))
     if broken := those(lambda premise: premise.shown_false or premise.verdict == "undecided"):
         # A sampled check has evidence of its own, but a reduction with a sampled obligation still needs its premises.
         if result.shown_true or (result.verdict, result.method) == ("supported", "reduction"):

@@ -1,7 +1,7 @@
 """Finding a manuscript's displays and the comments that belong to each."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -23,6 +23,8 @@ _INLINE = {"$": "$", "\\(": "\\)", "\\begin{math}": "\\end{math}"}
 _ONLY_IN_FORMULAS = {
     name for name in (*RELATIONS, *SYNONYMS) if name[0] == "\\" and SYNONYMS.get(name, name) in RELATIONS
 }
+_SETS_APART = ("\\begin{center}", "\\centering", "\\centerline", "\\hfill", "\\hfil")
+_LINES = ("\\begin{aligned}", "\\begin{gathered}", "\\begin{split}", "\\begin{alignedat}")
 _BEFORE, _AFTER = 3000, 300  # Tokens of text that count as near a display: about a page, and a sentence or two.
 
 
@@ -74,6 +76,8 @@ class _Scanner:
         self.before_sections: Comment | None = None  # A `check-all` that the first heading ended.
         self.depth, self.level = 0, len(SECTIONS)
         self.found: list[Display] = []
+        self.last = Token(" ")  # Of the text, apart from spaces, braces and full stops.
+        self.inline_end: Token | None = None  # Of the last inline formula that states a relation.
 
     def displays(self) -> list[Display]:
         for token in self.stream:
@@ -81,8 +85,12 @@ class _Scanner:
                 self._comment(self._arrived(token))
             elif closing := self._closing(token):
                 self.found.append(self._display(token, closing))
+            elif token.text in _INLINE or (token.text == "\\ensuremath" and self.stream.following() == "{"):
+                self._inline(token)
+                continue
             else:
                 self._prose(token)
+            self.last = self.last if token.text in (" ", "{", "}", ".") else token
         self._abandon_waiting()
         for entry in self.for_all:
             if not entry.is_used:
@@ -101,10 +109,7 @@ class _Scanner:
     def _closing(self, token: Token) -> str:
         if token.text == "$" and self._second_dollar():
             return "$"
-        if token.text in _INLINE or (token.text == "\\ensuremath" and self.stream.following() == "{"):
-            self._abandon_waiting()
-            self._skip_inline(_INLINE.get(token.text, "}"))
-        elif match := _ENVIRONMENT.fullmatch(token.text) or _OTHER_DISPLAY.fullmatch(token.text):
+        if match := _ENVIRONMENT.fullmatch(token.text) or _OTHER_DISPLAY.fullmatch(token.text):
             return f"\\end{{{match[1]}}}"
         return "\\]" if token.text == "\\[" else ""
 
@@ -114,12 +119,26 @@ class _Scanner:
             self.stream.push([following])
         return following is not None and following.text == "$"
 
-    def _skip_inline(self, closing: str) -> None:
+    def _inline(self, opening: Token) -> None:
+        """A formula within a sentence is no display. One that is set apart like a display must not pass for checked."""
+        self._abandon_waiting()
+        tokens = [opening, *self._inline_tokens(_INLINE.get(opening.text, "}"))]
+        states = any(SYNONYMS.get(token.text, token.text) in RELATIONS for token in tokens)
+        if states and self.standing and (self.last.text in _SETS_APART or any(t.text in _LINES for t in tokens)):
+            self._report_unseen(opening)
+        self.last, self.inline_end = tokens[-1], tokens[-1] if states else None
+
+    def _report_unseen(self, token: Token) -> None:
+        cause = f"the comment at {self.standing[-1].comment.token.place} covers a formula here that is in no display"
+        self._report(f"{cause} that is read; use align or equation, or end the comment's reach before it", token)
+
+    def _inline_tokens(self, closing: str) -> Iterator[Token]:
         """Up to the closing `$`, so that `$a$$b$` opens no display. A stray `$` hides no comment or environment."""
         braces = 0
         for token in self.stream:
             text = token.text
             braces += (text == "{") - (text == "}")
+            yield token
             if text == closing and braces <= 0:
                 return
             self.depth += (text == ENTER) - (text == LEAVE)
@@ -134,6 +153,9 @@ class _Scanner:
         if comment.is_for_all:
             self.standing.append(_Standing(comment, self.depth, self.level))
             self.for_all.append(self.standing[-1])
+        elif self.last is self.inline_end and self.last.place == comment.token.place and not on_its_line:
+            cause = "this comment follows an inline formula, which is not checked; display that, or move the comment"
+            self._report(f"{cause} to a line of its own", comment.token)
         elif len(on_its_line) > 1:
             self._report("two displays end on this line; put a comment above each", comment.token)
         elif on_its_line:
@@ -213,10 +235,7 @@ class _Scanner:
             self.stream.take("*")
             self.stream.push([part for part in self.stream.argument() if part.is_comment])
         elif self.standing and (text == UNSEEN_DISPLAY or text in _ONLY_IN_FORMULAS):
-            cause = (
-                f"the comment at {self.standing[-1].comment.token.place} covers a formula here that is in no display"
-            )
-            self._report(f"{cause} that is read; use align or equation, or end the comment's reach before it", token)
+            self._report_unseen(token)
         elif text.isalnum():
             self._abandon_waiting()
 

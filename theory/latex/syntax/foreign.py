@@ -80,7 +80,8 @@ class Foreign:
                 self.definitions.may_be(defined, argument)
             if is_target or not (is_rehearsed or is_test):
                 defined = self.definitions.passed_to(command, argument, is_first) or defined
-            arguments += [] if following == "[" else [argument]
+            if following != "[" or spelling(argument).endswith(".tex"):
+                arguments.append(argument)
             if is_target and sum(token.text != " " for token in argument) == 1:
                 continue
             yield from brackets[:1]

@@ -19,6 +19,10 @@ LOADS = re.compile(r"\\(usepackage|usetheme|documentclass|(RequirePackage|LoadCl
 # Files of the TeX distribution that preambles name, and that leave the author's macros alone.
 DISTRIBUTED = re.compile(r"(glyphtounicode|xy(pic)?|epsf|insbox|amssym|supp-pdf)(\.tex)?|.*\.(def|cfg|clo|fd|sty|mkii)")
 _WRITTEN = re.compile(r"^[^%\n]*\\begin\{filecontents\*?\}(?:\[[^\]]*\])?\{([^}]*)\}", re.MULTILINE)
+# The `comment` and `version` packages let an environment be shown, without making it a group.
+_SHOWN = re.compile(r"^[^%\n]*\\(?:include|special|mark)(?:comment|version)\s*\{([^}]*)\}", re.MULTILINE)
+_OWN_COMMENT = re.compile(r"^[^%\n]*(?:[eE]nviron(?:ment)?|theorem)\*?(?:\[[^\]]*\])?\s*\{(comment)\}", re.MULTILINE)
+_CHARACTER_CODE = re.compile(r"\^\^([2-7][0-9a-f])")
 
 
 class LimitError(InputError):
@@ -49,6 +53,8 @@ class Includes:
         self.open: list[OpenFile] = []
         self.search_path: list[str] = []  # From `\input@path`.
         self.written: set[str] = set()  # By `filecontents`, which is not read.
+        self.ungrouped: set[str] = set()  # Environments whose text may be run as if they were not there.
+        self.typeset: set[str] = set()  # Those, and `comment` if the author defines it.
 
     def enter(self, file: OpenFile) -> str:
         if len(self.read) >= MAX_FILES or len(self.open) >= MAX_INPUT_DEPTH:
@@ -59,9 +65,11 @@ class Includes:
         if "\0" in text:
             raise InputError("the file holds null bytes, as UTF-16 does; save it as UTF-8", str(file.path))
         self.written.update(_WRITTEN.findall(text))
+        self.ungrouped.update(_SHOWN.findall(text))
+        self.typeset.update(self.ungrouped, _OWN_COMMENT.findall(text))
         self.read.append(file.path)
         self.open.append(file)
-        return text
+        return _CHARACTER_CODE.sub(lambda code: chr(int(code[1], 16)), text)
 
     def is_open(self, path: Path) -> bool:
         return any(path.resolve() == file.path.resolve() for file in self.open)

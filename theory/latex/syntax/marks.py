@@ -20,6 +20,9 @@ _KEYWORD = re.compile(
 _PROSE = re.compile(
     r"\b(that|this|these|if|whether|the|for|why|how|is|are|was|we|it|here|holds?|later|to|of)\b|\?", re.I
 )
+_SYNONYMS = ("verify", "prove", "assert", "test")
+# As in `% TODO check:` and `% check-next: skip`: a colon, and then nothing or an item.
+_REWORDED = re.compile(rf"\W*(\w+\W+check(-all)?|check[-_ ]\w+) *:(\s*$|(?={_KEYWORD.pattern})(?!.* the ))", re.I)
 _TYPESET = re.compile(r"^[ \t]*(?:\\%|\\?#|//)?[ \t]*check(?:-all)?:(.*)")
 _REMEDY = "write '% check:' or '% check-all:' on a line of its own, or reword it if it is only a note"
 
@@ -51,10 +54,14 @@ def _resemblance(comment: str) -> bool | None:
         if word in ("checked", "checking", "checker"):
             return False if opening["colon"] and _states_items(rest) else None
         is_for_all = word.endswith("all") or (opening["all"] and (opening["colon"] or opening["all"][0] != " "))
-        if is_for_all or _states_items(rest):
+        if is_for_all or _states_items(rest) or (opening["colon"] and not rest):
             return not is_decorated
         if opening["colon"] or not rest.strip(".!-") or _RELATION.search(rest) or _KEYWORD.match(rest):
             return False
+    if opening and word in _SYNONYMS and opening["colon"] and _states_items(opening["rest"]):
+        return False
+    if _REWORDED.match(comment):
+        return False
     # After a remark on the same line. A row that is commented out takes its mark with it.
     later = re.match(r"[^&\\]*?(%\s*check(?:-all)?\s*:|\bcheck(?:-all)?\s*:(?=.*[<>=]))", comment, re.IGNORECASE)
     return False if later else None
@@ -71,6 +78,10 @@ def _suspects(text: str, file: str) -> Iterator[Suspect]:
     number, position, mark, mark_line = 1, 0, "", -1
     for match in LEXEME.finditer(text):
         start = match.start()
+        is_unclosed = match["block"] and not match.group().endswith(f"\\end{{{match['block']}}}")
+        if is_unclosed and re.search(r"%\s*check", match.group()):
+            cause = f"this {match['block']} environment is never closed, and hides the comments after it"
+            yield suspect(text.count("\n", 0, start) + 1, match["block"], True, cause)
         if text[start] != "%":
             continue
         number, position = number + text.count("\n", position, start), start

@@ -15,6 +15,7 @@ from .includes import LimitError
 from .internals import is_program
 from .loading import Loader
 from .macros import Macro
+from .scopes import Doubt
 from .tokens import NOT_UTF_8, REPLACED_BYTE, Stream, Token, tokenize
 from .vocabulary import ALIGNMENTS, DISPLAYS, STANDARD
 
@@ -36,6 +37,7 @@ class Expander:
         self.foreign: Foreign = Foreign(self.expansion, self.definitions, self.loader, self.expand)
         self.macros, self.errors, self.files = self.scopes.macros, self.loader.errors, self.loader.includes.read
         self._at_begin_document: list[Token] | None = []
+        self._versions: list[Doubt] = []  # For the open environments that are no groups.
 
     def file(self, path: Path) -> Iterator[Token]:
         return self.loader.main_file(path)
@@ -175,7 +177,13 @@ class Expander:
 
     def _boundary(self, token: Token, name: str) -> Iterator[Token]:
         yield token._replace(text=f"{token.text}{{{name}}}")
-        if token.text == "\\end":
+        if name in self.loader.includes.ungrouped:
+            if token.text != "\\end":
+                cause = f"it is defined in the environment {name} at {token.place}, which may be left out"
+                self._versions.append(self.scopes.begin_doubt(cause))
+            elif self._versions:
+                self.scopes.end_doubt(self._versions.pop())
+        elif token.text == "\\end":
             self.scopes.close(name)
         else:
             hides = f"it is defined in the environment {name} at {token.place}, which may hide its content"

@@ -1,7 +1,7 @@
 """TeX tokens that remember where they came from."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -46,13 +46,15 @@ LEXEME = re.compile(
 )
 
 
-def tokenize(text: str, file: str = "", line: int = 1) -> Iterator[Token]:
-    """Verbatim text and ordinary comments are left out."""
-    for match in LEXEME.finditer(text):
-        lexeme = match.group()
-        if not match["verbatim"] and not match["remark"]:
+def tokenize(text: str, file: str = "", line: int = 1, typeset: Container[str] = ()) -> Iterator[Token]:
+    """Verbatim text and ordinary comments are left out, but for the environments that the author has `typeset`."""
+    position = 0
+    while match := LEXEME.match(text, position):
+        is_typeset = match["block"] is not None and match["block"] in typeset
+        lexeme = "\\begin" if is_typeset else match.group()
+        if is_typeset or not (match["verbatim"] or match["remark"]):
             yield Token(" " if lexeme.isspace() else lexeme, file, line)
-        line += lexeme.count("\n")
+        line, position = line + lexeme.count("\n"), position + len(lexeme)
 
 
 def spelling(tokens: Iterable[Token]) -> str:

@@ -125,6 +125,6 @@ class Reduction(Entry):
         if theorem is not None and self.necessary and self.conclusion == "holds":
             heading = replace(heading, witness=result.witness, path=result.path, notes=(sentence, *heading.notes))
             return conclude(heading, "fails", "The statement implies this obligation.", [theorem], settings)
-        word = "timeout" if result.reason and result.reason.word == "timeout" else "obligation"
+        word = "obligation" if theorem else result.reason.word if result.reason else "unproved"
         at = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
         return replace(heading, reason=Reason(word, f"{sentence} at {at}" if at else sentence))

@@ -24,6 +24,7 @@ from ....theory.terms.term import Term, substitute, sym
 _DECLARATIONS = ("integer", "constant", *get_args(Role))
 _KEYWORDS = (*_DECLARATIONS, "let", "use", "by", "skip", "expect")
 _PLURALS = {f"{word}s": word for word in _DECLARATIONS} | {"matrices": "matrix"}
+_AFTER_A_COMMA = re.compile(r", *([^,]*(?:[<>≤≥]|\\[lg]eq?\b|\\in\b).*)")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Directions:
     expect: Expectation = "holds"
 
     def obey(self, comment: Comment) -> None:
+        self.skip = False  # What has a comment of its own is not left out by a wider one.
         for item in re.findall(r"(?:\$[^$]*\$|\\.|[^;])+", comment.text):
             try:
                 if item.strip():
@@ -63,6 +65,8 @@ class Directions:
             self.skip = True
         elif word == "by":
             self.by = rest
+            if condition := _AFTER_A_COMMA.search(rest):
+                self.setting.unread.append(f"'{condition[1]}', which has no ; before it,")
         elif word == "expect":
             if rest not in get_args(Expectation):
                 raise InputError("write 'expect fails' or 'expect holds'")

@@ -109,7 +109,7 @@ class _Loader:
             return
         outer = display.standing + display.above
         overall = _directions(outer)
-        if overall.skip:
+        if overall.skip and all(_directions([comment]).skip for comment in display.inside):
             self.manuscript.skipped += 1
             return
         if display.closing is None:

@@ -9,9 +9,9 @@ from ....theory.formula.reader import read_term
 from ....theory.latex.reading.names import Scalar
 from ....theory.latex.reading.steps import Reading
 from ....theory.terms.claim import Claim, Expectation, free_names
-from ....theory.terms.relation import FALSE, below, positive
-from ....theory.terms.term import ONE, ZERO, Term, mul, sym
-from ...checks.settle import heading_of, result_of, settle
+from ....theory.terms.relation import below, positive
+from ....theory.terms.term import ONE, ZERO, Term, mul
+from ...checks.settle import heading_of, impossibility, result_of, settle
 from ...engines.tactics import TACTICS
 from ...engines.toolkit.prover import OutOfTimeError, Prover, attempt
 from ...kernel.goal import Holds, Statement
@@ -128,8 +128,7 @@ class _Session:
         return replace(result, verdict="cited", method=f"by {by}", reason=None, trusted=(by,))
 
     def _is_impossible(self, claim: Claim, share: float) -> bool:
-        signs = tuple(positive(sym(constant.name)) for constant in claim.constants)
-        reason = self.settle(Claim((FALSE,), claim.given + signs + claim.statement, claim.integers), share).reason
+        reason = self.settle(impossibility(claim), share).reason
         return reason is not None and reason.word == "contradictory"
 
     def _with_asides(self, step: StepCheck, result: Result, share: float) -> Result:
