@@ -54,7 +54,7 @@ class TrustedStep:
 class StepCheck:
     reading: Reading
     by: str = ""
-    uses: tuple[tuple["StepCheck", dict[str, Term]], ...] = ()
+    lemmas: tuple[tuple["StepCheck", dict[str, Term]], ...] = ()
     neighbours: tuple[Reading, ...] = ()  # The cited steps shortly before it, which a cited step must not contradict.
     # The steps, this one included, whose declared constants need one common value. Filled in once all are read.
     partners: list["StepCheck"] = field(default_factory=list, repr=False)
@@ -67,7 +67,7 @@ class StepCheck:
     def claim(self) -> Claim | None:
         """The step as a formula claim, if it is exactly one."""
         reading = self.reading
-        is_more = reading.scalars or reading.unread or reading.asides or reading.has_order or self.uses
+        is_more = reading.scalars or reading.unread or reading.asides or reading.has_order or self.lemmas
         return None if is_more else reading.claim
 
     def heading(self) -> Result:
@@ -152,7 +152,7 @@ class _Session:
 
     def _with_lemmas(self, step: StepCheck, share: float) -> tuple[Claim, Result]:
         claim, failures, used = step.reading.claim, list[str](), list[tuple[Result, Step]]()
-        for earlier, values in step.uses:
+        for earlier, values in step.lemmas:
             lemma, applied = self.result(earlier, share / 3), inference(claim, earlier.reading.claim, values)
             _, *conditions, rest = (goal.claim for goal in applied.subgoals if isinstance(goal, Holds))
             if lemma.verdict not in ("proved", "cited"):
