@@ -61,9 +61,10 @@ def sorted_claim(
     declared: Declarations,
     steps: Sequence[Node] = (),
     others: Sequence[Node] = (),
+    glossary: Glossary | None = None,
 ) -> SortedClaim:
     """Of `declared`, the hypotheses are not read: `assumed` holds them. `others`, of any sort, follow the steps."""
-    glossary = read_glossary(declared.declare)
+    glossary = glossary or read_glossary(declared.declare)
     resolve = Resolver(glossary)
     resolve.admit_members((*claimed, *assumed))
     formulas = [resolve(node) for node in (*claimed, *assumed, *steps, *others)]
