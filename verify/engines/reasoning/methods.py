@@ -8,7 +8,7 @@ from . import closing, instantiation, structure
 from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
-from .totals import extrema, induction, jensen, lifting, termwise
+from .totals import extrema, induction, jensen, lifting, ranges, termwise
 from .vectors import first_order, kink_cases, lengths, segments, squaring
 
 
@@ -30,7 +30,7 @@ SOURCES: list[Source] = [
     first_order.first_order_facts,
     segments.segment_facts,
     squaring.squared_facts,
-    induction.ends_of_sums,
+    ranges.ends_of_sums,
     lifting.facts_about_totals,
 ]
 
@@ -60,6 +60,7 @@ METHODS = [
     Method(extrema.by_empty_range, applies=lambda goal: is_real_relation(goal.target)),
     Method(extrema.by_attained_value, applies=extrema.is_inequality),
     Method(induction.by_induction, 2, applies=_is("<=", ">=", "<", ">", "==")),
+    Method(induction.by_side_invariants, 0, applies=induction.may_need_invariants),
     Method(structure.by_both_ways, 0, applies=_has_two_ways),
     Method(structure.by_given_cases),
     Method(structure.by_contradiction, applies=structure.may_be_absurd),

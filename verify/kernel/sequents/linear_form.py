@@ -14,7 +14,7 @@ from ....theory.terms.propositions import conjunction, conjuncts
 from ....theory.terms.renaming import canonical, height, with_variable
 from ....theory.terms.sort import INTEGER, REAL
 from ....theory.terms.sorted_operations import RELATIONS, size_term
-from ....theory.terms.term import ONE, ZERO, Term, call, fresh_name, is_infinite, rebuild, scope_of, sym
+from ....theory.terms.term import ONE, ZERO, Term, call, fresh_name, is_infinite, rebuild, replace, scope_of, sym
 from ..goal import require
 from .combination import (
     MAX_TERMS,
@@ -38,9 +38,10 @@ from .combination import (
     word_order,
     word_term,
 )
-from .totals import ABOUT_TERMS, is_concrete, is_finite_sum, is_linear_total, is_total
+from .totals import ABOUT_TERMS, has_two_ends, is_concrete, is_finite_sum, is_linear_total, is_total
 
 _MAX_POWER = 12
+_WRITTEN_OUT = 3
 _DERIVED = ("Var", "Cov", "probability", "sign", "xlogy")
 _NONNEGATIVE = ("abs", "norm", "frobenius", "operator_norm", "pnorm", "exp", "sqrt", "indicator")
 _FLIPPED = {"<=": ">=", "<": ">"}
@@ -74,6 +75,9 @@ class LinearForm:
         op, args = term.op, term.args
         if (op in _DERIVED or op == "mean") and (meaning := definition(term)):
             return self(meaning)
+        if op in ("Sum", "Product") and (indices := self._few_indices(term)) is not None:
+            terms = [self(replace(args[0], {args[1]: index})) for index in indices]
+            return total(terms) if op == "Sum" else self.product(constant(1), *terms)
         if is_linear_total(term):
             is_length = term.op == "Integral" and term.args[0] is ONE
             is_kept = is_concrete(term) and not is_finite_sum(term) and not is_length
@@ -115,6 +119,13 @@ class LinearForm:
             case "entry":
                 return self._each(args[0], lambda word: self._entry(word, args[0], *map(self.term, args[1:])))
         return single(self._inside(term))
+
+    def _few_indices(self, node: Term) -> list[Term] | None:
+        """Those of a range that is plainly empty, or short enough to write out."""
+        lower, upper = node.args[2:]
+        is_plain = lower.sort.whole and upper.sort.whole and (node.op == "Sum" or not node.sort.size)
+        span = self.term(upper - lower).value if is_plain and has_two_ends(node) else None
+        return [lower + i for i in range(int(span) + 1)] if span is not None and span < _WRITTEN_OUT else None
 
     def _each(self, tensor: Term, linear: Callable[[Word], Combination]) -> Combination:
         return total(scaled(linear(word), value, monomial) for (monomial, word), value in self(tensor).items())

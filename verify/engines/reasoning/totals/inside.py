@@ -21,9 +21,19 @@ from ..closing import Lowering, atoms_of
 from ..pool import Pool
 from ..reasoner import Fact
 
+_INDEX, STEP = "i_0", "n_0_"  # How the search names an index, and the variable of an induction.
 _GENERATIONS = 2
 _FACTS_FOR_SAMPLING = 16
 TOTALS = ("Sum", "SumOver", "mean", "Integral")
+
+
+def is_inside(goal: Sequent) -> int:
+    """At how many indices."""
+    return sum(name.startswith(_INDEX) for name in goal.names)
+
+
+def is_in_induction(goal: Sequent) -> bool:
+    return any(name.startswith(STEP) for name in goal.names)
 
 
 def measure_of(total: Term) -> Term:
@@ -51,7 +61,7 @@ class Inside:
         first, goal = totals[0], outer.goal
         if scope_of(first):
             # The same name each time, so that what was proved at one index is remembered.
-            names = (f"i_{number}_" for number in count())
+            names = (f"{_INDEX}{number}_" for number in count())
             name = next(name for name in names if name not in goal.names)
             self.variable: Term | None = sym(name, self.form.opened(first).args[1].sort)
         else:

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from .....theory.terms.propositions import compare
 from .....theory.terms.sort import IllFormedError
-from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, mul
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, mul
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.sequent_totals import is_real_relation, normalise
 from ....kernel.sequents.combination import monomial_product, monomial_term
@@ -16,12 +16,13 @@ from ..instantiation import lemma_fact, meaning_of
 from ..matching import as_pattern, matches, unknowns
 from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact
-from .inside import Inside, gap_of, insides, real_bodies
+from .inside import Inside, gap_of, insides, is_in_induction, is_inside, real_bodies
 from .means import holder, jensen, triangle
 
 _MOST_LIFTED = 24
 _LATEST_GENERATION = 2
 _MOST_MULTIPLIED = 6
+_E = call("exp", ONE)
 
 
 def _signs(inside: Inside) -> Iterator[Fact]:
@@ -115,6 +116,26 @@ def _multiples(inside: Inside) -> Iterator[Fact]:
             yield _product(inside, a * b, ">=", (*first, *second))
 
 
+def _exponents(inside: Inside, body: Term) -> dict[Term, Term]:
+    """Of each base in a product."""
+    found: dict[Term, Term] = {}
+    for atom, n in (power for monomial, _ in inside.form(body) for power in monomial):
+        base, exponent = atom.args if atom.op == "pow" else (_E, *atom.args) if atom.op == "exp" else (atom, ONE)
+        found[base] = found.get(base, ZERO) + n * exponent
+    return found
+
+
+def _proportional(inside: Inside) -> Iterator[Fact]:
+    """Bodies whose ratio is a constant power, as those of a discounted sum at two horizons are."""
+    bodies = [body for body in real_bodies(inside) if any(node.op in ("pow", "exp") for node in all_subterms(body))]
+    for a, b in combinations(bodies, 2):
+        ours, theirs = _exponents(inside, a), _exponents(inside, b)
+        excess = {base: inside.form.term(ours.get(base, ZERO) - theirs.get(base, ZERO)) for base in ours | theirs}
+        ratio = mul(*(call("exp", n) if base is _E else base**n for base, n in excess.items() if n is not ZERO))
+        if ratio is not ONE and not inside.varies(ratio):
+            yield inside.lifted(a - ratio * b, "==")
+
+
 def _one_term(inside: Inside) -> Iterator[Fact]:
     """A sum of terms that are not negative is at least any one of them."""
     pool = inside.outer
@@ -141,7 +162,7 @@ def facts_about_totals(pool: Pool) -> Iterator[Fact]:
     reasoner = pool.reasoner
     if pool.generation > _LATEST_GENERATION:
         return
-    if pool.generation == 1 and sum(name.startswith("i_") for name in pool.goal.names) <= 1:
+    if pool.generation == 1 and is_inside(pool.goal) <= 1:
         given = [
             side for fact in pool.goal.given if is_real_relation(fact) for side in fact.args if is_finite_sum(side)
         ]
@@ -154,11 +175,9 @@ def facts_about_totals(pool: Pool) -> Iterator[Fact]:
         term for term, generation in pool.terms.items() if term in pool.wanted or (generation and not reasoner.is_aside)
     ]
     for inside in insides(pool, wanted):
-        schemes = (
-            [_signs, _multiples, _one_term]
-            if reasoner.is_aside
-            else [_signs, _multiples, _one_term, jensen, holder, triangle]
-        )
+        schemes = [_signs, _proportional, _one_term]
+        if reasoner.effort or not is_in_induction(pool.goal):
+            schemes += [_multiples] if reasoner.is_aside else [_multiples, jensen, holder, triangle]
         for scheme in schemes:
             if (scheme, inside) not in pool.notes or scheme is _one_term:
                 pool.notes[scheme, inside] = True

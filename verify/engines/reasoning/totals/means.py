@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, permutations
 
 from .....numerics.certified.derivative import NoDerivativeError, derivative
@@ -11,14 +12,20 @@ from .....theory.terms.propositions import compare
 from .....theory.terms.renaming import resorted
 from .....theory.terms.sort import REAL
 from .....theory.terms.term import ONE, ZERO, Term, call, fresh_name, replace, substitute, sym
+from ....kernel.goal import Sequent
+from ....kernel.rules.sequent_logic import introduce, lemma_instance
 from ....kernel.rules.sequent_totals import normalise
-from ....kernel.sequents.combination import single, term_of
+from ....kernel.sequents.combination import order, term_of
 from ....kernel.sequents.totals import is_finite_sum
+from ....kernel.theorem import Theorem
 from ..closing import atoms_of
 from ..instantiation import lemma_fact
+from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact
-from .inside import Inside, mean_of, real_bodies
+from ..stored_proofs import lemma_sequent
+from .inside import Inside, gap_of, mean_of, real_bodies
 
+_DEPTH_FOR_BODIES = 3
 Magnitude = dict[Term, Term]  # The size of a product: each base with its exponent.
 
 
@@ -28,8 +35,12 @@ def _weights(inside: Inside) -> list[Term]:
 
 def _in_terms_of(inside: Inside, body: Term, variable: Term) -> tuple[Term, Term, dict[str, Term]] | None:
     """The body as a scalar formula in a new symbol for the variable, with symbols for its constants too."""
-    z = sym(fresh_name("z", body.free | inside.goal.names))
-    formula = replace(body, {variable: z})
+    z, form = sym(fresh_name("z", body.free | inside.goal.names)), inside.form
+    monomials = [monomial for monomial, _ in form(variable)]
+    linear = sorted((atom for atom, n in monomials[0] if n == 1), key=order) if len(monomials) == 1 else []
+    if not linear:
+        return None
+    formula = form.term(replace(body, {linear[-1]: z * form.term(linear[-1] / variable)}))
     constants = [atom for atom in atoms_of(formula) if atom is not z]
     if z.name not in formula.free or any(map(inside.varies, constants)):
         return None
@@ -47,7 +58,7 @@ def jensen(inside: Inside) -> Iterator[Fact]:
     for weight in _weights(inside):
         for linear, curved in permutations(bodies, 2):
             u = form.term(linear / weight)
-            found = form(u) == single(u) and _in_terms_of(inside, form.term(curved / weight), u)
+            found = _in_terms_of(inside, form.term(curved / weight), u)
             if found:
                 with suppress(NoDerivativeError):
                     yield from _tangents(inside, weight, u, *found)
@@ -118,8 +129,15 @@ def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Term]]:
                 form.term(offset / span) for offset, span in zip(offsets, spans, strict=True) if span is not ZERO
             )
             is_between = theta.value is None or 0 < theta.value < 1
-            if is_between and all(not form(offset - theta * span) for offset, span in zip(offsets, spans, strict=True)):
+            rests = (form.term(offset - theta * span) for offset, span in zip(offsets, spans, strict=True))
+            if is_between and all(_vanishes(inside, rest) for rest in rests):
                 yield a, b, c, theta
+
+
+def _vanishes(inside: Inside, term: Term) -> bool:
+    equation = compare(term, "==", ZERO)
+    is_open = term.value is None and is_arithmetic(equation)
+    return term is ZERO or (is_open and bool(inside.reasoner.aside(inside.outer.goal.showing(equation), 0)))
 
 
 def _is_wanted(inside: Inside, *bodies: Term) -> bool:
@@ -137,7 +155,33 @@ def holder(inside: Inside) -> Iterator[Fact]:
         if _is_wanted(inside, a, b, c) and inside.sign(a) and inside.sign(b):
             totals = {name: inside.total(body) for name, body in zip("ABC", (a, b, c), strict=True)}
             name, share = ("discriminant", {}) if theta.value == 0.5 else ("geometric-mean", {"theta": theta})
-            yield from filter(None, [lemma_fact(inside.outer, name, **totals, **share)])
+            if fact := lemma_fact(inside.outer, name, **totals, **share):
+                prepare = partial(_for_every_weight, inside, name, totals | share, (a, b, c, theta))
+                yield Fact(fact.statement, lambda fact=fact, prepare=prepare: prepare() and fact.theorem)
+
+
+def _for_every_weight(inside: Inside, name: str, values: dict[str, Term], bodies: tuple[Term, ...]) -> Theorem | None:
+    """The lemma's first hypothesis, from the same of the bodies."""
+    reasoner, (a, b, c, theta) = inside.reasoner, bodies
+    need = next(need for need in lemma_instance(lemma_sequent(name), tuple(values.items()))[1] if need.op == "forall")
+    weight = sym(fresh_name("l_", inside.goal.names))
+
+    def at_one_index(goal: Sequent) -> Theorem | None:
+        if name == "discriminant":
+            return reasoner.prove(goal)
+        below = reasoner.conjecture(goal, compare(c, "<=", a**theta * b ** (1 - theta)))
+        young = lemma_fact(Pool(goal, reasoner), "weighted-young", x=a, y=b, theta=theta, l=weight)
+        facts = (below, young) if young else ()
+        return reasoner.by(goal, normalise, *facts, facts=tuple(fact.statement for fact in facts))
+
+    def at_one_weight(goal: Sequent) -> Theorem | None:
+        totals = [values[key] for key in "ABC"]
+        own, gap = Inside(Pool(goal, reasoner), totals), gap_of(goal.target)
+        fact = own.lifted(replace(gap, dict(zip(totals, (a, b, c), strict=True))), prove=at_one_index)
+        return fact.theorem and reasoner.by(goal, normalise, fact, facts=(fact.statement,))
+
+    with reasoner.at(max(reasoner.depth, _DEPTH_FOR_BODIES), is_aside=False):
+        return reasoner.by(inside.outer.goal.showing(need), introduce, then=at_one_weight, value=weight)
 
 
 def triangle(inside: Inside) -> Iterator[Fact]:

@@ -17,7 +17,7 @@ from ...toolkit.roots import roots
 from ..closing import atoms_of, by_evidence, by_scalars, by_weights, closed
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
-from .inside import TOTALS, Inside, gap_of, insides, real_bodies
+from .inside import TOTALS, Inside, gap_of, insides, is_in_induction, real_bodies
 
 _MULTIPLES = (1, -1, 2, -2, Fraction(1, 2), Fraction(-1, 2))
 _AVERAGED = (*TOTALS, "Var", "Cov", "probability")
@@ -117,6 +117,8 @@ def _linear_gaps(pool: Pool, inside: Inside, equations: list[Fact]) -> Iterator[
 
 
 def by_termwise(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    if is_in_induction(goal) and not reasoner.effort:
+        return None
     pool, op = Pool(goal, reasoner), {"<=": ">=", "<": ">"}.get(goal.target.op, goal.target.op)
     found = insides(pool, pool.wanted)
     if found and pool.grow():
