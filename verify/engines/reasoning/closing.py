@@ -32,6 +32,7 @@ _MOST_SCALAR_FACTS = (8, 12, 16, 20, 24)  # By effort.
 _SIGN_FACT_SIZE = 20
 _DEPTH_FOR_CASES = 2
 _GENERATIONS = (3, 3, 4, 4, 5)
+_DEPTH_FOR_PARAMETERS = 2  # From which a side condition on them may draw on the other hypotheses.
 _SOLVABLE = ("Sum", "index", "sym", "mean", "grad", "apply", "proj", "entry")
 _KINKS = ("abs", "max", "min", "Piecewise")
 _PRODUCTS = ("dot", "trace")
@@ -383,11 +384,8 @@ def from_facts(closers: Sequence[Closer], last: Sequence[Closer]) -> Callable[[S
         pool = Pool(goal, reasoner)
         if theorem := closed(pool, [by_scalars] if is_arithmetic(goal.target) else [by_evidence, *closers]):
             return theorem
-        for _ in range(
-            min(reasoner.depth, _GENERATIONS[reasoner.effort])
-            if not is_arithmetic(goal.target) or not reasoner.is_aside
-            else 0
-        ):
+        is_hopeless = is_arithmetic(goal.target) and reasoner.is_aside and reasoner.depth < _DEPTH_FOR_PARAMETERS
+        for _ in range(0 if is_hopeless else min(reasoner.depth, _GENERATIONS[reasoner.effort])):
             if reasoner.prover.work < 0 or not pool.grow():
                 break
             if theorem := closed(pool, [by_evidence, *closers]):

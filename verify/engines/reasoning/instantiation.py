@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from itertools import chain, islice, product
 
 from ....theory.library.lemmas import Lemma, library
+from ....theory.terms.propositions import conjuncts
 from ....theory.terms.renaming import with_variable
 from ....theory.terms.sort import IllFormedError
 from ....theory.terms.term import OPERATIONS, Term, all_subterms, scope_of, sym, symbols_of
@@ -20,7 +21,7 @@ from ...kernel.sequents.definedness import evident
 from ...kernel.sequents.totals import EXTREMA
 from ...kernel.theorem import Theorem
 from .matching import Binding, as_pattern, matches, unknowns
-from .pool import Pool
+from .pool import Pool, is_arithmetic
 from .reasoner import Fact
 from .stored_proofs import lemma_sequent, lemma_theorem
 
@@ -70,6 +71,8 @@ def _values(clause: Clause, pool: Pool) -> Iterator[tuple[Term, ...]]:
     found += matches(clause.conclusion, pool.goal.target, {})
     names = [variable.name for variable in clause.variables]
     yield from (tuple(binding[name] for name in names) for binding in found if len(binding) == len(names))
+    if len(names) == 1 and clause.variables[0].sort.whole:
+        yield from ((index,) for index in _unprompted(clause, pool))
     if len(names) > 1:
         yield from product(*(dict.fromkeys(binding[name] for binding in found if name in binding) for name in names))
 
@@ -82,6 +85,16 @@ def _namesakes(statement: Term, pool: Pool) -> Iterator[tuple[Term, ...]]:
         variables.append(variable)
     if variables and pool.goal.target.symbols.issuperset(variables):
         yield tuple(variables)
+
+
+def _unprompted(clause: Clause, pool: Pool) -> Iterator[Term]:
+    """Indices that no term suggests: the horizon of a claim about it alone, and one that gives a bound its sign."""
+    target, conclusion = pool.goal.target, clause.conclusion
+    if is_arithmetic(target) and not pool.reasoner.is_aside:
+        yield from (symbol for symbol in sorted(target.symbols, key=str) if symbol.sort.whole)
+    if conclusion.op == "<=" and conclusion.args[0].op in ("abs", "norm") and conclusion.args[1] in pool.wanted:
+        ends = (side for part in conjuncts(clause.conditions[0]) if is_arithmetic(part) for side in part.args)
+        yield from islice((end for end in ends if end.sort.whole and not unknowns(end)), 1)
 
 
 def instances_of(fact: Fact, pool: Pool) -> Iterator[Fact]:

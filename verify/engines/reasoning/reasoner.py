@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ....theory.terms.relation import Relation
 from ....theory.terms.sort import IllFormedError
 from ....theory.terms.term import Term
 from ...kernel.goal import Goal, RejectedError, Sequent, Statement
@@ -21,6 +22,8 @@ _DEPTH_FOR_DEFINEDNESS = 3
 _SCALAR_WORK = (60, 250, 1_000, 3_000, 10_000)
 _SIDE_SCALAR_WORK = 40
 _FEW_VARIABLES = 4
+# Definedness comes last, so it has work held back for it, this many times in a round.
+_RESERVE, _RESERVES = 200, 4
 
 Continuation = Callable[[Sequent], Theorem | None]
 
@@ -61,7 +64,7 @@ class Reasoner:
     def __init__(self, prover: Prover, methods: Sequence[Method], sources: Sequence[Any]) -> None:
         """`sources` propose facts: see `pool.Source`."""
         self.prover, self.methods, self.sources = prover, methods, sources
-        self.effort, self.depth = 0, DEPTHS[0]
+        self.effort, self.depth, self._reserves = 0, DEPTHS[0], _RESERVES
         self.is_aside = False  # Whether the present goal is a side condition, which deserves less work.
         self._proved: dict[Term, list[Theorem]] = {}
         self._failed: dict[Sequent, tuple[int, int, bool]] = {}
@@ -69,6 +72,7 @@ class Reasoner:
 
     def begin_round(self, effort: int) -> None:
         self.prover.begin_round(effort)
+        self._reserves = _RESERVES
         self.effort, self.depth, self.prover.work = effort, DEPTHS[effort], WORK[effort]
 
     @contextmanager
@@ -104,6 +108,8 @@ class Reasoner:
         if theorem := self.recall(goal):
             return theorem
         depth = max(self.depth, _DEPTH_FOR_DEFINEDNESS) if goal.target.op in ("defined", "finite") else self.depth
+        if goal.target.op == "defined" and self.prover.work < _RESERVE and self._reserves:
+            self.prover.work, self._reserves = _RESERVE, self._reserves - 1
         strength = self.effort, depth, not self.is_aside
         failed = self._failed.get(goal)
         if goal in self._open or (failed and all(before >= now for before, now in zip(failed, strength, strict=True))):
@@ -139,8 +145,9 @@ class Reasoner:
 
     def scalar(self, goal: Goal) -> Theorem | None:
         """With the scalar prover, which gets a share of the round's work."""
-        work, before = _SIDE_SCALAR_WORK if self.is_aside else _SCALAR_WORK[self.effort], self.prover.work
-        self.prover.work = work * (1 + self.effort) if self.is_aside else work
+        is_aside = self.is_aside and isinstance(goal.target, Relation)  # That a series converges takes more.
+        work = _SIDE_SCALAR_WORK * (1 + self.effort) if is_aside else _SCALAR_WORK[self.effort]
+        before, self.prover.work = self.prover.work, work
         # On its main line, the prover would give algebra many times that share.
         self.prover.level = int(self.is_aside or len(goal.free) > _FEW_VARIABLES)
         try:

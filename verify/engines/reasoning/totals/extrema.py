@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from .....theory.terms.propositions import compare, conjunction
+from .....theory.terms.propositions import as_relation, compare, conjunction
+from .....theory.terms.relation import positive
+from .....theory.terms.renaming import resorted
 from .....theory.terms.sort import REAL
-from .....theory.terms.term import Term, all_subterms, replace, scope_of
-from ....kernel.goal import Sequent
+from .....theory.terms.term import ZERO, Term, all_subterms, replace, scope_of
+from ....kernel.goal import Goal, Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, take_cases
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import summands, term_of
@@ -13,8 +15,9 @@ from ....kernel.sequents.consequences import consequences
 from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import EXTREMA, has_two_ends
 from ....kernel.theorem import Theorem
+from ...toolkit.samples import observed_signs, points_of
 from ..instantiation import meaning_of
-from ..pool import Pool, closed_parts
+from ..pool import Pool, closed_parts, is_arithmetic
 from ..reasoner import Fact, Reasoner
 from ..structure import is_named, obtain
 from .inside import gap_of
@@ -23,6 +26,13 @@ from .termwise import with_facts
 
 def is_inequality(goal: Sequent) -> bool:
     return goal.target.op in ("<=", ">=", "<", ">") and is_real_relation(goal.target)
+
+
+def _likely_sign(term: Term, goal: Sequent) -> int:
+    if term.value is not None or not is_arithmetic(compare(term, ">", ZERO)):
+        return 0
+    given = tuple(as_relation(fact).map(resorted) for fact in goal.given if is_arithmetic(fact))
+    return sum(observed_signs(resorted(term), points_of(Goal(given, positive(resorted(term)), frozenset()))))
 
 
 def bounded_atoms(goal: Sequent) -> Iterator[tuple[Term, int, Term]]:
@@ -40,7 +50,8 @@ def bounded_atoms(goal: Sequent) -> Iterator[tuple[Term, int, Term]]:
                 rest = term_of({key: weight for key, weight in gap.items() if key not in own}, REAL)
                 slope = term_of({(key - {(atom, 1)}, ()): -weight for (key, _), weight in own.items()}, REAL)
                 if (monomial, ()) == next(iter(own)):
-                    yield replace(atom, written), 1 if value < 0 else -1, replace(form.term(rest / slope), written)
+                    way = _likely_sign(slope, goal) or (1 if value < 0 else -1)
+                    yield replace(atom, written), way, replace(form.term(rest / slope), written)
 
 
 def by_least_bound(goal: Sequent, reasoner: Reasoner) -> Theorem | None:

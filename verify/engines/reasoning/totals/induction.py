@@ -102,7 +102,7 @@ def inductively(goal: Sequent, reasoner: Reasoner, statement: Term, horizon: Ter
 
 
 def by_induction(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    if reasoner.effort < 2 and (is_inside(goal) or is_in_induction(goal)):
+    if reasoner.effort < (2 if is_inside(goal) or is_in_induction(goal) else reasoner.is_aside):
         return None
     for horizon in _horizons(goal)[:2]:
         for statement in islice(invariants(goal, horizon), _MOST_INVARIANTS[reasoner.effort]):

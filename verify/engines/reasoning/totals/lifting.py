@@ -31,7 +31,7 @@ def _signs(inside: Inside) -> Iterator[Fact]:
             yield inside.lifted(body)
             if inside.sign(body, ">") and (strict := inside.lifted(body, ">")).theorem:
                 yield strict
-            else:
+            elif inside.outer.goal.target.op in ("<", ">", "!="):
                 yield from _with_positive_mass(inside, body)
         elif inside.sign(-body):
             yield inside.lifted(-body)
@@ -174,7 +174,7 @@ def facts_about_totals(pool: Pool) -> Iterator[Fact]:
     wanted = [
         term for term, generation in pool.terms.items() if term in pool.wanted or (generation and not reasoner.is_aside)
     ]
-    for inside in insides(pool, wanted):
+    for inside in insides(pool, list(pool.terms) if is_arithmetic(pool.goal.target) else wanted):
         schemes = [_signs, _proportional, _one_term]
         if reasoner.effort or not is_in_induction(pool.goal):
             schemes += [_multiples] if reasoner.is_aside else [_multiples, jensen, holder, triangle]

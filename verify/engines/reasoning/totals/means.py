@@ -8,22 +8,25 @@ from itertools import combinations, permutations
 
 from .....numerics.certified.derivative import NoDerivativeError, derivative
 from .....theory.terms.definitions import inner_product, length
-from .....theory.terms.propositions import compare
+from .....theory.terms.propositions import as_relation, compare
+from .....theory.terms.relation import nonnegative
 from .....theory.terms.renaming import resorted
 from .....theory.terms.sort import REAL
 from .....theory.terms.term import ONE, ZERO, Term, call, fresh_name, replace, substitute, sym
-from ....kernel.goal import Sequent
+from ....kernel.goal import Goal, Sequent
 from ....kernel.rules.sequent_logic import introduce, lemma_instance
 from ....kernel.rules.sequent_totals import normalise
 from ....kernel.sequents.combination import order, term_of
 from ....kernel.sequents.totals import is_finite_sum
 from ....kernel.theorem import Theorem
+from ...toolkit.samples import is_plausible
 from ..closing import atoms_of
-from ..instantiation import lemma_fact
+from ..instantiation import general_fact, lemma_fact
 from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact
 from ..stored_proofs import lemma_sequent
 from .inside import Inside, gap_of, mean_of, real_bodies
+from .termwise import with_facts
 
 _DEPTH_FOR_BODIES = 3
 Magnitude = dict[Term, Term]  # The size of a product: each base with its exponent.
@@ -65,24 +68,40 @@ def jensen(inside: Inside) -> Iterator[Fact]:
 
 
 def _tangents(inside: Inside, weight: Term, u: Term, phi: Term, z: Term, names: dict[str, Term]) -> Iterator[Fact]:
-    centre, slope = mean_of(inside, weight * u, weight), derivative(phi, z.name)
+    centre, slope = mean_of(inside, inside.form.term(weight * u), weight), derivative(phi, z.name)
     if z.name not in slope.free:
         return
-
-    def at(formula: Term, point: Term) -> Term:
-        return substitute(formula, names | {z.name: point})
-
     other = sym(fresh_name("centre", inside.goal.names))
-    is_positive = inside.sign(u, ">") is not None
-    within = [Fact(compare(other, ">", ZERO), lambda: None)] if is_positive or inside.sign(u) else []
+    values = {name: atom for name, atom in names.items() if name in phi.free} | {z.name: u, other.name: centre}
+    domain = [compare(z, op, ZERO) for op in (">", ">=") if inside.sign(u, op)][:1]
+    domain += [compare(other, ">", ZERO)] if domain else []
+    own = {atom: sym(name) for name, atom in names.items()}
+    about = [fact for fact in inside.outer.goal.given if is_arithmetic(fact) and fact.symbols <= own.keys()]
+    given = (*domain, *(replace(fact, own) for fact in about))
     for way in (1, -1):
-        gaps = [way * (at(phi, u) - at(phi, point) - at(slope, point) * (u - point)) for point in (other, centre)]
-        if inside.seems(compare(gaps[0], ">=", ZERO), *within):
-            tangent = inside.lifted(weight * gaps[1])
+        gap = way * (phi - substitute(phi, {z.name: other}) - substitute(slope, {z.name: other}) * (z - other))
+        if is_plausible(Goal(tuple(map(as_relation, given)), nonnegative(gap), frozenset())):
+            general = Sequent(given, compare(gap, ">=", ZERO))
+            prove = partial(_above_the_tangent, inside, weight, general, values)
+            tangent = inside.lifted(weight * substitute(gap, values), prove=prove)
             mass = [inside.lifted(weight, ">")] if centre.op == "div" else []
-            sides = at(phi, centre) * inside.total(weight), inside.total(weight * at(phi, u))
+            at_centre, at_each = (substitute(phi, names | {z.name: point}) for point in (centre, u))
+            sides = at_centre * inside.total(weight), inside.total(weight * at_each)
             yield _stated(inside, compare(sides[0], "<=" if way == 1 else ">=", sides[1]), tangent, *mass)
             return
+
+
+def _above_the_tangent(
+    inside: Inside, weight: Term, general: Sequent, values: dict[str, Term], goal: Sequent
+) -> Theorem | None:
+    """From the same for any two numbers, which is a far smaller goal."""
+    reasoner = inside.reasoner
+    with reasoner.at(max(reasoner.depth, _DEPTH_FOR_BODIES), is_aside=False):
+        fact = general_fact(Pool(goal, reasoner), "", general, lambda: reasoner.prove(general), values)
+        if not (fact and fact.theorem):
+            return None
+        facts = fact, reasoner.conjecture(goal, compare(weight, ">=", ZERO))
+        return reasoner.by(goal, normalise, *facts, facts=tuple(fact.statement for fact in facts))
 
 
 def magnitude(inside: Inside, term: Term, exponent: Term = ONE) -> Magnitude:
@@ -132,6 +151,7 @@ def _triples(inside: Inside) -> Iterator[tuple[Term, Term, Term, Term]]:
             rests = (form.term(offset - theta * span) for offset, span in zip(offsets, spans, strict=True))
             if is_between and all(_vanishes(inside, rest) for rest in rests):
                 yield a, b, c, theta
+                yield from [(b, a, c, form.term(1 - theta))] if theta.value is None else []  # It may be 1, but not 0.
 
 
 def _vanishes(inside: Inside, term: Term) -> bool:
@@ -157,7 +177,12 @@ def holder(inside: Inside) -> Iterator[Fact]:
             name, share = ("discriminant", {}) if theta.value == 0.5 else ("geometric-mean", {"theta": theta})
             if fact := lemma_fact(inside.outer, name, **totals, **share):
                 prepare = partial(_for_every_weight, inside, name, totals | share, (a, b, c, theta))
-                yield Fact(fact.statement, lambda fact=fact, prepare=prepare: prepare() and fact.theorem)
+                bound = Fact(fact.statement, lambda fact=fact, prepare=prepare: prepare() and fact.theorem)
+                yield bound
+                if share and theta.value and inside.sign(c):
+                    (p, q), (A, B, C) = theta.value.as_integer_ratio(), totals.values()
+                    signs = map(inside.lifted, (a, b, c))
+                    yield _stated(inside, compare(C**q, "<=", A**p * B ** (q - p)), bound, *signs)
 
 
 def _for_every_weight(inside: Inside, name: str, values: dict[str, Term], bodies: tuple[Term, ...]) -> Theorem | None:
@@ -171,8 +196,7 @@ def _for_every_weight(inside: Inside, name: str, values: dict[str, Term], bodies
             return reasoner.prove(goal)
         below = reasoner.conjecture(goal, compare(c, "<=", a**theta * b ** (1 - theta)))
         young = lemma_fact(Pool(goal, reasoner), "weighted-young", x=a, y=b, theta=theta, l=weight)
-        facts = (below, young) if young else ()
-        return reasoner.by(goal, normalise, *facts, facts=tuple(fact.statement for fact in facts))
+        return young and with_facts(goal, reasoner, below, young)
 
     def at_one_weight(goal: Sequent) -> Theorem | None:
         totals = [values[key] for key in "ABC"]

@@ -31,6 +31,8 @@ def ends_of_sums(pool: Pool) -> Iterator[Fact]:
 def _relating(pool: Pool, a: Term, b: Term) -> Iterator[Fact]:
     form, (body, variable, lower, upper) = pool.form, a.args
     if body is not b.args[0]:
+        if has_two_ends(a) and has_two_ends(b) and lower is b.args[2] and form.term(upper - b.args[3]) is ONE:
+            yield from meaning_of(a, "last", pool) if body.free == b.args[0].free and body.free & upper.free else ()
         for shift in (ONE, -ONE):
             if form.term(replace(body, {variable: variable + shift})) is form.term(b.args[0]):
                 yield from (

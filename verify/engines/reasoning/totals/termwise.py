@@ -6,7 +6,7 @@ from itertools import islice, permutations, product
 
 from .....theory.terms.propositions import compare
 from .....theory.terms.sort import REAL
-from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, num, replace, substitute, sym
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, is_infinite, num, replace, substitute, sym
 from ....kernel.goal import Sequent
 from ....kernel.normal.context import context_for
 from ....kernel.rules.sequent_totals import is_real_relation
@@ -63,7 +63,8 @@ def _unit_masses(inside: Inside, gap: Term) -> Iterator[tuple[Term, list[Fact]]]
         if total in inside.bodies and not total.sort.size and not inside.varies(value) and value is not ZERO:
             yield inside.bodies[total] if value is ONE else inside.bodies[total] / value, [fact]
     count = inside.form.term(inside.total(ONE))
-    if count is ONE or (mass := inside.lifted(ONE, ">")).theorem:
+    is_endless = any(map(is_infinite, inside.total(ONE).args[2:]))
+    if not is_endless and (count is ONE or (mass := inside.lifted(ONE, ">")).theorem):
         length = next((arg for arg in count.args if arg is not ZERO), count) if count.op == "max" else count
         yield (ONE, []) if count is ONE else (1 / length, [mass])
     for total, body in inside.bodies.items():
