@@ -82,7 +82,8 @@ class Printer:
             return
         for previous, relation in zip([None, *value], value, strict=False):
             if previous is None or previous.rhs is not relation.lhs or "!=" in (previous.op, relation.op):
-                yield from [r"\ \text{and}\ "] * (previous is not None)
+                if previous is not None:
+                    yield r"\ \text{and}\ "
                 yield from self.pieces(relation.lhs)
             first, *rest = self.pieces(relation.rhs)
             yield from (f"{SIGNS[relation.op]} {first}", *rest)

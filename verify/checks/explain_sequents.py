@@ -80,7 +80,8 @@ class Narrator:
                 return self._labels.get(target) or ([str(target)] if target in goal.given else [])
             case "introduce" if target.op in ("forall", "implies", "not"):
                 heading = says.rstrip(".") if target.op == "forall" else "Suppose"
-                heading += " with" * (target.op == "forall" and bool(_new(premises[-1], goal)))
+                if target.op == "forall" and _new(premises[-1], goal):
+                    heading += " with"
                 return self._within(f"{heading} {_new(premises[-1], goal)}".strip() + ":", premises[-1])
             case "introduce" if target.op == "exists" and given.get("value"):
                 return self._line(target, f"at {given['value']}, by {_listed(self._all(premises)) or 'algebra'}")
@@ -131,7 +132,7 @@ def with_plain_names(lines: list[str]) -> list[str]:
     taken, names = set(re.findall(r"\w+", text)), dict[str, str]()
     for match in _MADE_UP.finditer(text):
         if match[0] not in names:
-            options = [*"jklsr"] if match[1] == "v" else [match[1], *"mk" * (match[1] == "n")]
+            options = {"v": [*"jklsr"], "n": [*"nmk"]}.get(match[1], [match[1]])
             names[match[0]] = next((name for name in options if name not in taken), fresh_name(options[0], taken))
             taken.add(names[match[0]])
     return _MADE_UP.sub(lambda match: names[match[0]], text).splitlines()

@@ -173,7 +173,7 @@ def _on_sides(form: Form, sides: tuple[tuple[Term, int], ...]) -> Form:
 
 def _monomial_term(monomial: Monomial, coefficient: Fraction) -> Term:
     """Factors in one variable come first, so that a grid pays for them once a row."""
-    factors, divisors, exponent = [num(coefficient)] * (coefficient != 1), [], []
+    factors, divisors, exponent = [] if coefficient == 1 else [num(coefficient)], [], []
     for atom, power in sorted(monomial, key=lambda pair: hash(pair[0])):
         if atom.op == "exp":
             scaled = atom.args[0] if power == 1 else power * atom.args[0]

@@ -246,7 +246,7 @@ def _regular(function: Regular) -> Callable[[Growth], Growth]:
     def apply(x: Growth) -> Growth:
         reach, far = function.reach, compiled((function.formula,), GROWTH)
         x = Growth(function.inside(x.plain), x.above, x.below)
-        pieces = [_plainly(function)(Growth(x.plain.clamped(-reach, reach)))] * (abs(x.plain).lo <= reach)
+        pieces = [_plainly(function)(Growth(x.plain.clamped(-reach, reach)))] if abs(x.plain).lo <= reach else []
         if x.plain.hi > reach:
             pieces += far({"x": Growth(x.plain.clamped(reach, INFINITY), x.above, x.below)})
         if x.plain.lo < -reach:

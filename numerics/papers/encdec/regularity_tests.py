@@ -55,8 +55,9 @@ def check_hypotheses(target: Target) -> Hypotheses:
 def derivative_name(target: Target, key: tuple[int, int, int]) -> str:
     channel, k, l = key  # noqa: E741
     rho = f"rho_{channel + 1}" if len(target.kernels) > 1 else "rho"
-    below = " ".join(f"d{name}" + f"^{n}" * (n > 1) for name, n in (("t", k), ("s", l)) if n)
-    return f"d{f'^{k + l} ' * (k + l > 1)}{rho}/{below}" if below else rho
+    below = " ".join(f"d{name}^{n}" if n > 1 else f"d{name}" for name, n in (("t", k), ("s", l)) if n)
+    above = f"d^{k + l} " if k + l > 1 else "d"
+    return f"{above}{rho}/{below}" if below else rho
 
 
 def _size(form: Form, point: Point) -> float:

@@ -42,7 +42,7 @@ class Finite:
     label: str = ""  # Words for a kernel that is too large to print.
 
     def describe(self) -> dict[str, str]:
-        kernel = self.label or str([list(row) for row in self.kernel]) + f"/{self.unit}" * (self.unit > 1)
+        kernel = self.label or str([list(row) for row in self.kernel]) + (f"/{self.unit}" if self.unit > 1 else "")
         law = "equal" if len(set(self.odds)) == 1 else str(list(self.odds))
         rows = [
             [str(Fraction(half, 2)) for half in row] if len(set(row)) > 1 else str(Fraction(row[0], 2))

@@ -26,7 +26,8 @@ def _vector_bound(seed: int, device: Any) -> Table:
 
     rows: list[list[Cell] | Section] = []
     for k in (1, 8, 64):
-        rows += [Section()] * bool(rows)
+        if rows:
+            rows.append(Section())
         for n in (16, 64, 256):
             found = measured(k, n, _EFFORT, seed, device)
             errors = [upper(found.bound), upper(found.iid_bound), about(found.iid_mean), upper(found.error)]

@@ -90,9 +90,9 @@ def as_text(analysis: Analysis) -> str:
     target, several = analysis.target, len(analysis.formulas) > 1
     rows = [(f"rho_{i}" if several else "rho", str(formula)) for i, formula in enumerate(analysis.formulas, 1)]
     for name, value in (("alpha", target.alpha), ("beta", target.beta)):
-        rows.append((name, f"{value}" + " (suggested)" * (name in analysis.suggested)))
+        rows.append((name, f"{value} (suggested)" if name in analysis.suggested else f"{value}"))
     for name, finding in _findings(analysis).items():
-        rows.append((name, _STATUS[finding.status] + f": {finding.detail}" * bool(finding.detail)))
+        rows.append((name, _STATUS[finding.status] + (f": {finding.detail}" if finding.detail else "")))
     rows += [("norm", _shown(analysis.norm, 7)), ("gamma", _shown(analysis.gamma, 7))]
     digits = analysis.spectrum.digits + 2
     rows += [(f"sigma_{n}", _shown(value, digits)) for n, value in enumerate(analysis.singular_values, 1)]

@@ -59,7 +59,7 @@ def save_plot(analysis: Analysis, path: Path) -> None:
     with styled():
         figure, axes = panels(len(kernels), columns, height=2.25 * len(kernels), width=2.6 * columns)
         for channel, values in enumerate(float_values(kernels, *_times(end, _PIXELS))):
-            index = f"_{{{channel + 1}}}" * (len(kernels) > 1)
+            index = f"_{{{channel + 1}}}" if len(kernels) > 1 else ""
             _heat_map(axes[channel * columns], values, end, rf"target $\rho{index}$")
         if found:
             t, s = _times(2 * end, _PIXELS)
