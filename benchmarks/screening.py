@@ -22,7 +22,7 @@ from boundcheck.numerics.search.screening import batch_rows, scores
 from boundcheck.theory.papers.encdec.rates import repaired_rank_theorem, repaired_width_theorem
 from boundcheck.theory.terms.claim import Claim
 from boundcheck.theory.terms.term import substitute
-from boundcheck.verify.papers.encdec.screens import GAMMA_GRID, Family, model_screen
+from boundcheck.verify.papers.encdec.screened_families import GAMMA_GRID, Family, model_screen
 
 ALPHA, WIDTH, NODES = 2, 8, 32
 THEOREMS = {"Theorem 4.2": (repaired_width_theorem(), WIDTH), "Theorem 4.3": (repaired_rank_theorem(), 1)}

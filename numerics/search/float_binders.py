@@ -9,10 +9,10 @@ import numpy as np
 from ...theory.terms.term import Term, substitute
 from ..certified.array import Array
 from ..certified.derivative import NoDerivativeError, derivative
-from .floats import numpy_function
 
 # Takes an array with one row for each point of the batch, and gives the body's values there.
 Body = Callable[[Array], Array]
+Compiler = Callable[..., Callable[[Mapping[str, Array]], list[Array]]]  # From terms to their values.
 
 _HEAD = 256
 _MAX_VALUES = 3_000_000
@@ -104,7 +104,7 @@ def _difference_quotient(body: Body, x: Array) -> Array:
     return (body(x + step) - body(x - step)) / (2 * step)
 
 
-def approximate_binder(node: Term, values: Mapping[str, Array]) -> Array:
+def approximate_binder(node: Term, values: Mapping[str, Array], numpy_function: Compiler) -> Array:
     """Past a limit on memory, the rest of a large batch gets no estimate."""
     term, variable, *limits = node.args
     if node.op == "Derivative":

@@ -14,6 +14,7 @@ import numpy as np
 from ...theory.terms.term import Term
 from ..certified.array import Array
 from ..certified.program import OPERATORS, Arithmetic, Program, folded
+from .float_binders import approximate_binder
 
 _SHARED = ("exp", "log", "sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "abs", "floor")
 
@@ -68,17 +69,11 @@ def _operations(library: Any, scalar: Callable[[float], Array]) -> dict[str, Cal
     }
 
 
-def _numpy_binder(node: Term, values: Mapping[str, Array]) -> Array:
-    from .float_binders import approximate_binder  # It evaluates bodies with this module.
-
-    return approximate_binder(node, values)
-
-
 NUMPY: Arithmetic[Array] = Arithmetic(
     lambda value: np.float64(to_float(value)),
     _operations(np, np.float64) | _SCIPY,
     lambda x, n: x * x if n == 2 else x ** to_float(Fraction(n)),
-    _numpy_binder,
+    lambda node, values: approximate_binder(node, values, numpy_function),
 )
 
 

@@ -10,9 +10,9 @@ from itertools import pairwise
 from ..errors import InputError
 from ..terms.relation import Relation
 from ..terms.term import Term, all_subterms, scope_of
-from .hints import ELEMENTARY, power_of_function_hint
 from .latex_printer import GREEK
 from .reader import check_term, relations_of, term_of
+from .suggestions import ELEMENTARY, power_of_function_hint
 from .syntax import Node, parse, parse_statement
 from .vocabulary import FUNCTION_NAMES
 

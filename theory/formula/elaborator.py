@@ -13,10 +13,10 @@ from ..terms.propositions import TRUE, almost_surely, between, conjunction, disj
 from ..terms.sort import INTEGER, REAL, Size, Sort, mapping, vector
 from ..terms.sorted_operations import size_term
 from ..terms.term import ZERO, E, Term, add, applied_to, call, div, is_infinite, mul, neg, num, rebuild, sym
-from .hints import index_hint, unknown_function
-from .placement import OPEN, fitted, is_open
+from .implied_sizes import OPEN, fitted, is_open
 from .reader import CONSTANTS, check_term, placed_at, within_limits
 from .scoping import AVERAGES, Occurrence, Variable
+from .suggestions import index_hint, unknown_function
 from .syntax import Node
 from .uses import Uses, head_of
 from .vocabulary import FUNCTION_NAMES, MEANINGS, SCALAR_NAMES, applied

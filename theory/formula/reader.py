@@ -22,7 +22,7 @@ from ..terms.term import (
     power,
     sym,
 )
-from .hints import unknown_function
+from .suggestions import unknown_function
 from .syntax import MAX_DEPTH, Node, no_relation, parse, parse_statement
 from .vocabulary import FUNCTION_NAMES, RANGED, SCALAR_NAMES, Argument, applied
 

@@ -6,7 +6,7 @@ from ..terms.claim import AnyClaim, SortedClaim
 from ..terms.sort import SHARED_SIZE
 from ..terms.term import Term, all_subterms
 from .elaborator import TRANSPOSES
-from .hints import ELEMENTARY
+from .suggestions import ELEMENTARY
 from .syntax import latin_name
 from .vocabulary import FUNCTION_NAMES
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, NoReturn
 from gmpy2 import mpz
 
 from ..errors import InputError
-from .hints import character_hint, token_hint
+from .suggestions import character_hint, token_hint
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100

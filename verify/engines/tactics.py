@@ -24,7 +24,7 @@ from .boxes import subdivision
 from .calculus import body_comparison, evaluation, existence, functional_equations
 from .constants import power_laws
 from .discrete import floors, integers, sums
-from .toolkit import segments
+from .toolkit import variable_range
 from .toolkit.prover import Tactic
 
 _DIRECT = [
@@ -53,7 +53,7 @@ _DIRECT = [
 ]
 _STEPWISE = [
     # Remove what calculus cannot work with: equations, floors, factorials, kinks and unsure signs.
-    Tactic(segments.by_elimination, depth=0),
+    Tactic(variable_range.by_elimination, depth=0),
     Tactic(solved_hypotheses.by_solving_equations, depth=0),
     Tactic(changes_of_variable.by_naming, depth=0),
     Tactic(floors.by_fractional_parts, depth=0),

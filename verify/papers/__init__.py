@@ -6,7 +6,7 @@ from types import ModuleType
 
 from ...theory.errors import InputError, did_you_mean
 from ...theory.papers import PAPERS
-from ..records.overview import Overview
+from ..records.highlights import Overview
 from ..records.protocol import Check
 
 

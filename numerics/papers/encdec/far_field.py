@@ -7,8 +7,8 @@ from functools import lru_cache
 from ....theory.errors import InputError
 from ...certified.arb import arb, precision
 from .form import Form
-from .growth import LINEAR_IN_X, LINEAR_IN_Y, End, Growth, growth
 from .rectangles import BOUND_BITS, Cell, Span, halves, length, upper
+from .scale_intervals import LINEAR_IN_X, LINEAR_IN_Y, End, Growth, growth
 
 # Where to start looking for a tail that is simple to bound, in units of the target's time scale.
 RADII = (8, 128, 2**12, 2**20)

@@ -14,8 +14,8 @@ from ...certified.interval import Interval, upper_end
 from .evaluators import enclose_all_on, enclose_on, value_at
 from .far_field import region_of, tail_supremum, vanishes
 from .form import Form, as_monomial, power_of, product, raised
-from .growth import growth
 from .rectangles import BOUND_BITS, Cell, length, local, upper
+from .scale_intervals import growth
 from .target import Target, evaluating
 
 # In operations of the formula, so that the time allowed does not grow with its size.

@@ -14,7 +14,7 @@ from ...certified.array import Array
 from ...certified.interval import Interval
 from .evaluators import enclose_all_on, enclose_on, on_complex
 from .form import Form
-from .growth import LINEAR_IN_X, LINEAR_IN_Y, Growth, growth
+from .scale_intervals import LINEAR_IN_X, LINEAR_IN_Y, Growth, growth
 
 BOUND_BITS = 64
 # Bounds are combined in float64, in far fewer than a million steps. These cover its rounding and its underflow.

@@ -12,8 +12,8 @@ from ...certified.arb import precision
 from .evaluators import enclose_on, value_at
 from .far_field import RADII, growth_on, is_defined_beyond, tail_supremum, vanishes
 from .form import Form, S, T
-from .growth import Growth
 from .rectangles import BOUND_BITS, Cell, length, place
+from .scale_intervals import Growth
 from .target import BETA_RANGE, Target, evaluating
 
 Point = tuple[float, ...]

@@ -11,9 +11,9 @@ import subprocess
 
 import pytest
 
+from boundcheck.theory.latex.syntax.command_names import KERNEL
 from boundcheck.theory.latex.syntax.displays import find_displays
 from boundcheck.theory.latex.syntax.preprocessor import Expander
-from boundcheck.theory.latex.syntax.vocabulary import KERNEL
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 

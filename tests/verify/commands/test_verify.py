@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from boundcheck.verify import Bound, Sampled, Screen, Table, claim, upper
 from boundcheck.verify.checks.kinds import Cited, Formula
-from boundcheck.verify.records.overview import MainTheorem, Overview
+from boundcheck.verify.records.highlights import MainTheorem, Overview
 
 
 @pytest.fixture(autouse=True)

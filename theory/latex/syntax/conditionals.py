@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from .command_names import chooses, reads_a_file
 from .includes import LimitError
 from .macros import Macro
 from .marks import Marks
 from .scopes import Doubt, Scopes
 from .symbols import GREEK
 from .tokens import Stream, Token
-from .vocabulary import chooses, reads_a_file
 
 MAX_UNCLOSED = 100
 ENDINGS = ("\\else", "\\or", "\\fi")

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from ...errors import InputError
+from .command_names import DISPLAYS, SECTIONS
 from .foreign import UNSEEN_DISPLAY
 from .macros import Macro
 from .preprocessor import ENTER, LEAVE, Expander
 from .symbols import RELATIONS, SYNONYMS
 from .tokens import Stream, Token
-from .vocabulary import DISPLAYS, SECTIONS
 
 _ENVIRONMENT = re.compile(rf"\\begin\{{({DISPLAYS.pattern})\}}")
 # Environments that set a formula apart, to judge by their names, and that are not read.

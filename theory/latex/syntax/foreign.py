@@ -10,9 +10,9 @@ from contextlib import suppress
 from itertools import islice
 
 from ...errors import InputError
-from . import vocabulary
+from . import command_names
+from .assignments import ASSIGNMENTS, Definitions
 from .conditionals import ENDINGS
-from .definitions import ASSIGNMENTS, Definitions
 from .expansion import Expansion
 from .internals import is_program, possible_targets
 from .loading import Loader
@@ -47,7 +47,7 @@ class Foreign:
             yield token._replace(text=UNSEEN_DISPLAY)
         if token.text == "\\loop":
             yield from self._in_doubt(token, [*stream.until("\\repeat"), token._replace(text="\\fi")])
-        elif token.is_command and not vocabulary.takes_no_text(token.text):
+        elif token.is_command and not command_names.takes_no_text(token.text):
             if "foreach" in token.text and stream.following().startswith("\\"):
                 for variable in filter(lambda part: part.is_command, stream.until("i", "n")):
                     self.definitions.passed_to(token, [variable], is_first=True)
@@ -57,8 +57,8 @@ class Foreign:
 
     def _arguments(self, command: Token, stream: Stream, is_rehearsed: bool) -> Iterator[Token]:
         name, arguments, defined = command.text, list[list[Token]](), ""
-        is_test = vocabulary.chooses(name) or (name.startswith("\\if") and name != "\\iff")
-        is_opaque = not vocabulary.only_typesets(name) and not self.scopes.in_math
+        is_test = command_names.chooses(name) or (name.startswith("\\if") and name != "\\iff")
+        is_opaque = not command_names.only_typesets(name) and not self.scopes.in_math
         while following := stream.following():
             if not arguments and not self.scopes.in_math and _leads_to_an_argument(name, following, is_opaque):
                 yield from stream.argument()
@@ -75,7 +75,7 @@ class Foreign:
             else:
                 break
             is_first = not arguments and following != "["
-            is_target = is_first and vocabulary.defines(name)
+            is_target = is_first and command_names.defines(name)
             if defined and any(token.text in ("\\[", "\\begin") for token in argument):
                 self.definitions.may_be(defined, argument)
             if is_target or not (is_rehearsed or is_test):
@@ -104,13 +104,13 @@ class Foreign:
         """Whether the command that follows, without braces, may be an argument and matter as one."""
         if following in (*ENDINGS, "\\expandafter") or self.expansion.conditionals.is_test(following):
             return False
-        if position == 0 and vocabulary.defines(name):
+        if position == 0 and command_names.defines(name):
             return True
         macro = self.scopes.macros.get(following)
         if is_test and macro:
             return position < MAX_BRANCHES - bool(macro.parameters)
         if is_test:
-            return position == 0 and following not in ASSIGNMENTS and not vocabulary.is_layout(following)
+            return position == 0 and following not in ASSIGNMENTS and not command_names.is_layout(following)
         return is_opaque and position == 0 and macro is not None and not macro.parameters and not macro.primitive
 
     def _in_doubt(self, command: Token, text: list[Token], is_test: bool = False) -> Iterator[Token]:
@@ -118,7 +118,7 @@ class Foreign:
         if not any(token.is_command or token.text in macros or token.text == REPLACED_BYTE for token in text):
             yield from text
             return
-        is_deferred = not is_test and not vocabulary.only_typesets(command.text)
+        is_deferred = not is_test and not command_names.only_typesets(command.text)
         if is_deferred and not self.scopes.in_math:
             self.definitions.called_later.update(token.text for token in text if token.is_command)
         last = next(token for token in reversed(text) if token.text != " ")
@@ -158,7 +158,7 @@ class Foreign:
             self.loader.is_rehearsing = was_rehearsing or is_deferred
             for token in self._apart(body, call, f"{call.text} at {call.place} may define it", is_deferred):
                 environment = token.text.removeprefix("\\begin{").removesuffix("}")
-                opens_a_display |= token.text == "\\[" or bool(vocabulary.DISPLAYS.fullmatch(environment))
+                opens_a_display |= token.text == "\\[" or bool(command_names.DISPLAYS.fullmatch(environment))
             self._rehearsing.pop()
         self.loader.is_rehearsing = was_rehearsing
         return opens_a_display
@@ -177,7 +177,7 @@ class Foreign:
             for name in targets:
                 # Packages reassign LaTeX's own commands for the moment, and put them back.
                 is_held = name in self.scopes.macros or WILDCARD in name
-                if is_held or not vocabulary.is_built_in(name) or name in RELATIONS:
+                if is_held or not command_names.is_built_in(name) or name in RELATIONS:
                     self.scopes.forget(name, cause)
 
     def may_run_later(self, macro: Macro, at: Token) -> None:

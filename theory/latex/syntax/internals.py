@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import takewhile
 
-from .definitions import ASSIGNMENTS
+from .assignments import ASSIGNMENTS
+from .command_names import defines, reads_a_file, target_prefix
 from .macros import WILDCARD, Macro
-from .vocabulary import defines, reads_a_file, target_prefix
 
 _PASSED_OVER = (" ", "{", "*", "\\expandafter", "\\noexpand")
 _CACHED_BODIES = 4096

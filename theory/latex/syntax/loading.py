@@ -6,12 +6,12 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ...errors import InputError
-from .definitions import Definitions
+from .assignments import Definitions
+from .command_names import KERNEL, may_read_a_file, reads_a_file
 from .expansion import Expansion
 from .includes import DISTRIBUTED, IMPORTS, INPUTS, LOADS, Includes, LimitError, OpenFile
 from .macros import PACKAGE_MACROS, UNKNOWN, WILDCARD
 from .tokens import Stream, Token, spelling, tokenize
-from .vocabulary import KERNEL, may_read_a_file, reads_a_file
 
 _LONGEST_NAME = 255
 _DECLARE_ACCENTS = ("fontenc.sty", "hyperref.sty", "babel.sty")

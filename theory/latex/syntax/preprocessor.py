@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ...errors import InputError
+from .assignments import ASSIGNMENTS, PREFIXES, Definitions
+from .command_names import ALIGNMENTS, DISPLAYS, STANDARD
 from .conditionals import ENDINGS
-from .definitions import ASSIGNMENTS, PREFIXES, Definitions
 from .expansion import Expansion
 from .foreign import Foreign
 from .includes import LimitError
@@ -17,7 +18,6 @@ from .loading import Loader
 from .macros import Macro
 from .scopes import Doubt
 from .tokens import NOT_UTF_8, REPLACED_BYTE, Stream, Token, tokenize
-from .vocabulary import ALIGNMENTS, DISPLAYS, STANDARD
 
 ENTER, LEAVE = "\\begin", "\\end"  # The bounds of an environment of the author's.
 _OPENINGS = {"{": "{", "\\bgroup": "{", "\\begingroup": "\\begingroup", "\\left": "\\left", "\\[": "\\[", "\\(": "\\("}

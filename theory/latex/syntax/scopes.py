@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from .command_names import is_built_in
 from .macros import WILDCARD, Macro
-from .vocabulary import is_built_in
 
 MAX_VERSIONS = 16
 EVERYTHING = "every macro"  # The entry that says why no macro is known.

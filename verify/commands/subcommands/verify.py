@@ -32,7 +32,7 @@ def verify(
     from ...inputs.arguments import refuse_own_claims
     from ...papers import catalogue, overviews, select
     from ...records.collection import Collection
-    from ...reports.overview import render
+    from ...reports.paper_summary import render
     from ...run.premises import with_premises
     from ...run.runner import Runner
     from ..running import exit_with, finish, run_with_progress, settings_for

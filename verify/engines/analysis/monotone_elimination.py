@@ -17,7 +17,7 @@ from ..toolkit.kinks import open_kink
 from ..toolkit.open_factors import core_of, prove_core, restate, with_gap
 from ..toolkit.prover import Continuation, Prover, attempt, first
 from ..toolkit.samples import is_plausible, observed_signs, points_of, values
-from ..toolkit.segments import end_at, parameters, range_of, touching
+from ..toolkit.variable_range import end_at, parameters, range_of, touching
 from .slopes import Slope, slopes
 
 _TRIES = (2, 3, 4, 6, 8)

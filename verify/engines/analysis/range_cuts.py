@@ -21,7 +21,7 @@ from ..toolkit.open_factors import Core, core_of, restate
 from ..toolkit.prover import STEP_WORK, Prover
 from ..toolkit.roots import sign_changes
 from ..toolkit.samples import observed_signs, points_of, values
-from ..toolkit.segments import end_at, range_of
+from ..toolkit.variable_range import end_at, range_of
 from .monotone_elimination import all_slopes
 
 _SIMPLE_POINTS = (ZERO, ONE, -ONE, ONE / 2, num(2), E, 1 / E, PI / 4, PI / 2, PI)

@@ -15,7 +15,7 @@ from ..toolkit.integration.closed_forms import Plan, is_reversed, plan
 from ..toolkit.kinks import kinks
 from ..toolkit.prover import OVERDRAFT, Prover, attempt
 from ..toolkit.samples import observed_signs, points_of
-from ..toolkit.segments import by_elimination
+from ..toolkit.variable_range import by_elimination
 
 
 def subject(goal: Goal) -> Term:

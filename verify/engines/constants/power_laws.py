@@ -17,7 +17,7 @@ from ...kernel.rules.smt import compare_orders, negation_of, patience
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import split
 from ..toolkit.prover import Prover
-from ..toolkit.segments import end_at, range_of
+from ..toolkit.variable_range import end_at, range_of
 from .roles import Demand, positivity
 
 _RESOURCES = (200_000, 1_000_000, 3_000_000, 10_000_000, 20_000_000)

@@ -18,7 +18,7 @@ from ..toolkit.complexity import complexity, transcendentals
 from ..toolkit.open_factors import prove_core
 from ..toolkit.prover import Prover, attempt
 from ..toolkit.samples import is_plausible
-from ..toolkit.segments import end_at, range_of
+from ..toolkit.variable_range import end_at, range_of
 from .estimate_trials import Move, carry_out, remainder, telescoping
 from .hypergeometric import gosper, shifted, term_ratio
 from .sum_bounds import slope_in

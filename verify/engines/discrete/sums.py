@@ -21,7 +21,7 @@ from ...kernel.scope import Scope
 from ...kernel.theorem import Theorem
 from ..toolkit.case_splits import by_case, split
 from ..toolkit.prover import OVERDRAFT, Prover, attempt, first
-from ..toolkit.segments import end_at, parameters, range_of, touching
+from ..toolkit.variable_range import end_at, parameters, range_of, touching
 from . import classical_sums, sum_bounds
 from .antidifferences import discrete_primitive
 from .estimate_trials import Move, Trial, by_way_of, finished, trials

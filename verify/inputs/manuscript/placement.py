@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from ....theory.errors import InputError
 from ....theory.latex.reading.links import Link
+from ....theory.latex.syntax.command_names import MATHEMATICAL
 from ....theory.latex.syntax.displays import Comment, Display, is_only_layout
 from ....theory.latex.syntax.symbols import IMPLICATIONS, OTHER_RELATIONS, RELATIONS, SYNONYMS
 from ....theory.latex.syntax.tokens import Stream
-from ....theory.latex.syntax.vocabulary import MATHEMATICAL
 
 _RELATIONS = {*RELATIONS, *OTHER_RELATIONS, *IMPLICATIONS}
 _SIZE = re.compile(r"\\(left|right|[bB]igg?[lr]?|!)")

@@ -8,16 +8,7 @@ from ....theory.terms.relation import FALSE as ABSURD
 from ....theory.terms.relation import Relation, equal, nonnegative
 from ....theory.terms.renaming import canonical
 from ....theory.terms.sorted_operations import RELATIONS, zero_of
-from ....theory.terms.term import (
-    MINUS_OO,
-    OO,
-    ZERO,
-    Term,
-    applied_to,
-    call,
-    is_infinite,
-    scope_of,
-)
+from ....theory.terms.term import MINUS_OO, OO, ZERO, Term, applied_to, call, is_infinite, scope_of
 from ..goal import Goal, Regular, Sequent, Statement, require
 from ..parameters import Sorted, Text
 from ..sequents.characteristic_facts import facts_about

@@ -2,7 +2,7 @@
 
 from ....theory.papers.encdec import experiments, matrix_sizes, pod
 from ...checks.kinds import Formula, Reduction
-from .common import Entries
+from .stock_arguments import Entries
 
 _TELESCOPES = (
     "The obligation writes one variable's share with a difference of neighbours, which cancels round the cycle."

@@ -3,7 +3,7 @@
 from ....theory.papers.encdec import functionals, matrix_sizes, transform
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from . import measures, strategies
-from .common import MULTILINEAR, Entries
+from .stock_arguments import MULTILINEAR, Entries
 
 
 def _model() -> Entries:

@@ -3,7 +3,7 @@
 from ....theory.papers.encdec import jackson
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from . import measures, strategies
-from .common import Entries
+from .stock_arguments import Entries
 
 _SQUARE = {"f": "x^2", "n": "1"}
 _SURVIVES = "A missing hypothesis: n must be large enough for alpha. Theorem 4.2 survives, as (52) shows."

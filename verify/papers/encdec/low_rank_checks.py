@@ -3,7 +3,7 @@
 from ....theory.papers.encdec import pod
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from . import extremal, measures, strategies, theorem_measures
-from .common import IN_A_PLANE, LATE_TAIL, TORCH, Entries
+from .stock_arguments import IN_A_PLANE, LATE_TAIL, TORCH, Entries
 
 _IN_COORDINATES = (
     "Both sides are continuous and multilinear in R, R, phi and psi, and products f(u) g(v) span a dense set of "

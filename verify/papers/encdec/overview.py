@@ -1,6 +1,6 @@
 """What `boundcheck verify` leads with."""
 
-from ...records.overview import MainTheorem, Overview
+from ...records.highlights import MainTheorem, Overview
 
 OVERVIEW = Overview(
     "Li, Jiang and Li (2022), recurrent encoder-decoders",

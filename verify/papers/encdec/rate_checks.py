@@ -12,7 +12,7 @@ from ...checks.scaling import ScalingCheck
 from ...checks.settle import heading_of
 from ...records.result import Result
 from ...records.settings import Settings
-from .common import IN_A_PLANE
+from .stock_arguments import IN_A_PLANE
 
 _TWO_EXPONENTIALS = {"rho": str(rates.TWO_EXPONENTIALS), "alpha": "1", "beta": "1", "N": "1"}
 _CELL_BOUND = (

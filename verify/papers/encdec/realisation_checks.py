@@ -6,7 +6,7 @@ from ....theory.papers.encdec import functionals, matrix_sizes, realisation
 from ....theory.papers.encdec.notation import N, d, m_E, sp
 from ...checks.kinds import Bound, Formula, Reduction, Sampled
 from . import measures, theorem_strategies
-from .common import MULTILINEAR, TORCH, Entries
+from .stock_arguments import MULTILINEAR, TORCH, Entries
 
 _FIT = "These equalities say that the block matrices fit together."
 _BLOCKS = "For all sizes, the block matrices give each channel the kernel c' exp(V t) M_i exp(W s) u"

@@ -6,7 +6,7 @@ from ....theory.papers.encdec import regimes
 from ....theory.papers.encdec.notation import ge, r
 from ....theory.papers.encdec.regimes import ROOT_TAIL_ORDER, TAIL_ORDER, delta, omega
 from ...checks.kinds import Cited, Formula, Reduction
-from .common import Entries
+from .stock_arguments import Entries
 
 _BOTH_WAYS = "The obligations are the two directions."
 _GEOMETRIC = (

@@ -14,7 +14,7 @@ from ...checks.kinds.screens import worst_instances
 from ...records.settings import Settings
 from ...reports.tables.table_record import Cell, Math, Section, Table, lower, upper
 from .. import paper
-from . import extremal, measures, screens, theorem_measures
+from . import extremal, measures, screened_families, theorem_measures
 
 _ALPHAS, _SCREENED = (1, 2, 3), 3000
 
@@ -54,7 +54,9 @@ def _reached(bound: Bound, case: dict[str, object], constant: Interval) -> Inter
 
 def _screened(settings: Settings, order: int) -> dict[str, object]:
     width = 2 * order + 4
-    family = screens.model_screen(rates.repaired_width_theorem(), screens.Family(order, width, width, width, waves=2))
+    family = screened_families.model_screen(
+        rates.repaired_width_theorem(), screened_families.Family(order, width, width, width, waves=2)
+    )
     return worst_instances([family], _SCREENED, settings, math.inf)[0][0]
 
 

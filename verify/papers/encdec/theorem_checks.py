@@ -9,8 +9,8 @@ from ....theory.papers.encdec.notation import beta, sp
 from ....theory.papers.encdec.repaired_bounds import Expression
 from ...checks.kinds import Bound, Growth, Sampled
 from . import extremal, theorem_measures, theorem_strategies
-from .common import LATE_TAIL, TORCH, Entries
-from .screens import Family, density_screen, model_screen, truncation_screen
+from .screened_families import Family, density_screen, model_screen, truncation_screen
+from .stock_arguments import LATE_TAIL, TORCH, Entries
 from .wrong_constructions import WRONG_EXPANSIONS, WRONG_MODELS, built_by, extra_pair
 
 # None is steered: the screens do the climbing, and the instances are to spread over the theorem.

@@ -6,7 +6,7 @@ from ....theory.papers.encdec import rates, transform
 from ....theory.papers.encdec.notation import c0, u, v
 from ...checks.kinds import Bound, Formula, Reduction, Sampled
 from . import extremal, measures, strategies
-from .common import TORCH, Entries
+from .stock_arguments import TORCH, Entries
 
 _NO_JACOBIAN = "the factor 1/(u v) is dropped"
 _SUBSTITUTION = (

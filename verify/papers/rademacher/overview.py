@@ -1,6 +1,6 @@
 """What `boundcheck verify` leads with."""
 
-from ...records.overview import MainTheorem, Overview
+from ...records.highlights import MainTheorem, Overview
 
 OVERVIEW = Overview(
     "Gnecco and Sanguineti (2008), Rademacher complexity; each C is given a value",

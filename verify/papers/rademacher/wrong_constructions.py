@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....numerics.certified.array import Array
-from ....numerics.papers.rademacher.site_problem import (
-    WEIGHT_UNIT,
-    SiteProblem,
-    drawn_counts,
-    proof_draws,
-)
+from ....numerics.papers.rademacher.site_problem import WEIGHT_UNIT, SiteProblem, drawn_counts, proof_draws
 from ....theory.terms.claim import Claim
 from ...checks.kinds import Bound
 from ...checks.kinds.bound import Quantities

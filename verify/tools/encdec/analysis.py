@@ -1,14 +1,11 @@
 """From formulas and options to certified figures and a model."""
 
 import math
-from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ....numerics.certified.arb import INFINITY
 from ....numerics.certified.interval import Interval
-from ....numerics.papers.encdec.diagonal import DiagonalForm
 from ....numerics.papers.encdec.gamma import gamma as gamma_of
 from ....numerics.papers.encdec.l1 import model_error
 from ....numerics.papers.encdec.l1 import norm as norm_of
@@ -16,18 +13,14 @@ from ....numerics.papers.encdec.model import Model, build_model, check_sizes
 from ....numerics.papers.encdec.model_bound import error_bound
 from ....numerics.papers.encdec.regularity_tests import Hypotheses, check_hypotheses, persistence, suggest
 from ....numerics.papers.encdec.sizing import smallest_model
-from ....numerics.papers.encdec.spectrum import MAX_COUNT, MAX_DIGITS, Spectrum
+from ....numerics.papers.encdec.spectrum import MAX_COUNT, MAX_DIGITS
 from ....numerics.papers.encdec.spectrum import spectrum as spectrum_of
 from ....numerics.papers.encdec.target import Target, kernels_of, term_of
 from ....numerics.search.threads import one_thread
 from ....theory.errors import InputError
-from ....theory.terms.term import Term
-from .saving import save_model
+from .analysis_report import as_json, as_text, warnings
+from .findings import Approximation, Findings, Number, exact_number
 
-if TYPE_CHECKING:
-    from ....numerics.papers.encdec.modules import EncoderDecoder
-
-Number = Fraction | int | float | str
 _DEFAULT_WIDTH = 32
 _ROUNDING = 1e-15
 _LARGEST_NORM = 1e60
@@ -35,59 +28,17 @@ _LEAST_COUNT = 8
 _MOST_VALUES_FOR_A_RANK = 24
 
 
-@dataclass(frozen=True)
-class Approximation:
-    """A model, its certified L^1 error, and the repaired bound of Theorems 4.2 and 4.3 at its sizes."""
-
-    model: Model
-    error: Interval
-    bound: Interval
-
-    def module(self) -> "EncoderDecoder":
-        """In continuous time and float64. Its `discrete(dt)` is the recurrent form."""
-        from ....numerics.papers.encdec.modules import EncoderDecoder
-
-        return EncoderDecoder(self.model.matrices)
-
-    def diagonal_form(self) -> DiagonalForm:
-        return DiagonalForm.of(self.model)
-
-    def save(self, path: Path | str, dt: Number | None = None) -> None:
-        """As safetensors: in continuous time, or in discrete time with steps of `dt`."""
-        save_model(self.model, Path(path), None if dt is None else float(_exact(dt, "dt")))
-
-
-@dataclass(frozen=True, repr=False)
-class Analysis:
-    """`approximation` is None unless a size or a tolerance was given. `suggested` names what the user left open."""
-
-    formulas: tuple[Term, ...]
-    target: Target
-    suggested: tuple[str, ...]
-    hypotheses: Hypotheses
-    norm: Interval
-    gamma: Interval
-    spectrum: Spectrum
-    approximation: Approximation | None
-
-    @property
-    def singular_values(self) -> list[Interval]:
-        return self.spectrum.values
+class Analysis(Findings):
+    """The findings, and the ways to show them."""
 
     @property
     def warnings(self) -> list[str]:
-        from .analysis_report import warnings
-
         return warnings(self)
 
     def as_json(self) -> dict[str, Any]:
-        from .analysis_report import as_json
-
         return as_json(self)
 
     def __repr__(self) -> str:
-        from .analysis_report import as_text
-
         return as_text(self)
 
     def plot(self, path: Path | str) -> None:
@@ -97,15 +48,8 @@ class Analysis:
         save_plot(self, Path(path))
 
 
-def _exact(value: Number, name: str) -> Fraction:
-    try:
-        return Fraction(str(value))
-    except (ValueError, ZeroDivisionError):
-        raise InputError(f"{name} must be a number such as 2, 0.25 or 1/3, not {value!r}") from None
-
-
 def _whole(value: Number, name: str, least: int = 1, most: float = math.inf) -> int:
-    exact = _exact(value, name)
+    exact = exact_number(value, name)
     if exact.denominator != 1 or not least <= exact <= most:
         limits = f"from {least} to {most}" if most < math.inf else f"of at least {least}"
         raise InputError(f"{name} must be a whole number {limits}, not {value}")
@@ -155,7 +99,7 @@ def analyse(
     """`rho` is one formula in t and s for each input channel, as text or SymPy. The options are the command's."""
     kernels, digits = kernels_of(rho), _whole(digits, "digits", 1, MAX_DIGITS)
     given = {"width": width, "encoder width": encoder_width, "decoder width": decoder_width, "rank": rank}
-    sizes, goal = _sizes(len(kernels), given), None if tolerance is None else _exact(tolerance, "the tolerance")
+    sizes, goal = _sizes(len(kernels), given), None if tolerance is None else exact_number(tolerance, "the tolerance")
     if goal is not None and (sizes or not 1e-100 < goal < 1e100):
         raise InputError("the tolerance must be positive, and it chooses the widths and the rank, so give none of them")
     if relative and goal is None:
@@ -163,7 +107,7 @@ def analyse(
     values = None if count is None else _whole(count, "the number of singular values", _LEAST_COUNT, MAX_COUNT)
 
     target = suggest(
-        kernels, None if alpha is None else _whole(alpha, "alpha"), None if beta is None else _exact(beta, "beta")
+        kernels, None if alpha is None else _whole(alpha, "alpha"), None if beta is None else exact_number(beta, "beta")
     )
     hypotheses = check_hypotheses(target)
     if hypotheses.decay.voids_bound:

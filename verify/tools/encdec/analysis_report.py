@@ -6,7 +6,7 @@ from typing import Any
 from ....numerics.certified.interval import Interval
 from ....numerics.certified.rounding import outward
 from ....numerics.papers.encdec.regularity_tests import Finding
-from .analysis import Analysis
+from .findings import Findings
 
 _PROMISED_GAP = 1.001
 _PROMISED_ERROR_RATIO = 1.25
@@ -15,7 +15,7 @@ _SPARE_DIGITS = 3
 _STATUS = {"holds": "holds", "fails": "fails", "unknown": "is not established"}
 
 
-def _findings(analysis: Analysis) -> dict[str, Finding]:
+def _findings(analysis: Findings) -> dict[str, Finding]:
     return {"smoothness (34)": analysis.hypotheses.smoothness, "decay (35)": analysis.hypotheses.decay}
 
 
@@ -23,7 +23,7 @@ def _is_wider(interval: Interval, ratio: float) -> bool:
     return not interval.hi <= ratio * interval.lo
 
 
-def warnings(analysis: Analysis) -> list[str]:
+def warnings(analysis: Findings) -> list[str]:
     """Each hypothesis that is not met, and each enclosure that is wider than was asked for."""
     finite = analysis.gamma.is_bounded
     outcome = "The bound needs only a finite gamma, so it stands" if finite else "The theorems give no bound"
@@ -52,7 +52,7 @@ def warnings(analysis: Analysis) -> list[str]:
     return lines
 
 
-def as_json(analysis: Analysis) -> dict[str, Any]:
+def as_json(analysis: Findings) -> dict[str, Any]:
     target, digits = analysis.target, max(17, analysis.spectrum.digits + _SPARE_DIGITS)
     document: dict[str, Any] = {
         "format": 1,
@@ -86,7 +86,7 @@ def _is_wider_than_digits(interval: Interval, digits: int) -> bool:
     return not (interval.hi - interval.lo) * 10**digits <= interval.lo
 
 
-def as_text(analysis: Analysis) -> str:
+def as_text(analysis: Findings) -> str:
     target, several = analysis.target, len(analysis.formulas) > 1
     rows = [(f"rho_{i}" if several else "rho", str(formula)) for i, formula in enumerate(analysis.formulas, 1)]
     for name, value in (("alpha", target.alpha), ("beta", target.beta)):

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from ....numerics.certified.array import Array
 from ....numerics.papers.encdec.proxy import float_values
 from ...reports.figure_style import COLOURS, panels, save_picture, styled
-from .analysis import Analysis
+from .findings import Findings
 
 _PIXELS = 200
 
@@ -21,7 +21,7 @@ def _times(end: float, count: int) -> tuple[Array, Array]:
     return steps * end / count, (steps + 0.01) * end / count
 
 
-def _horizon(analysis: Analysis) -> float:
+def _horizon(analysis: Findings) -> float:
     """The time by which the target has fallen to a few per cent of its peak."""
     t, s = _times(12 / float(analysis.target.beta), 96)
     sizes = abs(float_values(analysis.target.kernels, t, s)).max(axis=0)
@@ -37,7 +37,7 @@ def _heat_map(axes: Axes, values: Array, end: float, title: str) -> None:
     bar.ax.yaxis.get_offset_text().set(x=0, ha="left")
 
 
-def _spectrum(axes: Axes, analysis: Analysis) -> None:
+def _spectrum(axes: Axes, analysis: Findings) -> None:
     lows, highs = np.array([(float(value.lo), float(value.hi)) for value in analysis.singular_values]).T
     n, known = np.arange(1, len(lows) + 1), lows > 0
     axes.vlines(n[known], lows[known], highs[known])
@@ -53,7 +53,7 @@ def _spectrum(axes: Axes, analysis: Analysis) -> None:
         axes.legend()
 
 
-def save_plot(analysis: Analysis, path: Path) -> None:
+def save_plot(analysis: Findings, path: Path) -> None:
     kernels, found, end = analysis.target.kernels, analysis.approximation, _horizon(analysis)
     columns = 3 if found else 2
     with styled():

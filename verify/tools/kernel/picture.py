@@ -1,5 +1,9 @@
 """The picture of `boundcheck kernel --plot`."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import torch
 from matplotlib.axes import Axes
@@ -11,8 +15,10 @@ from ....numerics.papers.rademacher.reduced_set import Reduced
 from ....numerics.papers.rademacher.sketch import plane_probes, plane_sketch
 from ....numerics.search.threads import one_thread
 from ...reports.figure_style import COLOURS, panels, styled
-from .approximation import KernelApproximation
-from .compression import KernelCompression
+
+if TYPE_CHECKING:
+    from .approximation import KernelApproximation
+    from .compression import KernelCompression
 
 
 @one_thread()

@@ -18,7 +18,7 @@ from boundcheck.verify.engines.analysis import (
 )
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
-from boundcheck.verify.engines.toolkit.segments import by_elimination
+from boundcheck.verify.engines.toolkit.variable_range import by_elimination
 from boundcheck.verify.kernel.goal import Goal
 
 CASES = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..records.overview import Overview
+from ..records.highlights import Overview
 from ..records.report import Report, counted, verdict_words
 from ..records.result import Result
 from .terminal import printable

@@ -4,11 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from .expansion import Expansion
-from .macros import DEFINERS, WILDCARD, Macro, Manner
-from .scopes import EVERYTHING, either, unknown
-from .tokens import Stream, Token, spelling
-from .vocabulary import (
+from .command_names import (
     KERNEL,
     PACKAGED,
     STANDARD,
@@ -20,6 +16,10 @@ from .vocabulary import (
     only_typesets,
     target_prefix,
 )
+from .expansion import Expansion
+from .macros import DEFINERS, WILDCARD, Macro, Manner
+from .scopes import EVERYTHING, either, unknown
+from .tokens import Stream, Token, spelling
 
 _ALIASES = ("\\let", "\\NewCommandCopy", "\\RenewCommandCopy", "\\DeclareCommandCopy", "\\LetLtxMacro")
 _CODES = ("\\catcode", "\\mathcode", "\\delcode")
