@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .propositions import conjunction, conjuncts
+from .sort import INTEGER
+from .symbol_roles import leaf
 from .term import Term, scope_of
 
 
@@ -33,24 +35,26 @@ class Equation:
     variables: tuple[Term, ...]
     condition: Term
     value: Term
+    rank: int = 0  # How many of the last places are those of an entry of a vector or a matrix.
 
 
 def _solved(side: Term, value: Term, variables: list[Term], condition: Term) -> Equation | None:
-    symbol, arguments = head_and_arguments(side)
+    whole, *indices = side.args if side.op == "entry" else (side,)
+    symbol, arguments = head_and_arguments(whole)
     names, places, sort = {variable.name for variable in variables}, [], symbol.sort
-    if symbol.op != "sym" or symbol.name in names or not side.sort.is_linear or any(x.sort.random for x in arguments):
+    is_random = any(x.sort.random for x in (*arguments, *indices))
+    if symbol.op != "sym" or symbol.name in names or not side.sort.is_linear or is_random:
         return None
-    for argument in arguments:
+    for argument, wanted in zip((*arguments, *indices), (*leaf(sort)[0], *[INTEGER] * len(indices)), strict=False):
         moving = [variable for variable in variables if variable.name in argument.free]
-        if moving and (moving[0].sort != sort.domain or shift(argument, moving[0]) is None):
+        if moving and (moving[0].sort != wanted or shift(argument, moving[0]) is None):
             return None
         places.append((moving[0], shift(argument, moving[0])) if moving else (argument, None))
-        sort = sort.inner
     placed = sorted(place.name for place, added in places if added is not None)
     is_exact = placed == sorted(names) and len(names) == len(variables)
     if not is_exact or not value.sort.fits(side.sort) or condition.sort.random:
         return None
-    return Equation(symbol, tuple(places), tuple(variables), condition, value)
+    return Equation(symbol, tuple(places), tuple(variables), condition, value, len(indices))
 
 
 def equation_of(hypothesis: Term) -> Equation | None:
@@ -95,7 +99,7 @@ def is_well_founded(recurrences: Sequence[Equation]) -> bool:
     order = [equation.symbol.name for equation in recurrences]
     for place, equation in enumerate(recurrences):
         time, ahead = equation.places[0] if equation.places else (equation.symbol, None)
-        if ahead is None or not time.sort.whole or not _has_start(time, equation):
+        if ahead is None or len(equation.places) == equation.rank or not time.sort.whole or not _has_start(time, equation):
             return False
         fixed = [equation.condition, *(argument for argument, added in equation.places if added is None)]
         if any(not term.free.isdisjoint(order) for term in fixed):

@@ -45,8 +45,11 @@ def _table(model: Model, body: Term, index: Term) -> str:
 
 def value_text(model: Model, term: Term) -> str:
     if term.op == "sequence":
-        text = _table(model, *term.args)
-        return text if term.args[1].name in term.args[0].free else f"{term.args[1]} -> {text}"
+        body, index = term.args
+        text = _table(model, body, index)
+        if index.name not in body.free or (body.op == "sequence" and text.startswith("{")):
+            return f"{index} -> {text}"
+        return text
     if term.op == "function":
         return f"{term.args[1]} -> {value_text(model, term.args[0])}"
     if term.op == "members":
@@ -60,7 +63,7 @@ def value_text(model: Model, term: Term) -> str:
             values = (dict(rows).get(k, rest) for k in range(1, count + 1))
             return f"({', '.join(value_text(model, value) for value in values)})[{subject}]"
         if subject.op == "sym" and _branches(term, "<=" if subject.sort.whole else "==", subject)[0]:
-            return _table(model, term, subject)
+            return f"({_table(model, term, subject).removeprefix(f'{subject} -> ')} by {subject})"
     return "always" if term is TRUE else "never" if term is FALSE else str(term)
 
 

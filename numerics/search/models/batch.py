@@ -99,7 +99,8 @@ class Batch:
         else:
             nodes = np.linspace(-5, 5, 250 if len(self.layout.traits.laws) == 1 and not self.layout.integers else 30)
             weights = np.exp(-(nodes**2) / 2)
-        return nodes, weights / weights.sum()
+        weights = weights / weights.sum()
+        return nodes / np.sqrt(weights @ nodes**2), weights
 
     def chances(self, draw: Draw) -> Array:
         """Along the draw's axis."""
@@ -181,24 +182,37 @@ class Batch:
                 return None
         return self._memo[key]
 
-    def _defined(self, symbol: Term, indices: tuple[int, ...]) -> Value:
-        for equation in (eq for eq in self._equations if eq.symbol is symbol):
-            places = list(zip(equation.places, indices, strict=False))
+    def _defined(self, symbol: Term, indices: tuple[int, ...], entry: tuple[int, ...] = ()) -> Value:
+        own = [equation for equation in self._equations if equation.symbol is symbol]
+        if not entry and any(equation.rank for equation in own):
+            return self._by_entries(symbol, indices, (), self.layout.sized(leaf(symbol.sort)[1]).size)
+        at_entry = (..., *(k - 1 for k in entry))
+        for equation in own:
+            places = list(zip(equation.places, indices + entry, strict=False))
             bound = {place.name: k - added for (place, added), k in places if added is not None}
             if all(added is not None or self.fixed(place, {}) == k for (place, added), k in places):
-                rest = [place.name for place, _ in equation.places[len(indices) :]]
-                if (
-                    rest
-                    and equation.condition.op == "true"
-                    and not any(added for _, added in equation.places[len(indices) :])
-                ):
-                    return self._formula(equation.value, bound, rest)
+                rest = equation.places[len(places) :]
+                if rest and equation.condition.op == "true" and not any(added for _, added in rest):
+                    return self._formula(equation.value, bound, [place.name for place, _ in rest])
                 if not rest and self.fixed(equation.condition, bound) > 0:
-                    return self._unfolded(equation.value, bound)
+                    value = self._unfolded(equation.value, bound)
+                    return value[at_entry] if entry and not equation.rank else value
         if self.layout.traits.is_index_set(symbol):
             return Listed(list(self.layout.index_set(symbol.name)))
         value = self._stored(symbol, indices)
-        return self._decayed(symbol, value, indices[0]) if indices else value
+        value = self._decayed(symbol, value, indices[0]) if indices else value
+        return value[at_entry] if entry else value
+
+    def _by_entries(self, symbol: Term, indices: tuple[int, ...], entry: tuple[int, ...], sizes: Any) -> Value:
+        if not sizes:
+            return self._defined(symbol, indices, entry)
+        parts = [self._by_entries(symbol, indices, (*entry, k + 1), sizes[1:]) for k in range(sizes[0])]
+        return self.stacked(parts, -len(sizes))
+
+    def stacked(self, parts: list[Value], axis: int) -> Array:
+        arrays = [self.array(part) if is_fixed(part) else part for part in parts]
+        shape = np.broadcast_shapes(*(part.shape for part in arrays))
+        return self.xp.stack([self.xp.broadcast_to(part, shape) for part in arrays], axis=axis)
 
     def _formula(self, term: Term, bound: Bound, names: list[str]) -> Value:
         return _curried(len(names), lambda *xs: self.value(term, {**bound, **dict(zip(names, xs, strict=True))}))

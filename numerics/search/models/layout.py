@@ -376,10 +376,12 @@ class Layout:
         # It may depend on the independent ones too.
         for other in sorted(set(traits.sources.values())):
             symbol = traits.symbols[other]
-            places = (*indices, 1, 1, 1)[: index_count(symbol)]
-            if choose(("sees", name, other), [False], [False, True]):
-                seen = self.part(symbol, self.clamped(symbol, places)).draws
-                draws += [draw for draw in seen if draw not in draws and self.sources[draw.source].count]
+            own = (*indices, 1, 1, 1)[: index_count(symbol)]
+            firsts = [(k, *own[1:]) for k in (1, 2, 3)] if own else [own]
+            seen = choose(("sees", name, other), [0], [0, 1], [0, 0, 1, 1, 2, 3])
+            for places in firsts[:seen] if seen > 1 else [own][:seen]:
+                more = self.part(symbol, self.clamped(symbol, places)).draws
+                draws += [draw for draw in more if draw not in draws and self.sources[draw.source].count]
         return tuple(draws)
 
 

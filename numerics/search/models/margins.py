@@ -17,7 +17,7 @@ from .averages import MAX_TERMS, averaged, conditioned, observed, revealed
 from .batch import Batch, Bound, Value, evaluates, is_fixed, meaning
 from .families import ConvexSet, Listed, UnsupportedError, squared, widened
 from .functions import FunctionFloats
-from .operations import asymmetry, rank_of, singular_values, spectrum, stacked, zero
+from .operations import asymmetry, rank_of, singular_values, spectrum, zero
 
 TOLERANCE = 1e-10
 _FLOOR = 1e-3  # Differences are relative to the sides, plus this.
@@ -111,12 +111,12 @@ def _extremes(batch: Batch, node: Term, bound: Bound, floor: float) -> list[Row]
         if output.ridges or output.square is not None:
             return None
         gradients = [part.extreme_gradients()[0] for part in function.outputs]
-        sizes = singular_values(batch, stacked(batch, gradients, -2))[..., :1]
+        sizes = singular_values(batch, batch.stacked(gradients, -2))[..., :1]
     elif op in ("lipschitz", "increasing", "decreasing"):
-        slopes = stacked(batch, output.extreme_gradients(), -2)
+        slopes = batch.stacked(output.extreme_gradients(), -2)
         sizes = _size(batch, slopes, 1) if op == "lipschitz" else slopes[..., 0]
     else:
-        sizes = spectrum(batch, stacked(batch, output.extreme_hessians(), -3))
+        sizes = spectrum(batch, batch.stacked(output.extreme_hessians(), -3))
         sizes = sizes.reshape((*sizes.shape[:-2], -1))
     limit = widened(limit, 1)
     gap = (
@@ -365,7 +365,7 @@ def _universal(batch: Batch, node: Term, bound: Bound, floor: float, place: int 
 
 
 def picked(batch: Batch, binder: Term, bound: Bound, key: object = None) -> Bound:
-    return {**bound, binder.args[1].name: batch.member(batch.layout.pick(binder.args[1], key))}
+    return {**bound, binder.args[1].name: batch.member(batch.layout.pick(binder.args[1], (binder, key)))}
 
 
 def rows_of(batch: Batch, node: Term, bound: Bound, floor: float = 1.0) -> list[Row]:

@@ -163,12 +163,6 @@ def _rank(batch: Batch, a: Array) -> Array:
     return (values > _SINGULAR * (1 + values[..., :1])).sum(axis=-1) + 0 * values[..., 0]
 
 
-def stacked(batch: Batch, parts: list[Value], axis: int) -> Array:
-    arrays = [batch.array(part) if is_fixed(part) else part for part in parts]
-    shape = np.broadcast_shapes(*(part.shape for part in arrays))
-    return batch.xp.stack([batch.xp.broadcast_to(part, shape) for part in arrays], axis=axis)
-
-
 def _projection(_: Batch, members: Value, x: Array) -> Array:
     if isinstance(members, Listed):
         return members.members[0] + (0 if len(members.members) == 1 else np.nan) * x
@@ -212,7 +206,7 @@ def _on_values(batch: Batch, node: Term, bound: Bound) -> Value:
 
 @evaluates("list")
 def _list(batch: Batch, node: Term, bound: Bound) -> Array:
-    return stacked(batch, batch.values(node, bound), -rank_of(node))
+    return batch.stacked(batch.values(node, bound), -rank_of(node))
 
 
 def zero(batch: Batch, term: Term) -> Value:
@@ -251,7 +245,7 @@ def _differences(batch: Batch, function: Callable[[Value], Value], x: Value, ran
         raise UnsupportedError("the function has no gradient in floats")
     steps = list(_DIFFERENCE * eye(batch, x.shape[-1])[0]) if rank else [_DIFFERENCE]
     rates = [(function(x + step) - function(x - step)) / (2 * _DIFFERENCE) for step in steps]
-    return stacked(batch, rates, axis) if rank else rates[0]
+    return batch.stacked(rates, axis) if rank else rates[0]
 
 
 @evaluates("grad", "hessian")

@@ -176,7 +176,7 @@ class Problem:
         return np.nan_to_num(scores.rows, nan=-1.0, posinf=1.0, neginf=-1.0) - STRICTLY * self.is_strict
 
     def violation(self, scores: Scores) -> Array:
-        rows = np.nan_to_num(scores.rows, nan=-1.0) - 1e-9 * self.is_strict
+        rows = np.nan_to_num(scores.rows, nan=-1.0, posinf=1.0, neginf=-1.0) - 1e-9 * self.is_strict
         return np.where(self.is_equation, abs(rows), np.clip(-rows, 0, None)).sum(axis=1)
 
     def admits(self, scores: Scores) -> Array:

@@ -138,6 +138,8 @@ class Traits:
                 continue
             time, ahead = equation.places[0] if equation.places else (fact, None)
             offsets = [offset for _, offset in uses(equation.value, frozenset({name}), time)]
+            if len(equation.places) == equation.rank:  # An entry's place is no time.
+                ahead = None
             if all(ahead is not None and offset is not None and offset < ahead for offset in offsets) and (
                 ahead is not None or not _reaches(equation.value, name, found)
             ):
@@ -145,7 +147,7 @@ class Traits:
         endless = {
             number: eq
             for number, eq in found.items()
-            if eq.places and eq.places[0][1] is not None and is_unbounded(eq.places[0][0], eq.condition)
+            if len(eq.places) > eq.rank and eq.places[0][1] is not None and is_unbounded(eq.places[0][0], eq.condition)
         }
         cyclic = {eq.symbol.name for eq in endless.values() if _reaches(eq.value, eq.symbol.name, endless)}
         recurring = [number for number, eq in endless.items() if any(_reaches(eq.value, x, endless) for x in cyclic)]

@@ -5,6 +5,7 @@ The other modules of this folder fill `VALUES` and `FACTS`, each for its own ope
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from ....theory.terms.claim import SortedClaim
 from ....theory.terms.definitions import definition
 from ....theory.terms.equations import Equation, equation_of
 from ....theory.terms.relation import below
-from ....theory.terms.sort import Size, Sort
+from ....theory.terms.sort import REAL, Size, Sort
 from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import OPERATIONS, ZERO, Term, num, sym
 from ..goal import RejectedError, require
@@ -142,14 +143,17 @@ class World:
             return sym(name)
         return curried(count, lambda *xs: self.remembered(name, [*xs], symbol.sort.random, lambda: self._at(name, xs)))
 
-    def _at(self, name: str, arguments: tuple[Value, ...]) -> Value:
-        for equation in self.equations:
-            if equation.symbol.name == name and (bound := self._matched(equation, arguments)) is not None:
-                return self._unfolded(equation, bound, arguments)
-        value = self.value(self.model.values[name], {})
-        for argument in arguments:
-            value = value(argument)
-        return value
+    def _at(self, name: str, arguments: tuple[Value, ...], place: tuple[Term, ...] = ()) -> Value:
+        """The whole value, or with a place, that entry of it. The first equation that applies gives it."""
+        own, sort = [eq for eq in self.equations if eq.symbol.name == name], leaf(self.symbols[name].sort)[1]
+        if not place and any(equation.rank for equation in own):
+            places = product(*([num(k + 1) for k in range(size)] for size in self.sizes(sort)))
+            return shaped(self.sizes(sort), (self._at(name, arguments, place) for place in places))
+        for equation in own:
+            if (bound := self._matched(equation, arguments + place[: equation.rank])) is not None:
+                value = self._unfolded(equation, bound, arguments + place[: equation.rank])
+                return value if equation.rank else _entry_at(value, place)
+        return _entry_at(at(self.value(self.model.values[name], {}), *arguments), place)
 
     def _matched(self, equation: Equation, arguments: tuple[Value, ...]) -> Bound | None:
         bound = {}
@@ -163,6 +167,7 @@ class World:
     def _unfolded(self, equation: Equation, bound: Bound, arguments: tuple[Value, ...]) -> Value:
         if equation in self.recurrences and arguments[0].value is None:
             sort = leaf(equation.symbol.sort)[1]
+            sort = REAL.randomised(sort.random) if equation.rank else sort
             require(sort.random in self.unknowns, "a term of a recurrence has no formula")
             flat = [entry for argument in arguments for entry in entries(argument)]
             places = range(prod(self.sizes(sort)))
@@ -226,6 +231,10 @@ class World:
         if not sorts:
             return check(*chosen)
         return self.every(sorts[0], lambda x: self.everywhere(sorts[1:], check, *chosen, x))
+
+
+def _entry_at(tensor: Tensor, place: tuple[Term, ...]) -> Tensor:
+    return _entry_at(tensor[int(place[0].value or 0) - 1], place[1:]) if place else tensor
 
 
 def _is_tensor(value: Value) -> bool:

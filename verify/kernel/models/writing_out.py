@@ -6,10 +6,12 @@ from importlib import import_module
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.equations import Equation, is_well_founded
 from ....theory.terms.relation import positive
-from ....theory.terms.term import OPERATIONS, all_subterms, sym
+from ....theory.terms.term import ONE, OPERATIONS, all_subterms, num, sym
+from ....theory.terms.symbol_roles import leaf
 from ..goal import RejectedError, require
 from .cases import BreakError
 from .chance import Space
+from .folding import plus
 from .granted import require_granted, require_total
 from .model import Model, require_well_formed
 from .world import TRUE, UNTRUE, Value, World
@@ -24,11 +26,17 @@ class UnmetError(RejectedError):
 def _runs_for_ever(world: World, recurrence: Equation) -> bool:
     """Whether each step is defined, whatever the terms before it are."""
     names = [variable.name for variable in recurrence.variables]
+    for fixed in (place for place, added in recurrence.places if added is None):
+        world.value(fixed, {})  # If it is undefined, so is the hypothesis.
 
     def is_defined(*values: Value) -> bool:
         bound = dict(zip(names, values, strict=True))
         if not world.condition(recurrence.condition, bound):
             return True
+        places = [plus(world.value(x, bound), num(added or 0)) for x, added in recurrence.places[len(recurrence.places) - recurrence.rank :]]
+        for place, size in zip(places, world.sizes(leaf(recurrence.symbol.sort)[1]), strict=False):
+            if not (world.cases.holds(place, ">=", ONE) and world.cases.holds(place, "<=", num(size))):
+                return False
         return Space(world).always(lambda: world.value(recurrence.value, bound) is not None)
 
     # A random term may stand as one number only where no expectation looks at it.
