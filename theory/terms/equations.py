@@ -99,7 +99,12 @@ def is_well_founded(recurrences: Sequence[Equation]) -> bool:
     order = [equation.symbol.name for equation in recurrences]
     for place, equation in enumerate(recurrences):
         time, ahead = equation.places[0] if equation.places else (equation.symbol, None)
-        if ahead is None or len(equation.places) == equation.rank or not time.sort.whole or not _has_start(time, equation):
+        if (
+            ahead is None
+            or len(equation.places) == equation.rank
+            or not time.sort.whole
+            or not _has_start(time, equation)
+        ):
             return False
         fixed = [equation.condition, *(argument for argument, added in equation.places if added is None)]
         if any(not term.free.isdisjoint(order) for term in fixed):

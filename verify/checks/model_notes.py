@@ -172,6 +172,9 @@ def model_of(theorem: Theorem) -> Model:
 
 
 def model_refutation(heading: Result, theorem: Theorem) -> Result:
+    if "size" in theorem.step.parameters:
+        note = "The terms of each sequence are the entries of a vector, or of a diagonal matrix."
+        return model_refutation(replace(heading, notes=(*heading.notes, note)), theorem.premises[0])
     assert isinstance(theorem.goal, Fails)
     claim, model, results = theorem.goal.sorted_claim, model_of(theorem), list[Result]()
     part = claim.statement[theorem.step.parameters["link"]]
@@ -210,5 +213,10 @@ def model_support(heading: Result, tried: ModelsTried) -> Result:
     notes = [sentence("tried " + "; ".join(filter(None, map(", ".join, (sizes, tried.families)))))]
     notes = notes if sizes or tried.families else []
     return replace(
-        heading, verdict="supported", method="search for a model", instances=tried.count, notes=(*heading.notes, *notes)
+        heading,
+        verdict="supported",
+        method="search for a model",
+        instances=tried.count,
+        constants={name: f"{value:g}" for name, value in tried.constants.items()},
+        notes=(*heading.notes, *notes),
     )

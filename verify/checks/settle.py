@@ -127,7 +127,7 @@ def impossibility(claim: Claim) -> Claim:
 def _decided(theorem: Theorem, heading: Result, settings: Settings) -> Outcome:
     if isinstance(theorem.goal, Goal):
         return Outcome(replace(heading, reason=Reason("contradictory", "no point meets the hypotheses")))
-    if theorem.step.rule.name == "on_model":
+    if theorem.step.rule.name in ("on_model", "with_growing_size"):
         from .model_notes import model_refutation
 
         heading = model_refutation(heading, theorem)

@@ -9,7 +9,7 @@ A statement's value is its margin, which is positive if it is true, and negative
 
 import math
 from collections.abc import Callable, Hashable, Mapping
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -20,13 +20,28 @@ from ....theory.terms.symbol_roles import is_filtration, leaf
 from ....theory.terms.term import Term
 from ...certified.array import Array
 from .families import Listed, UnsupportedError, widened
-from .layout import Cell, Draw, Layout, index_count
+from .layout import DECAYS, Cell, Draw, Layout, index_count
 
 Value = Any
 Bound = Mapping[str, Value]
 VALUES: dict[str, Callable[["Batch", Term, Bound], Value]] = {}
 _MAX_AXES, _MAX_UNFOLDED, _MAX_NODES, _MAX_ROOM, _MAX_BRANCHES = 20, 60, 30_000, 40_000, 40
 _NORMAL_NODES = 16
+# How many passes over its result an operation costs, roughly.
+_EFFORTS = {
+    "index": 0,
+    "sym": 0,
+    "apply": 12,
+    "grad": 12,
+    "hessian": 12,
+    "proj": 8,
+    "pow": 2,
+    "mean": 4,
+    "inv": 15,
+    "det": 40,
+}
+_EFFORTS |= dict.fromkeys(("matrix_exp", "matrix_sqrt", "matrix_log"), 40)
+_EFFORTS |= dict.fromkeys(("operator_norm", "singular", "rank", "eigenvalue", "eigmin", "eigmax"), 300)
 meaning = cache(definition)
 
 
@@ -47,9 +62,10 @@ def _curried(count: int, function: Callable[..., Value], *taken: Value) -> Value
 
 
 class Batch:
-    def __init__(self, layout: Layout, parameters: Array | None, xp: Any = np, constant: float = 1.0) -> None:
+    def __init__(self, layout: Layout, parameters: Array | None, xp: Any = np) -> None:
         """With no parameters, it lays the model out, at its plainest member."""
-        self.layout, self.parameters, self.xp, self.constant = layout, parameters, xp, constant
+        self.layout, self.parameters, self.xp = layout, parameters, xp
+        self.limits: dict[Term, Value] = {}  # Of suprema that are approached far out, and NaN where they are attained.
         self.device = "cpu" if parameters is None else parameters.device
         self.axes: dict[Hashable, int] = {}
         self.needs: list[Array] = []  # Each must be at least 0, for the values to be right.
@@ -115,6 +131,8 @@ class Batch:
 
     def _stored(self, symbol: Term, indices: tuple[int, ...]) -> Value:
         layout = self.layout
+        if symbol.name in layout.formulas:
+            return reduce(lambda value, k: value(k), indices, self.value(layout.formulas[symbol.name], {}))
         part = layout.part(symbol, layout.clamped(symbol, indices))
         draws = [Draw(part.draws[0].source, indices)] if part.is_own else part.draws
         block = self.block(part.cell)
@@ -136,7 +154,7 @@ class Batch:
         if not self.layout.decays(symbol) or (is_fixed(time) and time <= start):
             return value
         time = time if is_fixed(time) else self.xp.clip(time, start, None)
-        return value * widened(0.5 ** (time - start) if decay == "geometric" else start / time, len(sort.size))
+        return value * widened(DECAYS[decay](time, start), len(sort.size))
 
     def _selected(self, symbol: Term, indices: tuple[Value, ...]) -> Value:
         """At indices that differ across the batch or the outcomes."""
@@ -198,7 +216,7 @@ class Batch:
                     value = self._unfolded(equation.value, bound)
                     return value[at_entry] if entry and not equation.rank else value
         if self.layout.traits.is_index_set(symbol):
-            return Listed(list(self.layout.index_set(symbol.name)))
+            return Listed(list(self.layout.index_set(symbol.name)), self.layout.is_endless(symbol.name))
         value = self._stored(symbol, indices)
         value = self._decayed(symbol, value, indices[0]) if indices else value
         return value[at_entry] if entry else value
@@ -235,8 +253,10 @@ class Batch:
         layout = self.layout
         if symbol.name in layout.integers:
             return layout.integers[symbol.name]
+        if symbol.name in layout.constants:
+            return layout.constants[symbol.name]
         if symbol.name in layout.traits.claim.constant_names:
-            return self.constant
+            return 1.0
         if is_filtration(symbol):
             return lambda time: time
         return _curried(index_count(symbol), lambda *indices: self._term(symbol, indices))
@@ -266,7 +286,7 @@ class Batch:
             raise UnsupportedError(f"{term.op} has no floats")
         if self.parameters is None:
             size = getattr(value, "size", 0)
-            self.room += size
+            self.room += size * _EFFORTS.get(term.op, 1)
             if self.nodes > _MAX_NODES or size > _MAX_ROOM:
                 raise UnsupportedError("the model is too large")
         if is_closed:

@@ -162,6 +162,7 @@ def widened(x: Any, rank: int) -> Any:
 
 class Listed(NamedTuple):
     members: list[Any]
+    goes_on: bool = False  # Whether it holds all larger numbers too.
 
 
 SetKind = Literal["ball", "cube", "half-space", "hyperplane"]

@@ -282,3 +282,32 @@ class Functions:
         for variable in reversed(variables):
             body = call("function", body, variable)
         return body
+
+
+@dataclass(frozen=True)
+class Tables:
+    """Step functions of one number or one first entry, with a value of their own up to each of 0, 1, 2, ..."""
+
+    argument: Sort
+    count: int
+
+    @property
+    def units(self) -> list[float]:
+        return [float(k == 0) for k in range(self.count)]
+
+    def floats(self, xp: Any, p: Array) -> Callable[[Any], Array]:
+        def function(x: Any) -> Array:
+            x, value = x[(..., *[0] * len(self.argument.size))] if self.argument.size else x, p[..., -1]
+            for k in reversed(range(self.count - 1)):
+                value = xp.where(x + 0 * p[..., k] <= k + 1e-12, p[..., k], value)
+            return value + 0 * x
+
+        return function
+
+    def term(self, p: list[Exact]) -> Term:
+        x, value = sym("x", self.argument), as_term(p[-1])
+        first = call("entry", x, *[1] * len(x.sort.size)) if x.sort.size else x
+        for k in reversed(range(self.count - 1)):
+            if p[k] != p[k + 1]:
+                value = call("Piecewise", p[k], call("<=", first, k), value)
+        return call("function", value, x)

@@ -3,7 +3,7 @@
 Parts are laid out as the evaluation first asks for them. Each choice is recorded, to be made again or changed.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from math import prod
 from random import Random
@@ -13,12 +13,13 @@ from ....theory.terms.sort import Sort
 from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import Term
 from .families import Chances, ConvexSets, Family, FiniteSets, Integers, Tensors, TwoValued, UnsupportedError, count_of
-from .functions import PROFILES, Functions, Ridges
-from .traits import Traits
+from .functions import PROFILES, Functions, Ridges, Tables
+from .traits import Traits, head
 
 T = TypeVar("T")
 Indices = tuple[int, ...]
 MAX_PARAMETERS, MAX_TABLE = 400, 64
+_FAR = 10**7
 # By level: the sizes, the other integers, and the numbers of outcomes from which to choose.
 _SIZES = ((1,), (1, 2, 2), (1, 1, 2, 2, 2, 3), (1, 2, 3, 3, 4, 5), (1, 2, 5, 6, 8, 10, 17))
 _COUNTS = ((0, 1, 1), (0, 1, 2, 2, 3), (-1, 0, 1, 2, 2, 3, 3, 4), (1, 2, 3, 4, 5, 6), (1, 2, 6, 8, 10, 12, 20, 30))
@@ -28,6 +29,12 @@ _PARITIES = ((1,), (2,), (1, 2), (3,), (1, 3), (2, 3), (1, 2, 3))
 _COINS = ((1,), (2,), (1, 2), (1, 2), (), (3,), (1, 3), (2, 3), (1, 2, 3))
 _PROFILES = ("Huber", "Huber", "spline", "spline", "max-affine", "max-affine", *PROFILES)
 _MATRICES = {"any": "general", "gram": "positive", "low rank": "low-rank"}
+# What multiplies the last term of a sequence from the start of its tail on. They serve for floats and for terms.
+DECAYS: dict[str, Callable[[Any, Any], Any]] = {
+    "geometric": lambda t, start: 2 ** (start - t) if isinstance(t, Term) else 0.5 ** (t - start),
+    "harmonic": lambda t, start: start / t,
+    "rising": lambda t, start: 2 - start / t,
+}
 ChanceKind = Literal["weights", "fair", "coin", "normal"]
 
 
@@ -95,6 +102,8 @@ class Part:
 class Layout:
     traits: Traits
     choose: Choices
+    constants: dict[str, Any] = field(default_factory=dict)  # Numbers or arrays for hidden constants, and the like.
+    formulas: dict[str, Term] = field(default_factory=dict)  # For symbols that are to have no parameters.
     units: list[float] = field(default_factory=list)
     owners: list[str] = field(default_factory=list)  # The symbol or source of each parameter.
     cells: dict[Hashable, Cell] = field(default_factory=dict)
@@ -115,24 +124,31 @@ class Layout:
             name: choose(name, _COUNTS[0], *([*x, *stated[:4]] for x in _COUNTS[1:])) for name in traits.counts
         }
         self.first = min(0, *self.integers.values(), 0)
+        has_extrema = bool(traits.ops & {"Sup", "Inf"})
+        may_go_on = has_extrema and any(
+            traits.is_index_set(x) and name not in traits.finite for name, x in traits.symbols.items()
+        )
+        self.has_endless_sets = may_go_on and choose("endless", [False], [False] * 3 + [True])
+        self.is_unbounded = traits.is_unbounded or self.has_endless_sets
         # Where sequences are quantified without end, their terms past the horizon follow one rule.
-        self.horizon = (
-            max([1, *self.integers.values()]) + choose("slack", [0], [0, 1], [0, 1, 2])
-            if traits.is_unbounded
-            else 10**6
-        )
-        self.decay = (
-            choose("decay", [""], ["", "", "geometric"], ["", "", "geometric", "harmonic"])
-            if traits.is_unbounded
-            else ""
-        )
+        self.horizon, self.decay = _FAR // 10, ""
+        if self.is_unbounded:
+            self.horizon = max([1, *self.integers.values()]) + choose("slack", [0], [0, 1], [0, 1, 2])
+            decays = (
+                [*DECAYS]
+                if self.has_endless_sets
+                else ["", "", "", *DECAYS]
+                if has_extrema
+                else ["", "", "geometric", "harmonic"]
+            )
+            self.decay = choose("decay", [""], decays)
         is_used = bool(traits.definitions) and choose("definitions", [True], [True], [True] * 7 + [False])
         self.definitions = traits.definitions if is_used else {}
         self.recurrences = traits.recurrences if traits.recurrences and choose("recur", [True, True, False]) else {}
 
     @property
     def window(self) -> tuple[int, int]:
-        return (self.first - 1, self.horizon + 3) if self.traits.is_unbounded else (0, 0)
+        return (self.first - 1, self.horizon + 3) if self.is_unbounded else (0, 0)
 
     @property
     def counts(self) -> list[int]:
@@ -148,6 +164,8 @@ class Layout:
             if isinstance(family, Functions):
                 plain = ("constant", "affine", "quadratic")[family.ridges.degree]
                 names.append(f"{family.ridges.profile if family.ridges.count else plain} functions")
+            elif isinstance(family, Tables):
+                names.append("step functions")
             elif isinstance(family, ConvexSets):
                 names.append(f"{family.kind}s")
             elif isinstance(family, Tensors) and len(family.sizes) == 2 and family.sizes != (1, 1):
@@ -157,7 +175,10 @@ class Layout:
     def decays(self, symbol: Term) -> bool:
         arguments, sort = leaf(symbol.sort)
         is_plain = (
-            len(arguments) == index_count(symbol) > 0 and arguments[0].whole and sort.is_linear and not sort.whole
+            len(arguments) == index_count(symbol) > 0
+            and self.is_ordered(arguments[0])
+            and sort.is_linear
+            and not sort.whole
         )
         is_free = symbol.name not in self.traits.laws and "iid" not in self.traits.marks[symbol.name]
         return bool(self.decay) and is_plain and is_free and self.choose(("decays", symbol.name), [True, True, False])
@@ -165,7 +186,16 @@ class Layout:
     def sized(self, sort: Sort) -> Sort:
         return sort.resized(self.integers).randomised(False)
 
+    def is_endless(self, name: str) -> bool:
+        return self.has_endless_sets and name not in self.traits.finite
+
+    def is_ordered(self, index: Sort) -> bool:
+        """Whether a sequence with such an index has a tail."""
+        return index.whole or self.has_endless_sets
+
     def index_set(self, name: str) -> range:
+        if self.is_endless(name):
+            return range(1, self.horizon + 3)
         return range(1, self.choose(("card", name), *_SIZES[:2], (2, 2, 3, 4), *_SIZES[3:]) + 1)
 
     def cell(self, key: Hashable, owner: str, family: Family, rows: int = 1, fixed: tuple[float, ...] = ()) -> Cell:
@@ -188,7 +218,8 @@ class Layout:
     def clamped(self, symbol: Term, indices: Indices) -> Indices:
         sorts = leaf(symbol.sort)[0]
         return tuple(
-            min(max(k, self.first), self.horizon + 1) if s.whole else k for k, s in zip(indices, sorts, strict=False)
+            min(max(k, self.first), self.horizon + 1) if self.is_ordered(s) else k
+            for k, s in zip(indices, sorts, strict=False)
         )
 
     def part(self, symbol: Term, indices: Indices) -> Part:
@@ -240,6 +271,9 @@ class Layout:
         if not all(part.is_linear for part in (*arguments, result)) or result.whole or len(arguments) > 5:
             raise UnsupportedError(f"there is no family of {sort}")
         order = self.traits.orders.get(name, 0 if marks & {"convex", "concave", "strongly_convex"} else -1)
+        is_plain = order < 0 and marks <= {"bounded", "<=", "<", ">=", ">"} and len(arguments) == 1 and not result.size
+        if is_plain and "Integral" not in self.traits.ops and choose("tables", [False], [False, True]):
+            return Tables(arguments[0], choose("steps", [2], [2, 3], [2, 3, 4], [3, 4, 5, 6]))
         profiles = [profile for profile in _PROFILES if PROFILES[profile].order >= order]
         count = choose(("ridges", name), [0], [0, 0, 1], [0, 1, 1, 1, 2], [0, 1, 2, 2, 3], [0, 1, 3])
         degrees = [1] if "lipschitz" in marks else [2, 2, 2, 1] if result.kind == "real" else [1]
@@ -331,6 +365,14 @@ class Layout:
             )
         else:
             source = Source("weights", self._outcomes(twin), arguments, law=f"of {twin}")
+            is_argument = any(node.op == "apply" and head(node.args[1]) == name for node in traits.nodes)
+            if (
+                is_argument
+                and family == Tensors(())
+                and choose("tables", [False], [False, True])
+                and not traits.marks[name] & {"<=", "nonnegative"}
+            ):
+                fixed = tuple(map(float, range(source.count)))  # One outcome for each step of a table.
         source = self.sources[self._source(key := f"of {group}", source)]
         if source.arguments not in ((), arguments):
             raise UnsupportedError("the group has no one source")
@@ -339,7 +381,7 @@ class Layout:
             name,
             family,
             max(source.count, 1),
-            fixed if source.count == 2 else (),
+            fixed if source.count == len(fixed) else (),
         )
         return Part(cell, (Draw(key, indices if source.arguments else ()),), is_own=bool(source.arguments))
 

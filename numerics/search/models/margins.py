@@ -18,11 +18,13 @@ from .batch import Batch, Bound, Value, evaluates, is_fixed, meaning
 from .families import ConvexSet, Listed, UnsupportedError, squared, widened
 from .functions import FunctionFloats
 from .operations import asymmetry, rank_of, singular_values, spectrum, zero
+from .traits import is_unbounded
 
 TOLERANCE = 1e-10
 _FLOOR = 1e-3  # Differences are relative to the sides, plus this.
 _PROBES, _NEAR = 32, 1e-4
 _MAX_INDEPENDENT = 6
+_FAR = 10**14  # An index at which a sequence is at its limit.
 
 
 class Row(NamedTuple):
@@ -254,7 +256,7 @@ def _integers(batch: Batch, variable: Term, condition: Term, bound: Bound) -> ra
         for own, other, found in ((large, small, lows), (small, large, highs)):
             if own is variable and variable.name not in other.free and is_fixed(end := batch.value(other, bound)):
                 found.append(end)
-    first, last = batch.layout.window if batch.layout.traits.is_unbounded else (0, max([3, *batch.layout.counts]))
+    first, last = batch.layout.window if batch.layout.is_unbounded else (0, max([3, *batch.layout.counts]))
     low = max(lows, default=min([first, *highs]))
     high = min(highs, default=max(last, low + 2))
     if not high - low < MAX_TERMS:
@@ -475,9 +477,22 @@ def _aggregate(batch: Batch, node: Term, bound: Bound) -> Value:
         best = way * max((way * x for x in values), default=-math.inf) + 0 * sum(values)
     else:
         best = reduce(xp.maximum if way == 1 else xp.minimum, [batch.array(x) if is_fixed(x) else x for x in values])
+    if node.op in ("Sup", "Inf") and batch.layout.decay and node.free.isdisjoint(bound) and _goes_on(batch, node):
+        far = batch.array(batch.value(node.args[0], {node.args[1].name: _FAR}))
+        batch.limits[node] = xp.where(way * (far - best) > _NEAR, far, np.nan)
+        best = xp.where(way * (far - best) > _NEAR, far, best)
     if node.op in ("Sup", "Inf") and (not values or not all(is_fixed(margin) for _, margin in parts)):
         batch.needs.append(xp.where(xp.isinf(batch.array(best)), -1, batch.array(1)))
     return best + 0 * best
+
+
+def _goes_on(batch: Batch, node: Term) -> bool:
+    _, variable, condition = node.args
+    if condition.op == "in":
+        return batch.value(condition.args[1], {}).goes_on
+    return (
+        variable.sort.whole and is_unbounded(variable, condition) and batch.fixed(condition, {variable.name: _FAR}) > 0
+    )
 
 
 def _attained(batch: Batch, node: Term, bound: Bound, way: int) -> Value:

@@ -1,5 +1,6 @@
 """A claim on one layout, as a function from parameters to how far the hypotheses hold and the statement fails."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ....theory.terms.equations import head_and_arguments
 from ....theory.terms.propositions import FALSE, TRUE
+from ....theory.terms.sort import IllFormedError
 from ....theory.terms.sorted_operations import zero_of
 from ....theory.terms.term import Term, call
 from ...certified.array import Array
@@ -18,10 +20,14 @@ from .traits import Traits
 
 CLEARLY, _ROUGHLY = 1e-6, 4e-3  # How far the statement must fail, where floats are good and where they are not.
 STRICTLY = 1e-3  # The room that a descent leaves in a strict inequality.
-_MAX_ROWS = 3000
+_MAX_ROWS, _ROW_FLOATS = 1500, 5
 # The cost of one evaluation in milliseconds: for each operation, and for each float that it makes.
 _NODE_COST, _FLOAT_COST = 0.012, 1.2e-5
 _DEFINED = ("convex", "concave", "strongly_convex", "lipschitz", "smooth", "increasing", "decreasing", "subgradient")
+
+
+# What a layout that does not suit the claim may raise.
+FAILURES = (UnsupportedError, IllFormedError, OverflowError, ZeroDivisionError, RecursionError, np.linalg.LinAlgError)
 
 
 class InadmissibleError(UnsupportedError):
@@ -54,8 +60,15 @@ def _stationarity(fact: Term, traits: Traits) -> Term:
 
 
 class Problem:
-    def __init__(self, traits: Traits, choices: Choices, constant: float = 1.0) -> None:
-        self.layout, self.claim, self.constant = Layout(traits, choices), traits.claim, constant
+    def __init__(
+        self,
+        traits: Traits,
+        choices: Choices,
+        constants: dict[str, Any] | None = None,
+        formulas: dict[str, Term] | None = None,
+    ) -> None:
+        self.layout, self.claim = Layout(traits, choices, constants or {}, formulas or {}), traits.claim
+        self.on_call: Callable[[], None] = lambda: None  # It may end the search, by raising.
         self.device: Any = None  # Of torch, if that is to be used.
         self.probes, self.work = 1, 0.0
         self._given = [
@@ -66,9 +79,12 @@ class Problem:
         ]
         self._given.sort(key=lambda pair: not pair[1].free <= self.layout.integers.keys())
         self.is_vacuity = self.claim.statement[0] is FALSE
-        batch = Batch(self.layout, None, constant=constant)
+        batch = Batch(self.layout, None)
         with np.errstate(all="ignore"):
-            self._evaluate(batch)
+            rows, _ = self._evaluate(batch)
+        self.conditions = sum(np.size(row.value) for row in rows)
+        if self.conditions > _MAX_ROWS and not constants:
+            raise UnsupportedError("there are too many conditions")
         for symbol in traits.symbols.values():  # Those that this layout never looked at need values too.
             if symbol.name not in self.layout.parts:
                 batch.touch(symbol)
@@ -78,7 +94,13 @@ class Problem:
         self.threshold = _ROUGHLY if self.is_rough else CLEARLY
 
     def cost(self, count: int) -> float:
-        return self.nodes * _NODE_COST + count * (self.room * self.probes + self.size) * _FLOAT_COST + 0.1
+        return (
+            self.nodes * _NODE_COST
+            + count
+            * ((self.room + _ROW_FLOATS * self.conditions) * self.probes + _ROW_FLOATS * self.size)
+            * _FLOAT_COST
+            + 0.1
+        )
 
     def _failure(self, batch: Batch, node: Term, bound: Bound, rows: list[Row]) -> Value:
         """The statement's margin. What it takes for it to fail, beside that, is added to the rows."""
@@ -150,11 +172,12 @@ class Problem:
         """It also sets `is_equation` and `is_strict`, for each condition."""
         xp, count = np, len(x)
         self.work += self.cost(count)
+        self.on_call()
         if self.device is not None:
             import torch
 
             xp, x = torch, torch.as_tensor(x, device=self.device)
-        batch = Batch(self.layout, x, xp, self.constant)
+        batch = Batch(self.layout, x, xp)
         batch.probes, batch.softness = self.probes, softness
         with np.errstate(all="ignore"):
             rows, gaps = self._evaluate(batch)
@@ -166,8 +189,7 @@ class Problem:
             if rows
             else np.array([], dtype=str)
         )
-        if len(ops) > _MAX_ROWS * self.probes:
-            raise UnsupportedError("there are too many conditions")
+        self.limits = batch.limits
         self.is_equation, self.is_strict = ops == "==", ops == ">"
         return Scores(table[:, : len(ops)], table[:, len(ops) :])
 

@@ -10,9 +10,8 @@ from ....theory.terms.claim import SortedClaim
 from ..device import working_size
 from ..device_owner import on_device
 from .descent import Descent, Found
-from .families import UnsupportedError
 from .layout import Choices
-from .problem import Problem
+from .problem import FAILURES, Problem
 from .traits import Traits
 
 _LEVELS = (2, 3, 2, 4)
@@ -30,7 +29,7 @@ def _job(claim: SortedClaim, seed: int, level: int, device: torch.device) -> tup
         descent = Descent(problem, np.random.default_rng(seed), on_edge=False)
         walkers = int(np.clip(count // (problem.size + 20), 2, _WALKERS))
         return choices, descent.run(count, walkers, _STEPS), descent.admitted
-    except (UnsupportedError, OverflowError, np.linalg.LinAlgError, torch.linalg.LinAlgError):  # pyright: ignore
+    except (*FAILURES, torch.linalg.LinAlgError):  # pyright: ignore
         return choices, None, 0
 
 

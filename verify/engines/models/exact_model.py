@@ -7,19 +7,20 @@ from itertools import product
 import numpy as np
 
 from ....numerics.certified.arb import ball
-from ....numerics.certified.array import Array
 from ....numerics.search.models.families import Exact, UnsupportedError, listed, magnitude
-from ....numerics.search.models.layout import Cell, Draw, Indices, Layout, Part, index_count
+from ....numerics.search.models.layout import DECAYS, Cell, Draw, Indices, Layout, Part, index_count
+from ....numerics.search.models.problem import Problem
 from ....theory.terms.propositions import FALSE, compare, conjunction, disjunction
 from ....theory.terms.sort import INTEGER, REAL, Sort, mapping
 from ....theory.terms.symbol_roles import is_filtration, leaf
-from ....theory.terms.term import ONE, ZERO, Term, applied_to, call, fresh_name, num, sym
+from ....theory.terms.term import ONE, ZERO, Term, applied_to, call, fresh_name, num, scope_of, sym
 from ...kernel.models.folding import minus, plus, root, times
 from ...kernel.models.model import Model
 from ..toolkit.simple_numbers import closed_form
 
 _INDICES = "tijkl"
 _MAX_COEFFICIENT = 100
+_APPROACH = 1000  # So many times n is an index at which a tail is within 1/n of its limit.
 
 
 def _surd(x: float) -> Term | None:
@@ -59,16 +60,20 @@ def chosen(condition: Term, value: Term, otherwise: Term) -> Term:
     return call("Piecewise", value, condition, otherwise)
 
 
-def by_index(values: dict[Indices, Term], indices: Sequence[Term]) -> Term:
+def by_index(layout: Layout, values: dict[Indices, Term], indices: Sequence[Term]) -> Term:
     """An integer index that is not listed goes with the next that is."""
     if not indices:
         return values[()]
     index, keys = indices[0], sorted({key[0] for key in values})
-    parts = [by_index({key[1:]: value for key, value in values.items() if key[0] == k}, indices[1:]) for k in keys]
+    parts = [
+        by_index(layout, {key[1:]: value for key, value in values.items() if key[0] == k}, indices[1:]) for k in keys
+    ]
     term = parts[-1]
     for place in reversed(range(len(keys) - 1)):
-        if not index.sort.whole or parts[place] is not parts[place + 1]:
-            term = chosen(compare(index, "<=" if index.sort.whole else "==", keys[place]), parts[place], term)
+        if not layout.is_ordered(index.sort) or parts[place] is not parts[place + 1]:
+            term = chosen(
+                compare(index, "<=" if layout.is_ordered(index.sort) else "==", keys[place]), parts[place], term
+            )
     return term
 
 
@@ -132,16 +137,19 @@ class _Writer:
             return num(layout.integers[name])
         indices = _index_variables(leaf(symbol.sort)[0][: index_count(symbol)])
         if layout.traits.is_index_set(symbol):
-            return as_sequence(call("members", *layout.index_set(name)), indices)
+            endless = call(
+                "set", compare(sym("z", leaf(symbol.sort)[1].inner), ">=", 1), sym("z", leaf(symbol.sort)[1].inner)
+            )
+            return as_sequence(
+                endless if layout.is_endless(name) else call("members", *layout.index_set(name)), indices
+            )
         values, start = {key: self.part(part, indices) for key, part in layout.parts[name].items()}, layout.horizon + 1
         for key, value in values.items():
             is_zero = all(x is ZERO or x.op == "list" for x in (value, *value.args))
             if key and key[0] == start and not is_zero and layout.decays(symbol):
                 time = indices[0] if any(other[0] < start for other in values) else call("max", indices[0], start)
-                values[key] = (
-                    (ONE / 2) ** (time - start) * value if layout.decay == "geometric" else start / time * value
-                )
-        return as_sequence(by_index(values, indices), indices)
+                values[key] = DECAYS[layout.decay](time, start) * value
+        return as_sequence(by_index(layout, values, indices), indices)
 
     def law(self, name: str) -> Term | None:
         source, laws = self.layout.sources[name], dict[Indices, Term]()
@@ -153,11 +161,14 @@ class _Writer:
         if len(set(laws.values())) <= 1:
             return None if source.kind == "normal" else next(iter(laws.values()))
         indices = _index_variables(source.arguments)
-        return as_sequence(by_index(laws, indices), indices)
+        return as_sequence(by_index(self.layout, laws, indices), indices)
 
 
-def exact_model(layout: Layout, x: Array, may_be_irrational: bool) -> Model:
-    writer = _Writer(layout, [recognised(float(value), may_be_irrational) for value in x])
+def exact_model(problem: Problem, parameters: Sequence[Exact]) -> Model:
+    """The problem was last evaluated at these parameters alone."""
+    layout, writer, n = problem.layout, _Writer(problem.layout, parameters), sym("n", INTEGER)
+    ends = {node: float(np.ravel(value)[0]) for node, value in problem.limits.items()}
+    limits = [(node, listed([_APPROACH * n, recognised(end, True)])) for node, end in ends.items() if not np.isnan(end)]
     claim, symbols = layout.traits.claim, layout.traits.symbols
     free = [
         symbol for name, symbol in symbols.items() if name not in claim.constant_names and not is_filtration(symbol)
@@ -165,6 +176,9 @@ def exact_model(layout: Layout, x: Array, may_be_irrational: bool) -> Model:
     values = {symbol.name: writer.value(symbol) for symbol in free}
     timed = {draw.name: 0 for name, draw in writer.draws.items() if layout.sources[name].arguments}
     picks = [(name, cell.family.term(writer.members(cell)[0])) for (name, _), cell in layout.picks.items()]
+    if layout.has_endless_sets:
+        names = {node.args[1].name for node in layout.traits.nodes if scope_of(node)} | symbols.keys()
+        picks += [(name, num(k)) for name in sorted(names) for k in range(1, layout.horizon + 3)]
     return Model(
         values,
         tuple((draw, writer.law(name)) for name, draw in writer.draws.items()),
@@ -173,4 +187,5 @@ def exact_model(layout: Layout, x: Array, may_be_irrational: bool) -> Model:
         tuple(layout.recurrences),
         tuple(dict.fromkeys(picks)),
         layout.window,
+        tuple((node, as_sequence(approach, [n])) for node, approach in limits),
     )

@@ -1,25 +1,28 @@
 """The search for a model on which a claim fails, over layouts of rising size."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 
-from ....numerics.search.models.descent import Descent, Found
-from ....numerics.search.models.families import UnsupportedError
+from ....numerics.search.models.descent import Descent, Found, samples
 from ....numerics.search.models.layout import Choices
-from ....numerics.search.models.problem import InadmissibleError, Problem
+from ....numerics.search.models.problem import FAILURES, InadmissibleError, Problem
 from ....numerics.search.models.rounding import simplified
 from ....numerics.search.models.traits import Traits
 from ....theory.terms.claim import SortedClaim
-from ....theory.terms.sort import IllFormedError
 from ...kernel.models.model import Model
 from ...kernel.theorem import Theorem
-from ..toolkit.prover import Prover
+from ..toolkit.prover import Prover, first
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, ModelsTried
 from .certification import Verdict, certify, mpmath_disagrees
-from .exact_model import exact_model
+from .exact_model import exact_model, recognised
+from .growth import GrowthSearch
+from .open_models import opened, through_scalars, wholly_open
 
 
 class Stage(NamedTuple):
@@ -38,8 +41,9 @@ _ROUNDS = (
 _MEETING = (Stage((0,), 12, 0), Stage((0, 1, 0, 1), 60, 2), Stage((0, 1, 1, 2, 2, 3), 900, 40, 6, 2))
 _SHRINKING = Stage((), 250, 25, 4, 4)
 _MAX_DRAWS, _MAX_REPEATS, _MAX_SAMPLES, _LEAST_SAMPLES = 400, 2, 3000, 6
+# For hidden constants: the value that is tried, how its direction is chosen, and how many formulas each round draws.
+_EXTREME, _TRIAL_LAYOUTS, _TRIAL_SAMPLES, _FORMULAS, _MAX_OPENED = 1000.0, 8, 60, (0, 60, 400), 2
 _MAX_CLEARED, _MAX_UNCERTIFIED, _KERNEL_WORK = 4, 6, 30
-_ERRORS = (UnsupportedError, IllFormedError, OverflowError, RecursionError, np.linalg.LinAlgError)
 
 
 @dataclass
@@ -80,36 +84,68 @@ class ModelSearch:
         self._record, self._has_ended, self._cleared_edges = _Record(), False, 0
         self._tried: dict[tuple[object, ...], int] = {}
         self._judged: dict[str, Verdict] = {}
-        self._unsupported = ""
+        self._unsupported, self._seed, self._constants = "", seed, dict[str, float]()
+        self._opened: list[Model | None] = [wholly_open(claim)]  # For the scalar engines.
+        self._growth: GrowthSearch | None = None
+        self._is_defeated = False  # Whether a model fails for the constants that are tried.
+
+    def _kindest_constants(self) -> dict[str, float]:
+        """Each very large or very small, whichever fewer models defeat."""
+
+        def failures(constants: dict[str, float]) -> int:
+            self._constants, rng, count = constants, np.random.default_rng(0), 0
+            for problem in filter(None, (self.problem(Choices(seed, 1)) for seed in range(_TRIAL_LAYOUTS))):
+                with suppress(*FAILURES):
+                    count += int((problem(samples(problem, _TRIAL_SAMPLES, rng)).gap < 0).sum())
+            return count
+
+        names = sorted(self.claim.constant_names)
+        options = islice(product((_EXTREME, 1 / _EXTREME), repeat=len(names)), _TRIAL_LAYOUTS)
+        return min((dict(zip(names, values, strict=True)) for values in options), key=failures)
+
+    def _through_scalars(self, effort: int) -> Theorem | None:
+        models = [model for model in self._opened if model]
+        models.sort(key=lambda model: len(model.region))
+        self._opened = self._opened[:1]
+        return first(
+            through_scalars(self.claim, x, self.prover, self._seed, range(effort + 1)) for x in models[:_MAX_OPENED]
+        )
 
     def round(self, effort: int) -> Theorem | None:
         if self._has_ended:
             return None
-        for stage in _ROUNDS[min(effort, CLOSING_EFFORT)]:
-            if theorem := self.search(stage):
-                return theorem
-        if effort == CLOSING_EFFORT and self._device and (theorem := self._on_device()):
+        if self.claim.constants and not self._growth:
+            self._constants, self._growth = self._kindest_constants(), GrowthSearch(self.claim, self.prover, self._seed)
+        effort = min(effort, CLOSING_EFFORT)
+        if effort and self._growth and (theorem := self._growth.refutation(_FORMULAS[effort])):
             return theorem
-        self._has_ended = effort >= CLOSING_EFFORT
-        return None
+        theorem = first(map(self.search, _ROUNDS[effort])) or (self._through_scalars(effort) if effort else None)
+        if not theorem and effort == CLOSING_EFFORT and self._device and not self._constants:
+            theorem = self._on_device()
+        self._has_ended = effort == CLOSING_EFFORT
+        return theorem
 
     def evidence(self) -> Evidence | None:
         if self.suspects:
             values = ", ".join(f"{name} = {value}" for name, value in self.suspects[0].model.values.items())
             return Doubt("uncertified", f"it seems to fail for {values}, but {self.suspects[0].why}")
+        if self._growth and (self._is_defeated or any(growth.is_suspect for _, growth in self._growth.ways)):
+            return Doubt("uncertified", "the constant that is needed seems to have no bound")
         if not self._has_ended:
             return None
         if not self._record.count:
             reason = f": {self._unsupported}" if self._unsupported else ""
             return Doubt("no-point", f"no model that meets the hypotheses was found{reason}")
-        return ModelsTried(self._record.count, self._record.ranges, tuple(self._record.families))
+        return ModelsTried(self._record.count, self._record.ranges, tuple(self._record.families), self._constants)
 
     def problem(self, choices: Choices) -> Problem | None:
         try:
-            return Problem(self.traits, choices)
+            problem = Problem(self.traits, choices, dict(self._constants))
+            problem.on_call = partial(self.prover.spend, 0)
+            return problem
         except InadmissibleError:
             return None
-        except _ERRORS as error:
+        except FAILURES as error:
             self._unsupported = str(error)
             return None
 
@@ -140,14 +176,17 @@ class ModelSearch:
         descent = Descent(problem, self._rng, on_edge=self._cleared_edges < _MAX_CLEARED)
         try:
             found = descent.run(count, walkers if steps else 0, steps)
-        except _ERRORS:
+        except FAILURES:
             return None
         self._record.add(problem, descent)
         return found
 
     def search(self, stage: Stage) -> Theorem | None:
         for problem in self.problems(stage):
-            if (found := self.descend(problem, stage)) and (theorem := self._refutation(problem, found)):
+            found = self.descend(problem, stage)
+            if found and self._constants and len(self._opened) > 2 * _MAX_OPENED:
+                return None
+            if found and (theorem := self._refutation(problem, found)):
                 return theorem
         return None
 
@@ -184,8 +223,9 @@ class ModelSearch:
             try:
                 is_plain = problem.is_vacuity and not (found.x * 2 % 1).any()
                 x = found.x if is_plain else simplified(problem, found, order.tolist())
-                model, gaps = exact_model(problem.layout, x, has_equations), problem(x[None]).gaps[0]
-            except _ERRORS:
+                gaps, exact = problem(x[None]).gaps[0], [recognised(float(value), has_equations) for value in x]
+                model = exact_model(problem, exact)
+            except FAILURES:
                 return None
             link = int(np.argmin(np.nan_to_num(gaps, nan=-problem.threshold)))
             if (key := repr(model)) not in self._judged:
@@ -195,6 +235,9 @@ class ModelSearch:
                     verdict = self._judged[key] = Verdict("uncertified", why="mpmath disagrees with Arb")
                 if verdict.word == "uncertified":
                     self.suspects.append(Suspect(model, verdict.why))
+                if verdict.word == "cleared" and self._constants:
+                    self._opened.append(opened(problem, exact))
+                    self._is_defeated = True
                 self._cleared_edges += found.is_on_edge and not verdict.theorem
             if self._judged[key].word != "cleared":
                 return self._judged[key].theorem

@@ -36,6 +36,7 @@ class ModelsTried:
     count: int
     ranges: dict[str, tuple[float, float]]
     families: tuple[str, ...]
+    constants: dict[str, float] = field(default_factory=dict)
 
 
 Evidence = Doubt | Survival | ModelsTried

@@ -172,6 +172,8 @@ class Cases:
         """A scalar operation, on arguments that are defined."""
         if op not in ("add", "mul", "neg"):
             self._require_domain(op, args)
+        if op in ("floor", "ceiling") and context_for((), args[0].free & self.integers).is_integer(args[0]):
+            return args[0]
         value = folded(op, *args)
         if op in ("floor", "ceiling") and value.value is None and (bounds := self.enclosure(value)).is_point:
             return num(fraction(bounds.lo))

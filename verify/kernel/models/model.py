@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.relation import Relation
-from ....theory.terms.sort import INTEGER, REAL
+from ....theory.terms.sort import INTEGER, REAL, mapping, vector
 from ....theory.terms.symbol_roles import finite_sets, is_filtration, leaf
 from ....theory.terms.term import Term, all_subterms
 from ..goal import require, require_name
@@ -31,6 +31,8 @@ class Model:
     recurrences: tuple[int, ...] = ()
     picks: tuple[tuple[str, Term], ...] = ()  # Values to try for bound variables of these names, or in these sets.
     window: tuple[int, int] = (0, 0)  # The integers that are taken one at a time in an infinite range.
+    # For a supremum that is not attained: a sequence `n -> [x, v]` of points x whose values are within 1/n of v.
+    limits: tuple[tuple[Term, Term], ...] = ()
     # Real or whole parameters may be left open. Each point that meets these relations then gives a counterexample.
     region: tuple[Relation, ...] = ()
     integers: tuple[str, ...] = ()
@@ -66,11 +68,13 @@ def require_well_formed(model: Model, claim: SortedClaim) -> None:
     require(parameters.isdisjoint(symbols) and parameters >= {*model.integers}, "a parameter needs its own name")
     _require_draws(model, claim)
     draws = {draw for draw, _ in model.draws}
-    for term in (*model.values.values(), *(law for _, law in model.draws if law), *(pick for _, pick in model.picks)):
+    chosen = [term for _, term in (*model.draws, *model.picks, *model.limits) if term]
+    require(not any(term.sort.random for term in chosen), "a law, a pick or a limit is not random")
+    require(all(term.sort.fits(mapping("sequence", INTEGER, vector(2))) for _, term in model.limits), "it is no limit")
+    for term in (*model.values.values(), *chosen):
         for symbol in term.symbols - draws:
             sort = INTEGER if symbol.name in model.integers else REAL
             require(symbol.name in parameters and symbol.sort == sort, f"a value may not depend on {symbol}")
-    require(not any(pick.sort.random for _, pick in model.picks), "a bound variable is not random")
     sizes = {name: model.values[name].value for name in claim.sizes}
     require(all(n and n.denominator == 1 and 1 <= n <= MAX_SIZE for n in sizes.values()), f"a size is 1 to {MAX_SIZE}")
     finite, numbers = finite_sets(claim), {name: int(n or 0) for name, n in sizes.items()}

@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable
 
 from ....theory.terms.propositions import conjunction, conjuncts
+from ....theory.terms.relation import below
+from ....theory.terms.renaming import canonical
 from ....theory.terms.sorted_operations import RELATIONS
 from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import Term, call, is_infinite, num
 from ..goal import RejectedError, require
 from .cases import NoValueError
-from .folding import minus, plus, times
+from .folding import minus, over, plus, times
 from .sets import Listed, contains, distinct_members
 from .tensors import are_equal, each, is_positive, is_symmetric
 from .world import FACTS, VALUES, Bound, Value, Wanted, World, at, handles
@@ -162,27 +164,26 @@ def _aggregate(world: World, node: Term, bound: Bound) -> Value:
 
 
 def _limit_of(world: World, node: Term, bound: Bound, op: str) -> Term | None:
-    """An extremum that is not attained. A pick `n -> [x, v]` gives points x whose values are within 1/n of v."""
+    """The value of a supremum that the model approaches, and does not attain."""
     (body, variable, condition), cases = node.args, world.cases
-    for name, pick in world.model.picks if node.op in ("Sup", "Inf") and variable.sort.kind == "real" else ():
-        arguments, sort = leaf(pick.sort)
-        if name != variable.name or len(arguments) != 1 or not arguments[0].whole or sort.size != (2,):
-            continue
-        approach = world.value(pick, {})
+    given = next((term for own, term in world.model.limits if canonical(own) is canonical(node)), None)
+    if given is None or node.op not in ("Sup", "Inf") or variable.sort.kind != "real":
+        return None
+
+    def is_near(n: Term) -> bool:
+        x = approach(n)[0]
+        inner, slack = {**bound, variable.name: x}, over(num(1 if op == "<=" else -1), n)
+        is_member = not variable.sort.whole or cases.holds(cases.apply("floor", x), "==", x)
+        is_member = is_member and world.condition(condition, inner)
+        return is_member and cases.holds(minus(limit, slack), op, world.value(body, inner))
+
+    try:
+        approach = world.value(given, {})
         limit = approach(num(1))[1]
-
-        def is_near(n: Term, approach: Value = approach, limit: Term = limit) -> bool:
-            if cases.holds(n, "<", num(1)):
-                return True
-            x = approach(n)[0]
-            inner, slack = {**bound, variable.name: x}, cases.apply("div", num(1 if op == "<=" else -1), n)
-            is_member = not variable.sort.whole or cases.holds(cases.apply("floor", x), "==", x)
-            is_member = is_member and world.condition(condition, inner)
-            return is_member and cases.holds(minus(limit, slack), op, world.value(body, inner))
-
-        require(world.every(arguments[0], is_near), "the points do not approach the limit")
-        return limit
-    return None
+    except NoValueError:
+        raise RejectedError("the limit is undefined") from None
+    require(cases.always(is_near, [True], lambda n: [below(num(1), n)]), "the points do not approach the limit")
+    return limit
 
 
 @handles(VALUES, "Sup", "Inf", "MaxOver", "MinOver")

@@ -6,8 +6,8 @@ from importlib import import_module
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.equations import Equation, is_well_founded
 from ....theory.terms.relation import positive
-from ....theory.terms.term import ONE, OPERATIONS, all_subterms, num, sym
 from ....theory.terms.symbol_roles import leaf
+from ....theory.terms.term import ONE, OPERATIONS, all_subterms, num, sym
 from ..goal import RejectedError, require
 from .cases import BreakError
 from .chance import Space
@@ -33,7 +33,10 @@ def _runs_for_ever(world: World, recurrence: Equation) -> bool:
         bound = dict(zip(names, values, strict=True))
         if not world.condition(recurrence.condition, bound):
             return True
-        places = [plus(world.value(x, bound), num(added or 0)) for x, added in recurrence.places[len(recurrence.places) - recurrence.rank :]]
+        places = [
+            plus(world.value(x, bound), num(added or 0))
+            for x, added in recurrence.places[len(recurrence.places) - recurrence.rank :]
+        ]
         for place, size in zip(places, world.sizes(leaf(recurrence.symbol.sort)[1]), strict=False):
             if not (world.cases.holds(place, ">=", ONE) and world.cases.holds(place, "<=", num(size))):
                 return False

@@ -4,6 +4,7 @@ from ....theory.terms.claim import Claim, Constant, SortedClaim
 from ....theory.terms.relation import FALSE, Relation, positive
 from ....theory.terms.term import sym
 from ..goal import Fails, Goal, require
+from ..models.by_entries import by_entries
 from ..models.model import Model
 from ..models.writing_out import written_out
 from ..parameters import Sorted, Text
@@ -40,13 +41,19 @@ def on_model(
     recurrences: tuple[int, ...] = (),
     picks: tuple[tuple[Text, Sorted], ...] = (),
     window: tuple[int, int] = (0, 0),
+    limits: tuple[tuple[Sorted, Sorted], ...] = (),
     region: tuple[Relation, ...] = (),
     integers: tuple[str, ...] = (),
 ) -> list[Goal | Fails]:
     """The parameters are those of a `Model`, on which `statement[link]` is false or undefined."""
     claim = goal.sorted_claim
-    model = Model(values, draws, reveals or {}, definitions, recurrences, picks, window, region, integers)
+    model = Model(values, draws, reveals or {}, definitions, recurrences, picks, window, limits, region, integers)
     goals: list[Goal | Fails] = list(written_out(claim, model, link).cases.goals)
     for number in definitions + recurrences:
         require(claim.given[number].free.isdisjoint(claim.constant_names), "a value may not depend on a constant")
     return goals + _has_a_point(claim, model) if region else goals
+
+
+@rule("Take every matrix to be diagonal. From here on x[i] is an entry of the vector or of the diagonal x.")
+def with_growing_size(goal: Fails, size: str) -> list[Fails]:
+    return [Fails(by_entries(goal.sorted_claim, size))]
