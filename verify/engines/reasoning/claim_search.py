@@ -17,6 +17,7 @@ from ..toolkit.search import Doubt
 from .methods import METHODS, SOURCES
 from .reasoner import Reasoner
 from .stored_proofs import lemma_theorem
+from .totals.induction import kept_by_recurrences
 from .used_lemmas import UsedLemma
 
 _VALUES = ((1,), (2, 4), (10, "1/2"), (100, "1/10"), (1000, "1/100"))  # For hidden constants, by effort.
@@ -76,14 +77,19 @@ class ClaimSearch:
                 return theorem
         return None
 
-    def in_steps(self, goal: Sequent, steps: Sequence[Term], effort: int, number: int = 1) -> Theorem | None:
-        """Each step gets a whole round's work."""
+    def in_steps(self, goal: Sequent, steps: Sequence[Term], effort: int) -> Theorem | None:
+        """The author's steps come after the search's own. Each gets a whole round's work."""
         self.reasoner.begin_round(effort)
-        self.failed_step = number if steps else None
+        own = kept_by_recurrences(goal, self.reasoner)
+        return self._from_step(goal, [*own, *steps], effort, 1 - len(own))
+
+    def _from_step(self, goal: Sequent, steps: Sequence[Term], effort: int, number: int) -> Theorem | None:
+        self.reasoner.begin_round(effort)
+        self.failed_step = number if steps and number > 0 else None
         proof = self.reasoner.prove(goal.showing(steps[0]) if steps else goal)
         if not steps or not proof:
             return proof
-        rest = partial(self.in_steps, steps=steps[1:], effort=effort, number=number + 1)
+        rest = partial(self._from_step, steps=steps[1:], effort=effort, number=number + 1)
         return self.reasoner.by(goal, have, proof, then=rest, fact=steps[0])
 
     def evidence(self) -> Doubt | None:

@@ -8,13 +8,13 @@ from functools import cache, lru_cache
 from itertools import chain, islice, product
 
 from ....theory.library.lemmas import Lemma, library
-from ....theory.terms.propositions import conjuncts
+from ....theory.terms.propositions import compare, conjuncts
 from ....theory.terms.renaming import with_variable
 from ....theory.terms.sort import IllFormedError
-from ....theory.terms.term import OPERATIONS, Term, all_subterms, scope_of, sym, symbols_of
+from ....theory.terms.term import OPERATIONS, ZERO, Term, all_subterms, scope_of, sym, symbols_of
 from ...kernel.goal import RejectedError, Sequent
 from ...kernel.rules.sequent_logic import lemma_instance, use_lemma
-from ...kernel.rules.sequent_totals import characterise
+from ...kernel.rules.sequent_totals import characterise, is_real_relation
 from ...kernel.sequents.characteristic_facts import facts_about
 from ...kernel.sequents.consequences import restated
 from ...kernel.sequents.definedness import evident
@@ -134,6 +134,14 @@ def meanings(pool: Pool) -> Iterator[Fact]:
         ):
             if name == "bounds" or pool.find(term.args[term.op == "Piecewise"]):
                 yield from meaning_of(term, name, pool)
+
+
+def domains(pool: Pool) -> Iterator[Fact]:
+    """What the target needs in any case, to be defined."""
+    if pool.generation <= 1 and is_real_relation(pool.goal.target):
+        for term in (term for term in pool.of("log", "sqrt") if term in pool.wanted):
+            condition = compare(term.args[0], ">" if term.op == "log" else ">=", ZERO)
+            yield from () if is_arithmetic(condition) else [pool.conjecture(condition)]
 
 
 def meaning_of(term: Term, name: str, pool: Pool) -> list[Fact]:

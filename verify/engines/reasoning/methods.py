@@ -24,8 +24,9 @@ CLOSERS = [closing.by_weights, gram_closer.by_squares]
 LAST_CLOSERS = [lengths.by_lengths, lengths.by_few_vectors]  # Once the pool has stopped growing.
 
 SOURCES: list[Source] = [
-    instantiation.hypothesis_instances,
     instantiation.meanings,
+    instantiation.hypothesis_instances,
+    instantiation.domains,
     instantiation.lemma_instances,
     first_order.first_order_facts,
     segments.segment_facts,
@@ -60,7 +61,6 @@ METHODS = [
     Method(extrema.by_empty_range, applies=lambda goal: is_real_relation(goal.target)),
     Method(extrema.by_attained_value, applies=extrema.is_inequality),
     Method(induction.by_induction, 2, applies=_is("<=", ">=", "<", ">", "==")),
-    Method(induction.by_side_invariants, 0, applies=induction.may_need_invariants),
     Method(structure.by_both_ways, 0, applies=_has_two_ways),
     Method(structure.by_given_cases),
     Method(structure.by_contradiction, applies=structure.may_be_absurd),

@@ -1,20 +1,22 @@
 """Induction on a horizon."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from .....theory.terms.printer import split_range
 from .....theory.terms.propositions import between, compare, conjuncts, for_all
-from .....theory.terms.sort import INTEGER
+from .....theory.terms.sort import INTEGER, IllFormedError
 from .....theory.terms.term import Term, all_subterms, fresh_name, is_infinite, replace, sym
-from ....kernel.goal import Sequent
+from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, have, induct, substitute_equal, take_cases
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.linear_form import linear_form
+from ....kernel.sequents.totals import EXTREMA
 from ....kernel.theorem import Theorem
 from ...toolkit.prover import attempt
 from ..pool import is_arithmetic
-from ..reasoner import DEPTHS, Fact, Reasoner
+from ..reasoner import Fact, Reasoner
 from .inside import STEP, gap_of, is_in_induction, is_inside
 from .invariants import invariants, is_recurrence, recursive_sequences, side_invariants
 
@@ -37,6 +39,8 @@ def follows_a_recurrence(goal: Sequent) -> bool:
     if not is_real_relation(goal.target) or is_in_induction(goal) or is_inside(goal):
         return False
     nodes, stepped = list(all_subterms(goal.target)), recursive_sequences(goal)
+    if any(node.op in EXTREMA for node in nodes):
+        return False
     places = [node.args[1] for node in nodes if node.op == "index" and node.args[0] in stepped]
     places += (node.args[3] for node in nodes if node.op in ("Sum", "Product"))
     has_term = any(node.op == "index" and node.args[0] in stepped and node.args[1].free for node in nodes)
@@ -120,28 +124,14 @@ def by_induction(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     return None
 
 
-def may_need_invariants(goal: Sequent) -> bool:
-    is_done = any(fact.op == "forall" and fact.args[1].name.startswith(STEP) for fact in goal.given)
-    return any(map(is_recurrence, goal.given)) and not (is_done or is_in_induction(goal) or is_inside(goal))
-
-
-def by_side_invariants(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """First show what each recursive sequence keeps, as far as its recurrence reaches."""
-    if reasoner.is_aside or reasoner.depth < DEPTHS[reasoner.effort]:
-        return None
-    n, proofs = _counter(goal), []
+def kept_by_recurrences(goal: Sequent, reasoner: Reasoner) -> list[Term]:
+    """What each recursive sequence is shown to keep, as far as its recurrence reaches."""
+    n, kept = _counter(goal), []
     ranges = (split_range(*fact.args[1:])[0] for fact in goal.given if is_recurrence(fact))
     ends = [limits[1] for limits in ranges if len(limits) == 2]
     for statement, start in islice(side_invariants(goal, n), _MOST_ON_THE_SIDE):
         reaches = [between(n, start, end) for end in (ends[0] + 1, ends[0])] if ends else [compare(n, ">=", start)]
-        with reasoner.at(2, is_aside=True):
-            found = (_for_each(goal, reasoner, for_all(statement, n, reach), start) for reach in reaches)
-            proofs += islice(filter(None, found), 1)
-
-    def go_on(now: Sequent, pending: list[Theorem]) -> Theorem | None:
-        if not pending:
-            return reasoner.prove(now)
-        assert isinstance(pending[0].goal, Sequent)
-        return reasoner.by(now, have, then=lambda last: go_on(last, pending[1:]), fact=pending[0].goal.target)
-
-    return go_on(goal, proofs) if proofs else None
+        with reasoner.at(2, is_aside=True), suppress(RejectedError, IllFormedError):
+            found = (for_all(statement, n, reach) for reach in reaches)
+            kept += islice((general for general in found if _for_each(goal, reasoner, general, start)), 1)
+    return kept

@@ -22,7 +22,7 @@ from ..pool import Pool
 from ..reasoner import Fact
 
 _INDEX, STEP = "i_0", "n_0_"  # How the search names an index, and the variable of an induction.
-_GENERATIONS = 2
+_GENERATIONS = _LEAST_DEPTH = 2
 _FACTS_FOR_SAMPLING = 16
 TOTALS = ("Sum", "SumOver", "mean", "Integral")
 
@@ -143,7 +143,7 @@ class Inside:
 
     def lifted(self, body: Term, op: str = ">=", prove: Callable[[Sequent], Theorem | None] | None = None) -> Fact:
         """That the total has the sign of its body. By default the search is asked to show that sign."""
-        reasoner, depth = self.reasoner, self.reasoner.depth
+        reasoner, depth = self.reasoner, max(self.reasoner.depth, 0 if is_inside(self.outer.goal) else _LEAST_DEPTH)
         statement = compare(self.total(body), op, zero_of(body.sort))
 
         def by_aggregation() -> Theorem | None:

@@ -10,7 +10,7 @@ from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import monomial_term, summands
 from ....kernel.sequents.linear_form import linear_form
-from ..pool import closed_parts
+from ..pool import closed_parts, is_arithmetic
 from .inside import gap_of
 
 
@@ -101,18 +101,21 @@ def invariants(goal: Sequent, horizon: Term) -> Iterator[Term]:
 
 
 def side_invariants(goal: Sequent, n: Term) -> Iterator[tuple[Term, Term]]:
-    """Facts at the index n, each with its first index: a sign that the first term has, and steady growth."""
+    """Facts at the index n, each with its first index: what is known of the first term, and steady growth."""
     form, sequences = linear_form(), recursive_sequences(goal)
-    for fact in filter(is_real_relation, goal.given):
-        starts = [node for node in fact.args if node.op == "index" and node.args[0] in sequences]
-        if len(starts) == 1 and fact.op != "!=":
+    bounded = [fact for fact in goal.given if fact.op == "forall" and not is_recurrence(fact)]
+    known = {node.args[0] for fact in bounded for node in all_subterms(fact) if node.op == "index"}
+    for fact in (fact for fact in goal.given if fact.op == "in" or (is_real_relation(fact) and fact.op != "!=")):
+        starts = [node for node in fact.args if node.op == "index" and node.args[0] in set(sequences) - known]
+        if len(starts) == 1:
             (start,), is_left = starts, starts[0] is fact.args[0]
             now, other = applied_to(start.args[0], n), fact.args[is_left]
-            if fact.op != "==":
+            if fact.op == "in" or (fact.op != "==" and other.value is not None):
                 yield replace(fact, {start: now}), start.args[1]
             elif other.value is not None and other.value >= 0:
                 yield compare(now, ">" if other.value else ">=", ZERO), start.args[1]
-    for fact in (fact for fact in goal.given if is_recurrence(fact) and is_real_relation(fact.args[0])):
+    recurrences = (fact for fact in goal.given if is_recurrence(fact) and is_real_relation(fact.args[0]))
+    for fact in recurrences if is_arithmetic(goal.target) else ():
         t, gap = fact.args[1], gap_of(fact.args[0])
         for sequence, way in product((own for own in sequences if own.sort.inner.kind == "real"), (1, -1)):
             rest = form.term(gap - way * (applied_to(sequence, t + 1) - applied_to(sequence, t)))

@@ -61,7 +61,8 @@ def jensen(inside: Inside) -> Iterator[Fact]:
     for weight in _weights(inside):
         for linear, curved in permutations(bodies, 2):
             u = form.term(linear / weight)
-            found = _in_terms_of(inside, form.term(curved / weight), u)
+            divides = any(n < 0 for monomial, _ in form(u) for _, n in monomial)
+            found = (not divides or inside.sign(weight, ">")) and _in_terms_of(inside, form.term(curved / weight), u)
             if found:
                 with suppress(NoDerivativeError):
                     yield from _tangents(inside, weight, u, *found)

@@ -15,6 +15,7 @@ from ....kernel.sequents.totals import is_linear_total
 from ....kernel.theorem import Theorem
 from ...toolkit.roots import roots
 from ..closing import atoms_of, by_evidence, by_scalars, by_weights, closed
+from ..instantiation import domains
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from .inside import TOTALS, Inside, gap_of, insides, is_in_induction, real_bodies
@@ -27,7 +28,7 @@ _MOST_TRIED, _MOST_PROVED = 60, 2
 def with_facts(goal: Sequent, reasoner: Reasoner, *facts: Fact) -> Theorem | None:
     """Close the goal from its hypotheses and these facts, with no more search."""
     pool = Pool(goal, reasoner)
-    for fact in facts:
+    for fact in (*facts, *domains(pool)):
         pool.add(fact)
     return closed(pool, [by_evidence, by_weights, by_scalars])
 
