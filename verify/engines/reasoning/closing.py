@@ -382,7 +382,8 @@ def from_facts(closers: Sequence[Closer], last: Sequence[Closer]) -> Callable[[S
 
     def run(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         pool = Pool(goal, reasoner)
-        if theorem := closed(pool, [by_scalars] if is_arithmetic(goal.target) else [by_evidence, *closers]):
+        is_scalar = is_arithmetic(goal.target) or goal.target.op == "defined"
+        if theorem := closed(pool, [by_scalars] if is_scalar else [by_evidence, *closers]):
             return theorem
         is_hopeless = is_arithmetic(goal.target) and reasoner.is_aside and reasoner.depth < _DEPTH_FOR_PARAMETERS
         for _ in range(0 if is_hopeless else min(reasoner.depth, _GENERATIONS[reasoner.effort])):

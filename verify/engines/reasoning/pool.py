@@ -107,7 +107,19 @@ class Pool:
         """Its consequences at these values, but for those whose arithmetic conditions cannot be shown."""
         for statement, needs in consequences(fact.statement, values):
             if statement is not fact.statement and statement.op not in _COMPOUND and self.may_hold(needs):
-                yield self.derived(statement, eliminate_fact, fact, fact=fact.statement, values=values)
+                conditions = (self._condition(need) for need in needs if need.op == "in")
+                yield self.derived(statement, eliminate_fact, fact, *conditions, fact=fact.statement, values=values)
+
+    def _condition(self, statement: Term) -> Fact:
+        """From the facts that the pool has by the time that it is needed, or else by a search."""
+        searched = self.conjecture(statement)
+
+        def prove() -> Theorem | None:
+            fact = self.find(statement)
+            found = fact and self.derived(statement, eliminate_fact, fact, fact=fact.statement, values=()).theorem
+            return found or searched.theorem
+
+        return Fact(statement, prove)
 
     def may_hold(self, conditions: Iterable[Term]) -> bool:
         unknown = (need for need in conditions if is_arithmetic(need) and not self.find(need))

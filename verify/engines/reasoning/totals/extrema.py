@@ -1,6 +1,7 @@
 """Bounds on suprema, infima and absolute values, and splits on whether a range is empty."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from .....theory.terms.propositions import as_relation, compare, conjunction
 from .....theory.terms.relation import positive
@@ -19,8 +20,9 @@ from ...toolkit.samples import observed_signs, points_of
 from ..instantiation import meaning_of
 from ..pool import Pool, closed_parts, is_arithmetic
 from ..reasoner import Fact, Reasoner
-from ..structure import is_named, obtain
+from ..structure import fresh_variable, is_named, obtain
 from .inside import gap_of
+from .invariants import recursive_sequences
 from .termwise import with_facts
 
 
@@ -54,10 +56,31 @@ def bounded_atoms(goal: Sequent) -> Iterator[tuple[Term, int, Term]]:
                     yield replace(atom, written), way, replace(form.term(rest / slope), written)
 
 
+def _is_a_fixed_point(extremum: Term, goal: Sequent) -> bool:
+    """Whether a hypothesis gives one of its sequences by other terms of that: then it will bound itself."""
+    return not {node.args[0] for node in all_subterms(extremum) if node.op == "index"}.isdisjoint(
+        recursive_sequences(goal)
+    )
+
+
+def _at_its_place(reasoner: Reasoner, op: str, bound: Term, goal: Sequent) -> Theorem | None:
+    """The last hypothesis says that a value is the extremum."""
+    statement = compare(goal.given[-1].args[0], op, bound)
+    proof = reasoner.prove(goal.showing(statement))
+    return proof and with_facts(goal, reasoner, Fact(statement, lambda: proof))
+
+
 def by_least_bound(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     for extremum, way, bound in bounded_atoms(goal) if goal.target.op in ("<=", ">=") else ():
         if extremum.op in EXTREMA and (way == 1) == (extremum.op in ("Sup", "MaxOver")):
             pool = Pool(goal, reasoner)
+            for attained in meaning_of(extremum, "attained", pool) if _is_a_fixed_point(extremum, goal) else ():
+                if not is_named(attained.statement, pool):
+                    then = partial(_at_its_place, reasoner, "<=" if way == 1 else ">=", bound)
+                    variable = fresh_variable(goal, attained.statement)
+                    return reasoner.by(
+                        goal, take_cases, attained, then=then, fact=attained.statement, variable=variable
+                    )
             (least,) = meaning_of(extremum, "least", pool)
             for statement, (*_, every) in consequences(least.statement, (bound,)):
                 if statement.op != "implies" and (proof := reasoner.prove(goal.showing(every))):

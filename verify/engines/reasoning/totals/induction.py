@@ -7,7 +7,7 @@ from itertools import islice
 from .....theory.terms.printer import split_range
 from .....theory.terms.propositions import between, compare, conjuncts, for_all
 from .....theory.terms.sort import INTEGER, IllFormedError
-from .....theory.terms.term import Term, all_subterms, fresh_name, is_infinite, replace, sym
+from .....theory.terms.term import ZERO, Term, all_subterms, fresh_name, is_infinite, replace, sym
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, have, induct, substitute_equal, take_cases
 from ....kernel.rules.sequent_totals import is_real_relation
@@ -19,6 +19,7 @@ from ..pool import is_arithmetic
 from ..reasoner import Fact, Reasoner
 from .inside import STEP, gap_of, is_in_induction, is_inside
 from .invariants import invariants, is_recurrence, recursive_sequences, side_invariants
+from .termwise import with_facts
 
 _MOST_INVARIANTS = (3, 6, 10, 14, 18)  # By effort.
 _MOST_ON_THE_SIDE = 4
@@ -105,6 +106,13 @@ def inductively(goal: Sequent, reasoner: Reasoner, statement: Term, horizon: Ter
     return proof and reasoner.fact(goal, statement, eliminate_fact, proof, fact=general, values=(horizon,))
 
 
+def _suffices(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """The last hypothesis is the target's gap, less a potential."""
+    sign = reasoner.conjecture(goal, compare(goal.given[-1].args[1], ">=", ZERO))
+    theorem = sign.theorem and with_facts(goal, reasoner, sign)
+    return theorem and reasoner.remember(theorem)
+
+
 def by_induction(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     if reasoner.effort < (2 if is_inside(goal) or is_in_induction(goal) else reasoner.is_aside):
         return None
@@ -113,8 +121,7 @@ def by_induction(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
             if reasoner.prover.work < 0 or not (start := next(_starts(goal, reasoner, horizon, statement), None)):
                 break
             with reasoner.at(reasoner.depth + 1):
-                now = goal.assuming(statement)
-                if statement is not goal.target and not reasoner.aside(now, 2):
+                if statement is not goal.target and not _suffices(goal.assuming(statement), reasoner):
                     continue
                 fact = inductively(goal, reasoner, statement, horizon, start)
             if fact and statement is goal.target:

@@ -167,7 +167,9 @@ def insides(pool: Pool, terms: Iterable[Term]) -> list[Inside]:
     """For each measure among the terms, with all of the pool's totals over it."""
     by_measure: dict[Term, list[Term]] = {}
     for total in totals_among(pool.of(*TOTALS, "Var", "Cov", "probability")):
-        by_measure.setdefault(measure_of(total), []).append(total)
+        # What an earlier generation added up is known by its pieces.
+        if not pool.terms.get(total) or pool.form.term(total) is total:
+            by_measure.setdefault(measure_of(total), []).append(total)
     found = []
     for measure in dict.fromkeys(map(measure_of, totals_among(terms))):
         key = Inside, measure, len(by_measure.get(measure, ()))

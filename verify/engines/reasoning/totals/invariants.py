@@ -79,7 +79,7 @@ def _potentials(goal: Sequent, gap: Term, horizon: Term) -> Iterator[Term]:
     for monomial, _, value in summands(form(gap)):
         if value > 0 and not any(scope_of(node) for atom, _ in monomial for node in all_subterms(atom)):
             weight = monomial_term(frozenset(power for power in monomial if power[1] < 0), value)
-            for end in (applied_to(sequence, last) for sequence in sequences):
+            for end in (applied_to(own, last) for own in sequences if own.name not in weight.free):
                 shapes = [length(end - u) ** 2 for u in vectors if u.sort == end.sort.shape] if end.sort.size else [end]
                 yield from (weight * (call("mean", shape) if shape.sort.random else shape) for shape in shapes)
 
@@ -96,7 +96,8 @@ def invariants(goal: Sequent, horizon: Term) -> Iterator[Term]:
     potentials = {form.term(potential): potential for potential in _potentials(goal, gap, horizon) if has_sum}
     stronger = [compare(gap, ">=", potential) for key, potential in potentials.items() if key is not ZERO]
     ends = {node.args[0] for node in closed_parts(target, form) if node.op == "index" and horizon.name in node.free}
-    is_needed = bool(recursive_sequences(goal)) and ends.isdisjoint(recursive_sequences(goal))
+    summed = {node.args[0] for node in all_subterms(target) if node.op == "index"} - ends
+    is_needed = not summed.isdisjoint(recursive_sequences(goal))
     yield from (*stronger[:1], plain, *stronger[1:]) if is_needed else (plain, *stronger)
 
 

@@ -100,22 +100,22 @@ def _as_totals(pool: Pool) -> list[Fact]:
     return [fact for atom, fact in found.items() if atom in atoms and not is_linear_total(atom)]
 
 
-def _linear_gaps(pool: Pool, inside: Inside, equations: list[Fact]) -> Iterator[Term]:
+def _linear_gaps(pool: Pool, inside: Inside, equations: list[Fact]) -> Iterator[tuple[Term, list[Fact]]]:
     """What would give the target: its gap; that with a logarithm under its tangent at 1; or solved for a total."""
     totals = {pool.form.term(fact.statement.args[0]): fact.statement.args[1] for fact in equations}
     gap = pool.form.term(replace(pool.form.term(gap_of(pool.goal.target)), totals))
-    yield gap
+    yield gap, []
     for monomial, _, value in summands(pool.form(gap)):
         for atom, n in monomial:
             if atom.op == "log" and n == 1 and value < 0 and atom.args[0] in inside.bodies:
-                yield replace(gap, {atom: atom.args[0] - 1})
+                yield replace(gap, {atom: atom.args[0] - 1}), [pool.conjecture(compare(atom, "<=", atom.args[0] - 1))]
     atoms = atoms_of(gap)
     own = [atom for atom in atoms if atom in inside.bodies]
     if len(own) == 1 and _split(inside, gap)[0] is ZERO:
         names = {f"x{i}": atom for i, atom in enumerate(atoms)}
         formula = replace(gap, {atom: sym(name) for name, atom in names.items()})
         for root in roots(formula, f"x{atoms.index(own[0])}", context_for(()))[:1]:
-            yield from (way * (substitute(root, names) - own[0]) for way in (1, -1))
+            yield from ((way * (substitute(root, names) - own[0]), []) for way in (1, -1))
 
 
 def by_termwise(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
@@ -128,7 +128,11 @@ def by_termwise(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     for inside in found:
         signs = [fact for fact in pool.facts if fact.statement.op == ">" and is_linear_total(fact.statement.args[0])]
         equations = _as_totals(pool)
-        options = (option for gap in _linear_gaps(pool, inside, equations) for option in _candidates(inside, gap))
+        options = (
+            (body, facts + more)
+            for gap, more in _linear_gaps(pool, inside, equations)
+            for body, facts in _candidates(inside, gap)
+        )
         likely = (
             (body, facts)
             for i, (body, facts) in enumerate(islice(options, _MOST_TRIED))
