@@ -9,13 +9,14 @@ from ...numerics.certified.enclosure import enclose
 from ...numerics.certified.interval import Interval
 from ...numerics.certified.rounding import outward
 from ...theory.errors import InputError
-from ...theory.terms.claim import Claim, Constant
+from ...theory.terms.claim import AnyClaim, Constant, SortedClaim
 from ...theory.terms.term import OO, ZERO, Term, sym
 from ..engines.constants.routes import Tracer
 from ..engines.toolkit.simple_numbers import rounded
 from ..records.result import Result
 from ..records.settings import Settings
 from .bracket import BITS, TINY, Bracket
+from .trial_values import TrialValues
 
 MAX_DIGITS = 100
 _LONGEST = 24  # Characters in a coordinate that is printed exactly.
@@ -34,6 +35,7 @@ class Best:
     at: dict[str, str] = field(default_factory=dict)  # Where the bound is tightest: a point, or a path.
     parameter: str = ""  # For a path: what tends to infinity.
     results: tuple[Result, ...] = ()  # The verdicts that the ends rest on.
+    supported: str = ""  # The tightest value, short of the safe end, at which a search found no counterexample.
 
     @property
     def enclosure(self) -> tuple[str, str]:
@@ -67,6 +69,10 @@ class Best:
             yield f"it is exactly {self.exact}"
         if at:
             yield f"approached {path}" if path else f"attained at {at}" if self.exact else f"tightest near {at}"
+        if self.supported:
+            yield f"at {self.supported} it is supported: no counterexample was found, and no proof"
+        if assumes := dict.fromkeys(item for result in self.results for item in result.assumes):
+            yield f"assumes: {'; '.join(assumes)}"
         if not self.is_sharp:
             yield f"the {self.digits} digits asked for were not certified"
 
@@ -85,12 +91,29 @@ def _no_value(bracket: Bracket) -> Result | None:
     return result if result.verdict == "refuted" else None
 
 
-def best_of(claim: Claim, name: str, digits: int = 6, settings: Settings | None = None) -> Best:
+def _by_trial(claim: SortedClaim, name: str, digits: int, settings: Settings) -> Best:
+    trials = TrialValues(claim, name, settings)
+    if not trials.way:
+        raise InputError(
+            f"the claim is neither linear in {name} nor plainly monotone in it; give the signs of its factors"
+        )
+    trials.close_in(digits)
+    best = Best(name, claim.text, trials.way > 0, trials.interval, digits, trials.exact, dict(trials.witness))
+    if result := trials.no_value:
+        end = trials.way * INFINITY
+        return replace(best, value=Interval(end, end), at=dict(result.witness or {}), results=(result,))
+    supported = str(trials.standing[0]) if trials.standing and trials.standing[1].verdict == "supported" else ""
+    return replace(best, results=trials.results, supported=supported)
+
+
+def best_of(claim: AnyClaim, name: str, digits: int = 6, settings: Settings | None = None) -> Best:
     """`name` is one of the claim's constants."""
     if not 1 <= digits <= MAX_DIGITS:
         raise InputError(f"the number of digits must be from 1 to {MAX_DIGITS}")
     if Constant(name) not in claim.constants:
         raise InputError(f"{name} depends on other symbols; give those values, and ask for its best value there")
+    if isinstance(claim, SortedClaim):
+        return _by_trial(claim, name, digits, settings or Settings())
     bracket = Bracket(claim, name, settings or Settings())
     if not bracket.way or not all(r.is_inequality for r in claim.statement if name in r.free):
         raise InputError(f"{name} has no best value: neither raising it nor lowering it always weakens the claim")
@@ -106,14 +129,13 @@ def best_of(claim: Claim, name: str, digits: int = 6, settings: Settings | None 
             return replace(heading, value=Interval(end, end), at=at, parameter=parameter, results=(result,))
         if bracket.way > 0 or not bracket.interval.hi <= 0:
             place, parameter = bracket.bisect(digits), ""
-    ends = [end for end in (bracket.safe, bracket.unsafe) if end]
     return replace(
         heading,
         value=bracket.interval,
-        exact=str(ends[0][0]) if len(ends) == 2 and ends[0][0] is ends[1][0] else "",
+        exact=bracket.exact,
         at={variable: _readable(x, digits) for variable, x in sorted(place.items())},
         parameter=parameter,
-        results=tuple(result for _, result in ends),
+        results=bracket.results,
     )
 
 

@@ -31,14 +31,14 @@ TINY = 1e-30  # Below this size, a value is enclosed absolutely.
 _SEARCH, _EXACT, _CLOSE, _STEP = 0.3, 0.1, 0.5, 0.1
 
 
-def _beside(centre: Ball, way: int, digits: int) -> Term:
+def beside(centre: Ball, way: int, digits: int) -> Term:
     """A short decimal that lies within a relative 10^-digits/2 of the centre, to one side."""
     with precision(BITS):
         margin = abs(centre).max(TINY) * ball(Fraction(1, 4 * 10**digits))
         return rounded(centre + way * margin, digits + 2, math.ceil if way > 0 else math.floor)
 
 
-def _next_trial(low: Fraction | None, high: Fraction | None) -> Fraction:
+def next_trial(low: Fraction | None, high: Fraction | None) -> Fraction:
     """Ever longer strides until both ends are known, and then a short decimal between them."""
     if high is None:
         return Fraction(1) if low is None else max(4 * low, low**2)
@@ -49,13 +49,11 @@ def _next_trial(low: Fraction | None, high: Fraction | None) -> Fraction:
         return rounded(ball(middle), 2 + max(0, int(math.log10(middle / (high - low))))).value or middle
 
 
-class Bracket:
+class Ends:
     """Large values are the safe ones if `way` is 1, and small ones if it is -1."""
 
-    def __init__(self, claim: Claim, name: str, settings: Settings) -> None:
-        roles = roles_of(claim)
-        self.claim, self.name, self.settings, self.way = claim, name, settings, roles.ways[name]
-        self._is_factor = name in roles.factors
+    def __init__(self, name: str, way: int, settings: Settings) -> None:
+        self.name, self.way, self.settings = name, way, settings
         self._deadline = time.monotonic() + settings.timeout
         self.safe: tuple[Term, Result] | None = None
         self.unsafe: tuple[Term, Result] | None = None
@@ -66,6 +64,14 @@ class Bracket:
         with precision(BITS):
             return Interval(enclose(low[0]).lo if low else -INFINITY, enclose(high[0]).hi if high else INFINITY)
 
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return tuple(end[1] for end in (self.safe, self.unsafe) if end)
+
+    @property
+    def exact(self) -> str:
+        return str(self.safe[0]) if self.safe and self.unsafe and self.safe[0] is self.unsafe[0] else ""
+
     def _seconds(self, share: float) -> float:
         return share * max(self._deadline - time.monotonic(), 0)
 
@@ -73,6 +79,15 @@ class Bracket:
         prover = Prover(TACTICS, time.monotonic() + self._seconds(share))
         prover.begin_round(1)
         return prover
+
+
+class Bracket(Ends):
+    """For a scalar claim."""
+
+    def __init__(self, claim: Claim, name: str, settings: Settings) -> None:
+        roles = roles_of(claim)
+        super().__init__(name, roles.ways[name], settings)
+        self.claim, self._is_factor = claim, name in roles.factors
 
     def _claim_at(self, value: Term) -> Claim:
         """The symbols of `value` are constants."""
@@ -119,13 +134,13 @@ class Bracket:
         """First the closed form, then the digits asked for, and failing those a wider enclosure."""
         exact, centre = found.closed_form, found.ball if self.way > 0 else found.ball.neg(exact=True)
         widths = sorted({digits, min(digits, 6), min(digits, 3), 0}, reverse=True)
-        for value in filter(None, (exact, *(_beside(centre, -self.way, width) for width in widths))):
+        for value in filter(None, (exact, *(beside(centre, -self.way, width) for width in widths))):
             if self._refute(value, found.place, found.parameter):
                 break
         if exact and self.settled(exact, _EXACT).verdict == "proved":
             return
         for width in widths:
-            if self.settled(_beside(centre, self.way, width)).verdict in ("proved", "refuted"):
+            if self.settled(beside(centre, self.way, width)).verdict in ("proved", "refuted"):
                 return
 
     def bisect(self, digits: int) -> dict[str, Term]:
@@ -134,7 +149,7 @@ class Bracket:
         ends: dict[int, Fraction | None] = {1: None, -1: None}
         while self._seconds(1) > _STEP * self.settings.timeout:
             low, high = ends[-1], ends[1]
-            value = _next_trial(low, high)
+            value = next_trial(low, high)
             if (low and high and high - low <= low / 10**digits / 2) or not TINY < value < 1 / TINY:
                 break
             result = self.settled(num(value), _STEP)

@@ -10,7 +10,7 @@ from ...theory.formula.claim_reader import read_claim
 from ...theory.formula.declarations import Declarations
 from ...theory.formula.name_lists import names
 from ...theory.formula.syntax import latin_name
-from ...theory.terms.claim import AnyClaim, Claim, Expectation
+from ...theory.terms.claim import AnyClaim, Expectation
 from ...theory.terms.relation import Relation
 from ..inputs.arguments import read_file
 from ..inputs.checkable import as_check, is_checkable
@@ -217,8 +217,6 @@ def best(
                 f"the claim has no {name}; say which constant to find, of {', '.join(sorted(stated.names))}"
             )
         stated = read_claim(statement, replace(declared, constants=[name, *declared.constants]))
-    if not isinstance(stated, Claim):
-        raise InputError("a best value is found for claims about real numbers")
     folder = Path(certificates) if certificates else None
     found = best_of(stated, name, digits, Settings(timeout, seed, certificates=folder))
     if folder:

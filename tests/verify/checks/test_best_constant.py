@@ -3,7 +3,8 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from boundcheck.verify import best
+from boundcheck.verify import InputError, best, claim
+from boundcheck.verify.checks.trial_values import way_of
 
 
 def encloses(ends, value, digits=6):
@@ -80,3 +81,42 @@ def test_a_greatest_value_need_not_be_positive(statement, given, constants, valu
 
 def test_no_greatest_value_exists_once_the_negative_ones_fail_too():
     assert not best("x >= C", timeout=200).exists
+
+
+@pytest.mark.parametrize(
+    ("statement", "declare", "given", "least", "exact"),
+    [
+        ("dot(x, y) <= norm(x)^2 + C*norm(y)^2", "vector x, y", [], True, "1/4"),
+        ("norm(x) + norm(y) <= C*sqrt(norm(x)^2 + norm(y)^2)", "vector x, y", [], True, "sqrt(2)"),
+        ("f(x - grad(f, x)) <= f(x) - C*norm(grad(f, x))^2", "vector x; function f", ["smooth(f, 1)"], False, "1/2"),
+    ],
+)
+def test_the_best_value_past_scalars(statement, declare, given, least, exact):
+    found = best(statement, "C", given, declare=declare, timeout=120)
+    assert (found.least, found.exact) == (least, exact)
+    assert [result.verdict for result in found.results] == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize("statement", ["norm(x) <= (C - 3)^2*norm(x)", "Sum(exp(C*a[t]), (t, 1, 2)) <= 3"])
+def test_no_value_is_offered_where_one_refutation_would_not_rule_out_those_beyond(statement):
+    with pytest.raises(InputError, match="neither linear in C nor plainly monotone"):
+        best(statement, declare="vector x; sequence a")
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "way"),
+    [
+        ("Var[X] <= 1", ["0 <= X <= C"], -1),
+        ("P[X >= t] <= exp(-C*t^2)", [], -1),
+        ("P[X >= C*t] <= 1/2", ["t > 0"], 1),
+        ("P[X >= C*t] <= 1/2", [], 0),
+        ("P[X >= C] <= 1/2", ["X <= C"], 0),
+    ],
+)
+def test_the_safe_side_is_certain(statement, given, way):
+    assert way_of(claim(statement, given, constants="C", declare="random X"), "C") == way
+
+
+def test_the_command_takes_declarations(boundcheck):
+    done = boundcheck("best", "Var[X] <= C", "--declare", "random X", "--given", "0 <= X <= 1", "--format", "json")
+    assert (done.status, done.json["exact"], done.json["declare"]) == (0, "1/4", ["random X"])

@@ -3,8 +3,10 @@ from dataclasses import dataclass
 from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.theory.formula.reader import read_term
 from boundcheck.verify import Mutant, check_all
-from boundcheck.verify.checks.mutation import mutated_claims, tightenings
+from boundcheck.verify import claim as stated
+from boundcheck.verify.checks.mutation import mutated_claims
 from boundcheck.verify.checks.settle import ClaimCheck
+from boundcheck.verify.checks.tightening import tightenings
 
 
 def test_a_bound_is_tightened_in_each_way():
@@ -50,3 +52,23 @@ def test_a_false_mutant_that_survives_fails_the_run():
 
 def test_a_refuted_claim_has_no_mutants():
     assert check_all(["2 <= 1"], mutate=True, jobs=1, timeout=60)[0].mutants == ()
+
+
+def test_sorted_claims_are_tightened_under_quantifiers_and_chance():
+    given = ["strongly_convex(f, mu)", "A > 0", "iid(X)"]
+    statement = "(P[X[i] > 2*s] <= 1/s^2 for all i in 1..n) and smooth(f, L) and (A <= 3*Id or s > 0)"
+    claim = stated(statement, given, declare="function f; matrix A; sequence random X")
+    mutants = dict(mutated_claims(claim))
+    assert mutants["change 2 to 1 in 2*s"].text == "P[X[i] > 1*s] <= 1/s^2 for all i in 1..n"
+    assert mutants["halve L"].text == "smooth(f, L/2)"
+    assert mutants["drop the alternative s > 0"].text == "A <= 3*Id"
+    assert mutants["weaken strongly_convex(f, mu) to convex(f)"].hypotheses == ("convex(f)", "A > 0", "iid(X)")
+    assert {"weaken A > 0 to A >= 0", "weaken iid(X) to independent(X)", "drop the hypothesis iid(X)"} <= mutants.keys()
+
+
+def test_the_mutants_of_a_sorted_claim_are_decided():
+    claim = stated("dot(x, y) <= 2*norm(x)", ["norm(y) <= 1", "norm(x) <= 5"], declare="vector x, y")
+    (result,) = check_all([claim], mutate=True, jobs=1, timeout=100)
+    verdicts = {mutant.change: mutant.verdict for mutant in result.mutants}
+    assert verdicts["drop the hypothesis norm(y) <= 1"] == verdicts["make the inequality strict"] == "refuted"
+    assert verdicts["drop the hypothesis norm(x) <= 5"] == verdicts["lower the larger side by 50%"] == "proved"

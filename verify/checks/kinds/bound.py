@@ -11,7 +11,7 @@ from ....numerics.certified.interval import Interval
 from ....theory.errors import InputError
 from ....theory.terms.claim import Claim
 from ....theory.terms.relation import below
-from ..mutation import tightenings
+from ..tightening import tightenings
 from .measurement import CrossCheck, Measurement, is_multiprecision
 
 _BITS = 128

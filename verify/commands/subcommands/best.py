@@ -43,7 +43,9 @@ def best(
         data = {"format": FORMAT, "value": found.enclosure, "constant": found.constant, "statement": found.statement}
         data |= {"best": "least" if found.least else "greatest", "exists": found.exists, "sharp": found.is_sharp}
         optional = {"exact": found.exact, "path" if found.parameter else "at": found.at, "parameter": found.parameter}
-        optional["trusted"] = list(dict.fromkeys(item for result in found.results for item in result.trusted))
+        optional["supported"] = found.supported
+        for key in ("declare", "assumes", "trusted"):
+            optional[key] = list(dict.fromkeys(item for result in found.results for item in getattr(result, key)))
         print(json.dumps(data | {key: value for key, value in optional.items() if value}))
     else:
         print("\n".join(map(printable, str(found).split("\n"))))

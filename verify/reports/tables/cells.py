@@ -21,6 +21,7 @@ MAX_CELL_LENGTH = 1200
 FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 _RELUCTANT_BREAK = r"\penalty200{}"  # Within a formula, so that a line ends at a space if it can.
+_LAST_RESORT = r"\penalty900{}"
 _NARROW = frozenset("abcdefghijklnopqrstuvxyz0123456789 .,:;!?'-_/\\()[]|")
 _SPECIAL = {
     **{c: "\\" + c for c in "_%&#${}"},
@@ -78,7 +79,7 @@ class _Text:
     def latex(self, room: float | None) -> str:
         def breakable(word: str) -> str:
             fits = room is None or sum(map(_width, word)) <= room
-            return escape(word) if fits else r"\penalty900{}".join(map(escape, word))
+            return escape(word) if fits else _LAST_RESORT.join(map(escape, word))
 
         words = re.split(r"( +|(?<=[^-]-)(?!-))", unicodedata.normalize("NFC", self.text))
         return "".join(map(breakable, words))
@@ -99,8 +100,8 @@ class _Formula:
         for within_brackets in (False, True):
             parts = [cut for p in parts for cut in (pieces(p, within_brackets) if _length(p) > room else [p])]
         boxes = [f"${'{}' if i else ''}{piece}$" for i, piece in enumerate(parts)]
-        fitted = (box if _length(box) < 0.8 * room else f"{FIT}{{{box}}}" for box in boxes)
-        return _RELUCTANT_BREAK.join(fitted)
+        fitted = [box if _length(box) < 0.8 * room else f"{FIT}{{{box}}}" for box in boxes]
+        return _RELUCTANT_BREAK.join(fitted) + (_LAST_RESORT if FIT in fitted[-1] else "")
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def _value(name: str, text: str, claim: SortedClaim, result: Result) -> Cell:
 
 
 def _values(opening: str, values: Mapping[str, str], result: Result) -> Cell:
-    if claim := values and sorted_claim_of(result):
+    if values and (claim := sorted_claim_of(result)):
         return _joined(opening, (_value(name, text, claim, result) for name, text in values.items()))
     return _joined(opening, (formula_cell(f"{name} = {value}") for name, value in values.items()))
 
