@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 from ..errors import InputError
+from ..terms.claim import AnyClaim
 from ..terms.relation import Relation
-from ..terms.term import Term, all_subterms, scope_of
+from ..terms.term import BINDERS, Term, all_subterms, scope_of
 from .latex_printer import GREEK
 from .reader import check_term, relations_of, term_of
 from .suggestions import ELEMENTARY, power_of_function_hint
@@ -31,6 +32,7 @@ def refuse_misleading_text(
     for node in nodes:
         if node.kind in ("call", "bracket", "tuple", "list", "members") and node.source:
             _refuse_grouped_digits(node)
+    _refuse_run_together(nodes)
     own = {*declared, *(node.args[1].text for node in nodes if node.kind == "binder")}
     conditions = [node.args[0 if node.kind == "implies" else -1] for node in nodes if node.kind in ("implies", "with")]
     for node in dict.fromkeys(node for formula in (*assumed, *conditions) for node in formula.walk()):
@@ -73,6 +75,17 @@ def _refuse_double_roles(nodes: list[Node], declared: Collection[str], known: It
             raise base.error(power_of_function_hint(base.text, node.args[1].text or "2"))
 
 
+def _refuse_run_together(nodes: list[Node]) -> None:
+    with_factorials = {node.source for node in nodes if node.kind == "factorial"}
+    for chain in (node for node in nodes if node.kind == "chain" and node.source):
+        is_glued = chain.source.startswith("!=", chain.column) and not chain.source[chain.column - 1].isspace()
+        if is_glued and chain.source in with_factorials:
+            raise chain.error("this may be a factorial and '='; write n! == ..., or a space before '!='")
+        for part in (part for side in chain.args[1:-1] if side.kind == "add" for part in side.args[1:]):
+            if part.kind == "neg" and re.search(r"\n\s*$", part.source[max(0, part.column - 80) : part.column]):
+                raise part.error("this line may start another relation; put 'and' before it, or '-' on the line above")
+
+
 def _digits(node: Node, end: int) -> Node | None:
     """The whole number with which a formula starts (`end` 0) or ends (-1)."""
     while node.kind in ("add", "product", "neg", "over", "pow", "factorial", "chain"):
@@ -85,6 +98,7 @@ def _refuse_grouped_digits(node: Node) -> None:
     name, items = (node.args[0].text.lower(), node.args[1:]) if node.kind in ("call", "bracket") else ("", node.args)
     takes_any_number = node.kind == "call" and name in ("min", "max", "log", "ln")
     is_spaced = any(map(_follows_a_space, items[1:]))  # If other commas have a space, one without it stands out.
+    has_variable = any(item.value is None for item in items)  # Beside it, one of two numbers would be idle.
     for before, after in pairwise(items):
         left, right = _digits(before, -1), _digits(after, 0)
         if not (left and right and left.text.isdigit()):
@@ -94,7 +108,8 @@ def _refuse_grouped_digits(node: Node) -> None:
         is_padded = count > 1 and right.text[0] == "0" and between.strip() == ","
         is_thousands = takes_any_number and count == 3 and len(left.text) <= 3 and left.text != "0"
         stands_out = is_spaced and (takes_any_number or node.kind in ("list", "members"))
-        if is_padded or (between == "," and (is_thousands or stands_out)):
+        is_pointless = takes_any_number and (left, right) == (before, after) and has_variable
+        if is_padded or (between == "," and (is_thousands or stands_out or is_pointless)):
             remedy = "write one number without a comma, as in 10000 or 0.5, or two with a space after the comma"
             raise left.error(f"{left.text},{right.text} may be one number or two; {remedy}")
 
@@ -156,3 +171,23 @@ def refuse_bound_subscripts(terms: Iterable[Term], declared: Collection[str], fo
                 cause = f"{name} is one variable, which does not change with the bound {index}"
                 remedy = f"write {use} and declare '{word} {stem}', or declare 'real {name}' if it is fixed"
                 raise error_at(name, f"{cause}; {remedy}", formulas)
+
+
+def refuse_tied_constants(claim: AnyClaim, declared: Collection[str], formulas: Iterable[Node]) -> None:
+    """Given `y == x^2`, y is still a constant under a derivative, an integral or a sum in x."""
+    equations = [_sides(fact)[::way] for fact in claim.given if fact.op == "==" for way in (1, -1)]
+    values = {name.name: value for name, value in equations if name.op == "sym" and name.name not in declared}
+    terms = (side for part in (*claim.statement, *claim.given) for side in _sides(part) if values)
+    for binder in (node for node in all_subterms(*terms) if node.op in BINDERS):
+        index = binder.args[1].name
+        for name in sorted(binder.args[0].free.intersection(values) - {index}):
+            if any(other == index or other.endswith(f"_{index}") for other in values[name].free):
+                cause = f"{name} is one number, which does not change with the bound {index}"
+                remedy = (
+                    f"declare 'let {name}({index}) = ...' and write {name}({index}), or 'real {name}' if it is fixed"
+                )
+                raise error_at(name, f"{cause}; {remedy}", formulas)
+
+
+def _sides(statement: Relation | Term) -> tuple[Term, ...]:
+    return statement.args if isinstance(statement, Term) else statement.sides

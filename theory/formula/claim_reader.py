@@ -11,7 +11,7 @@ from ..terms.relation import Relation, positive
 from ..terms.renaming import resorted
 from ..terms.sorted_operations import RELATIONS
 from ..terms.term import BINDERS, OPERATIONS, Term, all_subterms, operands, subterms, sym
-from .ambiguities import refuse_bound_subscripts, refuse_misleading_text
+from .ambiguities import refuse_bound_subscripts, refuse_misleading_text, refuse_tied_constants
 from .claim_parts import fresh_names, read_constants, variable_name
 from .declarations import Declarations, read_glossary
 from .oversights import refuse_oversights
@@ -54,10 +54,13 @@ def _claim(claimed: list[Node], assumed: list[Node], declared: Declarations, way
         claim = sorted_claim(claimed, assumed, declared, way)
         refuse_bound_subscripts((*claim.parts, *claim.steps), names, written)
         refuse_oversights(claim, glossary, declared.integers, written)
+        refuse_tied_constants(claim, names, written)
         return as_scalar(claim) or claim
     relations, hypotheses = ([link for node in nodes for link in relations_of(node)] for nodes in (claimed, assumed))
     refuse_bound_subscripts((side for link in relations + hypotheses for side in link.sides), (), written)
-    return make_claim(relations, hypotheses, declared.integers, declared.constants)
+    scalar = make_claim(relations, hypotheses, declared.integers, declared.constants)
+    refuse_tied_constants(scalar, (), written)
+    return scalar
 
 
 def as_scalar(claim: SortedClaim) -> Claim | None:

@@ -334,8 +334,8 @@ def _call(name: str, *args: Term) -> Term:
         return call("dim", call("Ones", size_term(args[0].sort.size[0])))
     if name == "transpose" and kinds == ["vector"]:
         mismatch("transpose it", args[0], remedy=_NO_ROWS)
-    if name == "norm" and args[1:] and args[1].name.lower() in ("inf", "infty", "infinity"):
-        raise InputError(f"{args[1]} would be a variable; write norm(x, oo)")
+    if name == "norm" and args[-1].name.lower() in ("inf", "infty", "infinity"):
+        raise InputError(f"{args[-1]} would be a variable; write norm(x, oo)")
     if name in SCALAR_NAMES and not (kinds == ["matrix"] and len(MEANINGS.get(name, ())) > 1):
         return applied(name, args)
     is_set, is_matrix = kinds[0] == "set", kinds[0] == "matrix"

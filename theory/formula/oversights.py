@@ -15,7 +15,7 @@ from .syntax import Node
 
 # How many of each one's first arguments are averaged, or have a law. None is all of them.
 _AVERAGES = {"mean": 1, "probability": 1, "Var": 1, "Cov": 2}
-_LAWS = dict.fromkeys(("rademacher", "bernoulli", "normal", "subgaussian", "iid"), 1)
+_LAWS: dict[str, int | None] = dict.fromkeys(("rademacher", "bernoulli", "normal", "subgaussian", "iid"), 1)
 _LAWS |= {"independent": None, "same_law": None}
 
 _Oversight = tuple[str, str]  # The name to point at, and the cause.

@@ -58,9 +58,13 @@ def _require_agreement(name: str, thing: Any, glossary: Glossary) -> None:
         raise InputError(f"SymPy has whole values for {name}, so its declaration needs the word 'integer'")
 
 
+def _range(thing: Any) -> tuple[Any, ...]:
+    return (thing.lower, thing.upper) if isinstance(thing, sympy.Idx) and thing.args[1:] else ()
+
+
 def _facts(name: str, thing: Any, translate: Translator, taken: Collection[str]) -> Iterator[Node]:
-    if isinstance(thing, sympy.Idx) and thing.lower is not None:
-        ends = ((thing.lower, thing), (thing, thing.upper))
+    if limits := _range(thing):
+        ends = ((limits[0], thing), (thing, limits[1]))
         yield from (related(translate(a), "<=", translate(b)) for a, b in ends if not (a.is_infinite or b.is_infinite))
     sign, _ = _sign_and_wholeness(thing)
     if not sign:
@@ -85,8 +89,8 @@ def translated(
         [item if isinstance(item, Node) else translate.statement(item) for item in items]
         for items in (claimed, [item for item in assumed if item is not sympy.true])
     )
-    for index in [thing for thing in translate.free.values() if isinstance(thing, sympy.Idx) and thing.args[1:]]:
-        translate(index.upper - index.lower)  # For the symbols in its range.
+    for limit in [limit for thing in translate.free.values() for limit in _range(thing)]:
+        translate(limit)  # For the symbols in it.
     things = dict(sorted(translate.free.items()))
     constants = {text.partition("(")[0].strip() for text in declared.constants}
     taken = {*things, *glossary.symbols, *glossary.definitions, *declared.integers}

@@ -9,7 +9,6 @@ from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
-from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from ..errors import InputError
@@ -73,7 +72,7 @@ class Translator:
 
     def statement(self, statement: Any) -> Node:
         kind = type(statement).__name__
-        if isinstance(statement, Relational):
+        if getattr(statement, "is_Relational", False):
             sides = [side for side in statement.args if _is_matrix(side)]
             if {"row", "column"} <= set(map(shape_of, sides)):
                 raise InputError(f"{statement} compares a row with a column")
@@ -209,7 +208,8 @@ class Translator:
         sizes = [self(sympy.sympify(size)) for size in expression.shape if size != 1]
         if isinstance(expression, sympy.MatrixBase):
             rows = [Node("list", tuple(map(self, row))) for row in expression.tolist()] if shape == "matrix" else []
-            return self(expression[0]) if shape == "number" else Node("list", tuple(rows or map(self, expression)))
+            entries = rows or [self(entry) for row in expression.tolist() for entry in row]
+            return entries[0] if shape == "number" else Node("list", tuple(entries))
         args = expression.args
         match kind:
             case "MatrixSymbol":
