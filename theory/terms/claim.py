@@ -182,12 +182,20 @@ class SortedClaim(Notes, _Quantified):
 AnyClaim = Claim | SortedClaim
 
 
+def _uses(claim: AnyClaim) -> list[Use]:
+    """Its own, and those of its lemmas as far as they are known."""
+    found = list(claim.uses) if isinstance(claim, SortedClaim) else []
+    for use in found:
+        found += (own for own in use.claim.uses if own not in found) if isinstance(use.claim, SortedClaim) else ()
+    return found
+
+
 def names_used(claim: AnyClaim) -> tuple[str, ...]:
-    """Of the lemmas that it uses, and of theirs as far as they are known."""
-    uses = claim.uses if isinstance(claim, SortedClaim) else ()
-    return tuple(
-        dict.fromkeys(name for use in uses for name in (use.name, *(names_used(use.claim) if use.claim else ())))
-    )
+    return tuple(dict.fromkeys(use.name for use in _uses(claim)))
+
+
+def lemmas_within(claim: AnyClaim) -> list[AnyClaim]:
+    return [use.claim for use in _uses(claim) if use.claim]
 
 
 def free_names(statements: Iterable[Relation | Term]) -> set[str]:

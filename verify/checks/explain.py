@@ -33,9 +33,19 @@ _TRIVIAL_SIZE = 7
 _SUPPORTING = ("algebra", "Arb", "cases")
 
 
+def _lemmas(theorem: Theorem) -> set[Theorem]:
+    named = (part for part in theorem.walk() if part.step.rule.name == "use_lemma" and part.step.parameters["name"])
+    return {part.premises[0] for part in named}
+
+
 def method_of(theorem: Theorem) -> str:
     """The main methods of a proof. Algebra and Arb are named only when they did it alone."""
-    methods = list(filter(None, dict.fromkeys(part.step.rule.method for part in theorem.walk())))
+    if theorem.step.rule.name == "sorted_holds":  # The rest is a model of the hypotheses.
+        cited = [item.removesuffix(" (cited)") for item in theorem.trusted if item.endswith(" (cited)")]
+        return (method_of(theorem.premises[-1]) or "algebra") + (f"; citing {', '.join(cited)}" if cited else "")
+    methods = list(
+        filter(None, dict.fromkeys(part.step.rule.method for part in theorem.walk(stop_at=_lemmas(theorem))))
+    )
     return ", ".join([method for method in methods if method not in _SUPPORTING] or methods[:1])
 
 

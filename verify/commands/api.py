@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 from ...theory.errors import InputError, did_you_mean
 from ...theory.formula.claim_reader import read_claim
 from ...theory.formula.declarations import Declarations
+from ...theory.formula.lemma_names import using
 from ...theory.formula.name_lists import names
 from ...theory.formula.syntax import latin_name
-from ...theory.terms.claim import AnyClaim, Expectation
+from ...theory.terms.claim import AnyClaim, Expectation, lemmas_within
 from ...theory.terms.relation import Relation
 from ..inputs.arguments import read_file
 from ..inputs.checkable import as_check, is_checkable
@@ -108,12 +109,19 @@ def claim(
     name: str = "",
     expect: Expectation = "holds",
     source: str = "",
+    steps: "Statement | Iterable[Statement]" = (),
+    use: "str | AnyClaim | Iterable[str | AnyClaim]" = (),
+    by: str = "",
 ) -> AnyClaim:
-    """A claim from text or from SymPy. A SymPy symbol's sign and integrality become hypotheses."""
+    """A claim from text or from SymPy. A SymPy symbol's sign and integrality become hypotheses.
+
+    `steps`, `use` and `by` are as in a claims file. A lemma in `use` may also be a claim itself.
+    """
     if expect not in ("holds", "fails"):
         raise InputError(f"expect is 'holds' or 'fails', not {expect!r}")
-    made = read_claim(statement, _declarations(given, integers, constants, declare))
-    made = replace(made, name=name, expect=expect, source=source)
+    declared = _declarations(given, integers, constants, declare)
+    made = using(read_claim(statement, declared, _listed(steps)), _listed(use), declared.declare)
+    made = replace(made, name=name, expect=expect, source=source, by=by)
     note_made(made)
     return made
 
@@ -146,7 +154,13 @@ def check_all(claims: "Iterable[AnyClaim | Check | Statement]", **options: Unpac
     checks = [as_check(item if is_checkable(item) else claim(item), str(name)) for name, item in named]
     if not checks:
         raise InputError("there is nothing to check: no claim was given")
-    return _run(Collection(checks), options)
+    # A cited lemma is checked too, or what rests on it could outlive its refutation.
+    asked = [getattr(check, "claim", None) for check in checks]
+    lemmas = (lemma for made in asked if isinstance(made, AnyClaim) for lemma in lemmas_within(made) if lemma.by)
+    cited = {lemma.name: as_check(lemma) for lemma in lemmas if lemma not in asked}
+    results = _run(Collection([*checks, *cited.values()]), options)
+    del results[len(checks) : len(checks) + len(cited)]
+    return results
 
 
 def check_file(path: str | Path, **options: Unpack[Options]) -> AllChecked:

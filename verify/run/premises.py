@@ -71,7 +71,7 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
         return replace(result, verdict="supported", concludes=None, notes=notes)
     if result.verdict == "proved" and (argued := those(lambda premise: premise.verdict == "argued")):
         result = replace(result, verdict="argued", concludes="holds", notes=(*result.notes, f"follows from {argued}"))
-    cited = [item for item in result.trusted if item.endswith(" (cited)")]
+    cited = [item for item in result.trusted if item.endswith(" (cited)") and "; citing " not in result.method]
     return replace(result, notes=(*result.notes, f"rests on {', '.join(cited)}")) if cited else result
 
 

@@ -279,7 +279,7 @@ def lemma_instance(lemma: Sequent, values: tuple[tuple[str, Term], ...]) -> tupl
     return target, [*needs, *given, *([defined(target)] if is_partial or has_property else [])]
 
 
-@rule(lambda name, **_: f"By {name}." if name else "")
+@rule(lambda name, **_: f"By {name}." if name else "", method="lemmas")
 def use_lemma(
     goal: Sequent, name: Text, given: tuple[Sorted, ...], statement: Sorted, values: tuple[tuple[Text, Sorted], ...]
 ) -> list[Sequent]:

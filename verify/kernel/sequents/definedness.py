@@ -44,7 +44,7 @@ def defined(term: Term) -> Term:
 
 def _evaluated(term: Term) -> Iterator[Term]:
     """A defined term, and the parts without which it would not be."""
-    if term.op not in ABOUT_TERMS and term.op not in ("function", "sequence"):
+    if term.op not in ABOUT_TERMS and term.op not in ("function", "sequence") and not is_infinite(term):
         yield term
         meaning = definition(term) if term.op in _DERIVED else None
         for part in [meaning] if meaning else () if term.op in _LAZY else operands(term):
@@ -130,7 +130,7 @@ def _is_bounded(piece: Term) -> bool:
 
 def conditions(term: Term, known: frozenset[Term]) -> Iterator[Term]:
     """Statements that together make the term defined, innermost first."""
-    if is_evident(defined(term), known):
+    if is_infinite(term) or is_evident(defined(term), known):
         return
     if term.op in _DERIVED and (meaning := definition(term)):
         yield from conditions(meaning, known)

@@ -5,13 +5,27 @@ from itertools import combinations, product
 
 from .....theory.terms.definitions import length
 from .....theory.terms.propositions import compare
-from .....theory.terms.term import ZERO, Term, add, all_subterms, applied_to, call, num, replace, scope_of, signed_terms
+from .....theory.terms.sorted_operations import zero_of
+from .....theory.terms.term import (
+    ZERO,
+    Term,
+    all_subterms,
+    applied_to,
+    call,
+    num,
+    replace,
+    scope_of,
+    signed_terms,
+    subterms,
+)
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import monomial_term, summands
 from ....kernel.sequents.linear_form import linear_form
 from ..pool import closed_parts, is_arithmetic
 from .inside import gap_of
+
+_ARITHMETIC = ("add", "mul", "div", "neg")
 
 
 def is_recurrence(fact: Term) -> bool:
@@ -44,14 +58,16 @@ def _from_the_recurrence(goal: Sequent, gap: Term, sums: list[Term]) -> Iterator
     """A hypothesis that bounds the summand leaves its terms of the next index."""
     form = linear_form()
     for fact in (fact for fact in goal.given if is_recurrence(fact) and is_real_relation(fact.args[0])):
-        t, own = fact.args[1], form(gap_of(fact.args[0]))
-        ahead = [monomial_term(m, value) for m, _, value in summands(own) if _is_ahead(monomial_term(m), t)]
+        t, written = fact.args[1], gap_of(fact.args[0])
+        parts = subterms(written, children=lambda node: node.args if node.op in _ARITHMETIC else ())
+        ahead, own = [part for part in parts if part.op not in _ARITHMETIC and _is_ahead(part, t)], form(written)
         for total in sums if ahead else ():
             body = form(replace(total.args[0], {total.args[1]: t}))
             for key in (key for key in body if key in own):
                 piece = form.term(Term("Sum", (replace(monomial_term(key[0]), {t: total.args[1]}), *total.args[1:])))
                 weight = form.term(replace(gap, {piece: piece + 1}) - gap) / num(own[key])
-                yield -weight * replace(add(*ahead), {t: total.args[3]})
+                left = written - replace(written, {part: zero_of(part.sort) for part in ahead})
+                yield -weight * replace(left, {t: total.args[3]})
                 break
 
 
