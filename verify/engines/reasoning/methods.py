@@ -44,6 +44,7 @@ METHODS = [
     Method(structure.by_alternative, 0, applies=_is("or")),
     Method(structure.by_witness, 0, applies=_is("exists")),
     # A sum along a recurrence seldom yields to anything else.
+    Method(induction.by_what_is_given, 0, applies=induction.follows_a_recurrence),
     Method(extrema.by_empty_range, applies=induction.follows_a_recurrence),
     Method(induction.by_induction, 2, applies=induction.follows_a_recurrence),
     # Facts about its terms.

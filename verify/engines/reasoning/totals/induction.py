@@ -7,7 +7,7 @@ from itertools import islice
 from .....theory.terms.printer import split_range
 from .....theory.terms.propositions import between, compare, conjuncts, for_all
 from .....theory.terms.sort import INTEGER, IllFormedError
-from .....theory.terms.term import ZERO, Term, all_subterms, fresh_name, is_infinite, replace, sym
+from .....theory.terms.term import ZERO, Term, all_subterms, fresh_name, is_infinite, replace, subterms, sym
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, have, induct, substitute_equal, take_cases
 from ....kernel.rules.sequent_totals import is_real_relation
@@ -15,7 +15,7 @@ from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import EXTREMA
 from ....kernel.theorem import Theorem
 from ...toolkit.prover import attempt
-from ..pool import is_arithmetic
+from ..pool import closed_parts, is_arithmetic
 from ..reasoner import Fact, Reasoner
 from .inside import STEP, gap_of, is_in_induction, is_inside
 from .invariants import invariants, is_recurrence, recursive_sequences, side_invariants
@@ -44,8 +44,20 @@ def follows_a_recurrence(goal: Sequent) -> bool:
         return False
     places = [node.args[1] for node in nodes if node.op == "index" and node.args[0] in stepped]
     places += (node.args[3] for node in nodes if node.op in ("Sum", "Product"))
-    has_term = any(node.op == "index" and node.args[0] in stepped and node.args[1].free for node in nodes)
-    return (has_term or any(place.free - goal.target.free for place in places)) and bool(_horizons(goal))
+    horizons = set(_horizons(goal))
+    if any(place.free - goal.target.free for place in places):
+        return bool(horizons)
+    # A statement about one step has its index nowhere else.
+    outside = subterms(*goal.target.args, children=lambda node: () if node.op == "index" else node.args)
+    return any(node.op == "index" and node.args[0] in stepped for node in nodes) and not horizons.isdisjoint(outside)
+
+
+def by_what_is_given(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """An earlier step may have done the induction."""
+    sums = {node for node in closed_parts(goal.target, linear_form()) if node.op == "Sum"}
+    given = (fact for fact in goal.given if is_real_relation(fact))
+    is_stated = any(not sums.isdisjoint(closed_parts(fact, linear_form())) for fact in given)
+    return with_facts(goal, reasoner) if is_stated else None
 
 
 def _starts(goal: Sequent, reasoner: Reasoner, horizon: Term, statement: Term) -> Iterator[Term]:
