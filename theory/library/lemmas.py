@@ -5,6 +5,7 @@
 | `defines` | it is part of the meaning of that operation, and is trusted |
 | `by` | it is a theorem that is cited from there, and is trusted |
 | `when` | patterns; the search tries the lemma where a term matches each. With none, it is used only by name. |
+| `use` | names of lemmas with no `when` that the search for its stored proof needs |
 | `for` | words, each of which is put for `ANY` in `declare`, to give one lemma named `NAME-WORD` |
 
 An entry with neither `defines` nor `by` is trusted for nothing: it has a stored proof.

@@ -2,10 +2,12 @@
 
 import sys
 from contextlib import suppress
+from functools import partial
 
 from ...theory.library.lemmas import library
 from ..engines.reasoning.claim_search import ClaimSearch
 from ..engines.reasoning.stored_proofs import forget_proof, lemma_sequent, lemma_theorem, store
+from ..engines.reasoning.used_lemmas import UsedLemma
 from ..engines.tactics import TACTICS
 from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
 
@@ -15,6 +17,11 @@ _MOST_WORK = 30_000
 def prove_lemma(name: str) -> str:
     forget_proof(name)  # Or it would prove itself.
     search = ClaimSearch(library()[name].claim, Prover(TACTICS, most_work=_MOST_WORK))
+    used = (
+        UsedLemma(own, library()[own].claim, (), partial(lemma_theorem, own))
+        for own in library()[name].entry.get("use", ())
+    )
+    search.reasoner.sources = [*used, *search.reasoner.sources]
     with suppress(OutOfTimeError):
         for effort in range(MAX_EFFORT):
             if theorem := search.in_steps(lemma_sequent(name), search.claim.steps, effort):

@@ -23,7 +23,7 @@ from ...kernel.theorem import Theorem
 from .matching import Binding, as_pattern, matches, unknowns
 from .pool import Pool, is_arithmetic
 from .reasoner import Fact
-from .stored_proofs import lemma_sequent, lemma_theorem
+from .stored_proofs import is_available, lemma_sequent, lemma_theorem
 
 _MOST_INSTANCES = 24  # Of one statement, in one generation.
 _NAMED = ("index", "apply", "entry", "grad", "hessian", "proj", "in")
@@ -181,6 +181,8 @@ def lemma_fact(pool: Pool, name: str, /, **values: Term) -> Fact | None:
 
 
 def _bound_lemma(pool: Pool, lemma: Lemma, binding: Binding) -> Fact | None:
+    if not is_available(lemma.name):
+        return None
     values = {name[1:]: value for name, value in binding.items()}
     with suppress(RejectedError, IllFormedError):
         return general_fact(pool, lemma.name, lemma_sequent(lemma.name), lambda: lemma_theorem(lemma.name), values)

@@ -1,14 +1,26 @@
 """Every method and every source of facts, in the order in which they are tried."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ...kernel.goal import Sequent
+from ...kernel.rules.sequent_matrices import is_matrix_order
 from ...kernel.rules.sequent_totals import is_real_relation
 from . import closing, instantiation, structure
+from .matrices import (
+    determinants,
+    diagonalisation,
+    identities,
+    norm_bounds,
+    positive_order,
+    spectral_bounds,
+    weighted_products,
+)
+from .matrices.words import is_about_matrices
 from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
-from .totals import extrema, induction, jensen, lifting, ranges, termwise
+from .totals import extrema, induction, jensen, lifting, products, ranges, termwise
 from .vectors import first_order, kink_cases, lengths, segments, squaring
 
 
@@ -20,7 +32,15 @@ def _has_two_ways(goal: Sequent) -> bool:
     return goal.target.op in ("==", "!=") and is_real_relation(goal.target)
 
 
-CLOSERS = [closing.by_weights, gram_closer.by_squares]
+def _orders_matrices(goal: Sequent) -> bool:
+    return is_matrix_order(goal.target)
+
+
+def _may_follow_from_facts(goal: Sequent) -> bool:
+    return goal.target.op not in ("forall", "or", "exists") and not _orders_matrices(goal)
+
+
+CLOSERS = [closing.by_weights, identities.by_rewriting, gram_closer.by_squares]
 LAST_CLOSERS = [lengths.by_lengths, lengths.by_few_vectors]  # Once the pool has stopped growing.
 
 SOURCES: list[Source] = [
@@ -33,6 +53,13 @@ SOURCES: list[Source] = [
     squaring.squared_facts,
     ranges.ends_of_sums,
     lifting.facts_about_totals,
+    positive_order.signs_of_matrices,
+    spectral_bounds.orders_of_functions,
+    determinants.determinant_facts,
+    norm_bounds.bounds_on_norms,
+    weighted_products.quadratic_forms,
+    weighted_products.traces,
+    identities.reductions,
 ]
 
 METHODS = [
@@ -47,13 +74,25 @@ METHODS = [
     Method(induction.by_what_is_given, 0, applies=induction.follows_a_recurrence),
     Method(extrema.by_empty_range, applies=induction.follows_a_recurrence),
     Method(induction.by_induction, 2, applies=induction.follows_a_recurrence),
+    # Matrices.
+    Method(positive_order.by_symmetric_terms, 0, applies=is_about_matrices),
+    Method(positive_order.by_congruences, 0, applies=_orders_matrices),
+    Method(determinants.by_definiteness, 0, applies=determinants.is_invertibility),
+    Method(identities.by_definitions, applies=is_about_matrices),
+    Method(diagonalisation.by_eigenvalues, applies=diagonalisation.is_spectral),
+    Method(positive_order.by_quadratic_forms, applies=_orders_matrices),
     # Facts about its terms.
-    Method(closing.from_facts(CLOSERS, LAST_CLOSERS), 0, applies=lambda goal: not _is("forall", "or", "exists")(goal)),
+    Method(closing.from_facts(CLOSERS, LAST_CLOSERS), 0, applies=_may_follow_from_facts),
     Method(structure.by_meaning, 0),
     # Steps to other goals.
     Method(squaring.by_squaring, applies=_is("<=", ">=")),
     Method(kink_cases.by_kink_cases, applies=kink_cases.has_unknowns),
     Method(squaring.by_distance, applies=squaring.is_vector_equation),
+    Method(partial(diagonalisation.by_eigenvalues, is_mixed=True), applies=diagonalisation.is_spectral),
+    Method(determinants.by_injectivity, applies=determinants.is_invertibility),
+    Method(identities.by_induction_on_powers, 2, applies=identities.has_powers),
+    Method(norm_bounds.by_extreme_vector, applies=lambda goal: extrema.is_inequality(goal) and is_about_matrices(goal)),
+    Method(products.by_logarithms, applies=products.has_products),
     Method(jensen.by_supporting_plane, applies=extrema.is_inequality),
     Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),

@@ -19,6 +19,11 @@ def lemma_sequent(name: str) -> Sequent:
     return sequent_of(library()[name].claim)
 
 
+def is_available(name: str) -> bool:
+    """Without replaying anything. It is false only while the library's proofs are being found."""
+    return bool(library()[name].trust) or (FOLDER / f"{name}.json").exists()
+
+
 @cache
 def lemma_theorem(name: str) -> Theorem | None:
     """None if it is neither trusted nor has a proof that replays."""

@@ -17,6 +17,7 @@ from . import (  # noqa: F401
     polynomials,
     regularity,
     sequent_logic,
+    sequent_matrices,
     sequent_totals,
     smt,
     symbolic_sums,

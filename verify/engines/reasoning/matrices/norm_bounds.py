@@ -1,0 +1,255 @@
+"""Upper bounds on norms of sums and products, built up from the norms that the goal mentions."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, product
+
+from .....theory.terms.propositions import as_relation, compare
+from .....theory.terms.sort import IllFormedError
+from .....theory.terms.term import ONE, Term, add, call, mul, signed_terms
+from ....kernel.goal import RejectedError, Sequent
+from ....kernel.rules.sequent_matrices import gap_of
+from ....kernel.rules.sequent_totals import is_real_relation, normalise
+from ....kernel.sequents.combination import Combination, monomial_term, summands, term_of
+from ....kernel.theorem import Theorem
+from ..closing import atoms_of
+from ..instantiation import lemma_fact
+from ..pool import Pool
+from ..reasoner import Fact, Reasoner
+from ..structure import is_named, obtain
+from .identities import congruent
+from .spectral_bounds import multiple_in_target, norm_of_function
+from .words import has_matrix, places, rotations, word_in, written
+
+SIZES = ("norm", "operator_norm", "frobenius")
+_MOST_BOUNDS = (4, 6, 8, 10, 12)  # Of one norm, by effort.
+_DEPTH = 4
+# For the norm of a product: the lemma, and the norms of its two factors.
+_PRODUCT_RULES = {
+    "norm": [("operator-norm", "operator_norm", "norm")],
+    "operator_norm": [("submultiplicative", "operator_norm", "operator_norm")],
+    "frobenius": [("frobenius-left", "operator_norm", "frobenius"), ("frobenius-right", "frobenius", "operator_norm")],
+}
+_TRIANGLES = {
+    "norm": ("triangle-vector", {"a": ONE, "b": ONE}),
+    "operator_norm": ("triangle-operator", {}),
+    "frobenius": ("triangle-frobenius", {}),
+}
+
+
+@dataclass(frozen=True)
+class Bound:
+    value: Term
+    facts: tuple[Fact, ...] = ()  # None if the value is the norm itself.
+
+
+class NormBounds:
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self._form = pool, pool.form
+        facts = [fact for fact in pool.facts if is_real_relation(fact.statement) and fact.statement.op != "!="]
+        self._given = [fact for fact in facts if fact.generation <= 1]
+        gaps = [gap_of(fact.statement) for fact in self._given if fact.generation == 0]
+        sides = [side for fact in self._given for side in fact.statement.args if side.op in SIZES]
+        sizes = (term for term in pool.of(*SIZES) if pool.terms[term] == 0 or term in sides)
+        self._known = dict.fromkeys(
+            atom for size in (*sizes, *gaps) for atom in atoms_of(self._form.term(size)) if atom.op in SIZES
+        )
+        self._found: dict[Term, list[Bound]] = {}
+
+    def _joined(self, size: Term, value: Term, *facts: Fact | None) -> Bound:
+        used = tuple(filter(None, facts))
+        statements = tuple(fact.statement for fact in used)
+        return Bound(value, (self._pool.derived(compare(size, "<=", value), normalise, *used, facts=statements),))
+
+    def of(self, size: Term, depth: int = _DEPTH, hints: tuple[Term, ...] = ()) -> list[Bound]:
+        """With the simplest first."""
+        if size not in self._found or hints:
+            self._found[size], found = list(self._stated(size)), {}
+            self._pool.reasoner.prover.spend(1)
+            with suppress(RejectedError, IllFormedError):
+                for bound in (*self._found[size], *(self._built(size, depth - 1, hints) if depth else ())):
+                    found.setdefault(self._form.term(bound.value), bound)
+            self._found[size] = list(found.values())[: _MOST_BOUNDS[self._pool.reasoner.effort]]
+        return self._found[size]
+
+    def _stated(self, size: Term) -> Iterator[Bound]:
+        normal = self._form.term(size)
+        for fact in self._given:
+            ways = [as_relation(fact.statement).sides, *([fact.statement.args] if fact.statement.op == "==" else [])]
+            yield from (
+                Bound(large, (fact,))
+                for small, large in ways
+                if small.op == size.op and self._form.term(small) is normal
+            )
+        if normal in self._known or not normal.free:
+            yield Bound(size)
+
+    def _built(self, size: Term, depth: int, hints: tuple[Term, ...]) -> Iterator[Bound]:
+        op, (inner,) = size.op, size.args
+        factors = list(inner.args) if inner.op == "mul" else [inner]
+        tensors = [factor for factor in factors if factor.sort.size]
+        if inner.op in ("neg", "div") or len(tensors) < len(factors):
+            yield from self._scaled(size, depth + 1)
+            return
+        if op == "operator_norm" and inner.op not in ("Id", "transpose") and self._pool.reasoner.depth > 1:
+            yield from (Bound(value, (fact,)) for value, fact in norm_of_function(inner, self._pool, list(hints)))
+        splits = [(mul(*tensors[:cut]), mul(*tensors[cut:])) for cut in range(len(tensors) - 1, 0, -1)]
+        for left, right in (*splits, *(_common_factors(self._form(inner)) if not splits else ())):
+            yield from self._of_product(size, left, right, depth + (right.op != "add" and left.op != "add"))
+        if inner.op == "add":
+            yield from self._of_difference_of_inverses(size, depth)
+        for first, second in self._sums(size):
+            name, weights = _TRIANGLES[op]
+            if lemma := lemma_fact(self._pool, name, u=first, v=second, **weights):
+                for a, b in product(self.of(call(op, first), depth), self.of(call(op, second), depth)):
+                    yield self._joined(size, a.value + b.value, lemma, *a.facts, *b.facts)
+        yield from self._of_special(size, depth)
+        yield from self._of_equals(size, depth)
+
+    def _of_equals(self, size: Term, depth: int) -> Iterator[Bound]:
+        for fact in (
+            fact for fact in self._pool.stating("==") if fact.statement.args[0].sort.shape == size.args[0].sort.shape
+        ):
+            for old, new in (fact.statement.args, fact.statement.args[::-1]):
+                if old.op not in ("add", "mul", "Id", "Zero") and not self._form(old - size.args[0]):
+                    same = fact if old is fact.statement.args[0] else self._pool.conjecture(compare(old, "==", new))
+                    equation = congruent(self._pool, call(size.op, old), same)
+                    yield from (
+                        self._joined(size, a.value, equation, *a.facts) for a in self.of(call(size.op, new), depth)
+                    )
+
+    def _scaled(self, size: Term, depth: int) -> Iterator[Bound]:
+        (inner,) = size.args
+        if inner.op == "mul":
+            core, scale = (mul(*(arg for arg in inner.args if bool(arg.sort.size) == kept)) for kept in (True, False))
+        else:
+            core, scale = inner.args[0], ONE if inner.op == "neg" else 1 / inner.args[1]
+        for bound in self.of(call(size.op, core), depth):
+            yield self._joined(size, bound.value if scale is ONE else call("abs", scale) * bound.value, *bound.facts)
+
+    def _of_product(self, size: Term, left: Term, right: Term, depth: int) -> Iterator[Bound]:
+        for name, first, second in _PRODUCT_RULES[size.op]:
+            lemma = lemma_fact(self._pool, name, A=left, B=right)
+            for b in self.of(call(second, right), depth) if lemma else ():
+                hints = tuple(filter(None, [multiple_in_target(b.value, self._pool)]))
+                for a in self.of(call(first, left), depth, hints):
+                    yield self._joined(size, a.value * b.value, lemma, *a.facts, *b.facts)
+
+    def _sums(self, size: Term) -> Iterator[tuple[Term, Term]]:
+        """As it is written; and with a multiple of a known sum taken out."""
+        (inner,), form = size.args, self._form
+        for known in (atom.args[0] for atom in self._known if atom is not form.term(size) and atom.args[0].op == "add"):
+            for (monomial, word, value), (own, part, scale) in product(summands(form(inner)), summands(form(known))):
+                for left, right in islice(places(part, word), 1) if part else ():
+                    sides = [[written(side)] if side else [] for side in (left, right)]
+                    if not any(factor.is_row for factor in word):
+                        weight = form.term(monomial_term(monomial, value) / monomial_term(own, scale))
+                        first = mul(*([] if weight is ONE else [weight]), *sides[0], known, *sides[1])
+                        if form(inner - first) and len(form(inner - first)) <= len(form(inner)):
+                            yield first, form.term(inner - first)
+        if inner.op == "add":
+            first, *others = signed_terms(inner)
+            yield first, add(*others)
+
+    def _of_difference_of_inverses(self, size: Term, depth: int) -> Iterator[Bound]:
+        parts = summands(self._form(size.args[0]))
+        if len(parts) == 2 and all(len(word) == 1 and word[0].atom.op == "inv" for _, word, _ in parts):
+            a, b = (word[0].atom for _, word, value in sorted(parts, key=lambda part: -part[2]))
+            factored = a * self._form.term(b.args[0] - a.args[0]) * b
+            if not self._form(size.args[0] - a + b):
+                equation = congruent(self._pool, size, self._pool.conjecture(compare(size.args[0], "==", factored)))
+                for bound in self.of(call(size.op, factored), depth + 1):
+                    yield self._joined(size, bound.value, equation, *bound.facts)
+
+    def _of_special(self, size: Term, depth: int) -> Iterator[Bound]:
+        op, (inner,) = size.op, size.args
+        if inner.op == "transpose":
+            lemma = lemma_fact(self._pool, "norm-of-transpose", A=inner.args[0]) if op == "operator_norm" else None
+            yield from (self._joined(size, a.value, lemma, *a.facts) for a in self.of(call(op, *inner.args), depth))
+        elif inner.op == "outer":
+            lemma = (
+                lemma_fact(self._pool, "norm-of-outer", x=inner.args[0], y=inner.args[1]) if op != "frobenius" else None
+            )
+            for a, b in product(*(self.of(call("norm", arg), depth) for arg in inner.args)):
+                yield self._joined(size, a.value * b.value, lemma, *a.facts, *b.facts)
+        elif op == "operator_norm" and inner.op == "Id":
+            yield self._joined(size, ONE, lemma_fact(self._pool, "norm-of-identity", A=inner))
+        elif op == "operator_norm" and inner.op == "matrix_power":
+            lemma = lemma_fact(self._pool, "norm-of-power", A=inner.args[0], k=inner.args[1])
+            for a in self.of(call(op, inner.args[0]), depth) if lemma else ():
+                yield self._joined(size, a.value ** inner.args[1], lemma, *a.facts)
+        if op == "operator_norm" and self._form.term(call("frobenius", inner)) in self._known:
+            lemma = lemma_fact(self._pool, "norm-below-frobenius", A=inner)
+            yield from (self._joined(size, a.value, lemma, *a.facts) for a in self.of(call("frobenius", inner), depth))
+
+    def of_inner_product(self, atom: Term) -> Iterator[Fact]:
+        """By the Cauchy-Schwarz inequality."""
+        word = word_in(atom, self._form)
+        if atom.op == "dot":
+            pairs, op = [atom.args] if has_matrix(atom) else [], "norm"
+        else:
+            cuts = ((way, cut) for way in rotations(word, self._form)[: len(word)] for cut in range(1, len(way)))
+            pairs, op = [(call("transpose", written(way[:cut])), written(way[cut:])) for way, cut in cuts], "frobenius"
+        for x, y in pairs:
+            x = self._form.term(x)
+            lemma = lemma_fact(self._pool, "cauchy-schwarz" if op == "norm" else "cauchy-schwarz-matrix", u=x, v=y)
+            sides = list(self._pool.drawn_from(lemma, ())) if lemma else []
+            for a, b in product(self.of(call(op, x)), self.of(call(op, y))):
+                (bound,) = self._joined(call("abs", atom), a.value * b.value, *sides, *a.facts, *b.facts).facts
+                yield bound
+                for side in (atom, -atom):
+                    yield from self._joined(side, a.value * b.value, bound).facts
+
+
+def _common_factors(parts: Combination) -> Iterator[tuple[Term, Term]]:
+    """Of a sum whose words all start alike, or all end alike."""
+    words = [word for _, word in parts]
+    if len(words) < 2 or not all(words) or any(factor.is_row for word in words for factor in word):
+        return
+    with suppress(IllFormedError, IndexError):
+        if len({word[0] for word in words}) == 1 and not words[0][0].is_column:
+            rest = {(monomial, word[1:]): value for (monomial, word), value in parts.items()}
+            yield written(words[0][:1]), term_of(rest, written(max(words, key=len)[1:]).sort)
+    with suppress(IllFormedError, IndexError):
+        if len({word[-1] for word in words}) == 1:
+            rest = {(monomial, word[:-1]): value for (monomial, word), value in parts.items()}
+            yield term_of(rest, written(max(words, key=len)[:-1]).sort), written(words[0][-1:])
+
+
+def bounds_on_norms(pool: Pool) -> Iterator[Fact]:
+    if pool.generation > 2 or not pool.of(*SIZES) or not has_matrix(*pool.terms):
+        return
+    bounds = NormBounds(pool)
+    for term in pool.fresh if pool.generation == 1 else [term for term in pool.fresh if term.op == "operator_norm"]:
+        with suppress(RejectedError, IllFormedError):
+            if term.op in SIZES and has_matrix(term):
+                for bound in bounds.of(term):
+                    yield from bound.facts
+            elif term.op in ("dot", "trace") and term in pool.wanted and pool.of("operator_norm", "frobenius"):
+                yield from bounds.of_inner_product(term)
+
+
+_ATTAINED = {"operator_norm": "norm-is-attained", "eigmax": "largest-eigenvector", "eigmin": "least-eigenvector"}
+
+
+def extremes_to_bound(goal: Sequent, pool: Pool) -> list[Term]:
+    """The norms and extreme eigenvalues that make the target harder the more extreme they are."""
+    found = []
+    for monomial, _, value in summands(pool.form(gap_of(goal.target))):
+        for atom, n in monomial:
+            is_falling = (value * n < 0) != (atom.op == "eigmin")
+            found += [atom] if atom.op in _ATTAINED and is_falling else []
+            found += [part for part in atoms_of(atom) if part.op in _ATTAINED and part is not atom]
+    return list(dict.fromkeys(sorted(found, key=hash)))
+
+
+def by_extreme_vector(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """Name a unit vector at which a norm or an extreme eigenvalue is attained."""
+    pool = Pool(goal, reasoner)
+    for atom in extremes_to_bound(goal, pool):
+        fact = lemma_fact(pool, _ATTAINED[atom.op], A=atom.args[0])
+        if fact and not is_named(fact.statement, pool):
+            with reasoner.at(reasoner.depth + 1):
+                return obtain(goal, reasoner, fact)
+    return None

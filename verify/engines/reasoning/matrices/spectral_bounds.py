@@ -1,0 +1,145 @@
+"""Guesses at orders and norms of functions of one matrix, which its eigenvalues then confirm."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations
+
+from .....theory.terms.propositions import compare
+from .....theory.terms.sort import INTEGER, REAL, IllFormedError
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, replace, sym
+from ....kernel.goal import RejectedError
+from ....kernel.rules.sequent_matrices import EIGENVALUES, Spectrum, gap_of
+from ....kernel.rules.sequent_totals import is_real_relation
+from ....kernel.sequents.combination import Word, by_word, monomial_product, term_of
+from ..pool import Pool
+from ..reasoner import Fact
+from .diagonalisation import by_eigenvalues
+from .identities import inner_products
+from .one_matrix import Renaming, bases_of
+from .positive_order import orders, positive
+from .words import identity, without_identity, word_in, written
+
+
+def confirmed(pool: Pool, statement: Term) -> Fact | None:
+    reasoner, goal = pool.reasoner, pool.goal.showing(statement)
+    if (confirmed, statement) not in pool.notes and statement is not pool.goal.target:
+        with reasoner.at(reasoner.depth - 1):
+            theorem = reasoner.recall(goal) or by_eigenvalues(goal, reasoner, is_mixed=True)
+        pool.notes[confirmed, statement] = theorem and Fact(statement, lambda: theorem)
+    found = pool.notes.get((confirmed, statement))
+    return found if isinstance(found, Fact) else None
+
+
+def ends(base: Term, pool: Pool) -> Iterator[Term]:
+    """The numbers c for which a hypothesis compares the matrix with c*Id."""
+    parts = by_word(pool.form(base))
+    lead = next(iter(parts))
+    for fact in (fact for fact in orders(pool) if fact.generation == 0 or fact.statement.args[0].op == "index"):
+        multiple, rest = without_identity(gap_of(fact.statement), pool.form)
+        if rest.sort.shape == base.sort.shape and (own := by_word(pool.form(rest)).get(lead)):
+            slope = term_of(own, REAL) / term_of(parts[lead], REAL)
+            if not pool.form(rest - slope * base):
+                yield pool.form.term(-multiple / slope)
+
+
+def values_at_the_ends(matrix: Term, pool: Pool) -> list[Term]:
+    """Of a function of one matrix. With no hypothesis on that matrix, its value at 0."""
+    for base in bases_of(matrix, pool):
+        with suppress(RejectedError, IllFormedError):
+            renaming = Renaming(pool, base)
+            spectrum = Spectrum(renaming.matrix, sym("?l", EIGENVALUES), sym("?i", INTEGER))
+            entry, found = spectrum.entry(renaming.function(matrix)), []
+            for end in dict.fromkeys(ends(base, pool)) or [ZERO] if entry else ():
+                with suppress(RejectedError):
+                    value = replace(entry or ZERO, {spectrum.value: end, **renaming.values})
+                    found += [value] if pool.form(value) else []
+            return found
+    return []
+
+
+def multiple_in_target(size: Term, pool: Pool) -> Term | None:
+    """The coefficient with which a product stands in the gap of the target."""
+    parts = pool.form(size)
+    if len(parts) != 1 or not is_real_relation(pool.goal.target):
+        return None
+    (((own, _), scale),) = parts.items()
+    inverse = frozenset((atom, -n) for atom, n in own)
+    gap = pool.form(gap_of(pool.goal.target))
+    found = {(monomial_product(m, inverse), ()): value / scale for (m, _), value in gap.items() if own and own <= m}
+    return term_of(found, REAL) if found else None
+
+
+def _forms_in_target(pool: Pool) -> Iterator[Term]:
+    """For each vector, the matrix of the target's quadratic form in it. A bound on its norm counts as that norm."""
+    terms: dict[Term, list[Term]] = {}
+    for (monomial, _), value in pool.form(gap_of(pool.goal.target)).items():
+        forms = [
+            (atom, word) for atom, n in monomial if n == 1 and atom.op == "dot" and (word := word_in(atom, pool.form))
+        ]
+        if len(forms) == 1 and (word := forms[0][1])[0].atom is word[-1].atom:
+            weight = term_of({(monomial - {(forms[0][0], 1)}, ()): value}, REAL)
+            matrix = written(word[1:-1]) if word[1:-1] else identity(word[0].atom.sort)
+            terms.setdefault(word[0].atom, []).append(weight * (matrix + call("transpose", matrix)) / 2)
+    for vector, parts in terms.items():
+        for fact in (fact.statement for fact in pool.stating("<=", "<", "==") if fact.generation == 0):
+            square = (
+                {call("norm", vector): fact.args[1] ** 2, call("norm", vector) ** 2: fact.args[1]}
+                if fact.args[1].sort.kind == "real"
+                else {}
+            )
+            if fact.args[0] in square and (multiple := multiple_in_target(square[fact.args[0]], pool)):
+                parts.append(multiple * identity(vector.sort))
+        yield pool.form.term(add(*parts))
+
+
+def _chords(matrix: Term, middles: set[Word], pool: Pool) -> Iterator[Term]:
+    """Products of its distances from the ends of its range, if their words are all in use."""
+    one, factors = identity(matrix.sort), []
+    for fact in (fact for fact in orders(pool) if fact.generation == 0):
+        gap = gap_of(fact.statement)
+        if (
+            gap.sort.shape == matrix.sort.shape
+            and by_word(pool.form(gap)).keys() - {()} == by_word(pool.form(matrix)).keys()
+        ):
+            factors.append(gap)
+    for product in (*factors, *(a * b for a, b in combinations((*factors, matrix), 2))):
+        for power in (one, call("inv", matrix)):
+            words = by_word(pool.form(product * power)).keys()
+            if words <= {(), *middles, *by_word(pool.form(matrix))} and (product not in factors or power is not one):
+                yield pool.form.term(product * power)
+
+
+def orders_of_functions(pool: Pool) -> Iterator[Fact]:
+    if pool.generation != 1 or pool.reasoner.depth < 2 or not is_real_relation(pool.goal.target):
+        return
+    if not any(term.sort.kind == "matrix" for term in pool.wanted):
+        return
+    middles = {word[1:-1] for atom in inner_products(pool) if atom.op == "dot" if (word := word_in(atom, pool.form))}
+    guesses = [form for form in _forms_in_target(pool) if len(pool.form(form)) > 1]
+    for atom in dict.fromkeys(
+        side for fact in orders(pool) for side in fact.statement.args if side.op in ("sym", "index")
+    ):
+        guesses += _chords(atom, middles, pool)
+    for guess in dict.fromkeys(guesses):
+        if not pool.find(positive(guess)):
+            yield from filter(None, [confirmed(pool, positive(guess))])
+
+
+def norm_of_function(matrix: Term, pool: Pool, hints: list[Term]) -> Iterator[tuple[Term, Fact]]:
+    """The first of the hints that bounds its norm, and the first of its likely maxima."""
+    parts = set(all_subterms(matrix))
+    is_ordered = any(
+        side in parts
+        for fact in orders(pool)
+        if fact.generation == 0
+        for side in all_subterms(*fact.statement.args)
+        if side.op in ("sym", "index") and side.sort.size
+    )
+    if not is_ordered and not any(part.op in ("inv", "matrix_exp") for part in parts):
+        return
+    sizes = [call("abs", value) for value in values_at_the_ends(matrix, pool)]
+    for guesses in (hints, [*sizes, *([call("max", *sizes)] if len(sizes) > 1 else []), ONE]):
+        for guess in guesses:
+            if fact := confirmed(pool, compare(call("operator_norm", matrix), "<=", guess)):
+                yield guess, fact
+                break

@@ -1,0 +1,122 @@
+"""Facts about inner products and traces, from the orders between matrices."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations
+
+from .....theory.terms.propositions import compare
+from .....theory.terms.sort import IllFormedError
+from .....theory.terms.term import ZERO, Term, call
+from ....kernel.goal import RejectedError
+from ....kernel.rules.sequent_matrices import congruence, gap_of
+from ....kernel.sequents.combination import Word, order
+from ..closing import atoms_of
+from ..instantiation import lemma_fact
+from ..pool import Pool
+from ..reasoner import Fact
+from .identities import inner_products
+from .positive_order import Square, from_square, orders, squares_in, words_of
+from .words import places, rotations, turned, word_in, written
+
+_MOST_VECTORS = (3, 4, 5, 6, 6)  # For one order, by effort.
+
+
+def _is_new(pool: Pool, *key: object) -> bool:
+    return pool.notes.setdefault((_is_new, *key), marker := object()) is marker
+
+
+def _sign(pool: Pool, square: Square) -> Iterator[Fact]:
+    if _is_new(pool, square):
+        value = congruence(square.statement, square.factor, True)
+        yield from_square(pool, compare(value, ">=", ZERO), square)
+        if square.statement.op in ("<", ">") and (square.factor.op == "Id" or _may_be_strict(pool)):
+            yield from_square(pool, compare(value, ">", ZERO), square)
+
+
+def _may_be_strict(pool: Pool) -> bool:
+    """Whether something says that a vector is not 0."""
+    facts = (fact.statement for fact in pool.stating("!=", ">", "<", "==") if fact.generation == 0)
+    return pool.goal.target.op in ("<", ">", "!=") and any(
+        side.sort.kind == "vector" or side.op in ("dot", "norm") for fact in facts for side in fact.args
+    )
+
+
+def _vectors(fact: Fact, pool: Pool, atoms: list[Term]) -> Iterator[Term]:
+    """Those that stand beside a word of its gap, also where that has cancelled against an inverse."""
+    own = words_of(fact, pool)
+    for word in (word_in(atom, pool.form) for atom in atoms):
+        for left, right in (place for part in own for place in places(part, word)):
+            if left and right:
+                yield from (written(turned(left, pool.form)), written(right))
+        for i, factor in enumerate(word):
+            if factor.atom.op == "inv" and any(part in own for _, part in pool.form(factor.atom.args[0])):
+                yield from (written(word[i:]), written(turned(word[: i + 1], pool.form)))
+
+
+def _written_vectors(fact: Fact, pool: Pool) -> Iterator[Term]:
+    """Sums, which the normal form multiplies out."""
+    for term in pool.of("dot"):
+        is_sum = term.args[0].op == "add" and term.args[0].sort.size == fact.statement.args[0].sort.size[:1]
+        if is_sum and any(_vectors(fact, pool, atoms_in(term, pool))):
+            yield term.args[0]
+
+
+def atoms_in(term: Term, pool: Pool) -> list[Term]:
+    return [atom for atom in atoms_of(pool.form.term(term)) if atom.op == "dot" and word_in(atom, pool.form)]
+
+
+def _mixed(pool: Pool, fact: Fact, vectors: list[Term]) -> Iterator[Fact]:
+    gap = gap_of(fact.statement)
+    for x, y in combinations(vectors, 2):
+        if any(atom in pool.terms for atom in atoms_in(call("dot", x, gap * y), pool)) and _is_new(pool, fact, x, y):
+            yield from filter(None, [lemma_fact(pool, "weighted-cauchy-schwarz", A=gap, x=x, y=y)])
+            for vector in (x - y, x + y):
+                yield from _sign(pool, Square(fact, vector))
+
+
+def quadratic_forms(pool: Pool) -> Iterator[Fact]:
+    if not pool.generation or not any(term.sort.kind == "matrix" for term in pool.terms):
+        return
+    atoms = [atom for atom in inner_products(pool) if atom.op == "dot"]
+    ours = pool.notes.setdefault(quadratic_forms, set())
+    assert isinstance(ours, set)
+    known, facts = set(pool.terms), orders(pool)
+    for word in (word_in(atom, pool.form) for atom in atoms):
+        for square in squares_in(word, pool, facts) if len(word) > 2 else ():
+            if not square.fact or square.fact.theorem:
+                yield from _sign(pool, square)
+    for fact in facts:
+        found = dict.fromkeys(_vectors(fact, pool, [atom for atom in atoms if atom not in ours]))
+        vectors = sorted(found, key=order)[: _MOST_VECTORS[pool.reasoner.effort]]
+        if vectors and fact.theorem:
+            for vector in (*vectors, *_written_vectors(fact, pool)):
+                yield from _sign(pool, Square(fact, vector))
+            yield from _mixed(pool, fact, vectors)
+    ours.update(pool.terms.keys() - known)
+
+
+def _trace_signs(word: Word, pool: Pool, facts: list[Fact]) -> Iterator[Fact | None]:
+    for way in rotations(word, pool.form):
+        for square in squares_in(way, pool, facts):
+            yield from _sign(pool, square) if not square.fact or square.fact.theorem else ()
+        for cut in range(1, len(way)):
+            if written(way[:cut]).sort.is_square:
+                for first in squares_in(way[:cut], pool, facts):
+                    for second in squares_in(way[cut:], pool, facts):
+                        yield _trace_of_product(pool, first, second)
+
+
+def _trace_of_product(pool: Pool, *squares: Square) -> Fact | None:
+    if not _is_new(pool, frozenset(squares)) or not all(square.fact.theorem for square in squares if square.fact):
+        return None
+    a, b = (pool.form.term(congruence(square.statement, square.factor, False)) for square in squares)
+    return lemma_fact(pool, "trace-of-positive-product", A=a, B=b)
+
+
+def traces(pool: Pool) -> Iterator[Fact]:
+    """The trace of a positive matrix, or of a product of two, is not negative."""
+    facts = orders(pool) if pool.of("trace", "frobenius") else []
+    for atom in inner_products(pool) if facts else ():
+        if atom.op == "trace" and pool.terms[atom] < 3:
+            with suppress(RejectedError, IllFormedError):
+                yield from filter(None, _trace_signs(word_in(atom, pool.form), pool, facts))

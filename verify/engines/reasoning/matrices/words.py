@@ -1,0 +1,76 @@
+"""Products of matrices and vectors as words, and back as terms."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from .....theory.terms.sort import Sort
+from .....theory.terms.sorted_operations import size_term
+from .....theory.terms.term import Term, all_subterms, call
+from ....kernel.goal import Sequent
+from ....kernel.rules.sequent_totals import normalise
+from ....kernel.sequents.combination import UNIT, Combination, Factor, Word, term_of, transposed, word_term
+from ....kernel.sequents.linear_form import LinearForm
+from ..reasoner import Continuation, Reasoner
+
+
+def has_matrix(*terms: Term) -> bool:
+    return any(node.sort.kind == "matrix" for node in all_subterms(*(term for term in terms if not term.is_scalar)))
+
+
+def is_about_matrices(goal: Sequent) -> bool:
+    return has_matrix(goal.target)
+
+
+def identity(sort: Sort) -> Term:
+    """The one that can stand on the right of a matrix of this sort."""
+    return call("Id", size_term(sort.size[-1]))
+
+
+def form_of(word: Word) -> Combination:
+    return {(UNIT, word): Fraction(1)}
+
+
+def turned(word: Word, form: LinearForm) -> Word:
+    """Its transpose, in normal form."""
+    (((_, found), _),) = form.transpose(form_of(word)).items()
+    return found
+
+
+def written(word: Word) -> Term:
+    """A word that is not empty. One that runs from a row to a column is a number, and a row is written as a column."""
+    if word[0].is_row:
+        return call("dot", word[0].atom, written(word[1:])) if word[-1].is_column else written(transposed(word))
+    return word_term(word, word[0].atom.sort)
+
+
+def word_in(atom: Term, form: LinearForm) -> Word:
+    """Of an inner product or a trace, if it is an atom of the normal form; else the empty word."""
+    parts = form(atom.args[-1])
+    if len(parts) != 1 or form.term(atom) is not atom:
+        return ()
+    ((_, word),) = parts
+    return (Factor(atom.args[0], True), *word) if atom.op == "dot" else word
+
+
+def places(part: Word, word: Word) -> Iterator[tuple[Word, Word]]:
+    """What stands left and right of each occurrence."""
+    size = len(part)
+    return ((word[:i], word[i + size :]) for i in range(len(word) - size + 1) if word[i : i + size] == part)
+
+
+def rotations(word: Word, form: LinearForm) -> list[Word]:
+    """The words that have the same trace."""
+    return list(dict.fromkeys(way[i:] + way[:i] for way in (word, turned(word, form)) for i in range(len(way))))
+
+
+def without_identity(matrix: Term, form: LinearForm) -> tuple[Term, Term]:
+    """The coefficient of Id, and the rest."""
+    parts = form(matrix)
+    multiple = {key: value for key, value in parts.items() if not key[1]}
+    rest = {key: value for key, value in parts.items() if key[1]}
+    return term_of(multiple, Sort("real")), term_of(rest, matrix.sort)
+
+
+def algebra(reasoner: Reasoner) -> Continuation:
+    """For an identity that the normal form shows."""
+    return lambda goal: reasoner.by(goal, normalise, facts=())
