@@ -24,6 +24,7 @@ from .recognition import Constraint, constraints, degree_of, is_homogeneous, one
 
 _MAX_BASES = 300
 _MAX_CURVED = 2
+_MAX_HYPOTHESES_SIZE = 1500  # After a change of variables. Factoring larger ones can take minutes.
 
 
 def end_of(chart: Chain, goal: Goal) -> Goal:
@@ -64,7 +65,9 @@ def straightened(goal: Goal, allowed: int = _MAX_CURVED) -> Iterator[Chain]:
         first = curved[0]
         ways = (_termwise, _ratios, partial(_ratios, way=-1), _radial, _solved)
         for steps in filter(None, (way(goal, first) for way in ways)):
-            yield from (steps + rest for rest in straightened(end_of(steps, goal), allowed - 1))
+            end = end_of(steps, goal)
+            if sum(fact.gap.size for fact in end.given) <= _MAX_HYPOTHESES_SIZE:
+                yield from (steps + rest for rest in straightened(end, allowed - 1))
     if not curved or curved[0].op != "==":
         yield ()
 

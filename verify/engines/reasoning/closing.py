@@ -1,5 +1,6 @@
 """Closing a goal from the facts of its pool: as a weighted sum of them, or else with the scalar prover."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
@@ -29,6 +30,7 @@ from .weights import CONSTANT, Row, Weights, find_weights
 
 _RETRIES = 6  # After a fact that was used turns out to have no proof.
 _MOST_SCALAR_FACTS = (8, 12, 16, 20, 24)  # By effort.
+_MOST_SCALAR_PRODUCTS = (3, 4, 6, 8, 10)
 _SIGN_FACT_SIZE = 20
 _DEPTH_FOR_CASES = 2
 _GENERATIONS = (3, 3, 4, 4, 5)
@@ -126,8 +128,23 @@ class Lowering:
                 proofs.append(theorem)
         return self.pool.reasoner.finish(step, *proofs, *facts, *(fact for fact, _ in solved), *self.pool.facts)
 
+    @cached_property
+    def _under_roots(self) -> list[Term]:
+        """The scalar rules square a root only if they are told the sign of what is under it."""
+        target, form = self.goal.target, self.pool.form
+        powers = (
+            power
+            for side in target.args
+            if side.sort.kind == "real"
+            for monomial, _ in form(side)
+            for power in monomial
+        )
+        return sorted(
+            {atom.args[0] for atom, n in powers if atom.op in ("norm", "frobenius") and abs(n) > 1}, key=order
+        )
+
     def _normalised(self, facts: list[Fact], squares: Sequence[Term] = ()) -> tuple[Step | None, Solved]:
-        statements = tuple(fact.statement for fact in facts)
+        statements, squares = tuple(fact.statement for fact in facts), (*squares, *self._under_roots)
         solved = self._needed([*statements, *squares])
         equations = tuple((fact.statement, atom) for fact, atom in solved)
         return attempt(self.goal, normalise, facts=statements, squares=tuple(squares), solved=equations), solved
@@ -142,13 +159,20 @@ class Lowering:
             side for term in (self.goal.target, *terms) for side in (term.args if term.sort.kind == "truth" else [term])
         )
         parts = (
-            part for side in sides if side.sort.is_linear for part in ([side] if side.sort.size else atoms_of(side))
+            part
+            for side in sides
+            if side.sort.is_linear
+            for part in (
+                [side] if side.sort.size else (*atoms_of(side), *(node for node in subterms(side) if node.op in _KINKS))
+            )
         )
         needed = set[Term]().union(*(self.scalar.solved_in(part) for part in parts))
         return tuple((fact, atom) for fact, atom in self.solved if atom in needed)
 
-    def near(self, most: int) -> list[Fact]:
-        """The facts that bear on the target: first those that bring in no other atoms, and the older the sooner."""
+    def near(self, most: int, most_products: float = math.inf) -> list[Fact]:
+        """The facts that bear on the target: first those that bring in no other atoms, and the older the sooner.
+
+        The scalar prover is lost among many inner products, so facts may bring in only so many."""
         target = self.goal.target
         sides = target.args if target.op != "not" else ()
         known = {
@@ -161,6 +185,8 @@ class Lowering:
         plain = [fact for fact in left if is_arithmetic(fact.statement)]
         while len(chosen) < most:
             touching = [fact for fact, atoms in left.items() if fact not in plain and (atoms & known or not sides)]
+            if sum(atom.op == "dot" for atom in known) >= most_products:
+                touching = [fact for fact in touching if all(atom.op != "dot" for atom in left[fact] - known)]
             if not touching:
                 break
             chosen.append(min(touching, key=lambda fact: len(left[fact] - known) + fact.generation / 2))
@@ -194,7 +220,7 @@ class Lowering:
         return [System(self, parameters) for parameters in self.parameter_choices(self.gap(target))]
 
     def parameter_choices(self, target: Term) -> list[set[Term]]:
-        """Which atoms to leave in the coefficients: the real symbols; then also those that multiply other atoms."""
+        """The atoms to leave in the coefficients: symbols; then those that multiply others, inner products last."""
         forms = [self.pool.form(gap) for gap in (target, *self.gaps.values())]
         atoms = {atom for gap in (target, *self.gaps.values()) for atom in atoms_of(gap)}
         plain = {atom for atom in atoms if atom.op in ("sym", "card") and not atom.sort.random}
@@ -204,7 +230,12 @@ class Lowering:
             if len(rest) > 1 or any(n < 0 for _, n in rest):
                 factors = [atom for atom, n in rest if n < 0] or sorted((atom for atom, _ in rest), key=_as_weight)[:-1]
                 wider.update(atom for factor in factors for atom in atoms_of(factor) if atom.op not in _PRODUCTS)
-        return [plain] if wider == plain else [plain, wider]
+        products = [
+            [atom for atom, n in monomial if atom.op in _PRODUCTS for _ in range(abs(int(n)))]
+            for monomial, _ in forms[0]
+        ]
+        widest = wider.union(*(own for own in products if len(own) > 1))
+        return [own for own, fewer in ((plain, None), (wider, plain), (widest, wider)) if own != fewer]
 
     def row(self, gap: Term, is_equation: bool, parameters: set[Term]) -> Row:
         grouped: dict[object, Combination] = {}
@@ -335,7 +366,15 @@ def _combination(goal: Goal, parts: list[tuple[Term, Relation]], rest: Term, rea
 
 def by_scalars(lowering: Lowering) -> Theorem | None:
     reasoner = lowering.pool.reasoner
-    facts = lowering.near(_MOST_SCALAR_FACTS[reasoner.effort])
+    facts = lowering.near(_MOST_SCALAR_FACTS[reasoner.effort], _MOST_SCALAR_PRODUCTS[reasoner.effort])
+    atoms = {
+        atom
+        for side in lowering.goal.target.args
+        if side.sort.kind == "real"
+        for atom in lowering.atoms_under_norms(lowering.scalar.substituted(side))
+    }
+    if sum(atom.op == "dot" for atom in atoms) > _MOST_SCALAR_PRODUCTS[reasoner.effort]:
+        facts = [fact for fact in facts if fact.generation == 0]
     key = "scalars", tuple(facts), lowering.solved
     if key in lowering.pool.notes:
         return None

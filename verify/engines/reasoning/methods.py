@@ -21,7 +21,7 @@ from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
 from .totals import extrema, induction, jensen, lifting, products, ranges, termwise
-from .vectors import first_order, kink_cases, lengths, segments, squaring
+from .vectors import coordinates, first_order, formulas, kink_cases, lengths, minimisers, segments, squaring
 
 
 def _is(*operations: str) -> Callable[[Sequent], bool]:
@@ -42,6 +42,8 @@ def _may_follow_from_facts(goal: Sequent) -> bool:
 
 CLOSERS = [closing.by_weights, identities.by_rewriting, gram_closer.by_squares]
 LAST_CLOSERS = [lengths.by_lengths, lengths.by_few_vectors]  # Once the pool has stopped growing.
+CLOSERS = [closing.by_weights, gram_closer.by_squares]
+LAST_CLOSERS = [lengths.by_lengths]  # Once the pool has stopped growing.
 
 SOURCES: list[Source] = [
     instantiation.meanings,
@@ -49,7 +51,10 @@ SOURCES: list[Source] = [
     instantiation.domains,
     instantiation.lemma_instances,
     first_order.first_order_facts,
+    minimisers.optimality_facts,
+    formulas.derivative_facts,
     segments.segment_facts,
+    coordinates.coordinate_facts,
     squaring.squared_facts,
     ranges.ends_of_sums,
     lifting.facts_about_totals,
@@ -70,6 +75,8 @@ METHODS = [
     Method(structure.by_introduction, 0, applies=_is("forall")),
     Method(structure.by_alternative, 0, applies=_is("or")),
     Method(structure.by_witness, 0, applies=_is("exists")),
+    Method(formulas.by_differentiation, 0, is_final=True, applies=formulas.is_about_smoothness),
+    Method(formulas.by_derivative, 0, applies=formulas.has_derivative),
     # A sum along a recurrence seldom yields to anything else.
     Method(induction.by_what_is_given, 0, applies=induction.follows_a_recurrence),
     Method(extrema.by_empty_range, applies=induction.follows_a_recurrence),
@@ -84,9 +91,12 @@ METHODS = [
     # Facts about its terms.
     Method(closing.from_facts(CLOSERS, LAST_CLOSERS), 0, applies=_may_follow_from_facts),
     Method(structure.by_meaning, 0),
+    Method(formulas.by_characterisation, applies=formulas.is_property),
     # Steps to other goals.
     Method(squaring.by_squaring, applies=_is("<=", ">=")),
     Method(kink_cases.by_kink_cases, applies=kink_cases.has_unknowns),
+    Method(lengths.by_few_vectors, applies=lengths.has_vectors),
+    Method(coordinates.by_coordinates, applies=coordinates.has_coordinates),
     Method(squaring.by_distance, applies=squaring.is_vector_equation),
     Method(partial(diagonalisation.by_eigenvalues, is_mixed=True), applies=diagonalisation.is_spectral),
     Method(determinants.by_injectivity, applies=determinants.is_invertibility),
@@ -94,6 +104,7 @@ METHODS = [
     Method(norm_bounds.by_extreme_vector, applies=lambda goal: extrema.is_inequality(goal) and is_about_matrices(goal)),
     Method(products.by_logarithms, applies=products.has_products),
     Method(jensen.by_supporting_plane, applies=extrema.is_inequality),
+    Method(minimisers.by_subgradient, applies=minimisers.has_values),
     Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
     Method(termwise.by_termwise, applies=termwise.has_totals),

@@ -8,6 +8,7 @@ from . import (  # noqa: F401
     claims,
     classical,
     convexity,
+    gradients,
     induction,
     lemma_use,
     logic,

@@ -95,7 +95,8 @@ class Scalariser:
 
     def _lowered(self, term: Term) -> Term:
         is_square = term.op == "pow" and term.args[0].op in _ROOTS and term.args[1].value in _EVEN_POWERS
-        if _is_arithmetic(term) and not is_square:
+        is_solved = any(atom.op == term.op for atom, _ in self._solutions)
+        if _is_arithmetic(term) and not is_square and not is_solved:
             return rebuild(term, map(self, term.args))
         normal = self.substituted(term)
         self.guards += guards(term, normal, self.form)

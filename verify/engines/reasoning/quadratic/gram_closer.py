@@ -65,7 +65,8 @@ def blocks_for(rows: Iterable[Row], system: System) -> list[Block]:
     lowering = system.lowering
     keys = cast(list[Monomial], list(dict.fromkeys((CONSTANT, *(key for row in rows for key in row.coefficients)))))
     by_shape: dict[Sort, list[Term]] = {}
-    for element in dict.fromkeys(_elements(keys, lowering.pool.form)):
+    paired = (arg for atom in sorted(system.parameters, key=order) if atom.op == "dot" for arg in atom.args)
+    for element in dict.fromkeys((*_elements(keys, lowering.pool.form), *paired)):
         by_shape.setdefault(element.sort.shape, []).append(element)
 
     def product(a: Term, b: Term) -> Row:

@@ -69,30 +69,22 @@ def _at_pairs(own: Function) -> Iterator[tuple[str, dict[str, Term]]]:
         yield from (("quadratic-bounds", values_of(other) | {"x": x, "y": y}) for other in smooth)
 
 
-def _lower_bounds(own: Function, pool: Pool) -> Iterator[tuple[Term, tuple[Term, ...]]]:
-    """What a hypothesis puts below every value, with the conditions on the argument."""
+def _lower_bounds(own: Function, pool: Pool) -> Iterator[Term]:
+    """What a hypothesis puts below every value."""
     for clause in (clause for fact in pool.stating("forall") for clause in clauses(fact.statement)):
         relation = clause.conclusion
         if len(clause.variables) == 1 and relation.op in ("<=", "<", ">=", ">"):
             small, large = relation.args[:: 1 if "<" in relation.op else -1]
             if large.op == "apply" and large.args == (own.term, *clause.variables) and not unknowns(small):
-                yield small, tuple(condition for condition in clause.conditions if condition.op != "true")
+                yield from [small] if all(condition.op == "true" for condition in clause.conditions) else []
 
 
 def _at_points(own: Function, pool: Pool) -> Iterator[tuple[str, dict[str, Term]]]:
     sloped = [x for x in own.points if x in own.with_gradient]
     for statement in own.having("lipschitz"):
         yield from (("bounded-gradient", values_of(statement) | {"x": x}) for x in sloped)
-    for bound, conditions in _lower_bounds(own, pool):
-        is_least = bound.op == "apply" and bound.args[0] is own.term and (sloped or own.having("smooth"))
-        if not conditions:
-            yield from [("fermat", {"f": own.term, "x": bound.args[1]})] if is_least else []
-            for statement in own.having("smooth"):
-                yield from (("self-bounding", values_of(statement) | {"x": x, "c": bound}) for x in sloped)
-        elif is_least and len(conditions) == 1 and conditions[0].op == "in" and not unknowns(conditions[0].args[1]):
-            values = {"f": own.term, "x": bound.args[1], "C": conditions[0].args[1]}
-            members = (fact.statement.args for fact in pool.stating("in"))
-            yield from (("first-order-optimality", values | {"y": y}) for y, other in members if other is values["C"])
+    for bound, statement in product(_lower_bounds(own, pool), own.having("smooth")):
+        yield from (("self-bounding", values_of(statement) | {"x": x, "c": bound}) for x in sloped)
 
 
 def _of_subgradients(pool: Pool) -> Iterator[tuple[str, dict[str, Term]]]:

@@ -5,20 +5,23 @@ from functools import cached_property
 from itertools import chain, combinations, islice, permutations
 
 from .....theory.terms.propositions import as_relation, compare
-from .....theory.terms.term import ONE, OO, ZERO, Term, add, all_subterms, call
-from ....kernel.sequents.combination import by_word
+from .....theory.terms.term import ONE, OO, ZERO, Term, add, all_subterms, call, num, subterms
+from ....kernel.goal import Sequent
+from ....kernel.rules.sequent_totals import is_real_relation
+from ....kernel.sequents.combination import Monomial, by_word
 from ....kernel.theorem import Theorem
 from ..closing import Lowering, atoms_of, by_scalars, by_weights
 from ..parameter_field import Field, Parameters
-from ..pool import is_arithmetic
+from ..pool import Pool, is_arithmetic
 from ..quadratic.gram_closer import by_squares
-from ..reasoner import Fact
+from ..reasoner import Fact, Reasoner
 from ..weights import Row, coefficients_of, equations
-from .quoting import lemma_once
+from .quoting import lemma_once, of_norm
 
 _NORMS = ("norm", "pnorm")
 _KINKS = ("abs", "max", "min")
 _MOST_NORMS, _MOST_PAIRED = (10, 14, 18, 22, 26), (5, 7, 8, 9, 10)  # By effort.
+_BESIDE_EUCLID = {ONE: ("euclidean-below-sum", "sum-by-euclidean"), OO: ("max-below-euclidean", "euclidean-by-max")}
 _MOST_SIDES = 4
 _MOST_TRIANGLES, _MOST_MULTIPLES = 40, 30
 _MOST_ATOMS_FOR_SCALARS = 3
@@ -29,6 +32,10 @@ def kinks_in(term: Term) -> list[Term]:
     nodes = all_subterms(term)
     hidden = {part for atom in atoms_of(term) if atom.op not in (*_NORMS, "dot") for part in all_subterms(atom)}
     return [node for node in nodes if node.op in _KINKS and len(node.args) <= 2 and node not in hidden]
+
+
+def _degree(monomial: Monomial) -> float:
+    return sum(n for atom, n in monomial if atom.op in _NORMS)
 
 
 class Lengths:
@@ -43,21 +50,11 @@ class Lengths:
             )
         )
 
-    def _lemma(self, name: str, *, about: Term | None = None, **values: Term) -> list[Fact]:
-        """Its version for the norm that `about` takes."""
-        if about and about.op == "pnorm":
-            order = about.args[1]
-            name += "-max" if order is OO else "-sum" if order is ONE else "-power"
-            values |= {} if order in (OO, ONE) else {"p": order}
-        elif about:
-            name += "-vector"
-        return lemma_once(self.pool, name, **values)
-
     @cached_property
     def norms(self) -> list[Term]:
         """With those that are only squared. The target's come first."""
         pool, lowered = self.pool, self.lowering.scalar.substituted
-        written = {term: atoms_of(lowered(term)) for term in pool.of(*_NORMS)}
+        written = {term: atoms_of(lowered(term)) for term in pool.of(*_NORMS) if term.args[1:] != (num(2),)}
         own = [atom for term, atoms in written.items() if term in pool.wanted for atom in atoms]
         found = dict.fromkeys((*atoms_of(self.target), *own, *self.odd, *chain(*written.values())))
         return [atom for atom in found if atom.op in _NORMS][: _MOST_NORMS[self.effort]]
@@ -65,7 +62,7 @@ class Lengths:
     def kink_bounds(self) -> Iterator[Fact]:
         for kink in dict.fromkeys(kink for gap in (self.target, *self.gaps.values()) for kink in kinks_in(gap)):
             if not is_arithmetic(compare(kink, "==", ZERO)):
-                yield from self._lemma(f"bounds-of-{kink.op}", **dict(zip("ab", kink.args, strict=False)))
+                yield from lemma_once(self.pool, f"bounds-of-{kink.op}", **dict(zip("ab", kink.args, strict=False)))
 
     def _dependencies(self) -> Iterator[tuple[Term, dict[Term, Term]]]:
         """A norm, and others with the weights that make its vector the sum of theirs."""
@@ -95,43 +92,65 @@ class Lengths:
             for k, (a, u) in enumerate(parts[:-1] or parts):
                 rest = parts[k + 1 :] or [(ZERO, u)]
                 b, v = rest[0] if len(rest) == 1 else (ONE, add(*(c * w for c, w in rest)))
-                yield from self._lemma("triangle", about=norm, a=a, u=u, b=b, v=v)
+                yield from of_norm(self.pool, "triangle", norm, a=a, u=u, b=b, v=v)
+
+    def _is_bounded(self, norm: Term) -> bool:
+        return any(as_relation(fact.statement).sides[0] is norm for fact in self.gaps)
 
     def roots_of_bounds(self) -> Iterator[Fact]:
         """Of a fact that bounds a squared norm."""
         for fact in self.gaps:
             small, large = as_relation(fact.statement).sides
             is_square = small.op == "pow" and small.args[0].op == "norm" and small.args[1].value == 2
-            if is_square and is_arithmetic(compare(large, "==", ZERO)):
-                yield from self._lemma("roots-keep-order", a=small.args[0], b=call("sqrt", large))
+            if is_square and not self._is_bounded(small.args[0]) and is_arithmetic(compare(large, "==", ZERO)):
+                yield from lemma_once(self.pool, "roots-keep-order", a=small.args[0], b=call("sqrt", large))
 
     def pairings(self) -> Iterator[Fact]:
         """Each inner product that the norms bound."""
         norms = self.norms[: _MOST_PAIRED[self.effort]]
         for a, b in combinations((norm for norm in norms if norm.op == "norm"), 2):
             if a.args[0].sort.size == b.args[0].sort.size:
-                yield from self._lemma("cauchy-schwarz", u=a.args[0], v=b.args[0])
+                yield from lemma_once(self.pool, "cauchy-schwarz", u=a.args[0], v=b.args[0])
         for a, b in permutations((norm for norm in norms if norm.op == "pnorm"), 2):
             (u, p), (v, q) = a.args, b.args
             if p is ONE and q is OO:
-                yield from self._lemma("holder-sum-max", u=u, v=v)
+                yield from lemma_once(self.pool, "holder-sum-max", u=u, v=v)
             elif OO not in (p, q) and ONE not in (p, q) and str(p) < str(q):
-                yield from self._lemma("holder-power", u=u, v=v, p=p, q=q)
+                yield from lemma_once(self.pool, "holder-power", u=u, v=v, p=p, q=q)
 
     def multiples(self, facts: list[Fact]) -> Iterator[Fact]:
         """Bounds on a norm, times another."""
         paired = self.norms[: _MOST_PAIRED[self.effort]]
         for fact in facts:
             gap = self.form(self.lowering.gap(fact.statement))
-            is_linear = all(sum(n for atom, n in m if atom.op in _NORMS) <= 1 for m, _ in gap)
+            is_linear = all(_degree(m) <= 1 for m, _ in gap)
             atoms = atoms_of(self.lowering.gap(fact.statement))
-            if is_linear and set(atoms) & set(paired) and all(atom.op != "dot" for atom in atoms):
+            if is_linear and len(gap) > 1 and set(atoms) & set(paired) and all(atom.op != "dot" for atom in atoms):
                 a, b = as_relation(fact.statement).sides
                 for low, high in ((a, b), (b, a)) if fact.statement.op == "==" else ((a, b),):
-                    yield from chain(*(self._lemma("multiples-keep-order", a=low, b=high, c=c) for c in paired))
+                    yield from chain(
+                        *(lemma_once(self.pool, "multiples-keep-order", a=low, b=high, c=c) for c in paired)
+                    )
 
-    def signs(self) -> Iterator[Fact]:
-        yield from chain(*(self._lemma("size-is-not-negative", about=norm, u=norm.args[0]) for norm in self.norms))
+    def comparisons(self) -> Iterator[Fact]:
+        """Of the norms of one vector, if it has one that is not Euclid's."""
+        for norm in self.norms:
+            u = norm.args[0]
+            yield from lemma_once(self.pool, "norm-is-not-negative", u=u) if norm.op == "norm" else ()
+            if norm.op == "pnorm":
+                p = norm.args[1]
+                for name in _BESIDE_EUCLID.get(p, ()):
+                    yield from lemma_once(self.pool, name, u=u)
+                orders = [other.args[1] for other in self.norms if other.op == "pnorm" and other.args[0] is u]
+                for q in (*orders, num(2)) if p not in _BESIDE_EUCLID else ():
+                    yield from self._between(u, p, q)
+
+    def _between(self, u: Term, p: Term, q: Term) -> Iterator[Fact]:
+        if q is OO:
+            yield from lemma_once(self.pool, "max-and-power", u=u, p=p)
+        elif q is not p:
+            yield from chain(*(lemma_once(self.pool, "order-of-norms", u=u, p=a, q=b) for a, b in ((p, q), (q, p))))
+            yield from lemma_once(self.pool, "order-two", u=u)
 
 
 def _with(lowering: Lowering, facts: list[Fact]) -> Theorem | None:
@@ -152,24 +171,28 @@ def by_lengths(lowering: Lowering) -> Theorem | None:
     has_product = any(atom.op == "dot" for gap in (lengths.target, *lengths.gaps.values()) for atom in atoms_of(gap))
     if not lengths.odd:
         return _with(lowering, facts) if facts else None
-    roots = list(lengths.roots_of_bounds())
-    facts += (*roots, *lengths.signs(), *lengths.triangles())
+    roots, comparisons = list(lengths.roots_of_bounds()), list(lengths.comparisons())
+    facts += (*roots, *comparisons, *lengths.triangles())
     if theorem := _with(lowering, facts):
         return theorem
-    if not has_product and all(len(monomial) < 2 for monomial, _ in lengths.form(lengths.target)):
+    if not has_product and all(_degree(monomial) < 2 for monomial, _ in lengths.form(lengths.target)):
         return None
-    facts += (*lengths.pairings(), *islice(lengths.multiples([*lengths.gaps, *roots]), _MOST_MULTIPLES))
+    facts += (*lengths.pairings(), *islice(lengths.multiples([*lengths.gaps, *roots, *comparisons]), _MOST_MULTIPLES))
     return _with(lowering, facts)
 
 
-def by_few_vectors(lowering: Lowering) -> Theorem | None:
+def by_few_vectors(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """With the scalar prover, and Cauchy-Schwarz for each pair of vectors. Of two vectors, that is all that holds."""
-    if not lowering.systems:
-        return None
-    atoms = lowering.atoms_under_norms(lowering.gap(lowering.goal.target))
+    pool = Pool(goal, reasoner)
+    lowering = Lowering(pool)
+    atoms = lowering.atoms_under_norms(lowering.gap(goal.target))
     vectors = list(dict.fromkeys(vector for atom in atoms if atom.op == "dot" for vector in atom.args))
-    if not 1 < len(vectors) <= _MOST_ATOMS_FOR_SCALARS:
+    if not 0 < len(vectors) <= _MOST_ATOMS_FOR_SCALARS:
         return None
     pairs = ((u, v) for u, v in combinations(vectors, 2) if u.sort.size == v.sort.size)
-    facts = [fact for u, v in pairs for fact in lemma_once(lowering.pool, "cauchy-schwarz-squared", u=u, v=v)]
+    facts = [fact for u, v in pairs for fact in lemma_once(pool, "cauchy-schwarz-squared", u=u, v=v)]
     return by_scalars(lowering.extended(facts))
+
+
+def has_vectors(goal: Sequent) -> bool:
+    return is_real_relation(goal.target) and any(node.op in ("dot", "norm") for node in subterms(goal.target))

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from .....theory.terms.term import Term
+from .....theory.terms.term import ONE, OO, Term
 from ..instantiation import lemma_fact
 from ..pool import Pool
 from ..reasoner import Fact
@@ -16,3 +16,13 @@ def lemma_once(pool: Pool, name: str, /, **values: Term) -> list[Fact]:
         is_compound = fact and fact.statement.op == "and"
         pool.notes[key] = [] if not fact else list(pool.drawn_from(fact, ())) if is_compound else [fact]
     return cast(list[Fact], pool.notes[key])
+
+
+def of_norm(pool: Pool, name: str, norm: Term, /, **values: Term) -> list[Fact]:
+    """The version of a lemma for the kind of norm that this term takes."""
+    if norm.op != "pnorm":
+        return lemma_once(pool, f"{name}-vector", **values)
+    order = norm.args[1]
+    if order in (ONE, OO):
+        return lemma_once(pool, f"{name}-{'sum' if order is ONE else 'max'}", **values)
+    return lemma_once(pool, f"{name}-power", p=order, **values)
