@@ -41,8 +41,6 @@ def _may_follow_from_facts(goal: Sequent) -> bool:
 
 
 CLOSERS = [closing.by_weights, identities.by_rewriting, gram_closer.by_squares]
-LAST_CLOSERS = [lengths.by_lengths, lengths.by_few_vectors]  # Once the pool has stopped growing.
-CLOSERS = [closing.by_weights, gram_closer.by_squares]
 LAST_CLOSERS = [lengths.by_lengths]  # Once the pool has stopped growing.
 
 SOURCES: list[Source] = [
