@@ -159,7 +159,8 @@ class TermPrinter(Printer):
 
     def _array(self, term: Term) -> tuple[str, int]:
         if term.sort.kind == "vector":
-            return fenced(", ".join(map(self._exponent, term.args))) + r"^{\top}", POWER
+            entries = fenced(", ".join(map(self._exponent, term.args)))
+            return (entries + r"^{\top}", POWER) if term.args[1:] else (entries, ATOM)
         rows = (
             " & ".join(map(self._exponent, row.args)) if row.op == "list" else self.transposed(row) for row in term.args
         )

@@ -9,7 +9,7 @@ from ..terms.printer import continues, split_range
 from ..terms.propositions import as_relation, conjunction, conjuncts
 from ..terms.sort import REAL, Sort
 from ..terms.sorted_operations import QUANTIFIERS, RELATIONS
-from ..terms.term import Term, sym
+from ..terms.term import Term
 from .latex_printer import ATOM, POWER, SIGNS, fenced
 from .sorted_latex import TermPrinter
 
@@ -177,18 +177,3 @@ def claim_latex(claim: SortedClaim, symbols: Mapping[str, str] | None = None) ->
         *printer.declarations(claim),
         *printer.chained(claim.given),
     ]
-
-
-def value_latex(name: str, value: Term | None, claim: SortedClaim) -> str:
-    """One of its symbols with a value, or with only a colon if that is in words."""
-    printer, letter = StatementPrinter(beside=claim.parts), claim.symbols.get(name) or sym(name)
-    arguments: list[Term] = []
-    kind = value and value.op
-    while value and value.op == kind and kind in ("function", "sequence"):
-        value, variable = value.args
-        arguments.append(variable)
-    text = printer.letter(letter)
-    if arguments:
-        indices = printer.listed(arguments)
-        text = text + fenced(indices) if kind == "function" else printer.subscripted(letter, indices)
-    return f"{text} = {StatementPrinter(beside=[value])(value)}" if value else rf"{text}\colon"

@@ -5,11 +5,12 @@ import re
 from ...theory.errors import InputError
 from ...theory.formula.latex_printer import latex, symbol
 from ...theory.formula.reader import read_relations
-from ...theory.formula.statement_latex import claim_latex, value_latex
+from ...theory.formula.statement_latex import claim_latex
 from ..records.result import Result
 from ..records.wording import findings, headline, hypotheses, standing
 from .markdown import escaped
-from .rereading import sorted_claim_of, value_of
+from .rereading import sorted_claim_of
+from .value_latex import value_latex
 
 
 def _mathematics(text: str) -> str:
@@ -34,8 +35,7 @@ def _claim(result: Result) -> str:
 
 def _value(name: str, text: str, result: Result) -> str:
     if claim := sorted_claim_of(result):
-        value = value_of(text, result)
-        return value_latex(name, value, claim) + ("" if value else " " + _mathematics(text))
+        return value_latex(name, text, claim)
     return _mathematics(f"{name} = {text}")
 
 

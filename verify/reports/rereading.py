@@ -5,10 +5,8 @@ from contextlib import suppress
 from ...theory.errors import InputError
 from ...theory.formula.declarations import Declarations
 from ...theory.formula.reader import read_relations
-from ...theory.formula.sorted_reader import read_sorted, sorted_claim
-from ...theory.formula.syntax import parse, parse_statement
+from ...theory.formula.sorted_reader import read_sorted
 from ...theory.terms.claim import SortedClaim
-from ...theory.terms.term import Term
 from ..records.result import Result
 
 
@@ -19,14 +17,4 @@ def sorted_claim_of(result: Result) -> SortedClaim | None:
             return None
     with suppress(InputError):
         return read_sorted([result.statement], Declarations(result.given, result.integers, (), result.declare))
-    return None
-
-
-def value_of(text: str, result: Result) -> Term | None:
-    """A value in its counterexample. None if that is in words."""
-    for declare in ((), result.declare):
-        with suppress(InputError):
-            return sorted_claim(
-                [parse_statement("0 == 0")], (), Declarations(declare=declare), (), [parse(text)]
-            ).steps[0]
     return None

@@ -1,6 +1,9 @@
 import json
+from importlib import import_module
 from pathlib import Path
 from xml.etree import ElementTree
+
+import pytest
 
 from boundcheck.theory.errors import InputError
 from boundcheck.verify.records.report import Report
@@ -99,3 +102,10 @@ def test_github_gets_paths_from_the_repository_and_a_job_summary(boundcheck, mon
 def test_a_job_summary_stays_within_what_github_takes():
     summary = github.job_summary(Report([Result("a", "refuted", "x" * 1000)] * 2000))
     assert len(summary) < 2**20 and "more are in the log" in summary
+
+
+@pytest.mark.parametrize("format", ["text", "json", "junit", "github"])
+def test_every_format_has_the_declarations_and_what_was_assumed(format):
+    result = Result("jensen", "supported", "E[X]^2 <= E[X^2]", declare=("random X",), assumes=("E[X^2] is finite",))
+    text = import_module(f"boundcheck.verify.reports.{format}").render(Report([result]))
+    assert "random X" in text and "E[X^2] is finite" in text

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
-from ....theory.formula.latex_printer import Printer
+from ....theory.formula.latex_printer import GREEK, Printer
 from ....theory.formula.statement_latex import StatementPrinter, claim_latex
 from ....theory.terms.claim import Claim, SortedClaim
 from ....theory.terms.relation import Relation
@@ -22,6 +22,7 @@ FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 _RELUCTANT_BREAK = r"\penalty200{}"  # Within a formula, so that a line ends at a space if it can.
 _LAST_RESORT = r"\penalty900{}"
+_LETTER_WIDE = GREEK | {"lVert", "rVert", "lvert", "rvert", "langle", "rangle", "frac", "top", "colon"}
 _NARROW = frozenset("abcdefghijklnopqrstuvxyz0123456789 .,:;!?'-_/\\()[]|")
 _SPECIAL = {
     **{c: "\\" + c for c in "_%&#${}"},
@@ -63,8 +64,10 @@ def _length(latex: str) -> float:
     if array := re.search(r"\\begin\{\w+\}((?:(?!\\begin).)*?)\\end\{\w+\}", latex):
         rows = array[1].replace("&", "xx").split("\\\\")
         return _length(latex.replace(array[0], "xx", 1)) + max(map(_length, rows))
-    visible = re.sub(r"\\(left|right|bigl|bigr|math[a-z]+|operatorname|text)\b|[{}^_ ]", "", latex)
-    marks = re.sub(r"\\[A-Za-z]+", "xx", visible)
+    visible = re.sub(r"\\(left|right|bigl|bigr|math[a-z]+|operatorname|text)\b", " ", latex.replace("\\ ", "."))
+    marks = re.sub(
+        r"[{}^_ ]", "", re.sub(r"\\[A-Za-z]+", lambda name: "x" if name[0][1:] in _LETTER_WIDE else "xx", visible)
+    )
     return 1.15 * len(marks) + 1.5 * len(re.findall(r"[-+=<>]|\\(le|ge|times|cdot)", visible))
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ....theory.errors import InputError
 from ....theory.formula.reader import read_relations
-from ....theory.formula.statement_latex import value_latex
-from ....theory.terms.claim import Claim, SortedClaim
+from ....theory.terms.claim import Claim
 from ....theory.terms.term import sym
 from ...records.report import Report, verdict_words
 from ...records.result import Result
 from ...records.wording import evidence, hypotheses, standing
-from ..rereading import sorted_claim_of, value_of
+from ..rereading import sorted_claim_of
+from ..value_latex import value_latex
 from .table_record import Cell, Math, Table
 
 
@@ -23,18 +23,13 @@ def formula_cell(text: str) -> Cell:
     return text if any("~" in relation.op for relation in relations) else Claim(relations)
 
 
-def _joined(opening: str, cells: Iterable[Cell]) -> Cell:
-    return tuple((", " if i else opening, cell) for i, cell in enumerate(cells))
-
-
-def _value(name: str, text: str, claim: SortedClaim, result: Result) -> Cell:
-    value = value_of(text, result)
-    return Math(value_latex(name, value, claim)), "" if value else f" {text}"
+def _joined(opening: str, cells: Iterable[Cell], comma: str = ", ") -> Cell:
+    return tuple((comma if i else opening, cell) for i, cell in enumerate(cells))
 
 
 def _values(opening: str, values: Mapping[str, str], result: Result) -> Cell:
     if values and (claim := sorted_claim_of(result)):
-        return _joined(opening, (_value(name, text, claim, result) for name, text in values.items()))
+        return _joined(opening, (Math(value_latex(name, text, claim)) for name, text in values.items()), "; ")
     return _joined(opening, (formula_cell(f"{name} = {value}") for name, value in values.items()))
 
 
