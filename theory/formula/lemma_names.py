@@ -49,8 +49,8 @@ def using(claim: AnyClaim, lemmas: Sequence[str | AnyClaim], declare: Sequence[s
     claim, uses = as_sorted(claim), []
     for lemma in lemmas:
         if isinstance(lemma, str):
-            values = [_values(text, claim, declare) for text in _WITH.split(lemma, maxsplit=1)[1:]]
-            uses.append(Use(used_name(lemma), *values))
+            _, *values = _WITH.split(lemma, maxsplit=1)
+            uses.append(Use(used_name(lemma), _values(values[0], claim, declare) if values else ()))
         elif not isinstance(lemma, AnyClaim) or (lemma.by and not lemma.name):
             raise InputError("a lemma is a name or a claim, and a cited claim needs a name")
         else:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from ...theory.terms.term import ZERO, Term, add, call, fresh_name, has_minus_sign
+from ...theory.terms.term import ZERO, Term, add, all_subterms, call, fresh_name, has_minus_sign, replace
 from ..engines.reasoning.pool import is_arithmetic
 from ..kernel.goal import Sequent
 from ..kernel.sequents.linear_form import linear_form
@@ -12,6 +12,8 @@ from ..kernel.theorem import Theorem, worded
 
 _SIDE_CONDITIONS = ("defined", "finite", "differentiable", "true")
 _ADDING = {"mean": "taking expectations in", "Integral": "integrating"}
+_HYPOTHESIS = "a hypothesis"
+_MEANINGS = dict.fromkeys(("first", "last", "split"), "splitting the range") | {"shift": "shifting the index"}
 _SMALL = 6  # The size of a relation between numbers that needs no line.
 _MADE_UP = re.compile(r"\b([a-z]+)(?:_\d+)?_(?!\w)")  # The names that the search and the normal form invent.
 Reasons = list[str]
@@ -35,6 +37,11 @@ def _readable(statement: Term) -> Term:
     return call(statement.op.replace(">", "<"), add(*(-part for part in less)), add(*more))
 
 
+def _plain_indices(term: Term) -> Term:
+    places = (node.args[1] for node in all_subterms(term) if node.op == "index" and node.args[1].op == "add")
+    return replace(term, {place: linear_form().term(place) for place in places if place.free <= term.free})
+
+
 class Narrator:
     def __init__(self, method_of: Callable[[Theorem], str]) -> None:
         self.lines: list[str] = []
@@ -44,7 +51,7 @@ class Narrator:
 
     def _line(self, statement: Term, reason: str) -> Reasons:
         self._count += 1
-        self.lines.append(f"{self._indent}({self._count}) {_readable(statement)}, {reason}.")
+        self.lines.append(f"{self._indent}({self._count}) {_plain_indices(_readable(statement))}, {reason}.")
         return [f"({self._count})"]
 
     def _within(self, heading: str, theorem: Theorem) -> Reasons:
@@ -69,6 +76,10 @@ class Narrator:
             self._told[theorem] = [] if is_plain else self._reasons(theorem, goal)
         return self._told[theorem]
 
+    def _called(self, fact: Term, goal: Sequent) -> Reasons:
+        """What to call a fact that a step uses, if it is among the goal's hypotheses."""
+        return self._labels.get(fact, [_HYPOTHESIS]) if fact in goal.given and not is_arithmetic(fact) else []
+
     def _all(self, theorems: Iterable[Theorem]) -> Reasons:
         return [reason for theorem in theorems for reason in self.tell(theorem)]
 
@@ -77,7 +88,7 @@ class Narrator:
         given, says = step.parameters, worded(step.rule.says, step.parameters)
         match step.rule.name:
             case "introduce" if not premises:
-                return self._labels.get(target) or ([str(target)] if target in goal.given else [])
+                return self._called(target, goal)
             case "introduce" if target.op in ("forall", "implies", "not"):
                 heading = says.rstrip(".") if target.op == "forall" else "Suppose"
                 if target.op == "forall" and _new(premises[-1], goal):
@@ -94,28 +105,33 @@ class Narrator:
                 start = f"By {source}, take {given['variable']} with" if given.get("variable") else "If"
                 return [reason for case in cases for reason in self._within(f"{start} {_new(case, goal)}:", case)]
             case "induct":
+                assert isinstance(premises[-1].goal, Sequent)
+                self._labels[premises[-1].goal.given[-1]] = ["the induction hypothesis"]
                 reasons = self._within(says.rstrip(".") + ":", premises[-1])
                 return self._line(target, f"by induction from {_listed(reasons) or 'that'}")
             case "characterise":
-                return [f"the meaning of {given['term']}"]
+                return [_MEANINGS.get(given["name"], f"the meaning of {given['term']}")]
             case "use_lemma":
                 needs = _listed(self._all(premises[1:]))
                 return self._line(target, f"by {given['name'] or 'a lemma'}" + (f", as {needs}" if needs else ""))
             case "eliminate_fact" if given["values"]:
-                source, values = _listed(self._all(premises)), ", ".join(map(str, given["values"]))
-                if given["fact"].op == "forall" and source.startswith("the meaning"):
-                    return self._line(target, f"by {source}")
-                is_hypothesis = given["fact"] in goal.given and given["fact"] not in self._labels
-                return self._line(
-                    target, f"by {'a hypothesis' if is_hypothesis else source or 'induction'} at {values}"
-                )
+                sources = [*self._called(given["fact"], goal), *self._all(premises)]
+                is_numbered = sources and (sources[0][0] == "(" or sources[0] == _HYPOTHESIS)
+                at = f" at {', '.join(map(str, given['values']))}" if is_numbered else ""
+                return self._line(target, f"by {_listed(sources[:1])}{at}" + "".join(f", {s}" for s in sources[1:]))
             case "aggregate":
                 total, source = target.args[0], _listed(self._all(premises))
                 return self._line(target, f"by {_ADDING.get(total.op, 'summing')} {source}" if source else "termwise")
             case "normalise":
-                squares = (f"norm({vector})^2 >= 0" for vector in given.get("squares", ()))
-                sources, method = [*self._all(premises), *squares], self._method_of(theorem)
-                if not sources and not method and len(self._told) > 1 and target.size <= _SMALL:
+                squares = (f"norm({linear_form().term(vector)})^2 >= 0" for vector in given.get("squares", ()))
+                known = (reason for fact in given["facts"] for reason in self._called(fact, goal))
+                sources, method = [*self._all(premises), *known, *squares], self._method_of(theorem)
+                if (
+                    not sources
+                    and not method
+                    and len(self._told) > 1
+                    and (target.size <= _SMALL or ZERO in target.args)
+                ):
                     return []
                 if len(sources) == 1 and sources[0][0] == "(" and not method and len(self._told) > 1:
                     return sources

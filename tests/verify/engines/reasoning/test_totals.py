@@ -1,0 +1,38 @@
+from pathlib import Path
+
+import pytest
+
+from boundcheck.verify.checks.settle import settle_with
+from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
+from boundcheck.verify.inputs.claims_file import read_claims
+from boundcheck.verify.kernel.certificate import encode, replay
+from boundcheck.verify.records.settings import Settings
+
+ROOT = Path(__file__).parents[4]
+CLAIMS = {check.name: check for check in read_claims(ROOT / "tests/cases/fresh_structured/totals-1.toml").checks}
+ONE_OF_EACH_METHOD = [
+    "unrolled-recurrence",
+    "weighted-telescope",
+    "rectangular-exchange",
+    "engel-form",
+    "log-sum-inequality",
+    "holder-sums",
+    "discounted-bound",
+    "sup-of-mean",
+    "inf-is-minus-sup",
+]
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_METHOD)
+def test_proved_and_replayed(name):
+    outcome = settle_with(Prover(TACTICS, most_work=6000), CLAIMS[name].claim, Settings())
+    assert outcome.result.verdict == "proved"
+    assert replay(encode(outcome.theorem)).goal == outcome.theorem.goal
+
+
+@pytest.mark.parametrize("name", ["online_gradient_descent", "stochastic_gradient_descent", "finite_class"])
+def test_an_example_is_proved_in_under_thirty_lines(name, boundcheck):
+    path = ROOT / "examples" / f"{name}.toml"
+    assert len(path.read_text().splitlines()) < 30
+    assert set(boundcheck("check", path, "--timeout", "120", "--format", "json").verdicts.values()) == {"proved"}

@@ -1,0 +1,174 @@
+"""Each rule goes through on a true goal, and not on the false twin that a missed condition would let it prove."""
+
+import pytest
+
+from boundcheck.theory.formula.declarations import Declarations
+from boundcheck.theory.formula.sorted_reader import sorted_claim
+from boundcheck.theory.formula.syntax import parse, parse_statement
+from boundcheck.theory.terms.sort import INTEGER
+from boundcheck.theory.terms.term import call, sym
+from boundcheck.verify.engines.reasoning.methods import METHODS, SOURCES
+from boundcheck.verify.engines.reasoning.reasoner import Reasoner
+from boundcheck.verify.engines.reasoning.stored_proofs import lemma_sequent, lemma_theorem
+from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
+from boundcheck.verify.kernel.goal import RejectedError, Sequent
+from boundcheck.verify.kernel.rules import sequent_logic as logic
+from boundcheck.verify.kernel.rules import sequent_totals as totals
+from boundcheck.verify.kernel.sequents.granted import sequent_of
+
+DECLARED = "sequence a, w; random X, Y; function f; set S; vector u, v; matrix A, B; integer n, m"
+
+
+def read(statement, given="", *others):
+    """The sequent, and then the other terms."""
+    hypotheses = [parse_statement(text) for text in given.split(";") if text]
+    declared = Declarations(declare=[DECLARED])
+    claim = sorted_claim([parse_statement(statement)], hypotheses, declared, others=[*map(parse, others)])
+    return sequent_of(claim), *claim.steps
+
+
+def goes_through(goal, rule, *known, **parameters):
+    reasoner = Reasoner(Prover(TACTICS), METHODS, SOURCES)
+    with reasoner.at(3):
+        return reasoner.by(goal, rule, *known, **parameters) is not None
+
+
+def by_algebra(statement, given=""):
+    (goal,) = read(statement, given)
+    return goes_through(goal, totals.normalise, facts=tuple(filter(totals.is_real_relation, goal.given)))
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "given"),
+    [
+        ("E[c*X] == c*E[X]", "E[Y*X] == Y*E[X]", ""),
+        ("E[X*E[Y]] == E[X]*E[Y]", "E[X*Y] == E[X]*E[Y]", ""),
+        (
+            "Sum(c*a[i], (i, 1, n)) == c*Sum(a[i], (i, 1, n))",
+            "Sum(w[i]*a[i], (i, 1, n)) == w[n]*Sum(a[i], (i, 1, n))",
+            "",
+        ),
+        ("Sum(a[n], (i, 1, n)) == max(n, 0)*a[n]", "Sum(a[n], (i, 1, n)) == n*a[n]", ""),
+        ("Sum(a[i], (i, n, n + 1)) == a[n] + a[n + 1]", "Sum(a[i], (i, n, n - 2)) == -a[n - 1]", ""),
+        ("Product(a[i], (i, n, n - 1)) == 1", "Product(a[i], (i, n, n - 1)) == 0", ""),
+        (
+            "Sum(a[i]/2, (i, 1, n)) == Sum(a[i], (i, 1, n))/2",
+            "Sum(a[i]/c, (i, 1, n)) == Sum(a[i], (i, 1, n))/c",
+            "n <= 0",
+        ),
+        ("Integral(1, (x, b, c)) == c - b", "Integral(1, (x, b, c)) == abs(c - b)", ""),
+        ("trace(A*B) == trace(B*A)", "A*B == B*A", ""),
+        ("dot(u, A*v) == dot(transpose(A)*u, v)", "dot(u, A*v) == dot(A*u, v)", ""),
+        ("dot(u, B*v) == dot(B*u, v)", "dot(u, A*v) == dot(A*u, v)", "B == transpose(B)"),
+        ("inverse(B)*B*u == u", "inverse(A)*A*u == u", "det(B) != 0"),
+        ("E[X] >= 0", "E[X] >= X", "E[X] >= 1"),
+    ],
+)
+def test_normal_form(true, false, given):
+    assert by_algebra(true, given)
+    assert not by_algebra(false, given)
+
+
+@pytest.mark.parametrize(
+    ("statement", "enough", "too_little"),
+    [
+        ("Sum(a[i], (i, 1, n)) > 0", "a[i] > 0 for all i; n >= 1", "a[i] > 0 for all i"),
+        ("Sum(w[i]*a[i]^2, (i, 1, n)) >= 0", "w[i] >= 0 for all i in 1..n", "w[i] >= 0 for all i in 2..n"),
+        ("Integral(f(x)^2, (x, b, c)) >= 0", "b <= c", ""),
+        ("Integral(exp(f(x)), (x, b, c)) > 0", "b < c", "b <= c"),
+        ("E[X] > 0", "X > 0", "X >= 0"),
+    ],
+)
+def test_aggregation(statement, enough, too_little):
+    assert goes_through(*read(statement, enough), totals.aggregate)
+    assert not goes_through(*read(statement, too_little), totals.aggregate)
+
+
+def test_what_is_known_of_one_outcome_does_not_reach_an_expectation():
+    goal, event = read("E[X] >= 0", "", "X >= 0")
+    assert not goes_through(goal.assuming(event), totals.aggregate)
+    assert goes_through(goal.assuming(call("surely", event)), totals.aggregate)
+
+
+def test_an_introduced_variable_is_fresh():
+    (goal,) = read("a[i] >= 0 for all i", "a[n] >= 0")
+    with pytest.raises(RejectedError, match="fresh"):
+        logic.introduce(goal, value=sym("n", INTEGER))
+    assert not goes_through(goal, logic.introduce, value=sym("k", INTEGER))
+
+
+def test_a_named_witness_is_fresh():
+    (goal,) = read("a[n] >= 0", "a[i] >= 0 for some i")
+    with pytest.raises(RejectedError, match="fresh"):
+        logic.take_cases(goal, fact=goal.given[0], variable=sym("n", INTEGER))
+
+
+def test_an_instance_captures_no_variable():
+    given = "Sum(a[m + j], (m, 1, n)) >= 0 for all j"
+    for statement, is_true in (("Sum(a[k + m], (k, 1, n)) >= 0", True), ("Sum(a[k + k], (k, 1, n)) >= 0", False)):
+        goal, m = read(statement, given, "m")
+        assert goes_through(goal, logic.eliminate_fact, fact=goal.given[0], values=(m,)) == is_true
+
+
+@pytest.mark.parametrize(("value", "is_true"), [("1", True), ("0", False), ("n", False)])
+def test_an_instance_lies_in_the_range(value, is_true):
+    goal, index = read(f"a[{value}] >= 0", "a[i] >= 0 for all i in 1..m; m >= 1", value)
+    assert goes_through(goal, logic.eliminate_fact, fact=goal.given[0], values=(index,)) == is_true
+
+
+def test_a_statement_about_each_number_holds_of_no_random_one_under_an_expectation():
+    goal, X = read("E[X*Y] == 0", "E[c*Y] == 0 for all c", "X")
+    assert not goes_through(goal, logic.eliminate_fact, fact=goal.given[0], values=(X,))
+
+
+@pytest.mark.parametrize(("extremum", "is_attained"), [("Max(a[i], (i, 1, n))", True), ("Sup(a[i], (i, S))", False)])
+def test_a_supremum_need_not_be_attained(extremum, is_attained):
+    span = "1..n" if is_attained else "S"
+    goal, term = read(f"a[i] == {extremum} for some i in {span}", "n >= 1", extremum)
+    assert goes_through(goal, totals.characterise, term=term, name="attained") == is_attained
+
+
+@pytest.mark.parametrize(
+    ("given", "is_true"), [("a[k] >= 0 for all k >= 0", True), ("a[k] >= a[k - 1] for all k", False)]
+)
+def test_induction_has_a_first_case(given, is_true):
+    (goal,) = read("a[i] >= 0 for all i >= 0", given)
+    assert goes_through(goal, logic.induct, variable=sym("j", INTEGER), start=read("n >= 0", "", "0")[1]) == is_true
+
+
+def test_induction_needs_a_least_number():
+    goal, start = read("a[i] >= 0 for all i", "a[k] >= a[k - 1] for all k", "0")
+    step = logic.induct(goal, variable=sym("j", INTEGER), start=start)
+    assert str(step.subgoals[0].target) == "0 <= j" and not goes_through(step.subgoals[0], totals.normalise, facts=())
+
+
+def test_equals_on_one_outcome_are_not_put_under_an_expectation():
+    goal, X, Y, equal = read("E[X] == E[Y]", "", "X", "Y", "X == Y")
+    hole = sym("h", X.sort)
+    change = {"context": call("==", call("mean", hole), goal.target.args[1]), "hole": hole, "old": X, "new": Y}
+    assert goes_through(goal.assuming(call("surely", equal)), logic.substitute_equal, **change)
+    assert not goes_through(goal.assuming(equal), logic.substitute_equal, **change)
+
+
+@pytest.mark.parametrize(("given", "is_true"), [("abs(X) <= 1", True), ("X <= 1", False)])
+def test_a_moment_is_finite_only_by_a_bound_on_its_size(given, is_true):
+    goal, moment, one = read("X == X", given, "E[X]", "1")
+    assert goes_through(goal.showing(call("finite", moment)), totals.dominate, bound=one) == is_true
+
+
+@pytest.mark.parametrize(("given", "is_true"), [("0 <= b <= c", True), ("b <= c", False)])
+def test_a_lemma_asks_for_its_hypotheses(given, is_true):
+    lemma, (goal, b, c) = lemma_sequent("squares-keep-order"), read("b^2 <= c^2", given, "b", "c")
+    values = tuple(zip(sorted(lemma.names), (b, c), strict=True))
+    use = {"name": "", "given": lemma.given, "statement": lemma.target, "values": values}
+    assert goes_through(goal, logic.use_lemma, lemma_theorem("squares-keep-order"), **use) == is_true
+
+
+def test_only_a_trusted_entry_can_be_quoted_and_only_whole():
+    with pytest.raises(RejectedError, match="on trust"):
+        logic.quote_lemma(lemma_sequent("discriminant"), name="discriminant")
+    lemma = lemma_sequent("supporting-plane-real")
+    assert not logic.quote_lemma(lemma, name="supporting-plane-real").subgoals
+    with pytest.raises(RejectedError, match="hypotheses"):
+        logic.quote_lemma(Sequent((), lemma.target), name="supporting-plane-real")
