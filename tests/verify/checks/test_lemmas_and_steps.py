@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from boundcheck import check, claim
+from boundcheck.verify import check, claim
 from boundcheck.verify.kernel.certificate import replay
 from boundcheck.verify.kernel.goal import RejectedError
 
@@ -13,23 +13,6 @@ name = "doubling"
 declare = ["function h"]
 given = ["x >= 0", "convex(h)", "h(0) == 0"]
 statement = "h(2*x) >= 2*h(x)"
-"""
-CITED = """
-[[claim]]
-name = "deep"
-declare = ["sequence a"]
-given = ["n >= 1", "a[1] == n", "a[k + 1] == Piecewise((a[k]/2, floor(a[k]/2) == a[k]/2), (3*a[k] + 1, True)) for all k >= 1"]
-integers = ["n"]
-statement = "a[k] == 1 for some k >= 1"
-by = "a conjecture of Collatz"
-
-[[claim]]
-name = "user"
-declare = ["sequence a"]
-given = ["n >= 1", "a[1] == n", "a[k + 1] == Piecewise((a[k]/2, floor(a[k]/2) == a[k]/2), (3*a[k] + 1, True)) for all k >= 1"]
-integers = ["n"]
-statement = "a[k] <= 2 for some k >= 1"
-use = ["deep"]
 """
 
 
@@ -63,10 +46,12 @@ def test_a_false_lemma_proves_nothing(run):
 
 
 def test_a_citation_is_named_and_stated_in_the_certificate(run, boundcheck, tmp_path):
-    found = run(CITED, "--timeout", "3", "--certificates", "kept")
+    deep = entry("deep", "abs(sin(n)) >= n^(-42)", given=["n >= 2"], integers=["n"], by="Mahler (1953)")
+    user = entry("user", "2*abs(sin(m)) >= m^(-42)", given=["m >= 5"], integers=["m"], use=["deep"])
+    found = run(deep + user, "--timeout", "3", "--certificates", "kept")
     assert found.verdicts == {"deep": "cited", "user": "proved"}
     assert "citing deep" in found.json["results"][1]["method"]
-    assert "it takes deep on trust: a[k] == 1" in boundcheck("recheck", "kept").out
+    assert "it takes deep on trust: abs(sin(n))" in boundcheck("recheck", "kept").out
     saved = json.loads((tmp_path / "kept" / "user.json").read_text())
     for forged in ({"cites": []}, {"steps": [saved["steps"][0] | {"rule": "cite"}]}):
         with pytest.raises(RejectedError):
@@ -107,7 +92,7 @@ def test_the_list_of_lemmas_is_a_claims_file(boundcheck):
 
 
 def test_an_explanation_has_numbered_lines_with_their_reasons():
-    result = check("E[X]^2 <= b*E[X]", ["0 <= X <= b"], declare="random X")
-    assert result.assumes == ("E[X] is finite",)
+    result = check("Var[X] <= b*E[X]", ["0 <= X <= b"], declare="random X")
+    assert result.assumes == ("E[(X - E[X])^2] is finite",)
     assert any("taking expectations" in line for line in result.explanation)
-    assert result.explanation[-1].startswith(f"({len(result.explanation)}) E[X]^2 <= b*E[X], by ")
+    assert result.explanation[-1].startswith(f"({len(result.explanation)}) Var[X] <= b*E[X], by ")

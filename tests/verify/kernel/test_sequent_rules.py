@@ -60,8 +60,8 @@ def by_algebra(statement, given=""):
         ("Integral(1, (x, b, c)) == c - b", "Integral(1, (x, b, c)) == abs(c - b)", ""),
         ("trace(A*B) == trace(B*A)", "A*B == B*A", ""),
         ("dot(u, A*v) == dot(transpose(A)*u, v)", "dot(u, A*v) == dot(A*u, v)", ""),
-        ("dot(u, B*v) == dot(B*u, v)", "dot(u, A*v) == dot(A*u, v)", "B == transpose(B)"),
-        ("inverse(B)*B*u == u", "inverse(A)*A*u == u", "det(B) != 0"),
+        ("dot(u, B*v) == dot(B*u, v)", "dot(u, A*v) == dot(A*u, v)", "symmetric(B)"),
+        ("inv(B)*B*u == u", "inv(A)*A*u == u", "det(B) != 0"),
         ("E[X] >= 0", "E[X] >= X", "E[X] >= 1"),
     ],
 )

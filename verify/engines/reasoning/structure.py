@@ -20,6 +20,7 @@ from ..toolkit.prover import attempt, first
 from .closing import closed
 from .pool import Pool
 from .reasoner import Fact, Reasoner
+from .used_lemmas import UsedLemma
 
 _WITNESSES = 8
 
@@ -112,6 +113,9 @@ def by_witness(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 def by_given_cases(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """On a hypothesis with `or` or `for some`, or one with `implies` whose premise is open."""
     pool = Pool(goal, reasoner)
+    for lemma in (source for source in reasoner.sources if isinstance(source, UsedLemma)):
+        for fact in lemma(pool):
+            pool.add(fact)
     for fact in pool.stating("or", "exists"):
         statement = fact.statement
         if statement.op == "or" and not any(all(map(pool.find, conjuncts(part))) for part in statement.args):

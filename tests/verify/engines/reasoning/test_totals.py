@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[4]
 CLAIMS = {check.name: check for check in read_claims(ROOT / "tests/cases/fresh_structured/totals-1.toml").checks}
 ONE_OF_EACH_METHOD = [
     "unrolled-recurrence",
-    "weighted-telescope",
+    "summable-decrease",
     "rectangular-exchange",
     "engel-form",
     "log-sum-inequality",

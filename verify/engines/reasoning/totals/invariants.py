@@ -67,7 +67,8 @@ def _from_the_recurrence(goal: Sequent, gap: Term, sums: list[Term]) -> Iterator
                 piece = form.term(Term("Sum", (replace(monomial_term(key[0]), {t: total.args[1]}), *total.args[1:])))
                 weight = form.term(replace(gap, {piece: piece + 1}) - gap) / num(own[key])
                 left = written - replace(written, {part: zero_of(part.sort) for part in ahead})
-                yield -weight * replace(left, {t: total.args[3]})
+                potential = -weight * replace(left, {t: total.args[3]})
+                yield potential if any(node.op == "norm" for node in all_subterms(left)) else form.term(potential)
                 break
 
 
