@@ -21,7 +21,7 @@ from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
 from .totals import extrema, induction, jensen, lifting, products, ranges, termwise
-from .vectors import coordinates, first_order, formulas, kink_cases, lengths, minimisers, segments, squaring
+from .vectors import coordinates, first_order, formulas, kink_cases, lengths, minimisers, segments, spelt_out, squaring
 
 
 def _is(*operations: str) -> Callable[[Sequent], bool]:
@@ -48,7 +48,9 @@ SOURCES: list[Source] = [
     instantiation.hypothesis_instances,
     instantiation.domains,
     instantiation.lemma_instances,
+    spelt_out.named_properties,
     first_order.first_order_facts,
+    first_order.monotone_facts,
     minimisers.optimality_facts,
     formulas.derivative_facts,
     segments.segment_facts,

@@ -17,7 +17,7 @@ from ..parameter_field import Affine, Family, Field, Parameters, Poly, Ratio
 from ..weights import Row, Weights, coefficients_of, equations
 from .cone_program import Cell, Cones, Line, Solution, narrowed, solve
 
-_POINTS_TRIED, _POINTS_CHECKED = 3, 2
+_POINTS_TRIED = 3
 _UNUSED, _SURELY_USED = 1e-5, 0.02  # Shares of the largest row's.
 _MOST_PRUNED = 12
 _MOST_CHOICES = 30
@@ -80,55 +80,69 @@ class MultiplierSearch:
         self._partial: list[tuple[Decomposition, Point | None]] = []  # Each with a sample at which it fails.
 
     def run(self) -> Decomposition | None:
-        queue, tried = self.parameters.typical[:1], set[Cones]()
-        for point in queue:
-            if (cones := self.support(point)) is None:
+        """Each sample at which the weights fail joins those that the next ones must suit."""
+        points, tried = self.parameters.typical[:1], set[Cones]()
+        for _ in range(_POINTS_TRIED if points else 0):
+            if (cones := self.support(points)) is None:
                 return None
-            if cones not in tried and (found := self._exact(cones, point)):
+            if (cones not in tried or self._partial) and (found := self._exact(cones, points)):
                 return found
             tried.add(cones)
             later = (*(failure for _, failure in self._partial if failure), *self.parameters.typical)
-            queue += [other for other in later if all(other is not seen for seen in queue)][:1]
-            del queue[_POINTS_TRIED:]
-        return min((found for found, _ in self._partial), key=lambda found: found.case.op != "==", default=None)  # pyright: ignore[reportOptionalMemberAccess]
+            if not (unseen := [other for other in later if all(other is not seen for seen in points)]):
+                break
+            points = [unseen[0], *points]
+            if self._partial and not any(failure for _, failure in self._partial):
+                break
+        partial = [found for found, _ in self._partial]
+        return next(
+            (found for found in partial if found.case and found.case.op == "=="), partial[0] if partial else None
+        )
 
     def _solve(self, cones: Cones | None, lines: Sequence[Line]) -> Solution | None:
         self._spend(2 + len(cones.unknowns) // _CELLS_PER_UNIT if cones else 1)
         return cones and solve(cones, lines)
 
-    def support(self, point: Point) -> Cones | None:
-        """Rows of which none can be left out at this sample, and the elements that they leave."""
+    def _lines(self, point: Point) -> list[Line]:
         table: dict[Hashable, dict[Hashable, float]] = {}
         for unknown, row in (*self.columns.items(), (None, self.target)):
             for key, term in row.coefficients.items():
                 table.setdefault(key, {})[unknown] = self.parameters.at(term, point) * (-1 if unknown is None else 1)
-        lines = list(table.values())
-        cones = narrowed(self.cones, lines)
-        if not cones or not (solution := self._solve(cones, lines)):
+        return list(table.values())
+
+    def support(self, points: list[Point]) -> Cones | None:
+        """Rows that serve at each of the samples, of which none can be left out, and the elements that they leave."""
+        systems = list(map(self._lines, points))
+
+        def feasible(cones: Cones) -> tuple[Cones, dict[int, float]] | None:
+            alive, shares = set[Hashable](), dict.fromkeys(cones.rows, 0.0)
+            for lines in systems:
+                own = narrowed(cones, lines)
+                if not own or not (solution := self._solve(own, lines)):
+                    return None
+                alive.update(own.unknowns)
+                largest = max((*solution.shares.values(), _SURELY_USED))
+                shares |= {i: max(shares[i], share / largest) for i, share in solution.shares.items()}
+            return cones.without(set(cones.unknowns) - alive), shares
+
+        if not (found := feasible(self.cones)):
             return None
-        shares = solution.shares
-        largest = max((*shares.values(), _SURELY_USED))
+        cones, shares = found
         for least in (_SURELY_USED, _UNUSED):
-            fewer = narrowed(cones.without({i for i in cones.rows if shares[i] < least * largest}), lines)
-            if fewer and (fewer == cones or self._solve(fewer, lines)):
-                cones = fewer
+            unused = set[Hashable](i for i in cones.rows if shares[i] < least)
+            if not unused or (found := feasible(cones.without(unused))):
+                cones = found[0] if found else cones
                 break
         for i in sorted(cones.rows, key=shares.__getitem__) if len(cones.rows) <= _MOST_PRUNED else ():
-            if i in cones.rows and (fewer := narrowed(cones.without({i}), lines)) and self._solve(fewer, lines):
-                cones = fewer
+            if i in cones.rows and (found := feasible(cones.without({i}))):
+                cones = found[0]
         return cones
 
-    def _exact(self, cones: Cones, point: Point) -> Decomposition | None:
+    def _exact(self, cones: Cones, points: list[Point]) -> Decomposition | None:
         columns = {unknown: self.columns[unknown] for unknown in cones.unknowns}
         field = Field(self.parameters, coefficients_of(self.target, *columns.values()), _SPARE_VARIABLES)
         self._choices = _MOST_CHOICES
-        others = [other for other in self.parameters.typical if other is not point]
-        points = [point, *others[: _POINTS_CHECKED - 1]]
-        family = equations(self.target, columns, field)
-        found = self._settled(family, cones, points)
-        if found or self._partial or not others:
-            return found
-        return self._settled(family, cones, [point])
+        return self._settled(equations(self.target, columns, field), cones, points)
 
     def _settled(self, family: Family | None, cones: Cones, points: list[Point]) -> Decomposition | None:
         self._spend(1)

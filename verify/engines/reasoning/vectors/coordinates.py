@@ -38,10 +38,13 @@ def coordinate_facts(pool: Pool) -> Iterator[Fact]:
         return
     named = _with_entries(pool.goal.target, *pool.goal.given, *pool.of("entry"))
     known = set[Term]().union(*map(_heads, named))
+    indices = [entry.args[1] for entry in pool.of("entry") if len(entry.args) == 2]
+    for atom in (term for term in pool.of("pnorm") if term.args[1] is OO and _heads(term) & known):
+        for bound in lemma_once(pool, "entries-below-max", u=pool.form.term(atom.args[0])):
+            yield bound
+            yield from (fact for index in dict.fromkeys(indices) for fact in pool.drawn_from(bound, (index,)))
     for atom in (term for term in pool.fresh if term.op in ("dot", "pnorm") and pool.form.term(term) is term):
         if _heads(atom) & known:
-            if atom.args[1] is OO:
-                yield from lemma_once(pool, "entries-below-max", u=atom.args[0])
             if atom.args[1] is not OO or atom in pool.wanted:
                 yield from _written_out(pool, atom)
             if atom.args[0] is atom.args[1] and pool.of("entry"):

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import permutations, product
 
-from .....theory.terms.term import Term, call
-from ..instantiation import clauses, lemma_fact
+from .....theory.terms.propositions import as_relation
+from .....theory.terms.term import Term, all_subterms, call
+from ..instantiation import clauses
 from ..matching import unknowns
 from ..pool import Pool
 from ..reasoner import Fact
+from .quoting import new_lemma
 
 _MOST_POINTS = (4, 5, 6, 7, 8)  # Of one function, by effort.
 _PLANES = {"convex": "tangent", "concave": "tangent-above", "strongly_convex": "paraboloid"}
@@ -40,8 +42,9 @@ def functions_in(pool: Pool) -> list[Function]:
             if term.op == "grad":
                 own.with_gradient.add(point)
     for statement in (fact.statement for fact in pool.stating(*PROPERTIES)):
-        if own := found.get(pool.form.term(statement.args[0])):
-            own.properties.append(statement)
+        head = pool.form.term(statement.args[0])
+        if head.sort.inner.kind == "real" and head.sort.domain.kind in ("real", "vector"):
+            found.setdefault(head, Function(head)).properties.append(statement)
     return list(found.values())
 
 
@@ -100,6 +103,19 @@ def first_order_facts(pool: Pool) -> Iterator[Fact]:
     for own in functions_in(pool):
         wanted += (*_at_points(own, pool), *_at_pairs(own))
     for name, values in wanted:
-        if (key := (name, *values.values())) not in pool.notes:
-            pool.notes[key] = True
-            yield from filter(None, [lemma_fact(pool, f"{name}-{values['f'].sort.domain.kind}", **values)])
+        yield from new_lemma(pool, f"{name}-{values['f'].sort.domain.kind}", **values)
+
+
+def monotone_facts(pool: Pool) -> Iterator[Fact]:
+    """A bound on the argument of a monotone function gives a new point."""
+    for monotone in pool.stating("increasing", "decreasing"):
+        values = (
+            term for term in pool.of("apply") if term.args[0] is monotone.statement.args[0] and term in pool.wanted
+        )
+        points = {pool.form.term(term.args[1]) for term in values}
+        for fact in pool.stating("<=", ">=") if points else ():
+            sides = as_relation(fact.statement).sides
+            is_new = (monotone, fact) not in pool.notes and monotone.statement.args[0] not in all_subterms(*sides)
+            if is_new and sides[0].sort.kind == "real" and points.intersection(map(pool.form.term, sides)):
+                pool.notes[monotone, fact] = True
+                yield from pool.drawn_from(monotone, sides)

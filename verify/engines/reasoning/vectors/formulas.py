@@ -18,6 +18,8 @@ from ..pool import Pool, closed_parts
 from ..reasoner import Fact, Reasoner
 from .first_order import PROPERTIES, values_of
 
+_OF_SLOPES = ("lipschitz", "increasing", "decreasing")
+
 
 def _coefficient(linear: Term, v: Term, form: LinearForm) -> Term:
     """The vector whose inner product with v is this."""
@@ -84,19 +86,19 @@ def by_differentiation(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 
 
 def is_property(goal: Sequent) -> bool:
-    return goal.target.op in PROPERTIES
+    return goal.target.op in (*PROPERTIES, "increasing", "decreasing")
 
 
 def by_characterisation(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """A property, from what it says of the first or the second derivative."""
     target = goal.target
     function, values = target.args[0], values_of(target)
-    if "C" in values or function.sort.inner.kind != "real":
+    if "C" in values or function.sort.kind != "function" or function.sort.inner.kind != "real":
         return None
     written = {node.op for node in all_subterms(*goal.given) if node.op in ORDERS and node.args[0] is function}
     if function.op == "function":
-        written.add("grad" if function.sort.domain.size or target.op == "lipschitz" else "hessian")
-    for op in (op for op in ORDERS if op in written and (op == "grad" or target.op != "lipschitz")):
+        written.add("grad" if function.sort.domain.size or target.op in _OF_SLOPES else "hessian")
+    for op in (op for op in ORDERS if op in written and (op == "grad" or target.op not in _OF_SLOPES)):
         name = f"{target.op.replace('_', '-')}-by-{op}-{function.sort.domain.kind}"
         if target.op == "smooth" and op == "grad":
             continue

@@ -184,6 +184,8 @@ def by_lengths(lowering: Lowering) -> Theorem | None:
 def by_few_vectors(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """With the scalar prover, and Cauchy-Schwarz for each pair of vectors. Of two vectors, that is all that holds."""
     pool = Pool(goal, reasoner)
+    if any(term in pool.wanted for term in pool.of("apply", "proj")):
+        pool.grow()
     lowering = Lowering(pool)
     atoms = lowering.atoms_under_norms(lowering.gap(goal.target))
     vectors = list(dict.fromkeys(vector for atom in atoms if atom.op == "dot" for vector in atom.args))

@@ -1,6 +1,7 @@
 """What holds where a formula is least, and the subgradients of convex functions that need not be differentiable."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .....theory.terms.propositions import as_relation
 from .....theory.terms.sort import REAL
@@ -9,6 +10,7 @@ from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import monomial_term, summands, term_of
 from ....kernel.sequents.definedness import evident, is_evident
+from ....kernel.sequents.linear_form import LinearForm
 from ....kernel.theorem import Theorem
 from ..instantiation import lemma_fact
 from ..pool import Pool
@@ -16,7 +18,7 @@ from ..reasoner import Fact, Reasoner
 from ..structure import is_named, obtain
 from ..totals.extrema import bounded_atoms
 from .first_order import functions_in, values_of
-from .quoting import lemma_once
+from .quoting import new_lemma
 
 _MOST_COMPARED = 4
 _NOT_SMOOTH = ("norm", "pnorm", "abs", "max", "min")
@@ -35,7 +37,8 @@ def _points(pool: Pool, like: Term) -> list[Term]:
     return sorted(suited, key=lambda term: term not in pool.wanted)
 
 
-def _least_point(statement: Term, pool: Pool) -> tuple[Term, Term] | None:
+@lru_cache(maxsize=1024)
+def _least_point(statement: Term, form: LinearForm) -> tuple[Term, Term] | None:
     """For `F(p) <= F(z) for all z`: F as a term in z, and p."""
     body, z, _ = statement.args
     if body.op not in ("<=", ">=") or not is_real_relation(body) or not z.sort.is_linear or z.sort.whole:
@@ -43,8 +46,8 @@ def _least_point(statement: Term, pool: Pool) -> tuple[Term, Term] | None:
     gap = as_relation(body).gap
     inside = (part for part in all_subterms(body) if z.name not in part.free and part.sort.shape == z.sort)
     for point in inside if z.name in gap.free else ():
-        if point.free and not pool.form(replace(gap, {z: point})):
-            varying = {key: c for key, c in pool.form(gap).items() if z.name in monomial_term(key[0]).free}
+        if point.free and not form(replace(gap, {z: point})):
+            varying = {key: c for key, c in form(gap).items() if z.name in monomial_term(key[0]).free}
             return term_of(varying, REAL), point
     return None
 
@@ -71,22 +74,21 @@ def optimality_facts(pool: Pool) -> Iterator[Fact]:
         statement = pool.form.opened(fact.statement, pool.goal.names)
         z, condition = statement.args[1:]
         is_on_set = condition.op == "in" and condition.args[0] is z and z.name not in condition.args[1].free
-        if (_least_point, fact) in pool.notes or not (is_on_set or condition.op == "true"):
+        if not (is_on_set or condition.op == "true"):
             continue
-        pool.notes[_least_point, fact] = True
-        if z.sort.kind in ("real", "vector") and (found := _least_point(statement, pool)):
+        if z.sort.kind in ("real", "vector") and (found := _least_point(statement, pool.form)):
             smooth, rest, modulus = _split(found[0], z, pool)
             values = {"f": _as_function(smooth, z), "h": _as_function(rest, z), "mu": modulus, "x": found[1]}
-            others = [y for y in _points(pool, z) if y is not found[1]]
+            others = _points(pool, z)
             if is_on_set:
                 values["C"] = condition.args[1]
-                others = [y for y in others if pool.find(call("in", y, values["C"]))]
+                others = [own.statement.args[0] for own in pool.stating("in") if own.statement.args[1] is values["C"]]
             elif rest is ZERO:
-                yield from lemma_once(pool, f"fermat-{z.sort.kind}", f=values["f"], x=found[1])
+                yield from new_lemma(pool, f"fermat-{z.sort.kind}", f=values["f"], x=found[1])
                 continue
             name = f"optimality{'-on-a-set' if is_on_set else ''}-{z.sort.kind}"
-            for y in others[:_MOST_COMPARED]:
-                yield from lemma_once(pool, name, y=y, **values)
+            for y in [y for y in others if y is not found[1]][:_MOST_COMPARED]:
+                yield from new_lemma(pool, name, y=y, **values)
 
 
 def has_values(goal: Sequent) -> bool:

@@ -18,6 +18,11 @@ def lemma_once(pool: Pool, name: str, /, **values: Term) -> list[Fact]:
     return cast(list[Fact], pool.notes[key])
 
 
+def new_lemma(pool: Pool, name: str, /, **values: Term) -> list[Fact]:
+    """For a source: nothing if it has been asked for."""
+    return [] if (lemma_once, name, *values.values()) in pool.notes else lemma_once(pool, name, **values)
+
+
 def of_norm(pool: Pool, name: str, norm: Term, /, **values: Term) -> list[Fact]:
     """The version of a lemma for the kind of norm that this term takes."""
     if norm.op != "pnorm":

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from .....theory.terms.propositions import between
+from .....theory.terms.propositions import between, compare
 from .....theory.terms.sort import REAL
 from .....theory.terms.term import ONE, ZERO, Term, call
 from ....kernel.goal import RejectedError
 from ....kernel.sequents.combination import Combination, by_word, monomial_product, term_of
-from ..pool import Pool
+from ..closing import suggest_cases
+from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact
 from .first_order import functions_in
 from .quoting import lemma_once
@@ -39,8 +40,12 @@ def share_of(point: Term, x: Term, y: Term, pool: Pool) -> Term | None:
         if t.value is not None:
             if is_exact:
                 return t if 0 < t.value < 1 else None
-        elif (is_exact or not point.sort.size) and reasoner.aside(pool.goal.showing(between(t, ZERO, ONE)), 0):
-            return t
+        elif is_exact or not point.sort.size:
+            if reasoner.aside(in_range := pool.goal.showing(between(t, ZERO, ONE)), 0):
+                return t
+            apart = compare(x, "!=", y)
+            if is_arithmetic(apart) and suggest_cases not in pool.notes and reasoner.aside(in_range.assuming(apart), 0):
+                pool.notes[suggest_cases] = compare(form.term(x - y), "==", ZERO)
     return None
 
 

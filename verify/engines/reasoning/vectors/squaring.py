@@ -49,8 +49,8 @@ def squared_facts(pool: Pool) -> Iterator[Fact]:
             pool.notes[sides_to_square, fact] = True
             sides = sides_to_square(fact.statement, pool.form)
             if sides and all(len(pool.form(side)) <= _MOST_SUMMANDS for side in sides):
-                for a, b in (sides, sides[::-1]) if fact.statement.op == "==" else (sides,):
-                    yield from filter(None, [lemma_fact(pool, "squares-keep-order", a=a, b=b)])
+                name = "squares-of-equals" if fact.statement.op == "==" else "squares-keep-order"
+                yield from filter(None, [lemma_fact(pool, name, a=sides[0], b=sides[1])])
 
 
 def by_squaring(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
