@@ -11,7 +11,6 @@ from ..errors import InputError
 from ..terms.operations import mismatch
 from ..terms.propositions import TRUE, almost_surely, between, conjunction, disjunction
 from ..terms.sort import INTEGER, REAL, Size, Sort, mapping, vector
-from ..terms.sorted_operations import size_term
 from ..terms.term import ZERO, E, Term, add, applied_to, call, div, is_infinite, mul, neg, num, rebuild, sym
 from .implied_sizes import OPEN, fitted, is_open
 from .reader import CONSTANTS, check_term, placed_at, within_limits
@@ -19,7 +18,7 @@ from .scoping import AVERAGES, Occurrence, Variable
 from .suggestions import index_hint, unknown_function
 from .syntax import Node
 from .uses import Uses, head_of
-from .vocabulary import FUNCTION_NAMES, MEANINGS, SCALAR_NAMES, applied
+from .vocabulary import FUNCTION_NAMES, NO_ROWS, built_in
 
 _MAX_READINGS = 12
 # Where the function stands among the arguments, and where something of the sort that it takes.
@@ -30,7 +29,6 @@ _TAKES = {
 }
 # As powers of a matrix, they are not taken for whole numbers unasked.
 TRANSPOSES = ("T", "H", "top", "tr", "Tr", "transpose", "dagger", "star")
-_NO_ROWS = "a vector has no transpose, so write dot(x, y), dot(x, A*y) or outer(x, y)"
 _NUMBER_SYSTEMS = {"R": "x", "Z": "integer t", "N": "integer t >= 0' or 'for all integer t >= 1"}
 _OVER = {"Sum": "SumOver", "Product": "ProductOver", "Max": "MaxOver", "Min": "MinOver"}
 _PLAIN: dict[str, Callable[..., Term]] = {
@@ -178,7 +176,7 @@ class Elaborator:
     def _power(self, node: Node) -> Term:
         base, exponent = self._terms(node.args)
         if base.sort.kind == "vector":
-            remedy = _NO_ROWS if exponent.name in TRANSPOSES else "write norm(x)^2, or entrywise(x, x)"
+            remedy = NO_ROWS if exponent.name in TRANSPOSES else "write norm(x)^2, or entrywise(x, x)"
             mismatch("raise it to a power", base, remedy=remedy)
         if base.sort.kind == "matrix" and not exponent.sort.whole:
             if exponent.name not in TRANSPOSES:
@@ -275,7 +273,7 @@ class Elaborator:
         args = self._each(lambda arg: read.get(arg) or self.term(arg), written)
         if name in ("norm", "dot") and all(arg.sort.kind == "real" for arg in args):
             self._refuse_forgotten_vector(node, args[0])
-        return self._fitted(partial(_call, name), *args)
+        return self._fitted(partial(built_in, name), *args)
 
     def _guess(self, variable: Node, sort: Sort) -> None:
         if isinstance(variable, Occurrence) and self._is_unsettled(variable):
@@ -322,34 +320,6 @@ def _whole(index: Term) -> Term:
     if index.op != "pow":
         return rebuild(index, map(_whole, index.args))
     return call("floor", index) if index.args[1].free and all(arg.sort.whole for arg in index.args) else index
-
-
-def _call(name: str, *args: Term) -> Term:
-    kinds = [arg.sort.kind for arg in args]
-    if name == "norm" and args[1:] and args[1].value == 2:
-        return _call(name, args[0])
-    if set(kinds) == {"real"} and (name, len(args)) in (("norm", 1), ("dot", 2)):
-        return call("abs", *args) if name == "norm" else mul(*args)
-    if name == "dim" and len(args) == 1 and args[0].sort.is_square:
-        return call("dim", call("Ones", size_term(args[0].sort.size[0])))
-    if name == "transpose" and kinds == ["vector"]:
-        mismatch("transpose it", args[0], remedy=_NO_ROWS)
-    if name == "norm" and args[-1].name.lower() in ("inf", "infty", "infinity"):
-        raise InputError(f"{args[-1]} would be a variable; write norm(x, oo)")
-    if name in SCALAR_NAMES and not (kinds == ["matrix"] and len(MEANINGS.get(name, ())) > 1):
-        return applied(name, args)
-    is_set, is_matrix = kinds[0] == "set", kinds[0] == "matrix"
-    ops = [op for op in MEANINGS[name] if len(MEANINGS[name]) == 1 or _suits(op, len(args), is_set, is_matrix)]
-    if not ops:
-        mismatch(f"take that {name} of it", args[0], remedy="a matrix has norm(A) and frobenius(A)")
-    return call(ops[0], *args)
-
-
-def _suits(op: str, count: int, is_set: bool, is_matrix: bool) -> bool:
-    """Which of the operations that share a name is meant."""
-    if is_matrix:
-        return op.startswith("matrix_") or (op == "operator_norm" and count == 1)
-    return op == "convex_set" if is_set else op in ("convex", "pnorm" if count > 1 else "norm")
 
 
 def _refuse_negated_chance(statement: Term) -> None:

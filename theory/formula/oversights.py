@@ -66,6 +66,17 @@ def _subscripts(claim: SortedClaim, nodes: Sequence[Term], glossary: Glossary) -
             yield name, f"{name} is a number of its own; write {stem}[{index}], or declare 'real {name}'"
 
 
+def _fixed_objects(nodes: Sequence[Term], glossary: Glossary) -> Iterator[_Oversight]:
+    """With `random X_i`, a sum of X_i over i adds up one variable."""
+    for binder in filter(scope_of, nodes):
+        index = binder.args[1].name
+        for name in sorted(name for name in binder.args[0].free if name.endswith(f"_{index}")):
+            if name in glossary.symbols and not glossary.is_real(name):
+                stem = name.removesuffix(f"_{index}")
+                remedy = f"declare {stem} a 'sequence' and write {stem}[{index}], or rename it if it is fixed"
+                yield name, f"{name} does not change with the bound {index}; {remedy}"
+
+
 def _rangeless(formulas: Sequence[Node], glossary: Glossary) -> Iterator[_Oversight]:
     """`Max(a[t], t)` looks like `Sup(a[t], t)`, and is the greater of two numbers."""
     for node in (node for formula in formulas for node in formula.walk() if node.kind == "call"):
@@ -110,6 +121,7 @@ def refuse_oversights(
         _subscripts(claim, nodes, glossary),
         _not_random(claim, nodes, settled),
         _matrix_notation(nodes, settled),
+        _fixed_objects(nodes, glossary),
         _rangeless(formulas, glossary),
         _unbound(claim, nodes),
     )

@@ -97,6 +97,8 @@ def character_hint(source: str, column: int) -> str:
             return f"; write {_FORMULAS[name[1]]}"
         if name[1] in (*SCALAR_NAMES - {"sum", "product"}, "sign", "pi", "e"):
             return f"; write {name[1]} without '{owner[0]}.'"
+    if before.endswith("..") and source[column] == ".":
+        return "; a range has two points, as in t in 1..T"
     if raised := re.match("[⁻⁰¹²³⁴-⁹]+", source[column:]):
         exponent = unicodedata.normalize("NFKC", raised[0]).replace("−", "-")
         is_function = owner and owner[0] in SCALAR_NAMES
@@ -109,7 +111,11 @@ def token_hint(source: str, column: int, kind: str, text: str, wants_operand: bo
     if text == "|":
         other = "" if wants_operand else ", 'or' between relations, or a condition within E[...] or P[...]"
         return f"unexpected '|'; write abs(...), norm(...) of a declared vector{other}"
-    if text == "," and (re.match(r", *for ", source[column:]) or re.search(r"for (all|some) [^()]*$", before)):
+    if (
+        text == ","
+        and not re.match(r",\d", source[column:])
+        and (re.match(r", *for ", source[column:]) or re.search(r"for (all|some) [^()]*$", before))
+    ):
         return "unexpected ','; quantifiers take no commas, as in ... for all i in 1..n for all t >= 1"
     if text in (">", "->") and before.endswith(("<=", "<")):
         return "write 'iff' between two relations, or != for 'is not equal'"

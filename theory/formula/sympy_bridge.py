@@ -1,5 +1,6 @@
 """SymPy's scalar expressions as terms, and terms in SymPy."""
 
+from collections.abc import Callable
 from typing import Any
 
 import sympy
@@ -10,21 +11,25 @@ from ..terms.relation import Relation
 from ..terms.term import Term
 from .reader import check_term, relations_of, term_of
 from .sympy_trees import Translator
+from .syntax import Node
 
 _SYMPY_NAMES = {"abs": "Abs", "min": "Min", "max": "Max"}
 
 
-def from_sympy(expression: Any) -> Term:
-    translate = Translator()
-    tree = translate(sympy.sympify(expression, strict=True))
-    if not all(isinstance(thing, sympy.Symbol | sympy.Idx) for thing in translate.free.values()):
+def _scalar_tree(translate: Callable[[Translator, Any], Node], expression: Any) -> Node:
+    tree = translate(translator := Translator(), expression)
+    if not all(isinstance(thing, sympy.Symbol | sympy.Idx) for thing in translator.free.values()):
         raise InputError(f"the SymPy expression {expression} has no meaning as a real formula")
-    return check_term(term_of(tree))
+    return tree
+
+
+def from_sympy(expression: Any) -> Term:
+    return check_term(term_of(_scalar_tree(Translator.__call__, sympy.sympify(expression, strict=True))))
 
 
 def relations_from_sympy(statement: Any) -> tuple[Relation, ...]:
     """A SymPy relation between real formulas, or an `And` of them."""
-    return relations_of(Translator().statement(statement))
+    return relations_of(_scalar_tree(Translator.statement, statement))
 
 
 def to_sympy(term: Term, symbols: dict[str, Any] | None = None) -> Any:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from inspect import signature
 
 from ..errors import InputError
-from ..terms.term import OPERATIONS, Term, call
+from ..terms.operations import mismatch
+from ..terms.sorted_operations import size_term
+from ..terms.term import OPERATIONS, Term, call, mul
 
 Argument = Term | tuple[Term, ...]
 
@@ -37,6 +39,7 @@ MEANINGS = {
 _SCALAR = {spelling: row.name for row in OPERATIONS.values() if row.is_scalar for spelling in row.spellings}
 SCALAR_NAMES = frozenset({*_SCALAR, *_ABBREVIATIONS, "DerivativeAt"})
 FUNCTION_NAMES = SCALAR_NAMES | {*MEANINGS, "Piecewise"}
+NO_ROWS = "a vector has no transpose, so write dot(x, y), dot(x, A*y) or outer(x, y)"
 
 
 def applied(written_name: str, arguments: Sequence[Argument]) -> Term:
@@ -97,3 +100,32 @@ def _derivative(terms: Sequence[Term]) -> Term:
     for variable in variables:
         body = call("Derivative", body, variable, variable)
     return body
+
+
+def built_in(name: str, *args: Term) -> Term:
+    """The term for `name(args)`, for arguments of any sorts."""
+    kinds = [arg.sort.kind for arg in args]
+    if name == "norm" and args[1:] and args[1].value == 2:
+        return built_in(name, args[0])
+    if set(kinds) == {"real"} and (name, len(args)) in (("norm", 1), ("dot", 2)):
+        return call("abs", *args) if name == "norm" else mul(*args)
+    if name == "dim" and len(args) == 1 and args[0].sort.is_square:
+        return call("dim", call("Ones", size_term(args[0].sort.size[0])))
+    if name == "transpose" and kinds == ["vector"]:
+        mismatch("transpose it", args[0], remedy=NO_ROWS)
+    if name == "norm" and args[-1].name.lower() in ("inf", "infty", "infinity"):
+        raise InputError(f"{args[-1]} would be a variable; write norm(x, oo)")
+    if name in SCALAR_NAMES and not (kinds == ["matrix"] and len(MEANINGS.get(name, ())) > 1):
+        return applied(name, args)
+    is_set, is_matrix = kinds[0] == "set", kinds[0] == "matrix"
+    ops = [op for op in MEANINGS[name] if len(MEANINGS[name]) == 1 or _suits(op, len(args), is_set, is_matrix)]
+    if not ops:
+        mismatch(f"take that {name} of it", args[0], remedy="a matrix has norm(A) and frobenius(A)")
+    return call(ops[0], *args)
+
+
+def _suits(op: str, count: int, is_set: bool, is_matrix: bool) -> bool:
+    """Which of the operations that share a name is meant."""
+    if is_matrix:
+        return op.startswith("matrix_") or (op == "operator_norm" and count == 1)
+    return op == "convex_set" if is_set else op in ("convex", "pnorm" if count > 1 else "norm")

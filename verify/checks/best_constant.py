@@ -36,6 +36,7 @@ class Best:
     parameter: str = ""  # For a path: what tends to infinity.
     results: tuple[Result, ...] = ()  # The verdicts that the ends rest on.
     supported: str = ""  # The tightest value, short of the safe end, at which a search found no counterexample.
+    undecided: str = ""  # Otherwise, why that value was left open.
 
     @property
     def enclosure(self) -> tuple[str, str]:
@@ -62,6 +63,7 @@ class Best:
             yield f"no value of {self.constant} makes {self.statement} true"
             if at:
                 yield f"it fails {path or f'at {at}'}"
+            yield from (note for result in self.results if result.declare for note in result.notes)
             return
         which = "least" if self.least else "greatest"
         yield f"the {which} {self.constant} in {self.statement} lies in [{', '.join(self.enclosure)}]"
@@ -71,6 +73,8 @@ class Best:
             yield f"approached {path}" if path else f"attained at {at}" if self.exact else f"tightest near {at}"
         if self.supported:
             yield f"at {self.supported} it is supported: no counterexample was found, and no proof"
+        if self.undecided:
+            yield self.undecided
         if assumes := dict.fromkeys(item for result in self.results for item in result.assumes):
             yield f"assumes: {'; '.join(assumes)}"
         if not self.is_sharp:
@@ -102,8 +106,14 @@ def _by_trial(claim: SortedClaim, name: str, digits: int, settings: Settings) ->
     if result := trials.no_value:
         end = trials.way * INFINITY
         return replace(best, value=Interval(end, end), at=dict(result.witness or {}), results=(result,))
-    supported = str(trials.standing[0]) if trials.standing and trials.standing[1].verdict == "supported" else ""
-    return replace(best, results=trials.results, supported=supported)
+    best = replace(best, results=trials.results)
+    if trials.standing:
+        value, result = trials.standing
+        if result.verdict == "supported":
+            return replace(best, supported=str(value))
+        if result.verdict == "undecided" and result.reason:
+            return replace(best, undecided=f"at {value} it is undecided: {result.reason.sentence}")
+    return best
 
 
 def best_of(claim: AnyClaim, name: str, digits: int = 6, settings: Settings | None = None) -> Best:

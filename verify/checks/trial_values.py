@@ -125,18 +125,19 @@ class TrialValues(Ends):
 
     def close_in(self, digits: int) -> None:
         seconds, streak = _TRIAL * self.settings.timeout, 0
+        may_have_none = self.way > 0  # A greatest value may be zero or negative, which is not looked into.
         while self._seconds(1) > _RESERVE * self.settings.timeout and (value := self._next_value(digits)):
             result = self._try(value, seconds)
             streak = streak + 1 if result.verdict == "refuted" else 0
             self.standing = self.standing if streak else (value, result)
             if self.standing and self._is_attained(self.standing[0]):
                 break
-            if streak != _STREAK:
-                continue
-            if self.standing:
+            if self.standing and streak == _STREAK:
                 self._try_just_past(self.standing[0], digits, seconds)
-            elif self.way > 0 and self._try(sym(self.name), _STREAK * seconds).verdict == "refuted":
-                return
+            if may_have_none and self.unsafe and not self.safe and (self.standing or streak == _STREAK):
+                may_have_none = False
+                if self._try(sym(self.name), _STREAK * seconds).verdict == "refuted":
+                    return
         self._finish()
 
     def _try_just_past(self, value: Term, digits: int, seconds: float) -> None:

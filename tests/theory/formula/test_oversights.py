@@ -21,6 +21,7 @@ def read(declare, statement, *given):
         (["sequence X", "Var[X[1]] == 0"], "declare 'sequence random X'"),
         (["random X; filtration F", "E[X | F_t] == E[X]"], r"write F\[t\]"),
         (["sequence random X; filtration F", "E[X[2] | F[1]] == X[2]", "known(X, F)"], r"known\(X\[t\], F\[t\]\)"),
+        (["random X_i", "Var[Sum(X_i, (i, 1, n))] == n^2*Var[X_i]"], r"write X\[i\]"),
         (["matrix A", "A*I == A"], "write Id"),
         (["matrix A", "A^T*A == A*A^T", "Sum(t, (t, 1, T)) > 0"], r"transpose\(A\)"),
         (["sequence a", "Max(a[t], t) >= t"], "Sup or Inf"),

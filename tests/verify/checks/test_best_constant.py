@@ -120,3 +120,12 @@ def test_the_safe_side_is_certain(statement, given, way):
 def test_the_command_takes_declarations(boundcheck):
     done = boundcheck("best", "Var[X] <= C", "--declare", "random X", "--given", "0 <= X <= 1", "--format", "json")
     assert (done.status, done.json["exact"], done.json["declare"]) == (0, "1/4", ["random X"])
+
+
+def test_no_value_may_be_enough_past_scalars():
+    assert not best("norm(x)^2 <= C*norm(x)", declare="vector x", timeout=120).exists
+
+
+def test_contradictory_hypotheses_have_no_best_value():
+    found = best("norm(x) <= C*a", given=["a > 1", "a < 0"], declare="vector x", timeout=2)
+    assert found.enclosure == ("-inf", "inf") and not found.is_sharp and "it is undecided" in str(found)

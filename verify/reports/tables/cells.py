@@ -4,9 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
+from ....theory.errors import InputError
+from ....theory.formula.claim_reader import read_claim
+from ....theory.formula.declarations import Declarations
 from ....theory.formula.latex_printer import GREEK, Printer
 from ....theory.formula.statement_latex import StatementPrinter, claim_latex
 from ....theory.terms.claim import Claim, SortedClaim
@@ -144,10 +148,18 @@ def _parts(cell: Cell, printer: Printer) -> Iterator[_Text | _Formula | _Citatio
             for i, relation in enumerate(cell.given):
                 yield from _parts((", " if i else " for ", relation), printer)
         case _:
-            from ....theory.formula.sympy_bridge import from_sympy, relations_from_sympy
+            yield from _parts(_from_sympy(cell), printer)
 
-            is_statement = cell.is_Relational or cell.is_Boolean
-            yield from _parts(Claim(relations_from_sympy(cell)) if is_statement else from_sympy(cell), printer)
+
+def _from_sympy(cell: Any) -> Cell:
+    from ....theory.formula.sympy_bridge import from_sympy, relations_from_sympy
+
+    if not (cell.is_Relational or cell.is_Boolean):
+        return from_sympy(cell)
+    try:
+        return Claim(relations_from_sympy(cell))
+    except InputError:  # It is past scalars, and is set with its declarations.
+        return read_claim(cell, Declarations())
 
 
 class Content:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+import sympy
 from sorted_formulas import DECLARE, formula
 
 from boundcheck.numerics.certified.interval import Interval
@@ -129,3 +130,9 @@ def test_sorted_claims_are_set_as_mathematics_with_no_overfull_line(tmp_path, la
     text = paths[0].read_text()
     assert r"\begin{pmatrix} 1 & 0 \\ 0 & 2 \end{pmatrix}" in text
     assert "too long" not in text and latex_faults(paths[-1]) == []
+
+
+def test_a_sympy_statement_about_matrices_keeps_its_sorts():
+    a, b = sympy.MatrixSymbol("A", 2, 2), sympy.MatrixSymbol("B", 2, 2)
+    text = fragment(Table("t", "", ["claim"], [[sympy.Le(a, b, evaluate=False)]]), bare=True)
+    assert r"\preceq B$, where $A, B \in \mathbb{R}^{2 \times 2}$" in text
