@@ -4,6 +4,7 @@ import sys
 from contextlib import suppress
 from functools import partial
 
+from ...theory.formula.lemma_names import using
 from ...theory.library.lemmas import library
 from ..engines.reasoning.claim_search import ClaimSearch
 from ..engines.reasoning.stored_proofs import forget_proof, lemma_sequent, lemma_theorem, store
@@ -14,14 +15,18 @@ from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
 _MOST_WORK = 30_000
 
 
+def used_by(name: str) -> list[UsedLemma]:
+    lemma = library()[name]
+    uses = using(lemma.claim, lemma.entry.get("use", ()), lemma.entry.get("declare", ())).uses
+    return [
+        UsedLemma(use.name, library()[use.name].claim, use.values, partial(lemma_theorem, use.name)) for use in uses
+    ]
+
+
 def prove_lemma(name: str) -> str:
     forget_proof(name)  # Or it would prove itself.
     search = ClaimSearch(library()[name].claim, Prover(TACTICS, most_work=_MOST_WORK))
-    used = (
-        UsedLemma(own, library()[own].claim, (), partial(lemma_theorem, own))
-        for own in library()[name].entry.get("use", ())
-    )
-    search.reasoner.sources = [*used, *search.reasoner.sources]
+    search.reasoner.sources = [*used_by(name), *search.reasoner.sources]
     with suppress(OutOfTimeError):
         for effort in range(MAX_EFFORT):
             if theorem := search.in_steps(lemma_sequent(name), search.claim.steps, effort):

@@ -7,6 +7,7 @@ from ...kernel.goal import Sequent
 from ...kernel.rules.sequent_matrices import is_matrix_order
 from ...kernel.rules.sequent_totals import is_real_relation
 from . import closing, instantiation, structure
+from .chance import dependence, event_bounds, events, good_events, integrability, last_step, mean_bounds, working_out
 from .matrices import (
     determinants,
     diagonalisation,
@@ -57,6 +58,8 @@ SOURCES: list[Source] = [
     coordinates.coordinate_facts,
     squaring.squared_facts,
     ranges.ends_of_sums,
+    working_out.values_of_means,
+    events.chances_of_cells,
     lifting.facts_about_totals,
     positive_order.signs_of_matrices,
     spectral_bounds.orders_of_functions,
@@ -77,6 +80,13 @@ METHODS = [
     Method(structure.by_witness, 0, applies=_is("exists")),
     Method(formulas.by_differentiation, 0, is_final=True, applies=formulas.is_about_smoothness),
     Method(formulas.by_derivative, 0, applies=formulas.has_derivative),
+    # Chance: what has a way of its own, and expectations that can be worked out.
+    Method(dependence.by_origins, 0, is_final=True, applies=_is("known", "independent")),
+    Method(dependence.by_origins, 0, applies=_is("same_law")),
+    Method(integrability.by_comparison, 0, is_final=True, applies=integrability.is_about_a_mean),
+    Method(working_out.by_evaluation, 0, applies=working_out.has_means),
+    Method(event_bounds.by_tail_bound, applies=event_bounds.has_chances),
+    Method(mean_bounds.by_bounding_a_mean, applies=mean_bounds.has_special_mean),
     # A sum along a recurrence seldom yields to anything else.
     Method(induction.by_what_is_given, 0, applies=induction.follows_a_recurrence),
     Method(extrema.by_empty_range, applies=induction.follows_a_recurrence),
@@ -93,6 +103,8 @@ METHODS = [
     Method(structure.by_meaning, 0),
     Method(formulas.by_characterisation, applies=formulas.is_property),
     # Steps to other goals.
+    Method(events.by_indicator_cases, 0, applies=events.has_indicators),
+    Method(good_events.by_pricing, applies=event_bounds.has_chances),
     Method(squaring.by_squaring, applies=_is("<=", ">=")),
     Method(kink_cases.by_kink_cases, applies=kink_cases.has_unknowns),
     Method(lengths.by_few_vectors, applies=lengths.has_vectors),
@@ -107,7 +119,9 @@ METHODS = [
     Method(minimisers.by_subgradient, applies=minimisers.has_values),
     Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
+    Method(mean_bounds.by_another_centre, applies=mean_bounds.has_variance),
     Method(termwise.by_termwise, applies=termwise.has_totals),
+    Method(last_step.by_steps_of_the_process, applies=last_step.is_about_a_process),
     Method(jensen.by_average, 2, applies=extrema.is_inequality),
     Method(extrema.by_empty_range, applies=lambda goal: is_real_relation(goal.target)),
     Method(extrema.by_attained_value, applies=extrema.is_inequality),

@@ -69,6 +69,7 @@ class Reasoner:
         self._proved: dict[Term, list[Theorem]] = {}
         self._failed: dict[Sequent, tuple[int, int, bool]] = {}
         self._open: set[Sequent] = set()
+        self.notes: dict[object, Any] = {}  # For a method to keep what it has found.
 
     def begin_round(self, effort: int) -> None:
         self.prover.begin_round(effort)

@@ -17,6 +17,7 @@ from . import (  # noqa: F401
     paths,
     polynomials,
     regularity,
+    sequent_chance,
     sequent_logic,
     sequent_matrices,
     sequent_totals,

@@ -26,9 +26,9 @@ from ..parameters import Sorted, Text
 from ..sequents.combination import monomial_term
 from ..sequents.consequences import consequences, instance, require_value, restated
 from ..sequents.definedness import conditions, defined, evident, is_countable, is_evident, needing, pieces
-from ..sequents.granted import is_taken_whole, keeps_pieces, sequent_of
+from ..sequents.granted import is_one_piece, is_taken_whole, keeps_pieces, sequent_of, written
 from ..sequents.linear_form import form_under, linear_form
-from ..sequents.totals import is_concrete, is_finite_sum, is_linear_total, is_total
+from ..sequents.totals import is_concrete, is_finite_sum, is_linear_total, is_total, may_diverge
 from ..theorem import Reduce, Rule, rule
 
 
@@ -152,6 +152,8 @@ def _finiteness(total: Term) -> list[Term]:
     piece = parts[0].args[0]
     if canonical(piece) is not canonical(total) or body.sort.size:
         return parts
+    if body.op == "norm":
+        return pieces(Term(total.op, (body.args[0], *total.args[1:])))
     # An indicator only makes a term smaller, and a sign does not matter.
     (((monomial, _), _),) = form(body).items()
     factors = [
@@ -270,13 +272,15 @@ def lemma_instance(lemma: Sequent, values: tuple[tuple[str, Term], ...]) -> tupl
             # Any function may be put where a formula is undefined, unless that changes which values a binder takes.
             guards = (node.args[2] for node in all_subterms(*parts) if scope_of(node) == 3)
             require(all(variable.name not in guard.free for guard in guards), f"{value} must be defined everywhere")
-            is_partial = True
+            is_partial |= variable.name in parts[0].free
         elif not is_total(value):
             needs.append(call("surely", defined(value)) if variable.sort.random else defined(value))
     target, *given = (replace(part, images) for part in parts)
     require(is_taken_whole(target), "the instance compares a compound total with oo")
     has_property = any(node.op == "subgaussian" for node in all_subterms(target))
-    return target, [*needs, *given, *([defined(target)] if is_partial or has_property else [])]
+    # A total that is finite as a whole may have pieces that are not.
+    is_cut = any(pieces(total) and not is_one_piece(total) for total, _ in written(target) if may_diverge(total))
+    return target, [*needs, *given, *([defined(target)] if is_partial or has_property or is_cut else [])]
 
 
 @rule(lambda name, **_: f"By {name}." if name else "", method="lemmas")

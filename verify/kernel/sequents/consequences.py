@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ....theory.terms.definitions import definition
 from ....theory.terms.propositions import FALSE, TRUE, as_relation, as_statement, conjunction, conjuncts, disjunction
+from ....theory.terms.sort import FILTRATION
 from ....theory.terms.sorted_operations import RELATIONS
 from ....theory.terms.term import Term, call, is_infinite, replace
 from ..goal import require
@@ -41,6 +42,7 @@ def require_value(variable: Term, value: Term) -> None:
         value.sort.randomised(False).fits(variable.sort.randomised(False)), f"{value} is not of the sort of {variable}"
     )
     require(not is_infinite(value), "oo is no value")
+    require(variable.sort.randomised() != FILTRATION or value.op != "sequence", "a formula might not increase")
     is_named = value.op in ("sym", "index", "apply")
     require(is_named or "set" not in str(variable.sort).split(), "a set that is written out might be empty")
 

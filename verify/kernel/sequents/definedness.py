@@ -117,6 +117,7 @@ def pieces(total: Term) -> list[Term]:
         if is_finite_sum(piece):  # An expectation has entered it.
             found += (throughout(piece, part) for part in pieces(piece.args[0]))
         elif not _is_bounded(piece):
+            piece = call("mean", piece.args[0]) if piece.op == "mean" else piece  # Conditions change nothing.
             found.append(defined(piece) if is_concrete(piece) else call("finite", piece))
     return list(dict.fromkeys(found))
 

@@ -14,30 +14,33 @@ from .linear_form import linear_form
 from .totals import EXTREMA, has_two_ends, head, is_finite_sum, is_of_unknowns, may_diverge, range_set
 
 
-def _written(term: Term, outer: tuple[Term, ...] = ()) -> Iterator[tuple[Term, tuple[Term, ...]]]:
+def written(term: Term, outer: tuple[Term, ...] = ()) -> Iterator[tuple[Term, tuple[Term, ...]]]:
     """Each subterm, with the binders around it."""
     if term.op in ("Var", "Cov", "mean") and (meaning := definition(term)):
-        yield from _written(meaning, outer)
+        yield from written(meaning, outer)
         return
     opened = linear_form().opened(term, (binder.args[1].name for binder in outer))
     yield opened, outer
     for i, arg in enumerate(opened.args):
-        yield from _written(arg, (*outer, opened) if i < scope_of(term) else outer)
+        yield from written(arg, (*outer, opened) if i < scope_of(term) else outer)
 
 
 def _compared_with_infinity(statement: Term) -> list[Term]:
     relations = (node for node in all_subterms(statement) if node.op in RELATIONS and any(map(is_infinite, node.args)))
-    return [node for relation in relations for node, _ in _written(relation)]
+    return [node for relation in relations for node, _ in written(relation)]
+
+
+def is_one_piece(total: Term) -> bool:
+    """Whether it is one piece, times a constant that cannot be 0."""
+    expansion = linear_form().expansion(total)
+    factors = [
+        sum(atom.op != "exp" for atom, _ in (*monomial, *word)) for part, _ in expansion for monomial, word in part
+    ]
+    return factors == [1] and not is_finite_sum(expansion[0][1]) and expansion[0][1].sort.shape == total.sort.shape
 
 
 def is_taken_whole(statement: Term) -> bool:
     """False if it compares a total with oo, which says nothing of the pieces that the normal form would cut it into."""
-
-    def is_one_piece(total: Term) -> bool:
-        expansion = linear_form().expansion(total)
-        factors = [len(monomial) + len(word) for part, _ in expansion for monomial, word in part]
-        return factors == [1] and not is_finite_sum(expansion[0][1]) and expansion[0][1].sort.shape == total.sort.shape
-
     return all(map(is_one_piece, filter(may_diverge, _compared_with_infinity(statement))))
 
 
@@ -70,7 +73,7 @@ def granted(claim: SortedClaim) -> dict[Term, Term]:
     """Each statement that is taken for granted, with the written term that it comes from."""
     found: dict[Term, Term] = {}
     excluded = {canonical(node) for part in claim.parts for node in _compared_with_infinity(part)}
-    for node, outer in (item for part in claim.parts for item in _written(part)):
+    for node, outer in (item for part in claim.parts for item in written(part)):
         is_excluded = node.op not in (*ORDERS, "card") and not is_finite_sum(node) and canonical(node) in excluded
         for fact in () if is_excluded else _granted_of(node):
             for binder in reversed(outer):

@@ -102,6 +102,8 @@ class LinearForm:
                 return self._size(term)
             case "indicator":
                 return self._indicator(args[0])
+            case "Piecewise" if len(args) == 3 and args[1].sort.random and is_total(term):
+                return self(call("indicator", args[1]) * (args[0] - args[2]) + args[2])
             case "dim":
                 return self(size_term(args[0].sort.size[0]))
             case "Zero":

@@ -6,7 +6,20 @@ from itertools import islice, permutations, product
 
 from .....theory.terms.propositions import compare
 from .....theory.terms.sort import REAL
-from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, is_infinite, num, replace, substitute, sym
+from .....theory.terms.term import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    all_subterms,
+    call,
+    fresh_name,
+    is_infinite,
+    num,
+    replace,
+    substitute,
+    sym,
+)
 from ....kernel.goal import Sequent
 from ....kernel.normal.context import context_for
 from ....kernel.rules.sequent_totals import is_real_relation
@@ -74,8 +87,22 @@ def _unit_masses(inside: Inside, gap: Term) -> Iterator[tuple[Term, list[Fact]]]
             yield body / total, [mass]
 
 
+def _linearised(inside: Inside, gap: Term) -> Term | None:
+    """A polynomial in expectations is the expectation of its tangent at them, which centres each variance."""
+    means = [total for total in inside.bodies if total.op == "mean" and not total.args[1:] and total in inside.atoms]
+    step = sym(fresh_name("step", gap.free))
+    moved = inside.form(replace(gap, {total: total + step * (inside.bodies[total] - total) for total in means}))
+    atoms = {power for monomial, _ in moved for power in monomial if step.name in power[0].free}
+    if any(atom is not step for atom, _ in atoms) or (step, 2) not in atoms:
+        return None
+    linear = {(m - {(step, 1)}, word): value for (m, word), value in moved.items() if (step, 1) in m}
+    return inside.form.term(gap + term_of(linear, REAL))
+
+
 def _candidates(inside: Inside, gap: Term) -> Iterator[tuple[Term, list[Fact]]]:
     """Bodies whose totals are the gap: its constant is spread by a unit mass, and a difference of two may be added."""
+    if tangent := _linearised(inside, gap):
+        yield tangent, []
     body, rest = _split(inside, gap)
     if body is ZERO:
         return

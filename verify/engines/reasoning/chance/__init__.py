@@ -1,0 +1,1 @@
+"""What is particular to chance: independence, laws, conditioning, events and tails."""

@@ -1,0 +1,328 @@
+"""Showing that an expectation is finite, where the claim does not write it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations
+
+from .....theory.terms.definitions import length
+from .....theory.terms.propositions import compare
+from .....theory.terms.renaming import canonical
+from .....theory.terms.sorted_operations import zero_of
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, applied_to, call, mul, num
+from ....kernel.goal import Sequent, require
+from ....kernel.rules.sequent_chance import condition
+from ....kernel.rules.sequent_logic import introduce
+from ....kernel.rules.sequent_totals import dominate
+from ....kernel.sequents.combination import term_of
+from ....kernel.sequents.definedness import evident, is_evident, pieces
+from ....kernel.sequents.linear_form import linear_form
+from ....kernel.sequents.totals import EXTREMA, has_two_ends, is_finite_sum, range_set
+from ....kernel.theorem import Theorem
+from ..reasoner import Reasoner
+from . import cumulants, working_out
+from .deduction import FAILURES, Deduction, first_of
+from .dependence import is_known, relabelled
+from .factors import factors_of, mean, product_of, split_by, sum_over
+from .value_bounds import bounding, size_bound, stated_bounds
+
+_MOST_STEPS = 5  # From an expectation to those that are known to be finite.
+_MOST_DEGREE = 4
+
+
+class Integrability:
+    """Of one product, with no number in it."""
+
+    def __init__(self, proof: Deduction, body: Term, steps: int) -> None:
+        self.proof, self.body, self.steps = proof, body, steps
+        self.statement, self.factors = call("finite", mean(body)), factors_of(body)
+
+    def show(self) -> Term | None:
+        proof = self.proof
+        if is_evident(self.statement, evident(proof.goal.given)):
+            return proof.by(self.statement, introduce)
+        if proof.theorem(self.statement):
+            return self.statement
+        if fact := proof.vouching_for(self.statement):
+            return proof.using(fact, self.statement)
+        proof.reasoner.prover.spend(1)
+        if (found := first_of(self._stated)) or self.steps == 0 or proof.reasoner.prover.work < 0:
+            return found
+        ways = (
+            *(self._without_signs, self._without_bounded, self._rewritten, self._as_exponential, self._by_independence),
+            *(self._by_law, self._by_tower, self._between_moments, self._by_majorants, self._by_squares),
+        )
+        return proof.remembered((self.statement, self.steps), lambda: first_of(*ways))
+
+    def _needs(self, body: Term) -> None:
+        require(all(finite(self.proof, piece, self.steps - 1) for piece in pieces(mean(body))), "it may be infinite")
+
+    def _below(self, bound: Term, *facts: Term) -> Term:
+        """The facts give the bound by algebra; with none, the search is asked."""
+        proof, statement = self.proof, bounding(length(self.body), 1, bound)
+        if facts and not proof.theorem(statement):
+            proof.algebra(statement, *facts)
+        proof.throughout(mean(ONE), proof.show(statement))
+        return proof.by(self.statement, dominate, bound=bound)
+
+    def _stated(self) -> Term | None:
+        wanted = canonical(self.statement)
+        for fact, prove in self.proof.instances(("finite", "defined", "subgaussian", "<=", "=="), self.body):
+            if fact.op == "finite" and fact.args[0].op == "mean" and fact is not self.statement:
+                if wanted in map(canonical, pieces(fact.args[0])) and (found := first_of(prove)):
+                    return first_of(lambda found=found: self.proof.using(found, self.statement))
+            elif wanted in evident((fact,)) and first_of(prove):
+                return self.proof.using(fact, self.statement)
+        return None
+
+    def _without_signs(self) -> Term | None:
+        parts = [goal.target for goal in introduce(self.proof.goal.showing(self.statement)).subgoals]  # pyright: ignore
+        if self.statement in parts or not all(finite(self.proof, part, self.steps) for part in parts):
+            return None
+        return self.proof.by(self.statement, introduce)
+
+    def _replacing(self, part: Term, rest: Term, majorant: Term) -> Term:
+        """The body is the product of two, and the majorant has been shown to bound the first."""
+        bound = majorant if rest is ONE else majorant * length(rest)
+        self._needs(bound)
+        if rest is ONE:
+            return self._below(bound)
+
+        def scaled(x: Term, y: Term, b: Term) -> tuple[Term, ...]:
+            return bounding(length(x * y), 1, b * length(y)), bounding(length(x), 1, b)
+
+        return self._below(bound, self.proof.abstractly(scaled, part, rest, majorant))
+
+    def _without_bounded(self) -> Term | None:
+        bounded = [power for power in self.factors if size_bound(self.proof, product_of([power]))]
+        size = bounded and size_bound(self.proof, part := product_of(bounded))
+        if not size:
+            return None
+        return self._replacing(part, product_of([power for power in self.factors if power not in bounded]), size)
+
+    def _rewritten(self) -> Term | None:
+        """By the equations that hold at almost every outcome."""
+        other = working_out.simplified(self.proof, self.body)
+        if other is self.body:
+            return None
+        self._needs(length(other))
+        step = self.proof.abstractly(
+            lambda x, y: (bounding(length(x), 1, length(y)), compare(x, "==", y)), self.body, other
+        )
+        return self._below(step.args[1])
+
+    def _as_exponential(self) -> Term | None:
+        exponent = cumulants.exponent_of(self.body)
+        fact = exponent and next(cumulants.generating_bounds(self.proof, exponent), None)
+        return fact and self.proof.using(fact, self.statement)
+
+    def _by_independence(self) -> Term | None:
+        for split in working_out.independent_splits(self.proof, self.body):
+            with suppress(*FAILURES):
+                self._needs(split.term)
+                self._needs(split.factor)
+                return self.proof.by(self.statement, condition, way="independent", **split._asdict())
+        return None
+
+    def _by_law(self) -> Term | None:
+        for other in relabelled(self.proof, self.body, is_any=True):
+            if all(finite(self.proof, piece, 0) for piece in pieces(mean(other))):
+                return self.proof.by(self.statement, condition, way="law", term=self.body, factor=other)
+        return None
+
+    def _by_tower(self) -> Term | None:
+        proof = self.proof
+        for inner in (node for node in all_subterms(self.body) if node.op == "mean" and node.args[1:]):
+            on = inner.args[1:]
+            split = split_by(
+                self.body, lambda x, own=inner: own not in all_subterms(x) and is_known(proof, x, own.args[1:])
+            )
+            if split.term is inner:
+                with suppress(*FAILURES):
+                    self._needs((split := split._replace(term=inner.args[0])).whole)
+                    return proof.by(self.statement, condition, way="tower", on=on, **split._asdict())
+        for on, split in working_out.conditionings(proof, self.body, ()):
+            if split.factor is not ONE and not split.term.sort.size and proof.holds(compare(split.term, ">=", ZERO)):
+                self._needs(split.term)
+                self._needs(split.factor * mean(split.term, *on))
+                return proof.by(self.statement, condition, way="tower", on=on, **split._asdict())
+        return None
+
+    def _known_moments(self) -> list[Term]:
+        stated = (fact.args[0] for fact, _ in self.proof.instances(["finite"], self.body))
+        parts = (
+            piece.args[0] for total in stated if total.op == "mean" for piece in pieces(total) if piece.op == "finite"
+        )
+        plain = (fact.args[0] for fact in evident(self.proof.goal.given) if fact.op == "finite")
+        bodies = (total.args[0] for total in (*parts, *sorted(plain, key=hash)) if total.op == "mean")
+        return [body for body in dict.fromkeys(bodies) if not body.sort.size and body is not self.body]
+
+    def _between_moments(self) -> Term | None:
+        """Its powers are an average of those of two known moments and of 1."""
+        own = _degrees(self.body)
+        known = [body for body in self._known_moments() if _degrees(body).keys() <= own.keys()]
+        for chosen in (*combinations(known, 1), *combinations(known, 2)):
+            if _is_between(own, [*map(_degrees, chosen)]):
+                with suppress(*FAILURES):
+                    self._needs(bound := add(1, *map(length, chosen)))
+                    return self._below(bound)
+        return None
+
+    def _by_majorants(self) -> Term | None:
+        for power in (power for power in self.factors if power[1] in range(1, _MOST_DEGREE + 1)):
+            (atom, n), rest = power, product_of([other for other in self.factors if other is not power])
+            for majorant in _majorants(self.proof, atom):
+                with suppress(*FAILURES):
+                    self._needs(majorant**n * length(rest))
+                    self.proof.show(bounding(length(atom), 1, majorant), 3)
+                    if n > 1:
+                        self.proof.abstractly(
+                            lambda x, b, n=n: (bounding(length(x**n), 1, b**n), bounding(length(x), 1, b)),
+                            atom,
+                            majorant,
+                        )
+                    return self._replacing(product_of([power]), rest, majorant**n if n > 1 else majorant)
+        return None
+
+    def _square_bounds(self) -> Iterator[tuple[Term, Term]]:
+        """Two terms whose product is the body."""
+        for power in self.factors:
+            atom, n = power
+            rest = product_of([other for other in self.factors if other is not power])
+            if atom.op in ("dot", "outer") and n == 1 and (rest is not ONE or atom.args[0] is not atom.args[1]):
+                yield mul(rest, atom.args[0]), atom.args[1]
+                yield atom.args[0], mul(rest, atom.args[1])
+            elif rest is not ONE or (n == 1 and atom.op not in ("dot", "exp")):
+                yield product_of([power]), rest
+
+    def _by_squares(self) -> Term | None:
+        body = self.body
+        for x, y in self._square_bounds():
+            with suppress(*FAILURES):
+                self._needs(bound := length(x) ** 2 + length(y) ** 2)
+                op = "mul" if not (x.sort.size and y.sort.size) else "outer" if body.sort.size else "dot"
+                step = self.proof.abstractly(
+                    lambda a, b, op=op: (bounding(length(call(op, a, b)), 1, length(a) ** 2 + length(b) ** 2),), x, y
+                )
+                return self._below(bound, step)
+        (atom, n), *others = self.factors
+        total = (
+            atom.args[0] if atom.op == "dot" and atom.args[0] is atom.args[1] and n == 1 else atom if n == 2 else None
+        )
+        if others or total is None:
+            return None
+        if is_finite_sum(total):
+            squares = Term(total.op, (length(total.args[0]) ** 2, *total.args[1:]))
+            self._needs(squares)
+            return self._below(Term(total.op, (ONE, *total.args[1:])) * squares, *_square_of_sum(self.proof, total))
+        if total.op == "mean":
+            self._needs(length(total.args[0]) ** 2)
+            self._needs(bound := mean(length(total.args[0]) ** 2, *total.args[1:]))
+            return self._below(bound, working_out.conditional_square(self.proof, total))
+        return None
+
+
+def _square_of_sum(proof: Deduction, total: Term) -> Iterator[Term]:
+    if total.op == "Sum":
+        node = proof.form.opened(total)
+        terms = call("sequence", *node.args[:2])
+        yield proof.lemma(f"square-of-a-sum-{total.sort.kind}", a=terms, m=node.args[2], n=node.args[3])
+
+
+def _degrees(body: Term) -> dict[Term, Term]:
+    """The size of a product, as each base with its exponent."""
+    found: dict[Term, Term] = {}
+    for atom, n in factors_of(body):
+        base, times = atom.args if atom.op == "pow" and not atom.args[1].sort.random else (atom, ONE)
+        base, times = (base.args[0], times / 2) if base.op == "sqrt" else (base, times)
+        for part in base.args if base.op in ("abs", "norm", "dot") else (base,):
+            found[part] = found.get(part, ZERO) + num(n) * times
+    return found
+
+
+def _is_between(own: dict[Term, Term], others: list[dict[Term, Term]]) -> bool:
+    """Exponents that are not numbers are left to the proof."""
+    values = [{base: _number(times) for base, times in degrees.items()} for degrees in (own, *others)]
+    if any(None in degrees.values() for degrees in values):
+        return len(others) == 1 and own.keys() == others[0].keys()
+    wanted, *known = ([degrees.get(base) or Fraction(0) for base in own] for degrees in values)
+    a, b = known[0], known[-1]
+    for i, j in ((i, j) for i in range(len(own)) for j in range(len(own))):
+        if determinant := a[i] * b[j] - a[j] * b[i]:
+            s, t = (
+                (wanted[i] * b[j] - wanted[j] * b[i]) / determinant,
+                (a[i] * wanted[j] - a[j] * wanted[i]) / determinant,
+            )
+        elif a[i] and len(known) == 1:
+            s, t = wanted[i] / a[i], Fraction(0)
+        else:
+            continue
+        return min(s, t) >= 0 and s + t <= 1 and all(s * x + t * y == z for x, y, z in zip(a, b, wanted, strict=True))
+    return False
+
+
+def _number(term: Term) -> Fraction | None:
+    return linear_form().term(term).value
+
+
+def _majorants(proof: Deduction, atom: Term) -> Iterator[Term]:
+    """Simpler terms that are likely to bound its size."""
+    op, args = atom.op, atom.args
+    if op in ("abs", "norm") and len(parts := proof.form(args[0])) > 1:
+        yield add(*(length(term_of({key: value}, args[0].sort)) for key, value in parts.items()))
+    elif op in ("abs", "norm"):
+        yield from _majorants(proof, args[0])
+    elif op in ("max", "min"):
+        yield add(*map(length, args))
+    elif op == "sqrt":
+        yield 1 + args[0]
+    elif op in EXTREMA and (has_two_ends(atom) or range_set(atom)):
+        yield sum_over(atom, length(args[0]))
+    elif is_finite_sum(atom):
+        yield Term(op, (length(args[0]), *args[1:]))
+    elif op in ("apply", "grad") and args[1].sort.is_linear:
+        yield from _growth(proof, atom)
+    yield from (bound for bound in stated_bounds(proof, length(atom), 1) if bound.sort.random)
+    if not atom.sort.size:
+        highs, lows = (list(stated_bounds(proof, atom, way)) for way in (1, -1))
+        lows = lows or ([ZERO] if op in ("exp", "dot", "mean") else [])
+        yield from (length(high) + length(low) for high in highs[:2] for low in lows[:2])
+        for law, _ in proof.instances(("subgaussian", "normal"), atom):
+            if law.args[0] is atom:
+                yield call("exp", atom) + call("exp", -atom)
+
+
+def _growth(proof: Deduction, value: Term) -> Iterator[Term]:
+    """Of a Lipschitz or smooth function, or of its gradient."""
+    function, point = value.args
+    centre, distance = zero_of(point.sort), length(point)
+    for fact, _ in proof.instances(("lipschitz", "smooth"), value):
+        if fact.args[0] is function:
+            slope = fact.args[1] * distance
+            if (fact.op == "smooth") == (value.op == "grad"):
+                yield length(Term(value.op, (function, centre))) + slope
+            elif fact.op == "smooth":
+                yield length(applied_to(function, centre)) + (length(call("grad", function, centre)) + slope) * distance
+
+
+def finite(proof: Deduction, statement: Term, steps: int = _MOST_STEPS) -> Term | None:
+    """One of the `pieces` of an expectation."""
+    if statement.op == "forall":
+        inner, node = proof.within(statement)
+        found = finite(inner, node.args[0], steps)
+        return found and proof.restated(statement, proof.throughout(node, found))
+    own = pieces(statement.args[0])
+    if statement.op != "finite" or statement.args[0].op != "mean":
+        return statement if proof.holds(statement) else None
+    if own != [statement]:
+        return proof.by(statement, introduce) if all(finite(proof, piece, steps) for piece in own) else None
+    return Integrability(proof, statement.args[0].args[0], steps).show()
+
+
+def is_about_a_mean(goal: Sequent) -> bool:
+    return goal.target.op == "finite" and goal.target.args[0].op == "mean"
+
+
+def by_comparison(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    first_of(lambda: finite(Deduction.about(goal, reasoner), goal.target))
+    return reasoner.recall(goal)

@@ -1,0 +1,361 @@
+"""Working out expectations: by the hypotheses' equations, conditioning, independence and laws.
+
+Each way gives an atom a value that is nearer to what the hypotheses speak of, with a proof that the two are equal.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from .....theory.terms.definitions import length
+from .....theory.terms.propositions import compare, disjunction
+from .....theory.terms.sorted_operations import RELATIONS, zero_of
+from .....theory.terms.term import ONE, Term, all_subterms, call, is_infinite, replace
+from ....kernel.goal import Sequent, require
+from ....kernel.rules.sequent_chance import condition, conditioning
+from ....kernel.rules.sequent_logic import take_cases
+from ....kernel.sequents.combination import order, single
+from ....kernel.sequents.linear_form import linear_form
+from ....kernel.sequents.randomness import origins
+from ....kernel.sequents.scalarisation import Scalariser, solution
+from ....kernel.sequents.totals import has_two_ends, head, is_finite_sum
+from ....kernel.theorem import Theorem
+from ..matching import filled
+from ..pool import Pool, closed_parts, is_arithmetic
+from ..reasoner import Fact, Reasoner
+from .deduction import FAILURES, Deduction, first_of, schema
+from .dependence import are_independent, is_known, relabelled
+from .factors import Split, factors_of, mean, outer_atoms, split_by
+from .laws import moment_of_named_law
+
+_MOST_NESTED = 12
+_AVERAGES = ("mean", "Var", "Cov", "probability")
+_LAWS = ("independent", "same_law", "known", "rademacher", "bernoulli", "normal")
+Solved = list[tuple[Term, Term]]  # Each equation with the atom that it gives.
+
+
+def _equal(proof: Deduction, old: Term, new: Term, *facts: Term) -> Term:
+    """From equations that add up to this one."""
+    if not proof.theorem(statement := compare(old, "==", new)):
+        solved = [(fact, old) for fact in facts] if old.sort.size else []
+        proof.algebra(statement, *(() if solved else facts), solved=solved)
+    return new
+
+
+def _conditioned(proof: Deduction, atom: Term, way: str, split: Split, on: tuple[Term, ...] = ()) -> Term:
+    under = atom.args[1:]
+    lhs, rhs, _ = conditioning(way, *split, under, on)  # pyright: ignore[reportArgumentType]
+    fact = proof.by(compare(lhs, "==", rhs), condition, way=way, under=under, on=on, **split._asdict())
+    return _equal(proof, atom, rhs, fact)
+
+
+def _by_hypothesis(proof: Deduction, atom: Term) -> Term | None:
+    """An equation is solved for its largest expectation, or else read from left to right."""
+    form = proof.form
+    for equation, prove in proof.instances(["=="], atom):
+        if equation.args[0].sort.shape == atom.sort.shape:
+            terms = [part for m, w in form(equation.args[0] - equation.args[1]) for part, _ in (*m, *w)]
+            means = [part for part in terms if part.op == "mean"]
+            subject = max(means, key=_prominence) if means else form.term(equation.args[0])
+            if subject is atom and (means or _is_unfolded(proof, atom, equation.args[1])):
+                with suppress(*FAILURES):
+                    if atom not in all_subterms(value := solution(form, equation, atom)):
+                        return _equal(proof, atom, value, prove())
+    return None
+
+
+def _prominence(atom: Term) -> object:
+    later = [node.args[1].size for node in all_subterms(atom) if node.op == "index"]
+    return atom.sort.random, atom.size - sum(later), sum(later), order(atom)
+
+
+def _is_unfolded(proof: Deduction, atom: Term, value: Term) -> bool:
+    """A recurrence is followed only from a term such as x[t + 1], or it would never end."""
+    is_recurrence = any(node.op == "index" and head(node) is head(atom) for node in all_subterms(value))
+    shifts = (
+        [value for (monomial, _), value in proof.form(atom.args[1]).items() if not monomial] if is_recurrence else []
+    )
+    return not is_recurrence or bool(shifts and shifts[0] > 0)
+
+
+def _difference(x: Term, y: Term) -> tuple[Term, ...]:
+    return compare(x - y, "==", zero_of(x.sort)), compare(x, "==", y)
+
+
+def _by_body(proof: Deduction, atom: Term) -> Term | None:
+    inner, node = proof.within(atom)
+    body = node.args[0]
+    if (new := simplified(inner, body)) is body:
+        return None
+    inner.abstractly(_difference, body, new)
+    return _equal(proof, atom, Term(node.op, (new, *node.args[1:])), proof.added_up(node, body - new, "=="))
+
+
+def _by_what_is_known(proof: Deduction, atom: Term) -> Term | None:
+    body, conditions = atom.args[0], atom.args[1:]
+    if not conditions:
+        return None
+    split = split_by(body, lambda part: is_known(proof, part, conditions))
+    if split.factor is not ONE:
+        return _conditioned(proof, atom, "known", split)
+    return _conditioned(proof, atom, "independent", split) if are_independent(proof, body, *conditions) else None
+
+
+def independent_splits(proof: Deduction, body: Term) -> Iterator[Split]:
+    """What comes from one origin is set against the rest."""
+    if not proof.has("independent"):
+        return
+    parts = [part for atom, _ in factors_of(body) for part in (atom.args if atom.op in ("dot", "outer") else (atom,))]
+    sources = {part: {origin.term for origin in origins(part, (), proof.goal)} for part in parts if part.sort.random}
+    for group in dict.fromkeys(map(frozenset, sources.values())):
+        for _ in sources:
+            group = group.union(*(own for own in sources.values() if own & group))
+        if any(own.isdisjoint(group) for own in sources.values()):
+            split = split_by(body, lambda part, group=group: part in sources and sources[part].isdisjoint(group))
+            if split.factor.sort.random and are_independent(proof, split.term, split.factor):
+                yield split
+
+
+def _by_independence(proof: Deduction, atom: Term) -> Term | None:
+    split = None if atom.args[1:] else next(independent_splits(proof, atom.args[0]), None)
+    return split and _conditioned(proof, atom, "independent", split)
+
+
+@lru_cache(maxsize=4096)
+def _conditional_means(statement: Term) -> tuple[Term, ...]:
+    return tuple(part for part in closed_parts(statement, linear_form()) if part.op == "mean" and part.sort.random)
+
+
+def _spoken_of(proof: Deduction, body: Term) -> list[Term]:
+    """The conditional means that the claim has, and that share a random part with the body."""
+    if not _is_conditional(proof.goal.given) and Pool not in proof.reasoner.notes:
+        return []
+    facts = [*proof.reasoner.notes.get(Pool, ())]
+    for _, clause, binding in proof.patterns(RELATIONS, body):
+        with suppress(*FAILURES):
+            facts.append(filled(clause.conclusion, {own.name: ONE for own in clause.variables} | dict(binding)))
+    parts = {part for part in all_subterms(body) if part.sort.random and part.sort.is_linear}
+    found = dict.fromkeys(own for fact in facts for own in _conditional_means(fact))
+    return [own for own in found if not parts.isdisjoint(all_subterms(own.args[0]))]
+
+
+@lru_cache(maxsize=256)
+def _is_conditional(given: tuple[Term, ...]) -> bool:
+    return any(node.op in _AVERAGES and node.sort.random for node in all_subterms(*given))
+
+
+def conditions_for(proof: Deduction, body: Term) -> list[tuple[Term, ...]]:
+    return list(dict.fromkeys(own.args[1:] for own in _spoken_of(proof, body)))
+
+
+def conditionings(proof: Deduction, body: Term, under: tuple[Term, ...]) -> Iterator[tuple[tuple[Term, ...], Split]]:
+    """Conditions under which the claim speaks of the mean of all of the body that is not known."""
+    spoken = _spoken_of(proof, body)
+    for on in conditions_for(proof, body):
+        if on != under and all(is_known(proof, part, on) for part in under):
+            split = split_by(body, lambda part, on=on: is_known(proof, part, on))
+            own = _conditional_means(proof.form.term(mean(split.term, *on)))
+            if any(atom in spoken or (split.term.op == "exp" and atom.args[1:] == on) for atom in own):
+                yield on, split
+
+
+def _by_tower(proof: Deduction, atom: Term) -> Term | None:
+    found = next(conditionings(proof, atom.args[0], atom.args[1:]), None)
+    return found and _conditioned(proof, atom, "tower", found[1], found[0])
+
+
+def _by_law(proof: Deduction, atom: Term) -> Term | None:
+    other = None if atom.args[1:] else next(relabelled(proof, atom.args[0]), None)
+    return other and _conditioned(proof, atom, "law", Split(atom.args[0], other))
+
+
+def _one_sum(proof: Deduction, body: Term) -> Term | None:
+    """A product with a sum in it, as a sum of products."""
+    for atom, n in (power for power in factors_of(body) if power[1] in (1, 2)):
+        for place, total in enumerate(atom.args if atom.op in ("dot", "outer") else (atom,)):
+            if is_finite_sum(total) and total.sort.random and not any(end.sort.random for end in total.args[1:]):
+                _, node = proof.within(total, body)
+                ends = [node.args[0] if i == place else arg for i, arg in enumerate(atom.args)]
+                term = node.args[0] if total is atom else call(atom.op, *ends)
+                others = [
+                    own ** (k - (own is atom)) if not own.sort.size else own
+                    for own, k in factors_of(body)
+                    if own is not atom or n > 1
+                ]
+                return Term(node.op, (proof.form.term(call("mul", ONE, *others, term)), *node.args[1:]))
+    return None
+
+
+def _by_exchange(proof: Deduction, atom: Term) -> Term | None:
+    node = None if atom.args[1:] else _one_sum(proof, atom.args[0])
+    if node is None:
+        return None
+    if simplified(proof, exchanged := Term(node.op, (mean(node.args[0]), *node.args[1:]))) is exchanged:
+        return None
+    if node.op == "Sum":
+        ends, values = "(i, m, n)", {"m": node.args[2], "n": node.args[3]}
+    else:
+        ends, values = "(i, S)", {"S": node.args[2].args[-1]}
+    general = schema(f"E[Sum(Z[i], {ends})] == Sum(E[Z[i]], {ends})", f"sequence random {node.sort.kind} Z; set S")
+    fact = proof.instance(general, values | {"Z": call("sequence", *node.args[:2])})
+    return _equal(proof, atom, fact.args[1], fact)
+
+
+def _apart(inner: Deduction, body: Term, index: Term, other: Term) -> Term | None:
+    """The body's value where the two indices differ, which may take a look at which is the earlier."""
+    if (new := simplified(inner, body)) is not body or not index.sort.whole:
+        return None if new is body else new
+    sides = compare(index, "<", other), compare(other, "<", index)
+    new, again = (simplified(inner.assuming(side), body) for side in sides)
+    if new is body or new is not again:
+        return None
+    inner.by(compare(body, "==", new), take_cases, fact=disjunction(*sides))
+    return new
+
+
+def _but_for_one_term(proof: Deduction, atom: Term) -> Term | None:
+    """A sum whose terms can be worked out, except where its index meets another."""
+    indices = (node.args[1] for node in all_subterms(atom.args[0]) if node.op == "index")
+    for other in [index for index in dict.fromkeys(indices) if index.op == "sym" and index.name in atom.free][:1]:
+        inner, node = proof.within(atom)
+        body, index = node.args[:2]
+        new = _apart(inner.assuming(compare(index, "!=", other)), body, index, other)
+        if new is None:
+            return None
+        gap = Term(node.op, (body - new, *node.args[1:]))
+        cut = proof.meaning(gap, "term", other)
+        rest_inner, rest = proof.within(cut.args[1].args[-1])
+        own = [replace(part, {index: rest.args[1]}) for part in (body, new)]
+        require(_apart(rest_inner, own[0], rest.args[1], other), "the other terms are not worked out")
+        rest_inner.abstractly(_difference, *own)
+        others, diagonal = cut.args[1].args[-1], replace(body - new, {index: other})
+        proof.restated(compare(others, "==", zero := zero_of(body.sort)), proof.added_up(rest, rest.args[0], "=="))
+        joined = proof.abstractly(
+            lambda a, b, c, zero=zero: (compare(a, "==", b), compare(a, "==", b + c), compare(c, "==", zero)),
+            *(gap, diagonal, others),
+        )
+        return _equal(proof, atom, Term(node.op, (new, *node.args[1:])) + diagonal, joined)
+    return None
+
+
+def _by_last_term(proof: Deduction, atom: Term) -> Term | None:
+    """An empty sum, or in an induction one whose earlier terms the hypotheses speak of."""
+    if not has_two_ends(atom) or atom.op == "SumOver":
+        return None
+    lower, upper = atom.args[2:]
+    count = proof.form.term(upper - lower + 1).value
+    if count is None and any(fact.op == "==" and is_arithmetic(fact) for fact in proof.goal.given):
+        count = next((n for n in (0, 1) if proof.holds(compare(upper - lower + 1, "==", n))), None)
+    if count is not None and count <= 0:
+        return _equal(proof, atom, *(fact := proof.meaning(atom, "empty")).args[1:], fact)
+    shorter = proof.form.term(Term(atom.op, (*atom.args[:3], upper - 1)))
+    if count == 1 or any(shorter in closed_parts(fact, proof.form) for fact in proof.goal.given if fact.op != "forall"):
+        return _equal(proof, atom, *(fact := proof.meaning(atom, "last")).args[1:], fact)
+    return None
+
+
+def _ways(atom: Term) -> tuple:
+    if atom.op == "mean":
+        return (
+            *(_by_hypothesis, _by_what_is_known, _by_body, moment_of_named_law, _by_independence),
+            *(_by_law, _by_tower, _by_exchange),
+        )
+    if atom.op in ("sym", "index"):
+        return (_by_hypothesis,) if atom.sort.random and atom.sort.is_linear else ()
+    has_chance = atom.sort.random or any(node.op == "mean" for node in all_subterms(atom))
+    if is_finite_sum(atom) and has_chance:
+        return (_by_last_term, _by_body) if atom.sort.random else (_by_body, _but_for_one_term)
+    return (_by_last_term,) if atom.op == "Product" and atom.sort.random else ()
+
+
+def value_of(proof: Deduction, atom: Term) -> Term | None:
+    """Worked out as far as it goes. `atom == value` has then been shown."""
+    notes = proof.reasoner.notes
+
+    def worked_out() -> Term | None:
+        proof.reasoner.prover.spend(1)
+        step = first_of(*(lambda way=way: way(proof, atom) for way in _ways(atom)))
+        if step is None or (final := simplified(proof, step)) is step:
+            return step
+        return proof.abstractly(
+            lambda a, b, c: (compare(a, "==", c), compare(a, "==", b), compare(b, "==", c)), atom, step, final
+        ).args[1]
+
+    if not _ways(atom) or notes.get(value_of, 0) >= _MOST_NESTED or proof.reasoner.prover.work < 0:
+        return None
+    notes[value_of] = notes.get(value_of, 0) + 1
+    try:
+        return proof.remembered((value_of, atom), worked_out)
+    finally:
+        notes[value_of] -= 1
+
+
+def _solutions(proof: Deduction, term: Term) -> Solved:
+    atoms = (atom for atom in reversed(outer_atoms(proof.form.term(term))) if atom.sort.is_linear)
+    found = ((atom, value_of(proof, atom)) for atom in atoms if _ways(atom) and proof.form(atom) == single(atom))
+    return [(compare(atom, "==", value), atom) for atom, value in found if value is not None]
+
+
+def simplified(proof: Deduction, term: Term) -> Term:
+    """The term itself, or another to which it has been shown equal."""
+    with suppress(*FAILURES):
+        if solved := _solutions(proof, term):
+            new = Scalariser(proof.form, solved).substituted(term)
+            proof.algebra(compare(term, "==", new), solved=solved)
+            return new
+    return term
+
+
+def conditional_square(proof: Deduction, total: Term) -> Term:
+    """That the square of a conditional mean is at most the conditional mean square."""
+    return proof.show(compare(length(total) ** 2, "<=", mean(length(total.args[0]) ** 2, *total.args[1:])))
+
+
+@lru_cache(maxsize=256)
+def _has_material(given: tuple[Term, ...]) -> bool:
+    nodes = list(all_subterms(*(fact for fact in given if fact.op != "finite")))
+    is_random = [node.args[0].sort.random or node.args[0].op == "mean" for node in nodes if node.op == "=="]
+    return any(is_random) or any(
+        node.op in (*_LAWS, "iid") or (node.op == "mean" and node.sort.random) for node in nodes
+    )
+
+
+def has_means(goal: Sequent) -> bool:
+    target = goal.target
+    if target.op not in RELATIONS or not target.args[0].sort.is_linear or any(map(is_infinite, target.args)):
+        return False
+    means = [node for node in all_subterms(target) if node.op in _AVERAGES]
+    return bool(means) and (_has_material(goal.given) or any(node.sort.random for node in means))
+
+
+def _about(goal: Sequent, reasoner: Reasoner) -> Deduction:
+    """The target's own conditions are worth conditioning on too."""
+    if _conditional_means(goal.target) and not reasoner.is_aside:
+        reasoner.notes.setdefault(Pool, {})[goal.target] = None
+    return Deduction.about(goal, reasoner)
+
+
+def by_evaluation(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    proof, (lhs, rhs) = _about(goal, reasoner), goal.target.args
+    solved = [pair for pair in _solutions(proof, lhs - rhs) if pair[1].op not in ("sym", "index")]
+    if not solved:
+        return None
+    scalar = Scalariser(proof.form, solved)
+    new = call(goal.target.op, scalar.substituted(lhs), scalar.substituted(rhs))
+    here = Deduction(goal.given, reasoner)
+    is_plain = goal.target.op == "==" and not proof.form(new.args[0] - new.args[1])
+    if not is_plain and (lhs.sort.size or not reasoner.prove(goal.showing(new))):
+        return None
+    return here.theorem(here.algebra(goal.target, *([] if is_plain else [new]), solved=solved))
+
+
+def values_of_means(pool: Pool) -> Iterator[Fact]:
+    """Of those in the hypotheses and their instances, as well as the target's."""
+    goal = pool.goal
+    if pool.reasoner.depth < 2 or pool.reasoner.notes.get(value_of) or not has_means(goal):
+        return
+    proof = _about(goal, pool.reasoner)
+    for atom in [term for term in pool.fresh if term.op == "mean" and proof.form(term) == single(term)]:
+        if value := value_of(proof, atom):
+            statement = compare(atom, "==", value)
+            yield Fact(statement, lambda statement=statement: pool.reasoner.recall(goal.showing(statement)))
