@@ -67,7 +67,10 @@ def by_meaning(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 def by_a_hypothesis(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """For a quantified target, before it is taken apart."""
     with reasoner.at(min(reasoner.depth, 1)):
-        return closed(Pool(goal, reasoner), [])
+        pool = Pool(goal, reasoner)
+        return closed(pool, []) or (
+            closed(pool, []) if goal.target.op == "exists" and not reasoner.is_aside and pool.grow() else None
+        )
 
 
 def by_alternative(goal: Sequent, reasoner: Reasoner) -> Theorem | None:

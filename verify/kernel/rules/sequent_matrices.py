@@ -139,9 +139,13 @@ _SCALAR_OPERATIONS = {"matrix_exp": "exp", "matrix_sqrt": "sqrt", "matrix_log": 
 
 
 class Spectrum:
-    """What terms come to when a symmetric matrix is diagonal. Each is defined exactly where its translation is."""
+    """What terms come to when a symmetric matrix is diagonal.
+
+    Each is defined exactly where its translation is, except that `values` also has terms past the matrix's size.
+    """
 
     def __init__(self, matrix: Term, values: Term, index: Term) -> None:
+        self._values = values
         self._matrix, self._index, self._size = matrix, index, size_term(matrix.sort.size[0])
         self.value, self._range = call("index", values, index), between(index, ONE, self._size)
 
@@ -168,6 +172,10 @@ class Spectrum:
     def _number(self, term: Term) -> Term:
         if term.args and OPERATIONS[term.op].is_scalar and not scope_of(term):
             return rebuild(term, map(self._number, term.args))
+        if term.op in ("Sum", "Product") and has_two_ends(term):
+            return call(term.op, self._number(term.args[0]), *term.args[1:])
+        if term.op == "eigenvalue" and term.args[0] is self._matrix:
+            return call("index", self._values, term.args[1])
         if len(term.args) != 1 or term.args[0].sort.kind != "matrix" or not (entry := self.entry(term.args[0])):
             return term
         match term.op:
@@ -183,9 +191,6 @@ class Spectrum:
                 return call("MaxOver", call("abs", entry), self._index, self._range)
         return term
 
-    def at_each(self, statement: Term) -> Term:
-        return for_all(statement, self._index, self._range)
-
     def statement(self, term: Term) -> Term:
         """It is true exactly where the term is. One of the two may be false where the other is undefined."""
         if term.op not in RELATIONS or any(map(is_infinite, term.args)):
@@ -193,7 +198,9 @@ class Spectrum:
         lhs, rhs = map(self.entry, term.args)
         if term.args[0].sort.kind == "real" and lhs and rhs:
             return compare(lhs, term.op, rhs)
-        return self.at_each(compare(lhs, term.op, rhs)) if lhs and rhs and term.op != "!=" else term
+        return (
+            for_all(compare(lhs, term.op, rhs), self._index, self._range) if lhs and rhs and term.op != "!=" else term
+        )
 
 
 @sequent_rule("Diagonalise {matrix}, and call its eigenvalues {values}.", method="spectral")
@@ -206,15 +213,9 @@ def spectral(goal: Sequent, matrix: Sorted, values: Sorted) -> list[Sequent]:
     names = goal.names.union(node.name for node in nodes)
     require(matrix.op == "sym" and matrix.sort.is_square and not matrix.sort.random, "this needs a square matrix")
     require(values.op == "sym" and values.sort == EIGENVALUES and values.name not in names, "this needs a fresh name")
-    index = sym(fresh_name("i", names | {values.name}), INTEGER)
-    spectrum = Spectrum(matrix, values, index)
-    facts = list(map(spectrum.statement, goal.given))
+    spectrum = Spectrum(matrix, values, sym(fresh_name("i", names | {values.name}), INTEGER))
+    facts, needs = list(map(spectrum.statement, goal.given)), [call("symmetric", matrix)]
     if any(node.op == "eigenvalue" for node in nodes):
-        facts += (
-            call("decreasing", values),
-            spectrum.at_each(compare(call("eigenvalue", matrix, index), "==", spectrum.value)),
-        )
-    return [
-        *needing(goal, call("symmetric", matrix)),
-        Sequent(tuple(dict.fromkeys(facts)), spectrum.statement(goal.target)),
-    ]
+        facts.append(call("decreasing", values))
+        needs.append(defined(goal.target))
+    return [*needing(goal, *needs), Sequent(tuple(dict.fromkeys(facts)), spectrum.statement(goal.target))]

@@ -65,6 +65,7 @@ class Completion:
         self._goal, self._reasoner, self.form, self._solved = goal, reasoner, form, solved
         self._scalar, self._normal = Scalariser(form), context_for((), frozenset()).normal
         self.rules: dict[Word, Equation] = {}  # By the leading word, whose coefficient is 1.
+        self.undivided: list[Equation] = []  # The coefficient of its leading word may be 0.
         self._queue: list[tuple[object, int, list[Multiple]]] = []
         self._numbers, self.steps = count(), 0
         equations = [Equation(self.polynomial(form(gap_of(fact.statement))), fact) for fact in facts]
@@ -149,7 +150,13 @@ class Completion:
             self._add(total, multiple)
         rest, used = self.reduced(total)
         lead = max(rest, key=self.rank, default=())
-        if lead and not self._is_circular(rest) and self._is_nonzero(rest[lead]):
+        if not lead or self._is_circular(rest):
+            return
+        if not self._is_nonzero(rest[lead]):
+            self.undivided.append(
+                self._equation(lead, rest, [*multiples, *(self._scaled(part, ONE_FORM.scaled(-1)) for part in used)])
+            )
+        else:
             scale = self._normal.power(rest[lead], mpq(-1))
             parts = [self._scaled(part, scale) for part in multiples]
             parts += (self._scaled(part, scale.scaled(-1)) for part in used)
@@ -166,20 +173,27 @@ class Completion:
             return all(self._reasoner.aside(self._goal.showing(compare(base, "!=", ZERO))) for base in bases)
 
     def _is_circular(self, polynomial: Polynomial) -> bool:
-        """Whether a coefficient holds an inverse that the rule is meant to remove."""
-        heavy = {factor.atom for word in polynomial for factor in word if self._is_heavy(factor.atom)}
+        """Whether a coefficient holds an inverse that the rules are meant to remove."""
         numbers = (self.number(value) for value in polynomial.values() if value.powers)
-        return bool(heavy) and not heavy.isdisjoint(all_subterms(*numbers))
+        return any(map(self._is_heavy, all_subterms(*numbers)))
+
+    def _equation(self, lead: Word, polynomial: Polynomial, parts: list[Multiple]) -> Equation:
+        sort = written(lead).sort
+        statement = compare(self.term(polynomial, sort), "==", zero_of(sort))
+        return Equation(polynomial, self.fact(statement, parts), lead[0].is_row)
+
+    def value(self, multiple: Multiple, sort: Sort) -> Term:
+        total: Polynomial = {}
+        self._add(total, multiple)
+        return self.term(total, sort)
 
     def _adopt(self, lead: Word, polynomial: Polynomial, parts: list[Multiple]) -> None:
-        sort, is_row = written(lead).sort, lead[0].is_row
-        statement = compare(self.term(polynomial, sort), "==", zero_of(sort))
-        rule = Equation(polynomial, self.fact(statement, parts), is_row)
+        rule = self._equation(lead, polynomial, parts)
         for old in [old for old in self.rules if any(places(lead, old))]:
             self._push(old, [Multiple(ONE_FORM, (), self.rules.pop(old), ())])
         self.rules[lead] = rule
         flipped = {turned(word, self.form): value for word, value in polynomial.items()}
-        self._push(lead, [Multiple(ONE_FORM, (), Equation(flipped, rule.fact, not is_row), ())])
+        self._push(lead, [Multiple(ONE_FORM, (), Equation(flipped, rule.fact, not rule.is_turned), ())])
         for word, multiples in self._overlaps(lead, rule):
             if len(word) <= _LONGEST_OVERLAP:
                 self._push(word, multiples)

@@ -1,25 +1,26 @@
 """Facts about determinants, and why a matrix can be inverted."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import permutations
 
 from .....theory.terms.propositions import compare
-from .....theory.terms.sort import REAL, IllFormedError
+from .....theory.terms.sort import REAL
 from .....theory.terms.sorted_operations import size_term
 from .....theory.terms.term import ONE, ZERO, Term, all_subterms, call, signed_terms
-from ....kernel.goal import RejectedError, Sequent
+from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_matrices import factor_determinant, factored
-from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import by_word, term_of
 from ....kernel.theorem import Theorem
+from ...toolkit.prover import first
 from ..closing import Lowering, atoms_of
 from ..instantiation import lemma_fact
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..totals.termwise import with_facts
 from .positive_order import positive, quickly
-from .words import identity, without_identity, written
+from .words import identity, is_symmetric, without_identity, written
+
+_OF_LOGARITHMS = ("logarithm-near-one", "logarithm-above-half")
 
 
 def _holds(pool: Pool, statement: Term) -> bool:
@@ -39,7 +40,11 @@ def _rank_one_update(pool: Pool, matrix: Term, change: Term) -> Iterator[Fact | 
     for outer, weight in (pair for pair in outers[:1] if pair[0].op == "outer"):
         (x, y), rest = outer.args, pool.form.term(matrix - change)
         if x is y and _holds(pool, positive(rest, ">")):
-            yield lemma_fact(pool, "determinant-lemma", A=rest, x=x, c=weight)
+            yield lemma_fact(
+                pool, "log-determinant-lemma" if pool.of("log") else "determinant-lemma", A=rest, x=x, c=weight
+            )
+            growth = pool.form.term(weight * call("dot", x, call("inv", rest) * x))
+            yield from (lemma_fact(pool, name, u=growth) for name in _OF_LOGARITHMS if pool.of("log"))
         elif pool.form(rest):
             yield lemma_fact(pool, "general-determinant-lemma", A=rest, x=x, y=weight * y)
 
@@ -67,41 +72,43 @@ def _against_multiples(pool: Pool, matrix: Term) -> Iterator[Fact | None]:
                 yield lemma_fact(pool, name, A=matrix, c=value if scale is ONE else scale * value)
 
 
-def determinant_facts(pool: Pool) -> Iterator[Fact]:
-    determinants = pool.of("det")
-    if not determinants or pool.generation > 2 or pool.goal.target.op in ("symmetric", "defined"):
-        return
-    yield from (fact for term in pool.fresh if term.op == "det" for fact in factors(pool, term.args[0]))
-    substituted = Lowering(pool).scalar.substituted
-    matrices = [term.args[0] for term in determinants if pool.form.term(term) is term and pool.terms[term] < 2]
-    fresh = [matrix for matrix in matrices if call("det", matrix) in pool.fresh]
-    found: list[Fact | None] = []
-    is_wanted = is_real_relation(pool.goal.target) and not pool.wanted.isdisjoint(determinants)
-    for matrix in fresh:
-        with suppress(RejectedError, IllFormedError):
-            is_definite = _holds(pool, positive(matrix, ">"))
-            found.append(
-                lemma_fact(pool, "positive-determinant" if is_definite else "semidefinite-determinant", A=matrix)
-            )
-            if call("det", matrix) in pool.wanted:
-                for change in signed_terms(whole := substituted(matrix)):
-                    found += _rank_one_update(pool, whole, change)
-                found += (*_exchanges(pool, matrix), *_against_multiples(pool, matrix))
-    for a, b in permutations(matrices, 2):
-        if a.sort.shape == b.sort.shape and (a in fresh or b in fresh) and not pool.reasoner.is_aside and is_wanted:
-            with suppress(RejectedError, IllFormedError):
-                found += _compared(pool, a, b)
-    yield from filter(None, found)
-
-
 def _compared(pool: Pool, a: Term, b: Term) -> Iterator[Fact | None]:
-    is_ordered = _holds(pool, positive(b - a))
-    if is_ordered and _holds(pool, positive(a, ">")):
+    if not _holds(pool, positive(a, ">")):
+        return
+    if _holds(pool, positive(b - a)):
         yield lemma_fact(pool, "determinant-is-monotone", A=a, B=b)
-        if pool.of("dot") or pool.goal.target.args[0].sort.size:
+        if pool.of("dot") and not pool.of("log"):
             yield lemma_fact(pool, "determinant-ratio", A=a, B=b)
-    if pool.of("log") and _holds(pool, positive(a, ">")) and _holds(pool, positive(b, ">")):
+    if pool.of("log") and _holds(pool, positive(b, ">")):
         yield lemma_fact(pool, "log-determinant-tangent", A=a, B=b)
+
+
+def _about_determinants(pool: Pool) -> Iterator[Fact | None]:
+    for term in pool.fresh:
+        if term.op == "det":
+            yield from factors(pool, term.args[0])
+        elif term.op == "log" and term.args[0].op == "div" and term.args[0].args[0].op == "det":
+            yield lemma_fact(pool, "logarithm-of-quotient", a=term.args[0].args[0], b=term.args[0].args[1])
+    matrices = [term.args[0] for term in pool.of("det") if pool.form.term(term) is term and pool.terms[term] < 2]
+    fresh = [matrix for matrix in matrices if call("det", matrix) in pool.fresh]
+    wanted = [matrix for matrix in fresh if call("det", matrix) in pool.wanted]
+    for matrix in fresh:
+        name = "positive-determinant" if _holds(pool, positive(matrix, ">")) else "semidefinite-determinant"
+        yield lemma_fact(pool, name, A=matrix) if is_symmetric(matrix, pool.form) or matrix.op == "index" else None
+    wholes = map(Lowering(pool).scalar.substituted, wanted)
+    updates = [fact for whole in wholes for part in signed_terms(whole) for fact in _rank_one_update(pool, whole, part)]
+    yield from updates
+    for matrix in wanted:
+        yield from (*_exchanges(pool, matrix), *_against_multiples(pool, matrix))
+    # An exact formula for the change is likely to be all that is needed.
+    is_open = not updates or pool.reasoner.effort > 0 or pool.of("trace")
+    for a, b in permutations(matrices, 2) if wanted and is_open and not pool.reasoner.is_aside else ():
+        yield from _compared(pool, a, b) if a.sort.shape == b.sort.shape else ()
+
+
+def determinant_facts(pool: Pool) -> Iterator[Fact]:
+    if pool.of("det") and pool.generation <= 2 and pool.goal.target.op not in ("symmetric", "defined"):
+        yield from filter(None, _about_determinants(pool))
 
 
 def is_invertibility(goal: Sequent) -> bool:
@@ -109,7 +116,7 @@ def is_invertibility(goal: Sequent) -> bool:
 
 
 def by_definiteness(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """A matrix can be inverted if it is definite, or if each of its factors can be."""
+    """A matrix can be inverted if it is definite, if each of its factors can be, or if it is near one that can."""
     pool, (matrix,) = Pool(goal, reasoner), goal.target.args[0].args
     if fact := pool.find(goal.target):
         return with_facts(goal, reasoner, fact)
@@ -121,7 +128,10 @@ def by_definiteness(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
             return theorem
     if reasoner.prove(goal.showing(positive(matrix, ">"))):
         return (fact := lemma_fact(pool, "definite-is-invertible", A=matrix)) and fact.theorem
-    return None
+    others = [size.args[0].args[0] for size in pool.of("operator_norm") if size.args[0].op == "inv"]
+    near = [lemma_fact(pool, "near-an-invertible-matrix", A=other, B=matrix) for other in others if other is not matrix]
+    near += [lemma_fact(pool, "near-the-identity", A=matrix)] if pool.of("operator_norm") else []
+    return first(fact.theorem for fact in near if fact)
 
 
 def by_injectivity(goal: Sequent, reasoner: Reasoner) -> Theorem | None:

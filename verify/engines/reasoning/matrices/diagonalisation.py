@@ -10,6 +10,8 @@ from .....theory.terms.renaming import resorted
 from .....theory.terms.sort import IllFormedError
 from .....theory.terms.sorted_operations import RELATIONS
 from .....theory.terms.term import (
+    ONE,
+    OPERATIONS,
     ZERO,
     Term,
     all_subterms,
@@ -33,12 +35,11 @@ from ..instantiation import hypothesis_instances, meaning_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..structure import fresh_variable, is_named
-from ..totals.lifting import facts_about_totals
 from ..totals.products import by_logarithms, has_products
-from ..totals.ranges import ends_of_sums
 from ..totals.termwise import by_termwise, has_totals, with_facts
 from ..used_lemmas import UsedLemma
 from .one_matrix import SPECTRAL, Renaming, bases_of, through_squares
+from .one_update import without_sums
 from .positive_order import Square, from_square, positive, quickly
 from .words import identity
 
@@ -99,33 +100,26 @@ def _about_eigenvalues(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         theorem := by_logarithms(goal, reasoner, partial(_about_eigenvalues, reasoner=reasoner))
     ):
         return theorem
-    return (_at_each_eigenvalue(goal, reasoner) if has_totals(goal) else None) or reasoner.prove(goal)
+    with without_sums(reasoner):
+        theorem = by_termwise(goal, reasoner) if has_totals(goal) else None
+    return theorem or reasoner.prove(goal)
 
 
-def _at_each_eigenvalue(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """Term by term, before any facts about the sums are gathered."""
-    sources = reasoner.sources
-    reasoner.sources = [source for source in sources if source not in (facts_about_totals, ends_of_sums)]
-    try:
-        return by_termwise(goal, reasoner)
-    finally:
-        reasoner.sources = sources
-
-
-def _with_one_eigenvalue(term: Term, values: Term) -> Term:
+def _with_one_eigenvalue(term: Term, values: Term, sizes: frozenset[str]) -> Term:
     if term.op == "index" and term.args[0] is values:
         return sym(values.name)
-    if scope_of(term) and any(node.op == "index" and node.args[1] is term.args[1] for node in all_subterms(term)):
-        return _with_one_eigenvalue(term.args[0], values)
-    return rebuild(term, (_with_one_eigenvalue(arg, values) for arg in term.args))
+    is_whole = scope_of(term) == 3 or (scope_of(term) and term.args[2] is ONE and term.args[3].name in sizes)
+    if is_whole and any(node.op == "index" and node.args[1] is term.args[1] for node in all_subterms(term)):
+        return _with_one_eigenvalue(term.args[0], values, sizes)
+    return rebuild(term, (_with_one_eigenvalue(arg, values, sizes) for arg in term.args))
 
 
 def _seems_true(goal: Sequent, values: Term) -> bool:
     """By samples of a single eigenvalue, where that can be told."""
-    statements = [part for part in (goal.target, *goal.given) if part.op != "symmetric"]
+    statements = [part for part in (goal.target, *goal.given) if part.op not in ("symmetric", "decreasing")]
     integers = frozenset(s.name for part in statements for s in part.symbols if s.sort.whole) - goal.sizes
     with suppress(RejectedError, IllFormedError):
-        parts = [resorted(_with_one_eigenvalue(part, values)) for part in statements]
+        parts = [resorted(_with_one_eigenvalue(part, values, goal.sizes)) for part in statements]
         if all(part.op in RELATIONS for part in parts):
             target, *given = (as_relation(part).substitute(dict.fromkeys(goal.sizes, 1)) for part in parts)
             return is_plausible(Goal(tuple(given), target, integers))
@@ -190,10 +184,14 @@ def restatement(pool: Pool, statement: Term, fact: Fact, links: list[Fact]) -> F
     if statement is fact.statement:
         return fact
     if is_matrix_order(statement):
-        return from_square(pool, statement, Square(fact, identity(statement.args[0].sort)))
+        return from_square(pool, statement, Square(fact, identity(statement.args[0].sort)), *links)
     if is_real_relation(statement):
         return pool.derived(statement, normalise, fact, *links, facts=tuple(part.statement for part in (fact, *links)))
     return pool.derived(statement, eliminate_fact, fact, fact=fact.statement, values=())
+
+
+def _outside_chance(term: Term) -> tuple[Term, ...]:
+    return () if term.args and OPERATIONS[term.op].averages else term.args
 
 
 def is_spectral(goal: Sequent) -> bool:
@@ -202,7 +200,7 @@ def is_spectral(goal: Sequent) -> bool:
         return False
     if target.args[0].sort.size:
         return target.op != "!=" and target.args[0].sort.is_square
-    return is_real_relation(target) and any(node.op in SPECTRAL for node in subterms(target))
+    return is_real_relation(target) and any(node.op in SPECTRAL for node in subterms(target, children=_outside_chance))
 
 
 def by_eigenvalues(goal: Sequent, reasoner: Reasoner, is_mixed: bool = False) -> Theorem | None:
@@ -211,7 +209,7 @@ def by_eigenvalues(goal: Sequent, reasoner: Reasoner, is_mixed: bool = False) ->
     pool.grow([hypothesis_instances, *(source for source in reasoner.sources if isinstance(source, UsedLemma))])
     if theorem := closed(pool, [by_evidence, by_weights]):
         return theorem
-    numbers = [term for term in subterms(goal.target) if term.op in SPECTRAL]
+    numbers = [term for term in all_subterms(goal.target) if term.op in SPECTRAL]
     squares = (square for term in numbers for _, square in through_squares(term))
     matrices = [term.args[0] for term in (*numbers, *squares)]
     matrices += (call("transpose", term.args[0]) * term.args[0] for term in numbers if term.op == "frobenius")

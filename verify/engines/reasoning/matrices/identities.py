@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import combinations, product
 
 from .....theory.terms.propositions import compare
 from .....theory.terms.sort import IllFormedError
@@ -11,6 +11,7 @@ from .....theory.terms.term import ONE, ZERO, Term, all_subterms, call, fresh_na
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.sequent_logic import substitute_equal
 from ....kernel.rules.sequent_matrices import gap_of
+from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import Word
 from ....kernel.theorem import Theorem
 from ..closing import Lowering, by_evidence, by_scalars, by_weights, closed
@@ -19,11 +20,11 @@ from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..totals.induction import inductively
 from ..totals.inside import is_in_induction
-from .completion import ONE_FORM, Completion, is_letter
-from .words import algebra, has_matrix, rotations, turned, word_in, written
+from .completion import ONE_FORM, Completion, Multiple, is_letter
+from .words import algebra, has_matrix, places, rotations, turned, word_in, written
 
 _STEPS = (80, 200, 500, 1500, 4000)  # Of the completion, by effort, for a target.
-_MOST_REDUCED = 40
+_MOST_REDUCED, _MOST_CROSSED = 40, 8
 _OF_A_MATRIX = ("operator_norm", "det", "rank", "eigmin", "eigmax")
 
 
@@ -138,11 +139,35 @@ def inner_products(pool: Pool) -> list[Term]:
     return [atom for atom in pool.of("dot", "trace") if word_in(atom, pool.form)]
 
 
+def _undivided(pool: Pool, completion: Completion) -> Iterator[Fact]:
+    """Multiples of the equations that could not be solved for a word, where they hold an atom in use."""
+    atoms = [atom for atom in inner_products(pool) if pool.terms[atom] <= 2] if completion.undivided else []
+    for (word, around), equation in product((way for atom in atoms for way in _ways(atom, pool)), completion.undivided):
+        for left, right in (place for part in equation.polynomial if part for place in places(part, word)):
+            multiple = Multiple(ONE_FORM, left, equation, right)
+            value = pool.form.term(around(completion.value(multiple, written(word).sort)))
+            yield completion.fact(compare(value, "==", ZERO), [multiple], around)
+
+
+def _cross_products(pool: Pool) -> Iterator[Term]:
+    """Of the vectors whose squared norms are in use, as completing a square may bring those in."""
+    words = [word_in(atom, pool.form) for atom in inner_products(pool) if atom.op == "dot" and pool.terms[atom] <= 1]
+    halves = [word[len(word) // 2 :] for word in words if len(word) % 2 == 0 and word == turned(word, pool.form)]
+    for x, y in combinations(map(written, halves[:_MOST_CROSSED]), 2):
+        if x.sort.shape == y.sort.shape and (atom := pool.form.term(call("dot", x, y))) not in pool.terms:
+            yield atom
+
+
 def reductions(pool: Pool) -> Iterator[Fact]:
     """What the equations make of each inner product, trace, norm and determinant."""
     if not (completion := completion_for(pool)):
         return
     completion.extended()
+    yield from _undivided(pool, completion)
+    for atom in _cross_products(pool):
+        if (reductions, completion, atom) not in pool.notes:
+            pool.notes[reductions, completion, atom] = True
+            yield from filter(None, [_reduction(atom, pool, completion)])
     for _ in range(_MOST_REDUCED):
         atoms = (*inner_products(pool), *(term for term in pool.of(*_OF_A_MATRIX) if pool.form.term(term) is term))
         pending = [atom for atom in atoms if (reductions, completion, atom) not in pool.notes]
@@ -154,9 +179,11 @@ def reductions(pool: Pool) -> Iterator[Fact]:
                 yield from filter(None, [_reduction(atom, pool, completion)])
 
 
-def by_definitions(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """Write out a matrix or a vector of the target that a hypothesis gives."""
+def by_definitions(goal: Sequent, reasoner: Reasoner, is_last_resort: bool = False) -> Theorem | None:
+    """Write out a matrix or a vector of the target that a hypothesis gives, unless others speak of it too."""
     nodes = set(all_subterms(goal.target))
+    if not is_last_resort:
+        nodes.difference_update(all_subterms(*(fact for fact in goal.given if is_real_relation(fact))))
     for equation in (fact for fact in goal.given if fact.op == "==" and fact.args[0].sort.size):
         for old, new in (equation.args, equation.args[::-1]):
             if old.op in ("sym", "index") and old in nodes and old not in all_subterms(new) and has_matrix(equation):

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from .....theory.terms.propositions import as_relation, compare
 from .....theory.terms.sort import IllFormedError
-from .....theory.terms.term import ONE, Term, add, call, mul, signed_terms
+from .....theory.terms.term import ONE, Term, add, call, mul, signed_terms, subterms
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.sequent_matrices import gap_of
 from ....kernel.rules.sequent_totals import is_real_relation, normalise
@@ -19,8 +19,9 @@ from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..structure import is_named, obtain
 from .identities import congruent
+from .positive_order import orders
 from .spectral_bounds import multiple_in_target, norm_of_function
-from .words import has_matrix, places, rotations, word_in, written
+from .words import has_matrix, identity, places, rotations, word_in, written
 
 SIZES = ("norm", "operator_norm", "frobenius")
 _MOST_BOUNDS = (4, 6, 8, 10, 12)  # Of one norm, by effort.
@@ -69,7 +70,9 @@ class NormBounds:
             self._pool.reasoner.prover.spend(1)
             with suppress(RejectedError, IllFormedError):
                 for bound in (*self._found[size], *(self._built(size, depth - 1, hints) if depth else ())):
-                    found.setdefault(self._form.term(bound.value), bound)
+                    value = self._form.term(bound.value)
+                    if not bound.facts or self._form.term(size) not in atoms_of(value):
+                        found.setdefault(value, bound)
             self._found[size] = list(found.values())[: _MOST_BOUNDS[self._pool.reasoner.effort]]
         return self._found[size]
 
@@ -87,6 +90,9 @@ class NormBounds:
 
     def _built(self, size: Term, depth: int, hints: tuple[Term, ...]) -> Iterator[Bound]:
         op, (inner,) = size.op, size.args
+        if (simpler := self._form.term(inner)).size < inner.size and len(self._form(inner)) <= 1:
+            yield from (self._joined(size, a.value, *a.facts) for a in self.of(call(op, simpler), depth + 1))
+            return
         factors = list(inner.args) if inner.op == "mul" else [inner]
         tensors = [factor for factor in factors if factor.sort.size]
         if inner.op in ("neg", "div") or len(tensors) < len(factors):
@@ -217,13 +223,44 @@ def _common_factors(parts: Combination) -> Iterator[tuple[Term, Term]]:
             yield term_of(rest, written(max(words, key=len)[:-1]).sort), written(words[0][-1:])
 
 
+def _to_bound(pool: Pool) -> set[Term]:
+    """The norms that the target needs to be small, or that a hypothesis says to be large."""
+    facts = (fact.statement for fact in pool.facts if is_real_relation(fact.statement) and fact.generation <= 1)
+    found: set[Term] = set()
+    for relation in (pool.goal.target, *facts) if is_real_relation(pool.goal.target) else ():
+        small, large = as_relation(relation).sides
+        is_target = relation is pool.goal.target
+        for side in (
+            (small, large)
+            if relation.op == "==" or (is_target and large.op == "add")
+            else [small if is_target else large]
+        ):
+            found.update(pool.form.term(node) for node in subterms(side) if node.op in SIZES)
+    return found
+
+
+def _of_inverses(pool: Pool) -> Iterator[Fact | None]:
+    """By how far what is inverted lies from another matrix, or from Id."""
+    sizes = {pool.form.term(size) for size in pool.of("operator_norm")}
+    matrices = [term.args[0] for term in pool.of("inv") if pool.form.term(term) is term]
+    for b in matrices:
+        if pool.form.term(call("operator_norm", identity(b.sort) - b)) in sizes:
+            yield lemma_fact(pool, "neumann", A=b)
+        for a in (a for a in matrices if a.sort == b.sort and call("operator_norm", call("inv", a)) in sizes):
+            if pool.form.term(call("operator_norm", a - b)) in sizes:
+                yield lemma_fact(pool, "perturbed-inverse", A=a, B=b)
+
+
 def bounds_on_norms(pool: Pool) -> Iterator[Fact]:
     if pool.generation > 2 or not pool.of(*SIZES) or not has_matrix(*pool.terms):
         return
-    bounds = NormBounds(pool)
+    if not pool.of("operator_norm", "frobenius", "inv") and not orders(pool):
+        return
+    yield from filter(None, _of_inverses(pool)) if pool.generation == 1 else ()
+    bounds, small = NormBounds(pool), _to_bound(pool)
     for term in pool.fresh if pool.generation == 1 else [term for term in pool.fresh if term.op == "operator_norm"]:
         with suppress(RejectedError, IllFormedError):
-            if term.op in SIZES and has_matrix(term):
+            if term.op in SIZES and has_matrix(term) and (pool.generation > 1 or pool.form.term(term) in small):
                 for bound in bounds.of(term):
                     yield from bound.facts
             elif term.op in ("dot", "trace") and term in pool.wanted and pool.of("operator_norm", "frobenius"):

@@ -113,6 +113,9 @@ class Renaming:
         return None
 
     def number(self, term: Term) -> Term:
+        if term.op in ("Sum", "Product") and any(node.op in ("eigenvalue", "singular") for node in all_subterms(term)):
+            self._taken.add(term.args[1].name)
+            return Term(term.op, (self.number(term.args[0]), term.args[1], *map(self.number, term.args[2:])))
         if term.op == "dim":
             return self._form.term(term)
         if term.args and OPERATIONS[term.op].is_scalar and not scope_of(term):
@@ -143,7 +146,8 @@ def through_squares(atom: Term) -> list[tuple[tuple[str, ...], Term]]:
         case "rank":
             return [(("rank",), call("rank", flipped * matrix))]
         case "singular":
-            return [(("singular-value", "singular-sign"), call("eigenvalue", flipped * matrix, atom.args[1]))]
+            products = {"singular-value": flipped * matrix, "singular-value-from-rows": matrix * flipped}
+            return [((name, "singular-sign"), call("eigenvalue", own, atom.args[1])) for name, own in products.items()]
         case "operator_norm":
             products = {"norm-of-gram-matrix": flipped * matrix, "norm-of-outer-gram-matrix": matrix * flipped}
             return [((name,), call(atom.op, product)) for name, product in products.items()]

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import permutations
 
-from .....theory.terms.propositions import TRUE, compare
+from .....theory.terms.propositions import TRUE, compare, conjunction
 from .....theory.terms.sort import SHARED_SIZE, IllFormedError
 from .....theory.terms.sorted_operations import size_term, zero_of
-from .....theory.terms.term import ONE, Term, call, mul, replace, signed_terms
+from .....theory.terms.term import ONE, ZERO, Term, call, mul, replace, signed_terms
 from ....kernel.goal import RejectedError, Sequent
-from ....kernel.rules.sequent_logic import have, lemma_instance
+from ....kernel.rules.sequent_logic import have, lemma_instance, take_cases
 from ....kernel.rules.sequent_matrices import ORDERS, add_congruences, congruence, gap_of, is_matrix_order
 from ....kernel.rules.sequent_totals import aggregate, is_real_relation
 from ....kernel.sequents.combination import Word, by_word, single
@@ -25,11 +26,18 @@ from ..structure import is_given
 from ..weights import Row, find_weights
 from .completion import Completion
 from .identities import completion_for
-from .words import algebra, identity, turned, written
+from .words import algebra, identity, is_symmetric, turned, written
 
 _MOST_SQUARES = 40
 _ROUNDS = 3  # Of looking for squares among the words that earlier ones brought in.
 _RETRIES = 3
+_MONOTONE = {
+    "inv": "inverse-is-decreasing",
+    "matrix_sqrt": "root-is-increasing",
+    "matrix_log": "logarithm-is-increasing",
+    "matrix_exp": "trace-of-exponential-is-increasing",
+    "eigenvalue": "eigenvalue-is-increasing",
+}
 
 
 @dataclass(frozen=True)
@@ -61,14 +69,14 @@ def words_of(fact: Fact, pool: Pool) -> list[Word]:
     return [word for word in by_word(pool.form(gap_of(fact.statement))) if word]
 
 
-def from_square(pool: Pool, statement: Term, square: Square) -> Fact:
-    """The gap of the statement is this square."""
+def from_square(pool: Pool, statement: Term, square: Square, *links: Fact) -> Fact:
+    """The gap of the statement is this square, given some equations between numbers."""
     reasoner, depth, parts = pool.reasoner, pool.reasoner.depth, ((ONE, square.statement, square.factor),)
 
     def prove() -> Theorem | None:
         with reasoner.at(depth):
             goal = pool.goal.showing(statement)
-            return reasoner.by(goal, add_congruences, square.fact, then=algebra(reasoner), squares=parts)
+            return reasoner.by(goal, add_congruences, square.fact, then=algebra(reasoner, *links), squares=parts)
 
     return Fact(statement, prove)
 
@@ -79,16 +87,33 @@ def signs_of_matrices(pool: Pool) -> Iterator[Fact]:
         if pool.form.term(total) is total:
             yield pool.derived(positive(total), aggregate)
     for (matrix,) in (term.args for term in pool.fresh if term.op == "operator_norm" and pool.terms[term] == 0):
-        is_symmetric = matrix.sort.is_square and not pool.form(matrix - call("transpose", matrix))
-        names = ["gram-matrix-within-the-norm", *(["within-the-norm"] if is_symmetric else [])]
+        names = ["gram-matrix-within-the-norm", *(["within-the-norm"] if is_symmetric(matrix, pool.form) else [])]
         yield from filter(None, (lemma_fact(pool, name, A=matrix) for name in names))
+    for (matrix,) in (term.args for term in pool.fresh if term.op == "inv" and pool.form.term(term) is term):
+        if is_symmetric(matrix, pool.form) or quickly(pool, positive(matrix, ">")):
+            yield from filter(None, [lemma_fact(pool, "definite-inverse", A=matrix)])
+    for (matrix,) in (term.args for term in pool.fresh if term.op == "trace" and term.args[0].op in ("sym", "index")):
+        if call("trace", matrix) in pool.wanted and quickly(pool, positive(matrix)):
+            yield from filter(None, [lemma_fact(pool, "below-the-trace", A=matrix)])
     for fact in orders(pool):
         gap = gap_of(fact.statement)
-        if fact.generation == pool.generation - 1 and pool.form(gap - call("transpose", gap)):
+        if fact.generation == pool.generation - 1 and not is_symmetric(gap, pool.form):
             yield from filter(None, [lemma_fact(pool, "ordered-is-symmetric", A=gap)])
 
 
-SIGN_SOURCES = (hypothesis_instances, lemma_instances, signs_of_matrices)
+def monotone_functions(pool: Pool) -> Iterator[Fact]:
+    """For two ordered matrices under one function that keeps their order, or reverses it."""
+    for op, name in _MONOTONE.items():
+        terms = [term for term in pool.of(op) if pool.form.term(term) is term and pool.terms[term] <= 1]
+        for a, b in permutations(terms, 2):
+            is_pair = a.args[0].sort.shape == b.args[0].sort.shape and a.args[1:] == b.args[1:]
+            if is_pair and (a in pool.fresh or b in pool.fresh) and quickly(pool, positive(b.args[0] - a.args[0])):
+                yield from filter(
+                    None, [lemma_fact(pool, name, A=a.args[0], B=b.args[0], **dict(zip("k", a.args[1:], strict=False)))]
+                )
+
+
+SIGN_SOURCES = (hypothesis_instances, lemma_instances, signs_of_matrices, monotone_functions)
 
 
 def squares_in(word: Word, pool: Pool, facts: list[Fact]) -> Iterator[Square]:
@@ -184,6 +209,10 @@ def _from_squares(pool: Pool, completion: Completion | None = None) -> Theorem |
             goal, add_congruences, *facts, then=reasoner.prove if completion else algebra(reasoner), squares=listed
         ):
             return theorem
+    # In a mixture of definite matrices, any one weight may be 0.
+    case = compare(definite[0][0], ">", ZERO) if is_strict and len(definite) > 1 else None
+    if case and case not in goal.given and call("not", case) not in goal.given:
+        return reasoner.each(goal, take_cases, fact=case)
     return None
 
 
@@ -233,8 +262,12 @@ def by_symmetric_terms(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         and pool.form.transpose(single(term)) != single(term)
         and pool.form.term(term) is term
     ]
-    if unknown and pool.grow([hypothesis_instances]):
-        for fact in (*orders(pool), *pool.stating("symmetric")):
-            if any(pool.form.term(side) in unknown for side in fact.statement.args) and fact.theorem:
-                return reasoner.each(goal, have, fact, fact=fact.statement)
-    return None
+    if not (unknown and pool.grow([hypothesis_instances])):
+        return None
+    facts = [fact for fact in (*orders(pool), *pool.stating("symmetric")) if fact.generation]
+    stated = [
+        fact.statement
+        for fact in facts
+        if set(map(pool.form.term, fact.statement.args)) & set(unknown) and fact.theorem
+    ]
+    return reasoner.each(goal, have, fact=conjunction(*stated)) if stated else None

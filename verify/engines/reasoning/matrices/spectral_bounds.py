@@ -105,8 +105,16 @@ def _chords(matrix: Term, middles: set[Word], pool: Pool) -> Iterator[Term]:
     for product in (*factors, *(a * b for a, b in combinations((*factors, matrix), 2))):
         for power in (one, call("inv", matrix)):
             words = by_word(pool.form(product * power)).keys()
-            if words <= {(), *middles, *by_word(pool.form(matrix))} and (product not in factors or power is not one):
+            if words <= {(), *middles, *by_word(pool.form(matrix))} and words - {(), *by_word(pool.form(matrix))}:
                 yield pool.form.term(product * power)
+
+
+def _beyond(value: Term) -> Iterator[Term]:
+    """What is semidefinite if an eigenvalue or a singular value is the least or the largest."""
+    matrix, flipped = value.args[0], call("transpose", value.args[0])
+    for square in (flipped * matrix, matrix * flipped) if value.op == "singular" else (matrix,):
+        gap = square - (value**2 if value.op == "singular" else value) * identity(square.sort)
+        yield -gap if value.args[1] is ONE else gap
 
 
 def orders_of_functions(pool: Pool) -> Iterator[Fact]:
@@ -120,6 +128,9 @@ def orders_of_functions(pool: Pool) -> Iterator[Fact]:
         side for fact in orders(pool) for side in fact.statement.args if side.op in ("sym", "index")
     ):
         guesses += _chords(atom, middles, pool)
+    guesses += (
+        guess for term in pool.of("singular", "eigenvalue") if middles or pool.of("trace") for guess in _beyond(term)
+    )
     for guess in dict.fromkeys(guesses):
         if not pool.find(positive(guess)):
             yield from filter(None, [confirmed(pool, positive(guess))])

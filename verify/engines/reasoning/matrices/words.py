@@ -10,7 +10,7 @@ from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import normalise
 from ....kernel.sequents.combination import UNIT, Combination, Factor, Word, term_of, transposed, word_term
 from ....kernel.sequents.linear_form import LinearForm
-from ..reasoner import Continuation, Reasoner
+from ..reasoner import Continuation, Fact, Reasoner
 
 
 def has_matrix(*terms: Term) -> bool:
@@ -34,6 +34,10 @@ def turned(word: Word, form: LinearForm) -> Word:
     """Its transpose, in normal form."""
     (((_, found), _),) = form.transpose(form_of(word)).items()
     return found
+
+
+def is_symmetric(matrix: Term, form: LinearForm) -> bool:
+    return matrix.sort.is_square and form(matrix) == form.transpose(form(matrix))
 
 
 def written(word: Word) -> Term:
@@ -71,6 +75,6 @@ def without_identity(matrix: Term, form: LinearForm) -> tuple[Term, Term]:
     return term_of(multiple, Sort("real")), term_of(rest, matrix.sort)
 
 
-def algebra(reasoner: Reasoner) -> Continuation:
-    """For an identity that the normal form shows."""
-    return lambda goal: reasoner.by(goal, normalise, facts=())
+def algebra(reasoner: Reasoner, *facts: Fact) -> Continuation:
+    """For an identity that the normal form shows, with these facts about numbers."""
+    return lambda goal: reasoner.by(goal, normalise, *facts, facts=tuple(fact.statement for fact in facts))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from .....theory.terms.printer import split_range
 from .....theory.terms.propositions import between, compare, conjuncts, for_all
@@ -15,6 +15,7 @@ from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import EXTREMA
 from ....kernel.theorem import Theorem
 from ...toolkit.prover import attempt
+from ..matrices.design_matrices import kept_orders
 from ..pool import closed_parts, is_arithmetic
 from ..reasoner import Fact, Reasoner
 from .inside import STEP, gap_of, is_in_induction, is_inside
@@ -148,7 +149,7 @@ def kept_by_recurrences(goal: Sequent, reasoner: Reasoner) -> list[Term]:
     n, kept = _counter(goal), []
     ranges = (split_range(*fact.args[1:])[0] for fact in goal.given if is_recurrence(fact))
     ends = [limits[1] for limits in ranges if len(limits) == 2]
-    for statement, start in islice(side_invariants(goal, n), _MOST_ON_THE_SIDE):
+    for statement, start in islice(chain(kept_orders(goal, n), side_invariants(goal, n)), _MOST_ON_THE_SIDE):
         reaches = [between(n, start, end) for end in (ends[0] + 1, ends[0])] if ends else [compare(n, ">=", start)]
         with reasoner.at(2, is_aside=True), suppress(RejectedError, IllFormedError):
             found = (for_all(statement, n, reach) for reach in reaches)
