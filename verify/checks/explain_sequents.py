@@ -121,7 +121,8 @@ class Narrator:
                 return self._line(target, f"by {_listed(sources[:1])}{at}" + "".join(f", {s}" for s in sources[1:]))
             case "aggregate":
                 total, source = target.args[0], _listed(self._all(premises))
-                return self._line(target, f"by {_ADDING.get(total.op, 'summing')} {source}" if source else "termwise")
+                body = _readable(call(target.op, total.args[0], target.args[1]))
+                return self._line(target, f"by {_ADDING.get(total.op, 'summing')} {source or body}")
             case "normalise":
                 squares = (f"norm({linear_form().term(vector)})^2 >= 0" for vector in given.get("squares", ()))
                 known = (reason for fact in given["facts"] for reason in self._called(fact, goal))
