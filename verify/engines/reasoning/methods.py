@@ -23,7 +23,7 @@ from .matrices.words import is_about_matrices
 from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
-from .totals import extrema, induction, jensen, lifting, products, ranges, termwise
+from .totals import extrema, induction, integrals, jensen, lifting, products, ranges, termwise
 from .vectors import coordinates, first_order, formulas, kink_cases, lengths, minimisers, segments, spelt_out, squaring
 
 
@@ -62,6 +62,7 @@ SOURCES: list[Source] = [
     ranges.ends_of_sums,
     working_out.values_of_means,
     events.chances_of_cells,
+    integrals.facts_about_integrals,
     lifting.facts_about_totals,
     positive_order.signs_of_matrices,
     positive_order.monotone_functions,
@@ -121,6 +122,7 @@ METHODS = [
     Method(identities.by_induction_on_powers, 2, applies=identities.has_powers),
     Method(norm_bounds.by_extreme_vector, applies=lambda goal: extrema.is_inequality(goal) and is_about_matrices(goal)),
     Method(products.by_logarithms, applies=products.has_products),
+    Method(integrals.by_derivative_sign, applies=integrals.has_a_derivative_bound),
     Method(jensen.by_supporting_plane, applies=extrema.is_inequality),
     Method(minimisers.by_subgradient, applies=minimisers.has_values),
     Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),

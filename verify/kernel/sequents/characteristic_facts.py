@@ -1,4 +1,4 @@
-"""What is true of a sum, an extremum or a term with cases, by its very meaning, wherever it is defined."""
+"""What is true of a sum, an integral, an extremum or a term with cases, by its very meaning, wherever it is defined."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from ....theory.terms.printer import split_range
 from ....theory.terms.propositions import between, compare, conjunction, for_all, range_of
 from ....theory.terms.sort import INTEGER, REAL
 from ....theory.terms.sorted_operations import AGGREGATES, zero_of
-from ....theory.terms.term import ONE, Operand, Term, add, call, is_infinite, mul, replace
+from ....theory.terms.term import MINUS_OO, ONE, OO, Operand, Term, add, call, is_infinite, mul, replace
 from .definedness import defined, is_countable, throughout
 from .linear_form import linear_form
 from .totals import EXTREMA, has_two_ends, is_finite_sum, range_set
@@ -31,6 +31,8 @@ def facts_about(term: Term, known: frozenset[Term]) -> dict[str, Term]:
         found |= _of_extremum(term, node, known)
     elif term.op in ("Sum", "Product"):
         found |= _of_range(term, node)
+    elif term.op == "Integral":
+        found |= _of_integral(term, node)
     elif term.op == "SumOver":
         found |= _of_conditional_sum(term, node)
     elif term.op in ("indicator", "Piecewise"):
@@ -85,6 +87,27 @@ def _of_range(term: Term, node: Term) -> Iterator[tuple[str, Term]]:
         halves = join(over(lower, m), over(m + 1, upper))
         yield "split", for_all(_equal(term, halves), m, between(m, moved(lower, -ONE), upper))
         yield "shift", for_all(_equal(term, over(moved(lower, -m), moved(upper, -m), variable + m)), m)
+
+
+def _of_integral(term: Term, node: Term) -> Iterator[tuple[str, Term]]:
+    body, x, a, b = node.args
+    (m,), (c,) = (fresh_symbols(name, REAL, term, x, body) for name in "mc")
+
+    def over(lower: Term, upper: Term, integrand: Term = body) -> Term:
+        return call("Integral", integrand, x, lower, upper)
+
+    if a is OO or b is MINUS_OO:
+        return
+    yield "split", for_all(_equal(term, over(a, m) + over(m, b)), m, between(m, a, b))
+    if not is_infinite(a) and not is_infinite(b):
+        yield "reverse", _equal(term, -over(b, a))
+        yield "empty", _given(_equal(a, b), _equal(term, zero_of(term.sort)))
+    # With c*x + m for x. The new body may have pieces that the old one had not.
+    for name, way in (("stretch", 1), ("mirror", -1)):
+        ends = [(end if way == 1 else -end) if is_infinite(end) else (end - m) / c for end in (a, b)][::way]
+        changed = way * c * over(*ends, replace(body, {x: c * x + m}))
+        fact = for_all(_given(defined(changed), _equal(term, changed)), m)
+        yield name, for_all(fact, c, compare(way * c, ">", 0))
 
 
 def _of_conditional_sum(term: Term, node: Term) -> Iterator[tuple[str, Term]]:
