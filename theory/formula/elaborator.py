@@ -18,7 +18,7 @@ from .scoping import AVERAGES, Occurrence, Variable
 from .suggestions import index_hint, unknown_function
 from .syntax import Node
 from .uses import Uses, head_of
-from .vocabulary import FUNCTION_NAMES, NO_ROWS, built_in
+from .vocabulary import FUNCTION_NAMES, NO_ROWS, built_in, derivative_at
 
 _MAX_READINGS = 12
 # Where the function stands among the arguments, and where something of the sort that it takes.
@@ -227,7 +227,7 @@ class Elaborator:
         if kind in ("function", "sequence", "set"):
             return call(kind, body, variable)
         if kind == "Derivative":
-            return call(kind, body, variable, self.term(rest["in"]))
+            return derivative_at(body, variable, self.term(rest["in"]))
         if kind in ("Sum", "Product", "Integral") and domain and domain.kind == "limits" and not conditions:
             return call(kind, body, variable, *self._terms(domain.args))
         if kind in ("Max", "Min") and domain and domain.kind == "limits" and not variable.sort.whole:

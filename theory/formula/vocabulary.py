@@ -5,6 +5,7 @@ from inspect import signature
 
 from ..errors import InputError
 from ..terms.operations import mismatch
+from ..terms.sort import REAL
 from ..terms.sorted_operations import size_term
 from ..terms.term import OPERATIONS, Term, call, mul
 
@@ -98,8 +99,16 @@ def _derivative(terms: Sequence[Term]) -> Term:
     if not 1 <= len(variables) <= MAX_DERIVATIVE_ORDER:
         raise InputError(f"write Derivative(expression, variable), of order at most {MAX_DERIVATIVE_ORDER}")
     for variable in variables:
-        body = call("Derivative", body, variable, variable)
+        body = derivative_at(body, variable, variable)
     return body
+
+
+def derivative_at(body: Term, variable: Term, point: Term) -> Term:
+    """That of an unknown function has one spelling, `grad`."""
+    is_plain = body.op in ("apply", "grad") and body.args[1] is variable and body.args[0].op == "sym"
+    if is_plain and variable.sort == body.sort == REAL:
+        return call("grad" if body.op == "apply" else "hessian", body.args[0], point)
+    return call("Derivative", body, variable, point)
 
 
 def built_in(name: str, *args: Term) -> Term:

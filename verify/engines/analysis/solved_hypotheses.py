@@ -24,7 +24,7 @@ def _unsolved(goal: Goal, name: str) -> list[Relation]:
 
 def _implied_bound(goal: Goal, prover: Prover, fact: Relation, bound: Relation) -> Theorem | None:
     """Beyond the bound, the hypothesis `fact` would be false."""
-    inside = (need for node in subterms(fact.gap) for need in domain(node)[0] if need.free and len(domain(node)) == 1)
+    inside = (need for node in subterms(fact.gap) if len(domain(node)) == 1 for need in domain(node)[0] if need.free)
     others = (*(other for other in goal.given if other != fact), *filter(context_of(goal).shows, inside))
     beyond = Goal((*others, bound.negated()), fact.negated(), goal.integers)
     if not prover.prove(beyond):

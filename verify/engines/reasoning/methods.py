@@ -23,7 +23,7 @@ from .matrices.words import is_about_matrices
 from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
-from .totals import extrema, induction, integrals, jensen, lifting, products, ranges, termwise
+from .totals import convergence, extrema, induction, integrals, jensen, lifting, products, ranges, termwise
 from .vectors import coordinates, first_order, formulas, kink_cases, lengths, minimisers, segments, spelt_out, squaring
 
 
@@ -122,10 +122,12 @@ METHODS = [
     Method(identities.by_induction_on_powers, 2, applies=identities.has_powers),
     Method(norm_bounds.by_extreme_vector, applies=lambda goal: extrema.is_inequality(goal) and is_about_matrices(goal)),
     Method(products.by_logarithms, applies=products.has_products),
-    Method(integrals.by_derivative_sign, applies=integrals.has_a_derivative_bound),
     Method(jensen.by_supporting_plane, applies=extrema.is_inequality),
     Method(minimisers.by_subgradient, applies=minimisers.has_values),
     Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),
+    Method(integrals.by_derivative_sign, applies=integrals.has_a_derivative_bound),
+    Method(convergence.by_a_longer_range, applies=convergence.is_about_convergence),
+    Method(convergence.by_known_bodies, applies=convergence.is_about_convergence),
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
     Method(mean_bounds.by_another_centre, applies=mean_bounds.has_variance),
     Method(termwise.by_termwise, applies=termwise.has_totals),

@@ -104,7 +104,8 @@ def by_both_signs(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """An absolute value or a maximum of totals is small if each of the things that it chooses from is."""
     for kink, way, bound in bounded_atoms(goal):
         is_convex = kink.op in ("abs", "max") if way == 1 else kink.op == "min"
-        if is_convex and any(scope_of(node) or node.op == "mean" for node in all_subterms(kink)):
+        averaged = ("mean", "apply") if any(node.op == "grad" for node in all_subterms(*goal.given)) else ("mean",)
+        if is_convex and any(scope_of(node) or node.op in averaged for node in all_subterms(kink)):
             op = {1: "<=", -1: ">="}[way].rstrip("=" if goal.target.op in ("<", ">") else "")
             options = (kink.args[0], -kink.args[0]) if kink.op == "abs" else kink.args
             parts = conjunction(*(compare(option, op, bound) for option in options))

@@ -41,6 +41,8 @@ def follows_a_recurrence(goal: Sequent) -> bool:
     if not is_real_relation(goal.target) or is_in_induction(goal) or is_inside(goal):
         return False
     nodes, stepped = list(all_subterms(goal.target)), recursive_sequences(goal)
+    bodies = (node.args[0] for node in nodes if node.op == "Sum")
+    stepped += (node.args[0] for node in all_subterms(*bodies) if node.op == "index" and node.args[1].op == "add")
     if any(node.op in EXTREMA for node in nodes):
         return False
     places = [node.args[1] for node in nodes if node.op == "index" and node.args[0] in stepped]

@@ -14,7 +14,7 @@ from .....theory.terms.term import ONE, ZERO, Term, all_subterms, call, scope_of
 from ....kernel.goal import Goal, RejectedError, Sequent
 from ....kernel.rules.sequent_totals import aggregate, pointwise_statement
 from ....kernel.sequents.linear_form import linear_form
-from ....kernel.sequents.totals import is_finite_sum, is_linear_total
+from ....kernel.sequents.totals import is_concrete, is_finite_sum, is_linear_total
 from ....kernel.theorem import Theorem
 from ...toolkit.samples import is_plausible
 from ..closing import Lowering, atoms_of
@@ -168,7 +168,7 @@ def insides(pool: Pool, terms: Iterable[Term]) -> list[Inside]:
     by_measure: dict[Term, list[Term]] = {}
     for total in totals_among(pool.of(*TOTALS, "Var", "Cov", "probability")):
         # What an earlier generation added up is known by its pieces.
-        if not pool.terms.get(total) or pool.form.term(total) is total:
+        if not pool.terms.get(total) or (pool.form.term(total) is total and not is_concrete(total)):
             by_measure.setdefault(measure_of(total), []).append(total)
     found = []
     for measure in dict.fromkeys(map(measure_of, totals_among(terms))):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import permutations
+from itertools import permutations, product
 
 from .....theory.terms.definitions import fresh_symbols, inner_product
 from .....theory.terms.propositions import compare
@@ -22,6 +22,7 @@ from .termwise import with_facts
 
 _DEPTH_FOR_CALCULUS = 4
 _MOST_STARTS = 2
+_PARTS = 2  # How many times in turn to integrate by parts.
 
 
 def _slope(term: Term, x: Term) -> Term:
@@ -35,13 +36,13 @@ def _quoted(pool: Pool, name: str, **values: Term) -> Iterator[Fact]:
 
 
 def _antiderivatives(body: Term, x: Term) -> Iterator[Term]:
-    """Formulas whose derivative has the body for one of its terms."""
+    """Real formulas whose derivatives have a part in the body."""
     for node in (node for node in all_subterms(body) if node.op in ORDERS and x.name in node.args[1].free):
         lower = call("apply" if node.op == "grad" else "grad", *node.args)
-        if node.args[1].sort.size:
-            yield inner_product(lower, _direction(node.args[1], x)) if lower.sort.size else lower
-        else:
-            yield replace(body, {node: lower})
+        yield inner_product(lower, _direction(node.args[1], x)) if lower.sort.size else lower
+        if not node.sort.size and not body.sort.size:
+            powers = (n for monomial, _ in linear_form()(body) for atom, n in monomial if atom is node)
+            yield from [replace(body, {node: lower})] if list(powers) == [1] else ()
 
 
 def _direction(point: Term, x: Term) -> Term:
@@ -78,8 +79,8 @@ def facts_about_integrals(pool: Pool) -> Iterator[Fact]:
     form = pool.form
     totals = [term for term in pool.of("Integral") if form.term(term) is term and not is_concrete(term)]
     own = [total for total in totals if not pool.terms[total]]
-    for total in own if pool.generation == 1 and not pool.reasoner.is_aside else ():
-        yield from _fundamental(pool, total) if not total.sort.size else ()
+    for total in (total for total in pool.fresh if total in totals and pool.generation <= _PARTS):
+        yield from () if pool.reasoner.is_aside else _fundamental(pool, total)
         yield from meaning_of(total, "empty", pool) if form.term(total.args[2]) is form.term(total.args[3]) else ()
     for a, b in (pair for pair in permutations(totals, 2) if pair not in pool.notes):
         pool.notes[a, b] = True
@@ -89,9 +90,8 @@ def facts_about_integrals(pool: Pool) -> Iterator[Fact]:
             yield from meaning_of(a, "reverse", pool)
         elif not set(a.args[2:]).isdisjoint(b.args[2:]):
             cuts = (end for end in b.args[2:] if end not in a.args[2:] and not is_infinite(end))
-            yield from (
-                f for cut in cuts for every in meaning_of(a, "split", pool) for f in pool.drawn_from(every, (cut,))
-            )
+            for cut, every in product(cuts, meaning_of(a, "split", pool)):
+                yield from pool.drawn_from(every, (cut,))
 
 
 def _differentiated(goal: Sequent) -> list[Term]:
@@ -102,7 +102,9 @@ def _differentiated(goal: Sequent) -> list[Term]:
 
 def has_a_derivative_bound(goal: Sequent) -> bool:
     functions = _differentiated(goal) if goal.target.op in ("<=", ">=") and not goal.target.args[0].sort.size else []
-    return any(node.op in ("apply", "grad") and node.args[0] in functions for node in all_subterms(goal.target))
+    nodes = list(all_subterms(goal.target)) if functions else []
+    is_smooth = all(node.op not in ("abs", "max", "min") for node in nodes)
+    return is_smooth and any(node.op in ("apply", "grad") and node.args[0] in functions for node in nodes)
 
 
 def _factors(goal: Sequent, x: Term) -> Iterator[Term]:

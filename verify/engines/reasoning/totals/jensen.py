@@ -26,10 +26,13 @@ _SUPPORTS = {
 def by_supporting_plane(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """At a mean where a convex function is evaluated. Adding up the plane's inequality is Jensen's."""
     pool = Pool(goal, reasoner)
+    bodies = (node.args[0] for node in pool.wanted if is_linear_total(node))
+    averaged = {node.args[0] for node in all_subterms(*bodies) if node.op == "apply"}
     at_means = [
         term
         for term in pool.of("apply")
-        if term in pool.wanted and any(map(is_linear_total, all_subterms(term.args[1])))
+        if term in pool.wanted and not term.sort.random
+        if any(map(is_linear_total, all_subterms(term.args[1]))) or (term.args[0] in averaged and reasoner.effort)
     ]
     if at_means:
         pool.grow()

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from .....theory.terms.propositions import compare
 from .....theory.terms.term import ONE, ZERO, Term, is_infinite, replace
-from ....kernel.sequents.totals import has_two_ends, is_finite_sum
+from ....kernel.sequents.totals import has_two_ends, is_concrete, is_finite_sum
 from ..instantiation import meaning_of
 from ..pool import Pool
 from ..reasoner import Fact
@@ -14,7 +14,7 @@ from ..reasoner import Fact
 def ends_of_sums(pool: Pool) -> Iterator[Fact]:
     """What relates sums or products of one body over different ranges."""
     form = pool.form
-    totals = [term for term in pool.of("Sum", "Product") if form.term(term) is term]
+    totals = [term for term in pool.of("Sum", "Product") if form.term(term) is term and not is_concrete(term)]
     for total in (total for total in pool.fresh if total in totals and has_two_ends(total)):
         if pool.reasoner.aside(pool.goal.showing(compare(total.args[3], "<", total.args[2])), 0):
             yield from meaning_of(total, "empty", pool)

@@ -1,0 +1,50 @@
+"""Showing that an integral or a series of unknowns converges, from those that are known to."""
+
+from collections.abc import Iterator
+
+from .....theory.terms.definitions import length
+from .....theory.terms.renaming import with_variable
+from .....theory.terms.term import ONE, Term, add, call, is_infinite
+from ....kernel.goal import Sequent
+from ....kernel.rules.sequent_logic import have
+from ....kernel.rules.sequent_totals import dominate
+from ....kernel.sequents.definedness import evident
+from ....kernel.theorem import Theorem
+from ..instantiation import meaning_of
+from ..pool import Pool
+from ..reasoner import Reasoner
+from .inside import measure_of
+
+
+def is_about_convergence(goal: Sequent) -> bool:
+    return goal.target.op == "finite" and goal.target.args[0].op in ("Integral", "Sum")
+
+
+def _known(goal: Sequent) -> Iterator[Term]:
+    finite = (fact.args[0] for fact in evident(goal.given) if fact.op == "finite")
+    return (total for total in sorted(finite, key=str) if total.op == goal.target.args[0].op)
+
+
+def by_a_longer_range(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    pool = Pool(goal, reasoner)
+    part = pool.form.term(goal.target.args[0])
+    for whole in (whole for whole in map(pool.form.term, _known(goal)) if whole.args[:2] == part.args[:2]):
+        (lower, upper), before = part.args[2:], ONE if part.op == "Sum" else 0
+        cut = upper if lower is whole.args[2] else lower - before if upper is whole.args[3] else None
+        for every in meaning_of(whole, "split", pool) if cut and not is_infinite(cut) else ():
+            for fact in pool.drawn_from(every, (cut,)):
+                if fact.theorem:
+                    return reasoner.by(goal, have, fact, then=reasoner.prove, fact=fact.statement)
+    return None
+
+
+def by_known_bodies(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """Such as abs(f) <= 1 + f^2, and abs(f*g) <= f^2 + g^2."""
+    total = goal.target.args[0]
+    variable, is_bounded = total.args[1], not any(map(is_infinite, total.args[2:]))
+    alike = (own for own in _known(goal) if measure_of(own) is measure_of(total))
+    sizes = [length(with_variable(own, variable).args[0]) for own in alike]
+    if not sizes:
+        return None
+    bound = call("sequence" if total.op == "Sum" else "function", add(*sizes, int(is_bounded)), variable)
+    return reasoner.each(goal, dominate, bound=bound)
