@@ -31,6 +31,7 @@ from .weights import CONSTANT, Row, Weights, find_weights
 _RETRIES = 6  # After a fact that was used turns out to have no proof.
 _MOST_SCALAR_FACTS = (8, 12, 16, 20, 24)  # By effort.
 _MOST_SCALAR_PRODUCTS = (3, 4, 6, 8, 10)
+_MOST_PRODUCTS_IN_WEIGHTS = 5  # Each is a variable to sample.
 _SIGN_FACT_SIZE = 20
 _DEPTH_FOR_CASES = 2
 _GENERATIONS = (3, 3, 4, 4, 5)
@@ -217,7 +218,14 @@ class Lowering:
         target = self.goal.target
         if target.op == "!=" or not is_real_relation(target):
             return []
-        return [System(self, parameters) for parameters in self.parameter_choices(self.gap(target))]
+        plain, *wider = self.parameter_choices(self.gap(target))
+        few = (
+            own
+            for own in wider
+            if len({a for atom in own - plain for a in self.atoms_under_norms(atom) if a.op == "dot"})
+            <= _MOST_PRODUCTS_IN_WEIGHTS
+        )
+        return [System(self, parameters) for parameters in (plain, *few)]
 
     def parameter_choices(self, target: Term) -> list[set[Term]]:
         """The atoms to leave in the coefficients: symbols; then those that multiply others, inner products last."""
@@ -296,7 +304,8 @@ def suggest_cases(lowering: Lowering, case: Relation) -> None:
             case = equal(sym(name), found[0])
             break
     fact = compare(lowering.restored(case.lhs), case.op, lowering.restored(case.rhs))
-    if fact not in lowering.goal.given and call("not", fact) not in lowering.goal.given:
+    is_simple = is_arithmetic(fact) or (case.op == "==" and len(case.free) == 1)
+    if is_simple and fact not in lowering.goal.given and call("not", fact) not in lowering.goal.given:
         lowering.pool.notes.setdefault(suggest_cases, fact)
 
 
@@ -416,21 +425,29 @@ def closed(pool: Pool, closers: Sequence[Closer]) -> Theorem | None:
     return None
 
 
+def growing(pool: Pool, closers: Sequence[Closer]) -> Theorem | None:
+    """Try the closers on each generation of facts."""
+    goal, reasoner = pool.goal, pool.reasoner
+    is_scalar = is_arithmetic(goal.target) or goal.target.op == "defined"
+    if theorem := closed(pool, [by_scalars] if is_scalar else [by_evidence, *closers]):
+        return theorem
+    is_hopeless = is_arithmetic(goal.target) and reasoner.is_aside and reasoner.depth < _DEPTH_FOR_PARAMETERS
+    for _ in range(0 if is_hopeless else min(reasoner.depth, _GENERATIONS[reasoner.effort])):
+        if reasoner.prover.work < 0 or not pool.grow():
+            break
+        if theorem := closed(pool, [by_evidence, *closers]):
+            return theorem
+    return None
+
+
 def from_facts(closers: Sequence[Closer], last: Sequence[Closer]) -> Callable[[Sequent, Reasoner], Theorem | None]:
     """The method that grows a pool until one of `closers` can close the goal. Then come `last`, and the scalars."""
 
     def run(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         pool = Pool(goal, reasoner)
-        is_scalar = is_arithmetic(goal.target) or goal.target.op == "defined"
-        if theorem := closed(pool, [by_scalars] if is_scalar else [by_evidence, *closers]):
-            return theorem
-        is_hopeless = is_arithmetic(goal.target) and reasoner.is_aside and reasoner.depth < _DEPTH_FOR_PARAMETERS
-        for _ in range(0 if is_hopeless else min(reasoner.depth, _GENERATIONS[reasoner.effort])):
-            if reasoner.prover.work < 0 or not pool.grow():
-                break
-            if theorem := closed(pool, [by_evidence, *closers]):
-                return theorem
-        return closed(pool, [by_scalars] if is_arithmetic(goal.target) else [*last, by_cases, by_scalars])
+        return growing(pool, closers) or closed(
+            pool, [by_scalars] if is_arithmetic(goal.target) else [*last, by_cases, by_scalars]
+        )
 
     return run
 

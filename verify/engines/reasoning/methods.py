@@ -105,6 +105,8 @@ METHODS = [
     Method(diagonalisation.by_eigenvalues, applies=diagonalisation.is_spectral),
     Method(positive_order.by_quadratic_forms, applies=_orders_matrices),
     # Facts about its terms.
+    Method(kink_cases.by_kink_cases, applies=kink_cases.has_kinked_weight),
+    Method(partial(squaring.by_squaring, closers=CLOSERS), 0, applies=_is("<=", ">=")),
     Method(closing.from_facts(CLOSERS, LAST_CLOSERS), 0, applies=_may_follow_from_facts),
     Method(structure.by_meaning, 0),
     Method(formulas.by_characterisation, applies=formulas.is_property),

@@ -34,6 +34,7 @@ class Parameters:
         mention = add(ZERO, *dict.fromkeys(term for term in terms if term.free))
         self.points = points_of(Goal(given, Relation(mention, "==", mention) if mention.free else FALSE, integers))
         self._floats: dict[tuple[Term, int], float] = {}
+        self._may_vanish: dict[Term, bool] = {}
 
     def at(self, term: Term, point: Point) -> float:
         if term.value is not None:
@@ -43,12 +44,17 @@ class Parameters:
             self._floats[term, id(point)] = 0.0 if x.is_finite() and x.contains(0) else float(x)
         return self._floats[term, id(point)]
 
-    def breaking(self, term: Term) -> Point | None:
-        """A sample at which the term is negative."""
-        return next((p for p, x in zip(self.typical, values(term, self.typical), strict=False) if x < 0), None)
+    def breaking(self, term: Term) -> list[Point]:
+        """The samples at which the term is negative."""
+        return [point for point, x in zip(self.typical, values(term, self.typical), strict=False) if x < 0]
 
     def zeros(self, term: Term) -> Iterable[bool]:
         return (x.contains(0) for x in values(term, self.typical))
+
+    def may_vanish(self, term: Term) -> bool:
+        if term not in self._may_vanish:
+            self._may_vanish[term] = any(self.zeros(term))
+        return self._may_vanish[term]
 
     @cached_property
     def typical(self) -> list[Point]:
@@ -176,7 +182,8 @@ class Field:
         return all(self.parameters.zeros(self.written(ratio.top)))
 
     def may_vanish(self, poly: Poly) -> bool:
-        return not poly.is_constant() and any(self.parameters.zeros(self.written(poly)))
+        factors = (self.written(factor) for factor, _ in poly.factor()[1])
+        return any(map(self.parameters.may_vanish, factors))
 
 
 Affine = Mapping[Hashable, Ratio]  # The coefficient of each unknown, and under None the constant.

@@ -146,5 +146,5 @@ def find_weights(
             )
             if broken is None:
                 return found
-            queue.insert(attempt + 1, broken)
+            queue.insert(attempt + 1, broken[0])
     return None

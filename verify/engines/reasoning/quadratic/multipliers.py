@@ -17,7 +17,7 @@ from ..parameter_field import Affine, Family, Field, Parameters, Poly, Ratio
 from ..weights import Row, Weights, coefficients_of, equations
 from .cone_program import Cell, Cones, Line, Solution, narrowed, solve
 
-_POINTS_TRIED = 3
+_POINTS_TRIED, _STRIDE = 4, 2
 _UNUSED, _SURELY_USED = 1e-5, 0.02  # Shares of the largest row's.
 _MOST_PRUNED = 12
 _MOST_CHOICES = 30
@@ -77,7 +77,7 @@ class MultiplierSearch:
         cells = {Cell(b, *pair): row for b, block in enumerate(blocks) for pair, row in block.products.items()}
         self.columns: dict[Hashable, Row] = {**cells, **rows}
         self._choices = 0
-        self._partial: list[tuple[Decomposition, Point | None]] = []  # Each with a sample at which it fails.
+        self._partial: list[tuple[Decomposition, list[Point]]] = []  # Each with the samples at which it fails.
 
     def run(self) -> Decomposition | None:
         """Each sample at which the weights fail joins those that the next ones must suit."""
@@ -88,7 +88,10 @@ class MultiplierSearch:
             if (cones not in tried or self._partial) and (found := self._exact(cones, points)):
                 return found
             tried.add(cones)
-            later = (*(failure for _, failure in self._partial if failure), *self.parameters.typical)
+            later = (
+                *(point for _, failures in self._partial[::-1] for point in failures[::_STRIDE]),
+                *self.parameters.typical,
+            )
             if not (unseen := [other for other in later if all(other is not seen for seen in points)]):
                 break
             points = [unseen[0], *points]
@@ -192,7 +195,7 @@ class MultiplierSearch:
         for weight in (*weights.values(), *(weight for weight, _ in squares)):
             for factor, _ in weight.bottom.factor()[1]:
                 if field.may_vanish(factor):
-                    self._partial.append((Decomposition(found, written, equal(field.written(factor), ZERO)), None))
+                    self._partial.append((Decomposition(found, written, equal(field.written(factor), ZERO)), []))
                     return None
         return Decomposition(found, written)
 

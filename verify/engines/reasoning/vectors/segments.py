@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from .....theory.terms.propositions import between, compare
+from .....theory.terms.propositions import between, compare, conjuncts
 from .....theory.terms.sort import REAL
 from .....theory.terms.term import ONE, ZERO, Term, call
 from ....kernel.goal import RejectedError
@@ -17,7 +17,7 @@ from .quoting import lemma_once
 _MOST_MEMBERS = 5
 
 
-def _quotients(top: Combination, bottom: Combination, pool: Pool) -> Iterator[Term]:
+def _quotients(top: Combination, bottom: Combination) -> Iterator[Term]:
     """Guesses at the number by which `bottom` gives `top`."""
     (word, divisor), *_ = sorted(by_word(bottom).items(), key=lambda item: len(item[1]))
     dividend, ((monomial, _), value) = by_word(top).get(word, {}), next(iter(divisor.items()))
@@ -29,24 +29,35 @@ def _quotients(top: Combination, bottom: Combination, pool: Pool) -> Iterator[Te
     yield term_of(dividend, REAL) / term_of(divisor, REAL)
 
 
+def _share_on_the_line(point: Term, x: Term, y: Term, pool: Pool) -> Term | None:
+    """If the ends may coincide, the goal is to be split on whether the point is at one."""
+
+    def holds(a: Term, op: str, b: Term) -> bool:
+        return bool(pool.reasoner.aside(pool.goal.showing(compare(a, op, b)), 0))
+
+    for low, high in ((x, y), (y, x)):
+        if holds(low, "<=", point) and holds(point, "<=", high):
+            if holds(low, "<", high):
+                return (point - y) / (x - y)
+            case = compare(point, "==", low) if point.op == "sym" else compare(pool.form.term(point - low), "==", ZERO)
+            if is_arithmetic(case) and case not in pool.goal.given:
+                pool.notes.setdefault(suggest_cases, case)
+    return None
+
+
 def share_of(point: Term, x: Term, y: Term, pool: Pool) -> Term | None:
     """The t in [0, 1] for which the point is t*x + (1 - t)*y."""
-    form, reasoner = pool.form, pool.reasoner
+    form = pool.form
     top, bottom = form(point - y), form(x - y)
     if not top or not bottom or by_word(top).keys() != by_word(bottom).keys():
         return None
-    for t in map(form.term, _quotients(top, bottom, pool)):
-        is_exact = not form(point - y - t * (x - y))
-        if t.value is not None:
-            if is_exact:
+    for t in map(form.term, _quotients(top, bottom)):
+        if not form(point - y - t * (x - y)) and (point.sort.size or all(n > 0 for m, _ in form(t) for _, n in m)):
+            if t.value is not None:
                 return t if 0 < t.value < 1 else None
-        elif is_exact or not point.sort.size:
-            if reasoner.aside(in_range := pool.goal.showing(between(t, ZERO, ONE)), 0):
-                return t
-            apart = compare(x, "!=", y)
-            if is_arithmetic(apart) and suggest_cases not in pool.notes and reasoner.aside(in_range.assuming(apart), 0):
-                pool.notes[suggest_cases] = compare(form.term(x - y), "==", ZERO)
-    return None
+            return t if pool.may_hold(conjuncts(between(t, ZERO, ONE))) else None
+    is_plain = not point.sort.size and is_arithmetic(compare(point, "==", x + y))
+    return _share_on_the_line(point, x, y, pool) if is_plain else None
 
 
 def _triples(points: list[Term], ends: list[Term], pool: Pool, kind: object) -> Iterator[tuple[Term, Term, Term, Term]]:

@@ -1,6 +1,6 @@
 """Taking norms out of a relation by squaring it, and the definiteness of the norm."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from .....theory.terms.definitions import length
 from .....theory.terms.propositions import as_relation, compare
@@ -11,6 +11,7 @@ from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import Combination, Monomial, scaled, term_of
 from ....kernel.sequents.linear_form import LinearForm, form_under
 from ....kernel.theorem import Theorem
+from ..closing import Closer, atoms_of, closed, growing
 from ..instantiation import lemma_fact
 from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact, Reasoner
@@ -53,14 +54,21 @@ def squared_facts(pool: Pool) -> Iterator[Fact]:
                 yield from filter(None, [lemma_fact(pool, name, a=sides[0], b=sides[1])])
 
 
-def by_squaring(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+def by_squaring(goal: Sequent, reasoner: Reasoner, closers: Sequence[Closer] = ()) -> Theorem | None:
+    """With `closers`, only they are tried on the squares, and only if no norm is left."""
     sides = sides_to_square(goal.target, form_under(goal.given))
     if sides is None or not any(node.op in _ROOTS[:2] for node in all_subterms(goal.target)):
         return None
     small, large = sides
-    with reasoner.at(reasoner.depth + 1):
-        sign = reasoner.aside(goal.showing(compare(ZERO, "<=", large)))
-        if not sign or not reasoner.prove(goal.showing(compare(small**2, "<=", large**2))):
+    squared, form = goal.showing(compare(small**2, "<=", large**2)), form_under(goal.given)
+    if closers and any(atom.op == "norm" for atom in atoms_of(form.term(form.term(large**2 - small**2)))):
+        return None
+    if closers and (theorem := closed(Pool(goal, reasoner), closers[:1])):
+        return theorem
+    with reasoner.at(reasoner.depth + (0 if closers else 1)):
+        if not reasoner.aside(goal.showing(compare(ZERO, "<=", large))):
+            return None
+        if not (growing(Pool(squared, reasoner), closers) if closers else reasoner.prove(squared)):
             return None
     fact = lemma_fact(Pool(goal, reasoner), "roots-keep-order", a=small, b=large)
     return fact and with_facts(goal, reasoner, fact)
