@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Iterable
 from functools import cache, reduce
-from itertools import product
+from itertools import product, repeat
 
 import numpy as np
 
@@ -50,6 +50,7 @@ def _series(batch: Batch, node: Term, bound: Bound) -> Value:
         parts = [batch.value(body, {**bound, variable.name: k}) for k in range(first, last + 1)]
         parts += [_tail(batch, node, bound, last + 1, 1)] if high == math.inf else []
         parts += [_tail(batch, node, bound, first - 1, -1)] if low == -math.inf else []
+        batch.require_room(parts, repeat(rank))
         return reduce(join, parts) if parts else empty
     # Limits that differ across the outcomes must stay within the model's own range.
     first, last = int(low) if is_fixed(low) else 0, int(high) if is_fixed(high) else max([3, *batch.layout.counts])
@@ -57,7 +58,9 @@ def _series(batch: Batch, node: Term, bound: Bound) -> Value:
     value = empty
     for k in range(first, min(last, first + MAX_TERMS) + 1):
         inside = widened(batch.array(k) * 0 + k >= low, rank) & widened(batch.array(k) <= high, rank)
-        value = join(value, xp.where(inside, batch.value(body, {**bound, variable.name: k}), empty))
+        term = batch.value(body, {**bound, variable.name: k})
+        batch.require_room([value, term], repeat(rank))
+        value = join(value, xp.where(inside, term, empty))
     return value
 
 

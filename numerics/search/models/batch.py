@@ -8,7 +8,7 @@ A statement's value is its margin, which is positive if it is true, and negative
 """
 
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, reduce
 from typing import Any
 
@@ -294,7 +294,17 @@ class Batch:
         return value
 
     def values(self, term: Term, bound: Bound) -> list[Value]:
-        return [self.value(arg, bound) for arg in term.args]
+        values = [self.value(arg, bound) for arg in term.args]
+        if self.parameters is None and len(values) > 1:
+            self.require_room(values, [len(arg.sort.size) for arg in term.args])
+        return values
+
+    def require_room(self, values: Sequence[Value], ranks: Iterable[int]) -> None:
+        """Before values are combined, while the model is laid out: together they depend on all their draws."""
+        if self.parameters is None and len(self.axes) > 2:
+            shapes = [x.shape[: x.ndim - rank] for x, rank in zip(values, ranks, strict=False) if hasattr(x, "ndim")]
+            if math.prod(reduce(np.broadcast_shapes, shapes, ())) > _MAX_ROOM:
+                raise UnsupportedError("the model is too large")
 
 
 def _float(number: Term) -> float:

@@ -13,6 +13,7 @@ from .problem import Problem, Scores
 _LATTICE = np.array(
     [0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 3, -3, 0.25, 0.75, 4, 0.1, 10, 1.5, -10, 0.9, 0.01, 100]
 )
+_FRACTIONS = np.array([1, 1, 1, 0.5, 0.5, 0.25, 0.75, 0.1, 0.9, 0.99, 0.01, 2])
 _LARGEST, _STEP = 1e4, 1e-7
 _PENALTY, _STIFFNESS = 8.0, 1e5
 _LENGTHS = np.array([1.0, 0.3, 0.08, 0.015])
@@ -43,7 +44,13 @@ def samples(problem: Problem, count: int, rng: np.random.Generator) -> Array:
     spread = np.exp(rng.normal(size=(count, size)) * rng.choice([0, 0, 1.5], size=(count, 1)))
     x = np.where(np.arange(count)[:, None] % 3 == 2, rng.normal(size=(count, size)) * scales * spread, x)
     x = np.where(rng.random((count, 1)) < 0.2, abs(x), x)
+    # Bounds are most often 0 and 1, or -1 and 1, and are best met exactly; a lone number is most often a fraction.
     is_alone = np.bincount(groups, minlength=1)[groups] == 1
+    ends = np.where(
+        rng.random((count, size)) < rng.random((count, 1)), 1, -rng.integers(2, size=(count, width))[:, groups]
+    )
+    ends = np.where(is_alone, rng.choice(_FRACTIONS, size=(count, size)), ends)
+    x = np.where((np.arange(count)[:, None] % 4 == 1) & (manner < 0.9), ends, x)
     plainest = np.array([units, 0 * units, units * is_alone, units * is_alone / 2, np.where(is_alone, 0.5, units)])
     x[: len(plainest)] = plainest[:count]
     return x

@@ -185,7 +185,8 @@ class ConvexSet:
             return self.level - self.xp.sqrt(squared(self.xp, x - self.point, self.rank))
         if self.kind == "cube":
             return self.level - self.xp.amax(abs(x - self.point), axis=-1)
-        return self.level - self._along(x) if self.kind == "half-space" else -abs(self.level - self._along(x))
+        distance = (self.level - self._along(x)) / self.xp.sqrt(squared(self.xp, self.point, self.rank))
+        return distance if self.kind == "half-space" else -abs(distance)
 
     def projection(self, x: Array) -> Array:
         xp, level = self.xp, widened(self.level, self.rank)
@@ -215,9 +216,11 @@ class ConvexSets:
         point, level = self._points.floats(xp, p[..., :-1]), p[..., -1]
         if self.kind in ("ball", "cube"):
             return ConvexSet(xp, self.kind, len(self.sort.size), point, abs(level))
-        is_flat = squared(xp, point, len(self.sort.size)) == 0
-        point = point if self.sort.size else xp.where(point > 0, xp.ones_like(point), -1)
-        return ConvexSet(xp, self.kind, len(self.sort.size), point, xp.where(is_flat, np.nan, level))
+        if self.sort.size:  # A normal of zero counts as one of ones.
+            point = xp.where(squared(xp, point, 1)[..., None] == 0, 1, point)
+        else:
+            point = xp.where(point > 0, xp.ones_like(point), -1)
+        return ConvexSet(xp, self.kind, len(self.sort.size), point, level)
 
     def term(self, p: list[Exact]) -> Term:
         z, point = sym("z", self.sort), self._points.term(p[:-1])
@@ -227,6 +230,7 @@ class ConvexSets:
             return call("set", call("<=", size, magnitude(p[-1])), z)
         if not self.sort.size:
             return call("set", call("<=", z, p[-1]) if _plain(p[0]) > 0 else call(">=", z, -p[-1]), z)
+        point = point if any(p[:-1]) else self._points.term([Fraction(1)] * (len(p) - 1))
         return call("set", call("<=" if self.kind == "half-space" else "==", call("dot", point, z), p[-1]), z)
 
 

@@ -4,7 +4,7 @@ Parts are laid out as the evaluation first asks for them. Each choice is recorde
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 from random import Random
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -24,6 +24,7 @@ _FAR = 10**7
 _SIZES = ((1,), (1, 2, 2), (1, 1, 2, 2, 2, 3), (1, 2, 3, 3, 4, 5), (1, 2, 5, 6, 8, 10, 17))
 _COUNTS = ((0, 1, 1), (0, 1, 2, 2, 3), (-1, 0, 1, 2, 2, 3, 3, 4), (1, 2, 3, 4, 5, 6), (1, 2, 6, 8, 10, 12, 20, 30))
 _OUTCOMES = ((1,), (2,), (2, 2, 3, 3, 4), (2, 3, 4, 5), (2, 3, 6, 8))
+_STEPS = ((2,), (2, 3), (2, 3, 3, 4), (3, 4, 5, 6))
 LEVELS = len(_SIZES)
 _PARITIES = ((1,), (2,), (1, 2), (3,), (1, 3), (2, 3), (1, 2, 3))
 _COINS = ((1,), (2,), (1, 2), (1, 2), (), (3,), (1, 3), (2, 3), (1, 2, 3))
@@ -273,7 +274,7 @@ class Layout:
         order = self.traits.orders.get(name, 0 if marks & {"convex", "concave", "strongly_convex"} else -1)
         is_plain = order < 0 and marks <= {"bounded", "<=", "<", ">=", ">"} and len(arguments) == 1 and not result.size
         if is_plain and "Integral" not in self.traits.ops and choose("tables", [False], [False, True]):
-            return Tables(arguments[0], choose("steps", [2], [2, 3], [2, 3, 4], [3, 4, 5, 6]))
+            return Tables(arguments[0], choose("steps", *_STEPS))
         profiles = [profile for profile in _PROFILES if PROFILES[profile].order >= order]
         count = choose(("ridges", name), [0], [0, 0, 1], [0, 1, 1, 1, 2], [0, 1, 2, 2, 3], [0, 1, 3])
         degrees = [1] if "lipschitz" in marks else [2, 2, 2, 1] if result.kind == "real" else [1]
@@ -372,6 +373,7 @@ class Layout:
                 and choose("tables", [False], [False, True])
                 and not traits.marks[name] & {"<=", "nonnegative"}
             ):
+                source = replace(source, count=choose("steps", *_STEPS))
                 fixed = tuple(map(float, range(source.count)))  # One outcome for each step of a table.
         source = self.sources[self._source(key := f"of {group}", source)]
         if source.arguments not in ((), arguments):

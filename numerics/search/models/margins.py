@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from functools import cache, reduce
-from itertools import combinations, product
+from itertools import combinations, product, repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ TOLERANCE = 1e-10
 _FLOOR = 1e-3  # Differences are relative to the sides, plus this.
 _PROBES, _NEAR = 32, 1e-4
 _MAX_INDEPENDENT = 6
+_FAR_GEOMETRIC, _FAR_HARMONIC = 20, 10**5
 _FAR = 10**14  # An index at which a sequence is at its limit.
 
 
@@ -44,6 +45,7 @@ def least(batch: Batch, margins: list[Value]) -> Value:
         return fixed
     if len(arrays) == 1 and fixed == 1:
         return arrays[0]
+    batch.require_room(arrays, repeat(0))
     arrays += [batch.array(fixed)] if fixed != 1 else []
     lowest = reduce(xp.fmin, arrays)
     return xp.where(lowest < 0, lowest, reduce(xp.minimum, arrays))
@@ -82,6 +84,7 @@ def _relation(batch: Batch, node: Term, bound: Bound, floor: float) -> list[Row]
     if not node.args[0].sort.is_linear:
         raise UnsupportedError("such things are not compared in floats")
     parts = [[batch.value(part, bound) for part in _signed_terms(side)] for side in node.args]
+    batch.require_room([*parts[0], *parts[1]], repeat(rank))
     left, right = (reduce(operator.add, side) for side in parts)
     scale = floor + sum(_size(batch, part, rank) for side in parts for part in side)
     gap = (right - left if "<" in op else left - right) / widened(scale, rank)
@@ -160,6 +163,7 @@ def _independence(batch: Batch, node: Term, bound: Bound) -> list[Row]:
     supports = [batch.draws_of(*variable) for variable in variables]
     if sum(map(len, supports)) == len({draw for support in supports for draw in support}):
         return rows
+    batch.require_room(*zip(*variables, strict=True))
     probes = [[x - averaged(batch, x) for x in _signatures(batch, *v)[:2]] for v in variables[:_MAX_INDEPENDENT]]
     groups = (group for size in range(2, len(probes) + 1) for group in combinations(probes, size))
     products = (p for group in groups for p in (product(*group) if len(group) == 2 else zip(*group, strict=True)))
@@ -249,7 +253,15 @@ def _distinct(batch: Batch, members: Value, rank: int | None) -> list[Value]:
     return members.members
 
 
-def _integers(batch: Batch, variable: Term, condition: Term, bound: Bound) -> range:
+def _in_the_tail(batch: Batch) -> list[int]:
+    """An index at which a tail is near its limit, and yet apart from it in floats."""
+    layout = batch.layout
+    if not layout.decay or layout.recurrences:
+        return []
+    return [layout.horizon + (_FAR_GEOMETRIC if layout.decay == "geometric" else _FAR_HARMONIC)]
+
+
+def _integers(batch: Batch, variable: Term, condition: Term, bound: Bound) -> list[int]:
     lows, highs = [], []
     for fact in (fact for fact in conjuncts(condition) if fact.op in ("<=", "<", ">=", ">")):
         small, large = fact.args if "<" in fact.op else fact.args[::-1]
@@ -261,7 +273,7 @@ def _integers(batch: Batch, variable: Term, condition: Term, bound: Bound) -> ra
     high = min(highs, default=max(last, low + 2))
     if not high - low < MAX_TERMS:
         raise UnsupportedError("the range is too long")
-    return range(math.ceil(low), math.floor(high) + 1)
+    return [*range(math.ceil(low), math.floor(high) + 1), *([] if highs else _in_the_tail(batch))]
 
 
 def enumerated(batch: Batch, binder: Term, bound: Bound) -> list[tuple[Bound, Value]] | None:
@@ -272,6 +284,7 @@ def enumerated(batch: Batch, binder: Term, bound: Bound) -> list[tuple[Bound, Va
         if isinstance(members := batch.value(fact.args[1], bound), Listed):
             is_counted = binder.op in ("SumOver", "ProductOver")
             values = _distinct(batch, members, rank_of_members(fact.args[1])) if is_counted else members.members
+            values = [*values, *_in_the_tail(batch)] if members.goes_on else values
             condition = _without(facts, fact)
     if values is None and variable.sort.whole:
         values = _integers(batch, variable, condition, bound)
@@ -470,6 +483,7 @@ def _aggregate(batch: Batch, node: Term, bound: Bound) -> Value:
         raise UnsupportedError("the range is not finite")
     empty = -way * math.inf if way else zero(batch, node) if node.op == "SumOver" else 1
     parts = [(batch.value(node.args[0], inner), margin) for inner, margin in ways]
+    batch.require_room([x for x, _ in parts], repeat(rank))
     values = [x if is_fixed(m) else xp.where(widened(m > 0, rank), x + widened(0 * m, rank), empty) for x, m in parts]
     if not way:
         return reduce(operator.add if node.op == "SumOver" else operator.mul, values, empty)

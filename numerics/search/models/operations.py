@@ -17,6 +17,7 @@ from .functions import FunctionFloats
 
 NEGLIGIBLE = 1e-12  # What rounding may leave of a zero.
 _SINGULAR, _DIFFERENCE = 1e-10, 1e-4
+_LARGEST_EXPONENT = 300
 _FIXED: dict[str, Callable[..., Value]] = {"abs": abs, "min": lambda *x: min(x), "max": lambda *x: max(x)}
 
 
@@ -41,6 +42,8 @@ def _function(batch: Batch, node: Term, bound: Bound) -> Value:
     first, *rest = (batch.array(arg) if is_fixed(arg) else arg for arg in args)
     if op in ("sqrt", "pow"):
         first = xp.where(abs(first) < NEGLIGIBLE / 100, 0, first)
+    if op in ("exp", "cosh"):  # So that two huge sides are equal, and not undefined.
+        first = xp.clip(first, -_LARGEST_EXPONENT, _LARGEST_EXPONENT)
     if op in ("floor", "ceiling"):
         first = first + (NEGLIGIBLE if op == "floor" else -NEGLIGIBLE)
     value = (NUMPY if xp is np else torch_arithmetic(batch.device)).operations[op](first, *rest)
@@ -57,9 +60,10 @@ def _times(left: Value, left_rank: int, right: Value, right_rank: int) -> Value:
 
 @evaluates("mul")
 def _product(batch: Batch, node: Term, bound: Bound) -> Value:
-    value, rank = batch.value(node.args[-1], bound), rank_of(node.args[-1])
-    for factor in node.args[-2::-1]:
-        value, rank = _times(batch.value(factor, bound), rank_of(factor), value, rank), rank or rank_of(factor)
+    *values, value = batch.values(node, bound)
+    rank = rank_of(node.args[-1])
+    for factor, left in zip(node.args[-2::-1], values[::-1], strict=True):
+        value, rank = _times(left, rank_of(factor), value, rank), rank or rank_of(factor)
     return value
 
 

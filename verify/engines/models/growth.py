@@ -26,7 +26,7 @@ from .open_models import through_scalars
 
 _STAGES = (4, 12, 36)
 _CONSTANTS = np.geomspace(1e-4, 1e4, 380)  # A step is 5%.
-_LEAST_STEPS, _LEAST_SHARE = 3, 0.6  # By which the needed constant must grow between the last stages.
+_LEAST_STEPS, _LEAST_SHARE = 3, 0.45  # By which the needed constant must grow between the last stages.
 _MAX_PROMISING, _START = 4, 8
 
 

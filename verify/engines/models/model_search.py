@@ -36,7 +36,11 @@ class Stage(NamedTuple):
 _ROUNDS = (
     (Stage((0, 1, 0, 1, 1, 2), 25, 3),),
     (Stage((0, 1, 1, 2, 2, 1, 2, 3), 350, 40, 6, 4), Stage((1, 2, 3, 4), 80, 8)),
-    (Stage((2, 1, 2, 3, 2, 3, 4), 1500, 80, 8, 8), Stage((2, 3, 4), 200, 10), Stage((2, 3, 1, 4), 1200, 200, 12, 20)),
+    (
+        Stage((2, 1, 2, 3, 2, 3, 4), 2200, 80, 8, 8),
+        Stage((2, 3, 2, 4), 500, 10),
+        Stage((2, 3, 1, 4), 1200, 200, 12, 20),
+    ),
 )
 _MEETING = (Stage((0,), 12, 0), Stage((0, 1, 0, 1), 60, 2), Stage((0, 1, 1, 2, 2, 3), 900, 40, 6, 2))
 _SHRINKING = Stage((), 250, 25, 4, 4)
@@ -239,8 +243,8 @@ class ModelSearch:
                     self._opened.append(opened(problem, exact))
                     self._is_defeated = True
                 self._cleared_edges += found.is_on_edge and not verdict.theorem
-            if self._judged[key].word != "cleared":
-                return self._judged[key].theorem
+            if theorem := self._judged[key].theorem:
+                return theorem
             order = order[::-1] if not attempt else self._rng.permutation(order)
         return None
 

@@ -6,6 +6,7 @@ therefore bounds all differences. If each kink is max(0, u) raised to a whole po
 differentiable, every branch has its gradient, and the same argument applies to the gradient.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
@@ -18,7 +19,7 @@ from ..goal import RejectedError
 from .cases import BreakError, Cases, NoValueError
 from .folding import degree, folded, minus, plus, replaced, slope, square, times, total
 from .ranges import branch
-from .sets import projection_onto
+from .sets import Listed, contains, projection_onto
 from .tensors import Matrix, Tensor, each, entries, identity, inner, is_positive, shaped, transposed
 from .world import FACTS, VALUES, Bound, Value, Wanted, World, at, handles
 
@@ -43,7 +44,7 @@ class Formula:
         parts = entries(self.value)
         uses = [(node, arg) for node in subterms(*parts) for arg in node.args] + [(ONE, part) for part in parts]
         kinked = [(node, arg) for node, arg in uses if arg.op in _KINKS and not arg.free.isdisjoint(self.names)]
-        return min((_softened(node, kink) for node, kink in kinked), default=float("inf"))
+        return min((_softened(node, kink) for node, kink in kinked), default=math.inf)
 
     def branch_at(self, cases: Cases, point: list[Term]) -> Tensor:
         images, done = dict(zip(self.variables, point, strict=True)), dict[Term, Term]()
@@ -140,15 +141,26 @@ def _is_convex_by_form(cases: Cases, term: Term, names: frozenset[str]) -> bool:
     return moving[0].op in ("add", "max") and _is_convex_by_form(cases, moving[0], names)
 
 
-def _is_convex(cases: Cases, formula: Formula, sign: int, modulus: Term) -> bool | None:
-    """Whether sign*f - modulus/2*|x|^2 is."""
+def _is_convex(
+    cases: Cases, formula: Formula, sign: int, modulus: Term, inside: Callable[[list[Term]], bool] | None = None
+) -> bool | None:
+    """Whether sign*f - modulus/2*|x|^2 is, everywhere or `inside` a convex set."""
     parts = [times(num(sign), part) for part in signed_terms(formula.value)]
     kinked = [part for part in parts if Formula(part, formula.variables).order < 1]
     if not all(_is_convex_by_form(cases, part, formula.names) for part in kinked):
         return _has_rising_slopes(cases, Formula(total(parts), formula.variables), modulus)
     rest = Formula(total(part for part in parts if part not in kinked), formula.variables)
     floor = identity(len(formula.variables), modulus)
-    return _at_every_point(cases, rest, 2, lambda hessian: is_positive(cases, each(minus, hessian, floor)))
+    # A set may lie within a seam, where the branch that is taken says nothing. On the line such a set is one point.
+    if inside and len(rest.variables) > 1 and rest.order < math.inf:
+        inside = None
+
+    def bends_up(*x: Term) -> bool:
+        if inside and not inside([*x]):
+            return True
+        return is_positive(cases, each(minus, rest.derivatives(cases, [*x], 2), floor))
+
+    return cases.always(bends_up, [False] * len(rest.variables))
 
 
 def _has_rising_slopes(cases: Cases, formula: Formula, modulus: Term) -> bool | None:
@@ -172,7 +184,11 @@ def _convexity(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool |
     formula = formula_of(world, function, [node.args[0].sort.domain]) if wanted.value else None
     if formula is None or (rest and projection_onto(world, rest[0]) is None):
         return None
-    return _is_convex(world.cases, formula, -1 if node.op == "concave" else 1, modulus)
+    if rest and isinstance(rest[0], Listed):  # It is one point.
+        return True
+    sizes = world.sizes(node.args[0].sort.domain)
+    inside = (lambda x: contains(world, rest[0], shaped(sizes, x))) if rest else None
+    return _is_convex(world.cases, formula, -1 if node.op == "concave" else 1, modulus, inside)
 
 
 def _has_norm_within(cases: Cases, rows: Matrix, limit: Term) -> bool:

@@ -33,10 +33,10 @@ def _has_a_point(claim: SortedClaim, model: Model) -> list[Goal | Fails]:
 @rule("The claim is written out on this model, where it fails.", method="counterexample", trusts=_TRUSTS)
 def on_model(
     goal: Fails,
-    values: dict[str, Sorted],
+    values: dict[Text, Sorted],
     link: int,
     draws: tuple[tuple[Sorted, Sorted | None], ...] = (),
-    reveals: dict[str, dict[str, int]] | None = None,
+    reveals: dict[Text, dict[str, int]] | None = None,
     definitions: tuple[int, ...] = (),
     recurrences: tuple[int, ...] = (),
     picks: tuple[tuple[Text, Sorted], ...] = (),
@@ -55,5 +55,5 @@ def on_model(
 
 
 @rule("Take every matrix to be diagonal. From here on x[i] is an entry of the vector or of the diagonal x.")
-def with_growing_size(goal: Fails, size: str) -> list[Fails]:
+def with_growing_size(goal: Fails, size: Text) -> list[Fails]:
     return [Fails(by_entries(goal.sorted_claim, size))]
