@@ -1,6 +1,7 @@
 """What the way in which a claim uses a symbol says about it."""
 
 from .claim import SortedClaim
+from .propositions import conjuncts
 from .sort import Sort
 from .term import Term, all_subterms, scope_of
 
@@ -47,3 +48,13 @@ def derivative_orders(claim: SortedClaim) -> dict[str, int]:
 
 def _holds_functions(sort: Sort) -> bool:
     return sort.kind == "function" or (sort.of is not None and _holds_functions(sort.of))
+
+
+def is_unbounded(variable: Term, condition: Term) -> bool:
+    """Whether the condition leaves an integer infinitely many values."""
+    facts = conjuncts(condition)
+    pairs = [fact.args if "<" in fact.op else fact.args[::-1] for fact in facts if fact.op in ("<=", "<", ">=", ">")]
+    has_ends = any(small is variable for small, _ in pairs) and any(large is variable for _, large in pairs)
+    return not has_ends and not any(fact.op == "in" and fact.args[0] is variable for fact in facts)
+
+

@@ -18,8 +18,8 @@ from ..engines.toolkit.search import ModelsTried
 from ..kernel.goal import Fails, RejectedError
 from ..kernel.models.cases import BreakError, NoValueError
 from ..kernel.models.chance import Space
+from ..kernel.models.concrete_model import Model
 from ..kernel.models.folding import minus, replaced
-from ..kernel.models.model import Model
 from ..kernel.models.statements import finite_range, tried_range
 from ..kernel.models.tensors import Tensor, each
 from ..kernel.models.world import UNTRUE, Bound, World, at

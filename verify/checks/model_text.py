@@ -2,7 +2,7 @@
 
 from ...theory.terms.propositions import FALSE, TRUE
 from ...theory.terms.term import Term
-from ..kernel.models.model import Model
+from ..kernel.models.concrete_model import Model
 
 
 def _branches(term: Term, op: str, subject: Term) -> tuple[list[tuple[int, Term]], Term]:

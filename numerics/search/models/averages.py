@@ -10,10 +10,10 @@ import numpy as np
 
 from ....theory.terms.term import Term
 from ...certified.array import Array
-from .batch import Batch, Bound, Value, evaluates, is_fixed, meaning
 from .families import UnsupportedError, squared, widened
+from .float_operations import rank_of, zero
 from .layout import Draw
-from .operations import rank_of, zero
+from .layout_values import Batch, Bound, Value, evaluates, is_fixed, meaning
 
 MAX_TERMS, _TAIL_TERMS = 200, 100
 _PANELS, _NODES = 6, 6

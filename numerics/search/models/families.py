@@ -142,7 +142,7 @@ class Chances:
         return [1.0] * self.count
 
     def floats(self, xp: Any, p: Array) -> Array:
-        weights = xp.where(p == 0, 1, abs(p))
+        weights = xp.where(p == 0, p + 1, abs(p))
         return weights / weights.sum(axis=-1, keepdims=True)
 
     def term(self, p: list[Exact]) -> Term:

@@ -12,8 +12,9 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from ....theory.terms.sort import Sort
 from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import Term
-from .families import Chances, ConvexSets, Family, FiniteSets, Integers, Tensors, TwoValued, UnsupportedError, count_of
-from .functions import PROFILES, Functions, Ridges, Tables
+from .families import Chances, ConvexSets, Family, Tensors, UnsupportedError
+from .family_choice import STEPS, family_for
+from .ridge_functions import Functions, Tables
 from .traits import Traits, head
 
 T = TypeVar("T")
@@ -24,11 +25,10 @@ _FAR = 10**7
 _SIZES = ((1,), (1, 2, 2), (1, 1, 2, 2, 2, 3), (1, 2, 3, 3, 4, 5), (1, 2, 5, 6, 8, 10, 17))
 _COUNTS = ((0, 1, 1), (0, 1, 2, 2, 3), (-1, 0, 1, 2, 2, 3, 3, 4), (1, 2, 3, 4, 5, 6), (1, 2, 6, 8, 10, 12, 20, 30))
 _OUTCOMES = ((1,), (2,), (2, 2, 3, 3, 4), (2, 3, 4, 5), (2, 3, 6, 8))
-_STEPS = ((2,), (2, 3), (2, 3, 3, 4), (3, 4, 5, 6))
-LEVELS = len(_SIZES)
+
 _PARITIES = ((1,), (2,), (1, 2), (3,), (1, 3), (2, 3), (1, 2, 3))
 _COINS = ((1,), (2,), (1, 2), (1, 2), (), (3,), (1, 3), (2, 3), (1, 2, 3))
-_PROFILES = ("Huber", "Huber", "spline", "spline", "max-affine", "max-affine", *PROFILES)
+
 _MATRICES = {"any": "general", "gram": "positive", "low rank": "low-rank"}
 # What multiplies the last term of a sequence from the start of its tail on. They serve for floats and for terms.
 DECAYS: dict[str, Callable[[Any, Any], Any]] = {
@@ -213,7 +213,7 @@ class Layout:
         sort = self.sized(variable.sort)
         if not sort.is_linear:
             raise UnsupportedError(f"no {sort} can be picked")
-        cell = self.cell(("pick", variable, key), variable.name, Tensors(_sizes(sort)))
+        cell = self.cell(("pick", variable, key), variable.name, Tensors(tuple(map(int, sort.size))))
         return self.picks.setdefault((variable.name, (sort, key)), cell)
 
     def clamped(self, symbol: Term, indices: Indices) -> Indices:
@@ -230,7 +230,7 @@ class Layout:
             sort = symbol.sort
             for _ in indices:
                 sort = sort.inner
-            family = self._family(name, self.sized(sort))
+            family = family_for(self, name, self.sized(sort))
             parts[indices] = (
                 self._random_part(symbol, indices, family) if sort.random else self._fixed_part(name, indices, family)
             )
@@ -241,66 +241,6 @@ class Layout:
             ("constant", name), [True, False], [False], [False], [False] * 3 + [True], [False, True]
         )
         return Part(self.cell((name, () if is_constant else indices), name, family))
-
-    def _family(self, name: str, sort: Sort) -> Family:
-        marks, choose, law = self.traits.marks[name], self.choose, self.traits.laws.get(name)
-        if sort.kind == "truth" or (law and law.op != "normal"):
-            return TwoValued(0 if law and law.op == "bernoulli" else -1, sort.kind == "truth")
-        if sort.kind == "function":
-            return self._functions(name, sort)
-        if sort.kind == "set":
-            return self._sets(name, sort.inner)
-        if not sort.is_linear:
-            raise UnsupportedError(f"there is no family of {sort}")
-        if name in self.traits.members:
-            return Integers(1, len(self.index_set(self.traits.members[name])))
-        if sort.whole:
-            return Integers(0) if "nonnegative" in marks else Integers()
-        sizes, plain = _sizes(sort), "nonnegative" if "nonnegative" in marks else "any"
-        if sort.kind != "matrix" or sizes == (1, 1):
-            return Tensors(sizes, "nonnegative" if "positive" in marks else plain)
-        kinds: Any = (plain,) * 4 + (("low rank", "symmetric", "diagonal") if sort.is_square else ("low rank",))
-        if "symmetric" in marks and sort.is_square:
-            kinds = ("gram",) if "positive" in marks else ("symmetric", "gram") if "above" in marks else ("symmetric",)
-        wide = ("positive diagonal" if "positive" in marks else "diagonal",) if sort.is_square else kinds
-        kind = choose(("kind", name), kinds[:1], kinds, kinds, kinds + wide, wide) if max(sizes) < 7 else wide[0]
-        rank = min(sizes) if kind == "gram" else 1
-        return Tensors(sizes, kind, choose(("rank", name), [rank], [rank] * 4 + [max(1, min(sizes) - 1), 1]))
-
-    def _functions(self, name: str, sort: Sort) -> Family:
-        (arguments, result), marks, choose = leaf(sort), self.traits.marks[name], self.choose
-        if not all(part.is_linear for part in (*arguments, result)) or result.whole or len(arguments) > 5:
-            raise UnsupportedError(f"there is no family of {sort}")
-        order = self.traits.orders.get(name, 0 if marks & {"convex", "concave", "strongly_convex"} else -1)
-        is_plain = order < 0 and marks <= {"bounded", "<=", "<", ">=", ">"} and len(arguments) == 1 and not result.size
-        if is_plain and "Integral" not in self.traits.ops and choose("tables", [False], [False, True]):
-            return Tables(arguments[0], choose("steps", *_STEPS))
-        profiles = [profile for profile in _PROFILES if PROFILES[profile].order >= order]
-        count = choose(("ridges", name), [0], [0, 0, 1], [0, 1, 1, 1, 2], [0, 1, 2, 2, 3], [0, 1, 3])
-        degrees = [1] if "lipschitz" in marks else [2, 2, 2, 1] if result.kind == "real" else [1]
-        degrees += [0, 0] if "bounded" in marks or (count and "strongly_convex" not in marks) else []
-        if any(node.op == "Integral" and "oo" in {x.op for x in all_ends(node)} for node in self.traits.nodes):
-            degrees, profiles = [*degrees, *[-1] * 4], [*profiles, *["bump"] * len(profiles)]
-        degree = choose(("degree", name), degrees)
-        count = max(count, int(degree < 0))
-        profile = choose(("profile", name), profiles) if count else "Huber"
-        return Functions(tuple(arguments), result, Ridges(sum(map(count_of, arguments)), degree, profile, count))
-
-    def _sets(self, name: str, member: Sort) -> Family:
-        kinds: Any = ["ball", *(["half-space"] if member.kind != "matrix" else [])]
-        kinds += ["cube", "hyperplane"] if member.kind == "vector" and count_of(member) > 1 else []
-        is_convex = "convex_set" in self.traits.marks[name]
-        kinds = (
-            ["finite"]
-            if name in self.traits.finite or not member.is_linear
-            else kinds
-            if is_convex
-            else [*kinds, *["finite"] * 4]
-        )
-        kind = self.choose(("set", name), ["finite"], kinds)
-        if kind != "finite":
-            return ConvexSets(member, kind)
-        return FiniteSets(self._family(name, member), 1 if is_convex else len(self.index_set(name)))
 
     def _source(self, name: str, source: Source) -> str:
         self.sources.setdefault(name, source)
@@ -373,7 +313,7 @@ class Layout:
                 and choose("tables", [False], [False, True])
                 and not traits.marks[name] & {"<=", "nonnegative"}
             ):
-                source = replace(source, count=choose("steps", *_STEPS))
+                source = replace(source, count=choose("steps", *STEPS))
                 fixed = tuple(map(float, range(source.count)))  # One outcome for each step of a table.
         source = self.sources[self._source(key := f"of {group}", source)]
         if source.arguments not in ((), arguments):
@@ -432,16 +372,8 @@ class Layout:
 _WHOLE = Sort("real", whole=True)
 
 
-def all_ends(node: Term) -> list[Term]:
-    return [end.args[0] if end.op == "neg" else end for end in node.args[2:]]
-
-
 def index_count(symbol: Term) -> int:
     sort, count = symbol.sort, 0
     while sort.kind == "sequence":
         sort, count = sort.inner, count + 1
     return count
-
-
-def _sizes(sort: Sort) -> tuple[int, ...]:
-    return tuple(int(size) for size in sort.size)

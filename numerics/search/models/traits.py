@@ -8,7 +8,7 @@ from ....theory.terms.claim import SortedClaim
 from ....theory.terms.equations import Equation, equation_of, head_and_arguments, is_well_founded, shift, uses
 from ....theory.terms.propositions import conjuncts
 from ....theory.terms.sorted_operations import AGGREGATES, QUANTIFIERS
-from ....theory.terms.symbol_roles import derivative_orders, finite_sets, is_filtration, leaf
+from ....theory.terms.symbol_roles import derivative_orders, finite_sets, is_filtration, is_unbounded, leaf
 from ....theory.terms.term import Term, all_subterms, is_infinite
 
 _MAX_ORDERS = 120
@@ -35,14 +35,6 @@ def head(term: Term) -> str:
     while term.op in ("index", "entry"):
         term = term.args[0]
     return term.name
-
-
-def is_unbounded(variable: Term, condition: Term) -> bool:
-    """Whether the condition leaves an integer infinitely many values."""
-    facts = conjuncts(condition)
-    pairs = [fact.args if "<" in fact.op else fact.args[::-1] for fact in facts if fact.op in ("<=", "<", ">=", ">")]
-    has_ends = any(small is variable for small, _ in pairs) and any(large is variable for _, large in pairs)
-    return not has_ends and not any(fact.op == "in" and fact.args[0] is variable for fact in facts)
 
 
 class Traits:

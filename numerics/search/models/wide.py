@@ -9,10 +9,10 @@ import torch
 from ....theory.terms.claim import SortedClaim
 from ..device import working_size
 from ..device_owner import on_device
-from .descent import Descent, Found
+from .gauss_newton import Descent, Found
 from .layout import Choices
-from .problem import FAILURES, Problem
 from .traits import Traits
+from .violation import FAILURES, Problem
 
 _LEVELS = (2, 3, 2, 4)
 _JOBS, _WALKERS, _STEPS = 12, 64, 12

@@ -5,13 +5,15 @@ from typing import Literal
 
 from ....numerics.certified.arb import fraction, precision
 from ....numerics.search.reference import reference_value
-from ....theory.terms.claim import SortedClaim
+from ....theory.terms.claim import Claim, SortedClaim
+from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, has_binder
 from ...kernel.goal import Fails, Goal, RejectedError
-from ...kernel.models.model import Model
+from ...kernel.models.concrete_model import Model
 from ...kernel.models.writing_out import UnmetError, written_out
 from ...kernel.rules.models import on_model
 from ...kernel.theorem import KERNEL_BITS, Step, Theorem
+from ..refute.refuter import Refuter
 from ..toolkit.prover import Prover
 from ..toolkit.samples import is_plausible
 
@@ -58,11 +60,17 @@ def certify(claim: SortedClaim, model: Model, link: int, prover: Prover, *known:
         return Verdict("uncertified", why=str(error))
     if not all(is_plausible(goal) for goal in step.subgoals if isinstance(goal, Goal)):
         return Verdict("cleared")
-    own = prover.with_tactics(prover.tactics)
+    own, shown = prover.with_tactics(prover.tactics), {theorem.goal for theorem in known}
+    goal = None
     for effort, work in enumerate(_WORK):
         own.begin_round(effort)
         own.work = work
         if theorem := own.finish(step, *known):
             return Verdict("certified", theorem)
-    goal = next(goal for goal in step.subgoals if not own.prove(goal) and goal not in [x.goal for x in known])
+        own.work = 0
+        goal = next((goal for goal in step.subgoals if goal not in shown and not own.prove(goal)), None)
+        if isinstance(goal, Goal) and isinstance(goal.target, Relation) and goal.free:
+            claim_of_goal = Claim((goal.target,), goal.given, goal.integers)
+            if Refuter(claim_of_goal, prover.with_tactics(prover.tactics)).round(effort):
+                return Verdict("cleared")
     return Verdict("uncertified", why=f"it needs {goal}")

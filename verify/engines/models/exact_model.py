@@ -9,18 +9,18 @@ import numpy as np
 from ....numerics.certified.arb import ball
 from ....numerics.search.models.families import Exact, UnsupportedError, listed, magnitude
 from ....numerics.search.models.layout import DECAYS, Cell, Draw, Indices, Layout, Part, index_count
-from ....numerics.search.models.problem import Problem
+from ....numerics.search.models.violation import Problem
 from ....theory.terms.propositions import FALSE, compare, conjunction, disjunction
 from ....theory.terms.sort import INTEGER, REAL, Sort, mapping
 from ....theory.terms.symbol_roles import is_filtration, leaf
 from ....theory.terms.term import ONE, ZERO, Term, applied_to, call, fresh_name, num, scope_of, sym
+from ...kernel.models.concrete_model import Model
 from ...kernel.models.folding import minus, plus, root, times
-from ...kernel.models.model import Model
 from ..toolkit.simple_numbers import closed_form
 
 _INDICES = "tijkl"
 _MAX_COEFFICIENT = 100
-_APPROACH = 1000  # So many times n is an index at which a tail is within 1/n of its limit.
+_APPROACH = 10**6  # So many times n is an index at which a tail is within 1/n of its limit.
 
 
 def _surd(x: float) -> Term | None:

@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....numerics.search.models.descent import Descent, Found, samples
+from ....numerics.search.models.gauss_newton import Descent, Found, samples
 from ....numerics.search.models.layout import Choices
-from ....numerics.search.models.problem import FAILURES, InadmissibleError, Problem
-from ....numerics.search.models.rounding import simplified
+from ....numerics.search.models.simple_parameters import simplified
 from ....numerics.search.models.traits import Traits
+from ....numerics.search.models.violation import FAILURES, InadmissibleError, Problem
 from ....theory.terms.claim import SortedClaim
-from ...kernel.models.model import Model
+from ...kernel.models.concrete_model import Model
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, first
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, ModelsTried
 from .certification import Verdict, certify, mpmath_disagrees
 from .exact_model import exact_model, recognised
-from .growth import GrowthSearch
+from .growing_models import GrowthSearch
 from .open_models import opened, through_scalars, wholly_open
 
 
@@ -37,7 +37,7 @@ _ROUNDS = (
     (Stage((0, 1, 0, 1, 1, 2), 25, 3),),
     (Stage((0, 1, 1, 2, 2, 1, 2, 3), 350, 40, 6, 4), Stage((1, 2, 3, 4), 80, 8)),
     (
-        Stage((2, 1, 2, 3, 2, 3, 4), 2200, 80, 8, 8),
+        Stage((2, 1, 2, 3, 2, 3, 4), 2800, 70, 8, 8),
         Stage((2, 3, 2, 4), 500, 10),
         Stage((2, 3, 1, 4), 1200, 200, 12, 20),
     ),
@@ -47,7 +47,7 @@ _SHRINKING = Stage((), 250, 25, 4, 4)
 _MAX_DRAWS, _MAX_REPEATS, _MAX_SAMPLES, _LEAST_SAMPLES = 400, 2, 3000, 6
 # For hidden constants: the value that is tried, how its direction is chosen, and how many formulas each round draws.
 _EXTREME, _TRIAL_LAYOUTS, _TRIAL_SAMPLES, _FORMULAS, _MAX_OPENED = 1000.0, 8, 60, (0, 60, 400), 2
-_MAX_CLEARED, _MAX_UNCERTIFIED, _KERNEL_WORK = 4, 6, 30
+_MAX_CLEARED, _MAX_UNCERTIFIED, _KERNEL_WORK, _PROVER_WORK = 4, 6, 30, 200
 
 
 @dataclass
@@ -239,6 +239,7 @@ class ModelSearch:
                     verdict = self._judged[key] = Verdict("uncertified", why="mpmath disagrees with Arb")
                 if verdict.word == "uncertified":
                     self.suspects.append(Suspect(model, verdict.why))
+                    problem.work += _PROVER_WORK
                 if verdict.word == "cleared" and self._constants:
                     self._opened.append(opened(problem, exact))
                     self._is_defeated = True

@@ -8,15 +8,15 @@ from functools import partial
 
 from ....numerics.certified.arb import precision
 from ....numerics.search.models.families import Chances, Exact, Tensors
-from ....numerics.search.models.functions import Functions
-from ....numerics.search.models.problem import FAILURES, Problem
+from ....numerics.search.models.ridge_functions import Functions
+from ....numerics.search.models.violation import FAILURES, Problem
 from ....theory.terms.claim import Claim, SortedClaim
 from ....theory.terms.relation import Relation, positive
 from ....theory.terms.sort import INTEGER, REAL
 from ....theory.terms.term import Term, fresh_name, substitute, sym
 from ...kernel.goal import Fails, RejectedError
 from ...kernel.models.cases import NoValueError
-from ...kernel.models.model import Model
+from ...kernel.models.concrete_model import Model
 from ...kernel.models.world import World
 from ...kernel.models.writing_out import is_counterexample, run
 from ...kernel.rules.paths import along_path

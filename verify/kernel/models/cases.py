@@ -52,7 +52,7 @@ class Cases:
         self.integers, self._taken = set(integers), frozenset(parameters)
         self._levels: dict[str, int] = {}
         self._names: dict[object, Term] = {}
-        self._work = 0
+        self._work = self.promises = 0
 
     def spend(self, work: int = 1) -> None:
         self._work += work
@@ -135,7 +135,7 @@ class Cases:
     def promise(self, target: Target) -> None:
         """Leave it as a goal, in the present case."""
         given, integers = self._given(len(self.scopes), target.free)
-        self.goals[Goal(given, target, integers)] = None
+        self.goals[Goal(given, target, integers)], self.promises = None, self.promises + 1
         require(len(self.goals) <= MAX_GOALS, f"the model leaves more than {MAX_GOALS} goals")
 
     def evident(self, relation: Relation) -> bool | None:

@@ -15,11 +15,11 @@ from ....theory.terms.equations import Equation, equation_of
 from ....theory.terms.relation import below
 from ....theory.terms.sort import REAL, Size, Sort
 from ....theory.terms.symbol_roles import leaf
-from ....theory.terms.term import OPERATIONS, ZERO, Term, num, sym
+from ....theory.terms.term import OPERATIONS, ZERO, Term, call, num, sym
 from ..goal import RejectedError, require
 from .cases import Cases, NoValueError
+from .concrete_model import MAX_SIZE, Model
 from .folding import minus
-from .model import MAX_SIZE, Model
 from .tensors import Tensor, are_equal, entries, shaped
 
 Value = Any  # A tensor; a Python function, for a function or a sequence; a set; or an algebra.
@@ -110,9 +110,13 @@ class World:
         if not all(isinstance(x, Term | tuple) and _is_tensor(x) and not self.cases.level(*entries(x)) for x in inputs):
             return compute()
         memo, key = self.outcome.memo if random else self.memo, (key, *inputs)
-        if key not in memo:
-            memo[key] = compute()
-        return memo[key]
+        if key in memo:
+            return memo[key]
+        promises, value = self.cases.promises, compute()
+        # A goal that was left in an inner case says nothing outside it.
+        if promises == self.cases.promises or len(self.cases.scopes) == 1:
+            memo[key] = value
+        return value
 
     def value(self, term: Term, bound: Bound) -> Value:
         """Raises `NoValueError` only if the term is certainly undefined."""
@@ -160,7 +164,7 @@ class World:
         for (place, added), argument in zip(equation.places, arguments, strict=True):
             if added is not None:
                 bound[place.name] = minus(argument, num(added)) if added else argument
-            elif not are_equal(self.cases, self.value(place, {}), argument):
+            elif not self.condition(call("==", place, place), {}) or not are_equal(self.cases, self.value(place, {}), argument):
                 return None
         return bound if self.condition(equation.condition, bound) else None
 

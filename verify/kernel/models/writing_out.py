@@ -11,12 +11,13 @@ from ....theory.terms.term import ONE, OPERATIONS, all_subterms, num, sym
 from ..goal import RejectedError, require
 from .cases import BreakError
 from .chance import Space
+from .concrete_model import Model, require_well_formed
 from .folding import plus
-from .granted import require_granted, require_total
-from .model import Model, require_well_formed
+from .totality import require_granted, require_total
 from .world import TRUE, UNTRUE, Value, World
 
-import_module(".algebra", __package__)  # For its operations, as the modules above bring theirs.
+for _module in (".operation_values", ".laws"):  # For their operations, as the modules above bring theirs.
+    import_module(_module, __package__)
 
 
 class UnmetError(RejectedError):

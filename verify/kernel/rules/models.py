@@ -5,7 +5,7 @@ from ....theory.terms.relation import FALSE, Relation, positive
 from ....theory.terms.term import sym
 from ..goal import Fails, Goal, require
 from ..models.by_entries import by_entries
-from ..models.model import Model
+from ..models.concrete_model import Model
 from ..models.writing_out import written_out
 from ..parameters import Sorted, Text
 from ..theorem import rule

@@ -7,16 +7,16 @@ from ....theory.terms.claim import SortedClaim
 from ....theory.terms.definitions import definition, length
 from ....theory.terms.propositions import TRUE, between
 from ....theory.terms.sorted_operations import RELATIONS
-from ....theory.terms.symbol_roles import derivative_orders, leaf
+from ....theory.terms.symbol_roles import derivative_orders, is_unbounded, leaf
 from ....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, is_infinite, mul, scope_of
 from ..goal import require
-from .calculus import formula_of
 from .cases import NoValueError
 from .chance import Space
 from .folding import degree, total
-from .ranges import CONTINUOUS
+from .function_calculus import formula_of
 from .sets import Listed, is_inhabited
 from .statements import throughout
+from .sums_and_integrals import CONTINUOUS
 from .world import Bound, Value, World, at
 
 _TOTAL = CONTINUOUS | {
@@ -127,6 +127,8 @@ class _Audit:
         self.totals = {"Integral", "Sup", "Inf", *(("mean", "Var", "Cov") if has_normal else ())}
 
     def _is_total(self, node: Term) -> bool:
+        if node.op in ("SumOver", "ProductOver", "MaxOver", "MinOver"):
+            return is_unbounded(*node.args[1:])
         return node.op in self.totals or (node.op in ("Sum", "Product") and any(map(is_infinite, node.args[2:])))
 
     def passes(self, node: Term, bound: Bound, is_exempt: bool = False) -> bool:

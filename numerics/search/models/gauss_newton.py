@@ -3,12 +3,14 @@
 Gradients are differences, taken in the same batch. On arrays this small that costs no more than one evaluation.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...certified.array import Array
-from .problem import Problem, Scores
+from .violation import Problem, Scores
 
 _LATTICE = np.array(
     [0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 3, -3, 0.25, 0.75, 4, 0.1, 10, 1.5, -10, 0.9, 0.01, 100]
@@ -17,6 +19,7 @@ _FRACTIONS = np.array([1, 1, 1, 0.5, 0.5, 0.25, 0.75, 0.1, 0.9, 0.99, 0.01, 2])
 _LARGEST, _STEP = 1e4, 1e-7
 _PENALTY, _STIFFNESS = 8.0, 1e5
 _LENGTHS = np.array([1.0, 0.3, 0.08, 0.015])
+_DENSE_ROOM, _DENSEST = 200_000, 24
 _REPAIRS, _CHANGES = 7, 14
 _SOFTNESS = (0.0, 0.3, 0.0, 0.05)
 
@@ -130,7 +133,7 @@ def repaired(
 
 class Descent:
     def __init__(self, problem: Problem, rng: np.random.Generator, on_edge: bool) -> None:
-        self.problem, self.rng, self.on_edge = problem, rng, on_edge
+        self.problem, self.rng, self.on_edge, self._mendings = problem, rng, on_edge, 1
         self.admitted, self.least = 0, np.inf  # How many models met the hypotheses, and the least gap among them.
 
     def _seen(self, x: Array, scores: Scores, on_edge: bool = False) -> Found | None:
@@ -145,9 +148,19 @@ class Descent:
                     abs(failing) + 2 * (failing != 0) + 3 * (failing % 1 != 0) + 5 * (failing * 4 % 1 != 0)
                 ).sum(axis=1)
                 failing = failing[np.argsort(awkwardness, kind="stable")[:8]]
-                if len(failing := failing[confirmed(problem, failing, is_on_edge)]):
-                    return Found(failing[0], is_on_edge)
+                kept = failing[confirmed(problem, failing, is_on_edge)]
+                if len(kept := kept if len(kept) or is_on_edge else self._mended(failing[:2])):
+                    return Found(kept[0], is_on_edge)
         return None
+
+    def _mended(self, x: Array) -> Array:
+        """For models that slip between the probes: those that still fail once they meet more of them."""
+        problem, self._mendings = self.problem, self._mendings - 1
+        if self._mendings < 0 or not problem.size:
+            return x[:0]
+        with densely(problem):
+            x, scores = repaired(problem, x, np.ones(x.shape, dtype=bool), -10 * problem.threshold, steps=4)
+            return x[problem.fails(scores)]
 
     def _merit(self, scores: Scores) -> Array:
         return scores.gap + _PENALTY * self.problem.violation(scores)
@@ -196,13 +209,19 @@ class Descent:
         return options.reshape(-1, size)[best], scores[best]
 
 
-def confirmed(problem: Problem, x: Array, on_edge: bool) -> Array:
-    """Whether each still fails when quantifiers are probed at many more points."""
-    if not problem.is_probed:
-        return np.ones(len(x), dtype=bool)
+@contextmanager
+def densely(problem: Problem) -> Iterator[None]:
+    """Quantifiers are probed at many more points."""
     probes, kinds = problem.probes, (problem.is_equation, problem.is_strict)
-    problem.probes = 24 if problem.room < 20_000 else 3
+    problem.probes = int(np.clip(_DENSE_ROOM // (1 + problem.room), 2, _DENSEST))
     try:
-        return problem.fails(problem(x), on_edge)
+        yield
     finally:
         problem.probes, (problem.is_equation, problem.is_strict) = probes, kinds
+
+
+def confirmed(problem: Problem, x: Array, on_edge: bool) -> Array:
+    if not problem.is_probed:
+        return np.ones(len(x), dtype=bool)
+    with densely(problem):
+        return problem.fails(problem(x), on_edge)

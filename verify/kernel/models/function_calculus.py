@@ -18,8 +18,8 @@ from ....theory.terms.term import BINDERS, ONE, ZERO, Term, num, signed_terms, s
 from ..goal import RejectedError
 from .cases import BreakError, Cases, NoValueError
 from .folding import degree, folded, minus, plus, replaced, slope, square, times, total
-from .ranges import branch
 from .sets import Listed, contains, projection_onto
+from .sums_and_integrals import branch
 from .tensors import Matrix, Tensor, each, entries, identity, inner, is_positive, shaped, transposed
 from .world import FACTS, VALUES, Bound, Value, Wanted, World, at, handles
 

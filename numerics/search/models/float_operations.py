@@ -11,13 +11,13 @@ from ....theory.terms.operations import FUNCTIONS
 from ....theory.terms.term import OO, Term
 from ...certified.array import Array
 from ..floats import NUMPY, torch_arithmetic
-from .batch import Batch, Bound, Value, evaluates, is_fixed
 from .families import ConvexSet, Listed, UnsupportedError, squared, widened
-from .functions import FunctionFloats
+from .layout_values import Batch, Bound, Value, evaluates, is_fixed
+from .ridge_functions import FunctionFloats
 
 NEGLIGIBLE = 1e-12  # What rounding may leave of a zero.
 _SINGULAR, _DIFFERENCE = 1e-10, 1e-4
-_LARGEST_EXPONENT = 300
+_LARGEST_EXPONENT, _FACTORING = 300, 25
 _FIXED: dict[str, Callable[..., Value]] = {"abs": abs, "min": lambda *x: min(x), "max": lambda *x: max(x)}
 
 
@@ -81,6 +81,7 @@ def eye(batch: Batch, size: int) -> Array:
 
 def _guarded(batch: Batch, a: Array) -> tuple[Array, Array]:
     """Linear algebra raises errors on NaN. So: the matrix with zeros for it, and NaN where there was any, or else 0."""
+    batch.room += _FACTORING * math.prod(a.shape)
     flaw = (0 * a).sum(axis=(-1, -2))
     return batch.xp.where(widened(flaw == 0, 2), a, 0), flaw
 

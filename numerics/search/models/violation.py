@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,15 @@ from ....theory.terms.sort import IllFormedError
 from ....theory.terms.sorted_operations import zero_of
 from ....theory.terms.term import Term, call
 from ...certified.array import Array
-from .batch import Batch, Bound, Value, is_fixed, meaning
+from .bound_variables import enumerated, picked
+from .conditions import TOLERANCE, Row, least, lowest_along
 from .families import UnsupportedError
 from .layout import Choices, Layout
-from .margins import TOLERANCE, Row, enumerated, least, lowest_along, picked, rows_of
+from .layout_values import Batch, Bound, Value, is_fixed, meaning
+from .margins import rows_of
 from .traits import Traits
+
+import_module(".extrema", __package__)  # For its operations, as the modules above bring theirs.
 
 CLEARLY, _ROUGHLY = 1e-6, 4e-3  # How far the statement must fail, where floats are good and where they are not.
 STRICTLY = 1e-3  # The room that a descent leaves in a strict inequality.

@@ -7,8 +7,8 @@ from random import Random
 import numpy as np
 
 from ....numerics.search.models.layout import Choices
-from ....numerics.search.models.problem import FAILURES, Problem
 from ....numerics.search.models.traits import Traits
+from ....numerics.search.models.violation import FAILURES, Problem
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.definitions import inner_product
 from ....theory.terms.propositions import FALSE, TRUE, compare
@@ -18,7 +18,7 @@ from ....theory.terms.sort import INTEGER, Sort
 from ....theory.terms.symbol_roles import is_filtration
 from ....theory.terms.term import ONE, ZERO, Term, call, fresh_name, num, sym
 from ...kernel.goal import Fails
-from ...kernel.models.model import Model
+from ...kernel.models.concrete_model import Model
 from ...kernel.rules.models import with_growing_size
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, attempt

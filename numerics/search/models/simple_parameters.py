@@ -5,8 +5,8 @@ from fractions import Fraction
 import numpy as np
 
 from ...certified.array import Array
-from .descent import Found, confirmed, repaired
-from .problem import Problem
+from .gauss_newton import Found, confirmed, repaired
+from .violation import Problem
 
 _SIMPLEST = (0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 3.0)
 _MOST_SOLVED = 60  # With more parameters than this, the others move only if they must.

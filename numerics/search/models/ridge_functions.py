@@ -14,8 +14,8 @@ from ....theory.terms.term import Operand, Term, add, as_term, call, has_minus_s
 from ...certified.array import Array
 from .families import Exact, Tensors, count_of, listed
 
-HUGE = 1e5  # Stands for a slope or a curvature that has no bound.
-_ASIDE = 1e-6
+HUGE = 1e9  # Stands for a slope or a curvature that has no bound.
+_ASIDE, _FAR = 1e-6, 1e6
 
 
 class Profile(NamedTuple):
@@ -213,7 +213,7 @@ class RidgeFloats:
         return [self._bent([(c * w, a) for c, (w, a, _) in zip(end, self.ridges, strict=True)]) for end in ends]
 
     def extreme_gradients(self) -> list[Array]:
-        far = [self._zero + side * HUGE for side in (-1, 1)]
+        far = [self._zero + side * _FAR for side in (-1, 1)]
         if self.family.size == 1 and self.ridges and self.profile.knots:
             return [self.gradient(x) for x in (*self._beside_knots(), *far)]
         start = self.linear if self.family.degree > 0 else self._zero

@@ -41,7 +41,6 @@ _EFFORTS = {
     "det": 40,
 }
 _EFFORTS |= dict.fromkeys(("matrix_exp", "matrix_sqrt", "matrix_log"), 40)
-_EFFORTS |= dict.fromkeys(("operator_norm", "singular", "rank", "eigenvalue", "eigmin", "eigmax"), 300)
 meaning = cache(definition)
 
 
@@ -287,6 +286,7 @@ class Batch:
         if self.parameters is None:
             size = getattr(value, "size", 0)
             self.room += size * _EFFORTS.get(term.op, 1)
+            self.nodes += _EFFORTS.get(term.op, 1) // 3
             if self.nodes > _MAX_NODES or size > _MAX_ROOM:
                 raise UnsupportedError("the model is too large")
         if is_closed:

@@ -1,0 +1,166 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from boundcheck.numerics.search.models.gauss_newton import samples
+from boundcheck.numerics.search.models.layout import Choices
+from boundcheck.numerics.search.models.traits import Traits
+from boundcheck.numerics.search.models.violation import Problem
+from boundcheck.theory.formula.claim_reader import read_claim
+from boundcheck.theory.formula.declarations import Declarations
+from boundcheck.verify.checks.settle import settle, settle_with
+from boundcheck.verify.engines.models import certification, model_search
+from boundcheck.verify.engines.models.model_search import ModelSearch, Stage, met
+from boundcheck.verify.engines.tactics import TACTICS
+from boundcheck.verify.engines.toolkit.prover import Prover
+from boundcheck.verify.engines.toolkit.search import Doubt, ModelsTried
+from boundcheck.verify.inputs.claims_file import read_claims
+from boundcheck.verify.kernel.certificate import encode, replay
+from boundcheck.verify.kernel.goal import Fails
+from boundcheck.verify.records.settings import Settings
+
+CASES = Path(__file__).parents[3] / "cases"
+FILES = [CASES / "structured.toml", *sorted((CASES / "fresh_structured").glob("false-*.toml"))]
+ENTRIES = {entry.name: entry for path in FILES for entry in read_claims(path).checks}
+TRUE = [name for name, entry in ENTRIES.items() if entry.entry.values.get("expect", "holds") == "holds"]
+# One for each kind of model.
+KINDS = """v-entropy-boundary m-frobenius-dimension-free m-smallest-singular-wide m-golden-thompson-three f-convex-gap-half
+f-gd-nonconvex-last-iterate v-projection-sup-norm chung-rate-borderline multiplicative-chernoff-upper-any-deviation
+l1-dimension-free normalising-lipschitz supremum-attained summable-squares-summable pairwise-product doob-constant-one
+wald-without-independence selected-arm-unbiased mean-inverse-below random-gradient-decorrelated mirror-step-euclidean
+gaussian-tail-halved-twice lipschitz-is-convex zero-product sign-gap delayed-recurrence density-mean-below-one
+class-supremum-of-means tower-without-nesting"""
+
+
+def claim_of(statement, declare="", given=(), **rest):
+    return read_claim(statement, Declarations(given, declare=declare.split("; ") if declare else (), **rest))
+
+
+def searched(claim, **options):
+    search = ModelSearch(claim, Prover(TACTICS), **options)
+    return next(filter(None, map(search.round, range(3))), None), search
+
+
+@pytest.fixture
+def briefly(monkeypatch):
+    stage = (Stage((0, 1, 2), 40, 8, 2, 1),)
+    monkeypatch.setattr(model_search, "_ROUNDS", (stage, (), ()))
+
+
+@pytest.mark.parametrize("name", KINDS.split())
+def test_a_false_claim_is_refuted_and_its_certificate_replays(name):
+    claim = ENTRIES[name].claim
+    theorem, _ = searched(claim)
+    assert replay(json.loads(json.dumps(encode(theorem)))).goal == Fails(claim)
+
+
+def test_the_hypotheses_of_every_true_claim_are_met_and_none_is_refuted_at_a_glance():
+    for claim in (ENTRIES[name].claim for name in TRUE):
+        assert met(claim, Prover(TACTICS)).goal == Fails(claim.vacuity), claim.name
+        assert claim.constants or not ModelSearch(claim, Prover(TACTICS)).round(0), claim.name
+
+
+def test_hypotheses_that_cannot_be_met_give_no_support(briefly):
+    claim = claim_of("norm(x) <= 1", "vector x", ["norm(x) < 0"])
+    assert met(claim, Prover(TACTICS)) is None
+    assert searched(claim)[1].evidence().word == "no-point"
+
+
+def test_a_survivor_is_supported_with_what_was_tried(briefly, monkeypatch):
+    claim = claim_of("f(x) - f(y) <= dot(grad(f, x), x - y)", "vector x, y; function f", ["convex(f)"])
+    monkeypatch.setattr("boundcheck.verify.checks.settle.searches_for", lambda c, prover, _: [ModelSearch(c, prover)])
+    result = settle_with(Prover(TACTICS), claim, Settings()).result
+    assert (result.verdict, result.instances > 100) == ("supported", True)
+    assert result.notes[0].startswith("Tried dim from 1 to ")
+    assert "quadratic functions" in result.notes[0]
+
+
+def test_a_search_that_is_cut_short_gives_no_support():
+    search = ModelSearch(claim_of("norm(x) >= 0", "vector x"), Prover(TACTICS))
+    assert (search.round(0), search.evidence()) == (None, None)
+
+
+def test_a_suspect_that_the_kernel_cannot_take_forbids_support(briefly):
+    claim = claim_of("norm(x) <= 1", "vector x")
+    assert searched(claim)[0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("boundcheck.verify.kernel.models.cases.MAX_WORK", 0)
+        theorem, search = searched(claim)
+    assert (theorem, type(search.evidence())) == (None, Doubt)
+
+
+def test_a_counterexample_that_mpmath_disputes_is_withheld(briefly, monkeypatch):
+    monkeypatch.setattr(certification, "reference_value", lambda *_: 1.0)
+    theorem, search = searched(claim_of("exp(norm(x)) <= 1/2 + pi/10", "vector x"))
+    assert theorem is None
+    assert "mpmath disagrees" in search.evidence().sentence
+
+
+@pytest.mark.parametrize(
+    ("claim", "witness", "note"),
+    [
+        (
+            claim_of("A^2 <= B^2", "matrix A, B", ["0 <= A <= B"]),
+            {"A", "B"},
+            "which is negative on [",
+        ),
+        (claim_of("norm(x) + 1 <= norm(x)", "vector x"), {"x": "[0]"}, "There the left side is 1 and the right side is 0."),
+        (
+            claim_of("Var[X] == 0", "random X"),
+            {"X": "(1, 0)[omega]", "omega": "(1 or 2, with probabilities [1/2, 1/2])"},
+            "There the left side is 1/4 and the right side is 0.",
+        ),
+        (claim_of("a[t] <= a[1] for all t in 1..2", "sequence a"), {"a": "{..1: 0, 2..: 1}"}, "There, for t = 2, the left"),
+    ],
+)
+def test_a_counterexample_can_be_checked_with_a_pencil(claim, witness, note):
+    result = settle(claim, Settings(timeout=600)).result
+    assert result.verdict == "refuted"
+    assert (result.witness if isinstance(witness, dict) else set(result.witness)) == witness
+    assert note in result.notes[0]
+
+
+def test_an_undefined_statement_names_its_part():
+    result = settle(claim_of("trace(inv(A)*A) >= 0", "matrix A"), Settings(timeout=600)).result
+    assert (result.verdict, result.witness) == ("refuted", {"A": "[[0]]"})
+    assert result.reason.sentence.endswith("inv(A) has no value")
+
+
+def test_torch_and_numpy_agree_on_every_kind_of_model():
+    rng = np.random.default_rng(0)
+    for name in [*KINDS.split(), *TRUE[::6]]:
+        search = ModelSearch(ENTRIES[name].claim, Prover(TACTICS))
+        problem = next(filter(None, (search.problem(Choices(seed, 2)) for seed in range(50))))
+        x = rng.uniform(0.2, 1.3, size=(3, problem.size))
+        expected, problem.device = problem(x), "cpu"
+        found = problem(x)
+        np.testing.assert_allclose(found.rows, expected.rows, atol=1e-7, err_msg=name)
+        np.testing.assert_allclose(found.gaps, expected.gaps, atol=1e-7, err_msg=name)
+
+
+def test_the_wide_search_finds_and_counts(monkeypatch):
+    monkeypatch.setattr(model_search, "_ROUNDS", ((), (), ()))
+    monkeypatch.setattr("boundcheck.numerics.search.models.wide._JOBS", 3)
+    monkeypatch.setattr("boundcheck.numerics.search.models.wide._CPU_FLOATS", 2**13)
+    assert searched(claim_of("norm(x, 1) <= norm(x)", "vector x"), device="cpu")[0]
+    tried = searched(claim_of("norm(x) <= norm(x, 1)", "vector x"), device="cpu")[1].evidence()
+    assert (type(tried), tried.count > 100) == (ModelsTried, True)
+
+
+def test_the_plainest_models_are_sampled_first():
+    problem = Problem(Traits(claim_of("norm(A) <= c", "matrix(2, 2) A")), Choices(0, 0))
+    assert samples(problem, 2, np.random.default_rng(0)).tolist() == [[1, 0, 0, 1, 1], [0, 0, 0, 0, 0]]
+
+
+def test_a_one_line_claim_imports_no_heavy_library():
+    code = (
+        "import sys; from boundcheck.verify.commands.cli import main\n"
+        "main(['check', 'A*B == B*A', '--declare', 'matrix A, B', '--timeout', '600'])\n"
+        "print(sorted({'torch', 'sympy', 'scipy', 'hypothesis'} & sys.modules.keys()))"
+    )
+    lines = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.splitlines()
+    assert (lines[0].split()[0], lines[-1]) == ("refuted", "[]")
