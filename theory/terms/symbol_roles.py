@@ -56,5 +56,3 @@ def is_unbounded(variable: Term, condition: Term) -> bool:
     pairs = [fact.args if "<" in fact.op else fact.args[::-1] for fact in facts if fact.op in ("<=", "<", ">=", ">")]
     has_ends = any(small is variable for small, _ in pairs) and any(large is variable for _, large in pairs)
     return not has_ends and not any(fact.op == "in" and fact.args[0] is variable for fact in facts)
-
-

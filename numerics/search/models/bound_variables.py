@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from ....theory.terms.propositions import conjunction, conjuncts
+from ....theory.terms.symbol_roles import is_unbounded
 from ....theory.terms.term import Term
 from ...certified.array import Array
 from .averages import MAX_TERMS
@@ -16,7 +17,7 @@ from .float_operations import rank_of
 from .layout_values import Batch, Bound, Value, evaluates, is_fixed
 
 PROBES, NEAR, _MAX_PROBED = 32, 1e-4, 4
-_FAR_GEOMETRIC, _FAR_HARMONIC = 20, 10**5
+FAR = 10**14  # An index at which a sequence is at its limit.
 
 
 @evaluates("card")
@@ -37,15 +38,7 @@ def _distinct(batch: Batch, members: Value, rank: int | None) -> list[Value]:
     return members.members
 
 
-def _in_the_tail(batch: Batch) -> list[int]:
-    """An index at which a tail is near its limit, and yet apart from it in floats."""
-    layout = batch.layout
-    if not layout.decay or layout.recurrences:
-        return []
-    return [layout.horizon + (_FAR_GEOMETRIC if layout.decay == "geometric" else _FAR_HARMONIC)]
-
-
-def _integers(batch: Batch, variable: Term, condition: Term, bound: Bound) -> list[int]:
+def _integers(batch: Batch, variable: Term, condition: Term, bound: Bound) -> range:
     lows, highs = [], []
     for fact in (fact for fact in conjuncts(condition) if fact.op in ("<=", "<", ">=", ">")):
         small, large = fact.args if "<" in fact.op else fact.args[::-1]
@@ -57,7 +50,7 @@ def _integers(batch: Batch, variable: Term, condition: Term, bound: Bound) -> li
     high = min(highs, default=max(last, low + 2))
     if not high - low < MAX_TERMS:
         raise UnsupportedError("the range is too long")
-    return [*range(math.ceil(low), math.floor(high) + 1), *([] if highs else _in_the_tail(batch))]
+    return range(math.ceil(low), math.floor(high) + 1)
 
 
 def enumerated(batch: Batch, binder: Term, bound: Bound) -> list[tuple[Bound, Value]] | None:
@@ -68,7 +61,6 @@ def enumerated(batch: Batch, binder: Term, bound: Bound) -> list[tuple[Bound, Va
         if isinstance(members := batch.value(fact.args[1], bound), Listed):
             is_counted = binder.op in ("SumOver", "ProductOver")
             values = _distinct(batch, members, rank_of_members(fact.args[1])) if is_counted else members.members
-            values = [*values, *_in_the_tail(batch)] if members.goes_on else values
             condition = _without(facts, fact)
     if values is None and variable.sort.whole:
         values = _integers(batch, variable, condition, bound)
@@ -146,3 +138,14 @@ def _arguments(batch: Batch, variable: Term) -> list[Term]:
 
 def picked(batch: Batch, binder: Term, bound: Bound, key: object = None) -> Bound:
     return {**bound, binder.args[1].name: batch.member(batch.layout.pick(binder.args[1], (binder, key)))}
+
+
+def has_limit(batch: Batch, binder: Term, bound: Bound) -> bool:
+    """Whether the variable runs on for ever, along tails that tend to limits."""
+    (_, variable, condition), layout = binder.args, batch.layout
+    if not layout.decay or layout.recurrences:
+        return False
+    if condition.op == "in":
+        return isinstance(members := batch.value(condition.args[1], bound), Listed) and members.goes_on
+    is_endless = variable.sort.whole and is_unbounded(variable, condition)
+    return is_endless and is_fixed(far := batch.value(condition, {**bound, variable.name: FAR})) and far > 0

@@ -9,14 +9,11 @@ import numpy as np
 
 from ....theory.terms.term import Term
 from .averages import observed
-from .bound_variables import NEAR, PROBES, enumerated, picked, probed
+from .bound_variables import FAR, NEAR, PROBES, enumerated, has_limit, picked, probed
 from .conditions import TOLERANCE, lowest_along
 from .families import UnsupportedError, widened
 from .float_operations import rank_of, zero
 from .layout_values import Batch, Bound, Value, evaluates, is_fixed
-from ....theory.terms.symbol_roles import is_unbounded
-
-_FAR = 10**14  # An index at which a sequence is at its limit.
 
 
 @evaluates("indicator")
@@ -60,22 +57,13 @@ def _aggregate(batch: Batch, node: Term, bound: Bound) -> Value:
         best = way * max((way * x for x in values), default=-math.inf) + 0 * sum(values)
     else:
         best = reduce(xp.maximum if way == 1 else xp.minimum, [batch.array(x) if is_fixed(x) else x for x in values])
-    if node.op in ("Sup", "Inf") and batch.layout.decay and node.free.isdisjoint(bound) and _goes_on(batch, node):
-        far = batch.array(batch.value(node.args[0], {node.args[1].name: _FAR}))
+    if node.op in ("Sup", "Inf") and node.free.isdisjoint(bound) and has_limit(batch, node, bound):
+        far = batch.array(batch.value(node.args[0], {node.args[1].name: FAR}))
         batch.limits[node] = xp.where(way * (far - best) > NEAR, far, np.nan)
         best = xp.where(way * (far - best) > NEAR, far, best)
     if node.op in ("Sup", "Inf") and (not values or not all(is_fixed(margin) for _, margin in parts)):
         batch.needs.append(xp.where(xp.isinf(batch.array(best)), -1, batch.array(1)))
     return best + 0 * best
-
-
-def _goes_on(batch: Batch, node: Term) -> bool:
-    _, variable, condition = node.args
-    if condition.op == "in":
-        return batch.value(condition.args[1], {}).goes_on
-    return (
-        variable.sort.whole and is_unbounded(variable, condition) and batch.fixed(condition, {variable.name: _FAR}) > 0
-    )
 
 
 def _attained(batch: Batch, node: Term, bound: Bound, way: int) -> Value:

@@ -76,7 +76,7 @@ def _sets(layout: "Layout", name: str, member: Sort) -> Family:
         if is_convex
         else [*kinds, *["finite"] * 4]
     )
-    kind = layout.choose(("set", name), ["finite"], kinds)
+    kind: Any = layout.choose(("set", name), ["finite"], kinds)
     if kind != "finite":
         return ConvexSets(member, kind)
     return FiniteSets(family_for(layout, name, member), 1 if is_convex else len(layout.index_set(name)))

@@ -46,7 +46,7 @@ meaning = cache(definition)
 
 def evaluates(*ops: str) -> Callable[[Any], Any]:
     def register(function: Any) -> Any:
-        VALUES.update(dict.fromkeys(ops, function))
+        VALUES.update((op, function) for op in ops)
         return function
 
     return register

@@ -7,9 +7,9 @@ from functools import cache, reduce
 from itertools import repeat
 from typing import NamedTuple
 
-from ....theory.terms.sorted_operations import RELATIONS
-from ....theory.terms.term import Term, call, is_infinite, signed_terms
-from .bound_variables import enumerated, picked, probed
+from ....theory.terms.sorted_operations import AGGREGATES, RELATIONS
+from ....theory.terms.term import Term, call, is_infinite, signed_terms, subterms
+from .bound_variables import FAR, enumerated, has_limit, picked, probed
 from .conditions import FLOOR, TOLERANCE, Row, least, lowest_along, margin_of, size_of
 from .families import ConvexSet, Listed, UnsupportedError, widened
 from .float_operations import asymmetry, rank_of, spectrum, zero
@@ -103,6 +103,15 @@ def _universal(batch: Batch, node: Term, bound: Bound, floor: float, place: int 
     for inner, condition in [probed(batch, node, bound, place, [])] if ways is None else ways:
         rows = list(_universal(batch, node.args[0], inner, floor, place + (ways is None)))
         yield from _where(batch, condition, rows)
+    is_order = node.args[0].op in ("<=", "<", ">=", ">") and not node.args[0].sort.random
+    if (
+        is_order
+        and not any(part.op in ("Sum", "Product", *AGGREGATES) for part in subterms(node.args[0]))
+        and has_limit(batch, node, bound)
+    ):
+        # In the limit a strict inequality need only be weak, and need not be defined.
+        for value, _, rank in rows_of(batch, node.args[0], {**bound, node.args[1].name: FAR}, floor):
+            yield Row(batch.xp.nan_to_num(batch.array(value), nan=1.0), ">=", rank)
 
 
 def rows_of(batch: Batch, node: Term, bound: Bound, floor: float = 1.0) -> list[Row]:

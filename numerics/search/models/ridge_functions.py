@@ -149,7 +149,9 @@ class Ridges:
     def formula(self, p: list[Exact], x: list[Term]) -> Term:
         constant, linear, square, ridges = self.parts(np.array([*p, None], dtype=object)[:-1])
         pairs = [(i, j) for i in range(self.size) for j in range(i, self.size)]
-        parts = [(c / 2, x[i] ** 2) if i == j else (c, x[i] * x[j]) for c, (i, j) in zip(square, pairs, strict=False)]
+        parts: list[tuple[Exact, Term | None]] = [
+            (c / 2, x[i] ** 2) if i == j else (c, x[i] * x[j]) for c, (i, j) in zip(square, pairs, strict=False)
+        ]
         for weight, direction, offset in ridges:
             if any(direction) or offset[()]:
                 inside = _combination([*zip(direction, x, strict=True), (-offset[()], None)])

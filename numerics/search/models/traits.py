@@ -6,7 +6,6 @@ from itertools import islice, permutations
 
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.equations import Equation, equation_of, head_and_arguments, is_well_founded, shift, uses
-from ....theory.terms.propositions import conjuncts
 from ....theory.terms.sorted_operations import AGGREGATES, QUANTIFIERS
 from ....theory.terms.symbol_roles import derivative_orders, finite_sets, is_filtration, is_unbounded, leaf
 from ....theory.terms.term import Term, all_subterms, is_infinite

@@ -310,7 +310,8 @@ def test_a_growing_size_is_restated_by_entries():
         ("sequence a", "Sum(Sum(a[j], (j, 1, 4000)), (k, 1, 4000)) < 0", {"a": "t -> 1"}, "operations"),
     ],
 )
-def test_a_model_past_a_limit_is_refused(declare, statement, values, why):
+def test_a_model_past_a_limit_is_refused(declare, statement, values, why, monkeypatch):
+    monkeypatch.setattr("boundcheck.verify.kernel.models.cases.MAX_WORK", 10_000)
     values = {name: term(value) for name, value in values.items()}
     with pytest.raises(RejectedError, match=why):
         on_model(Fails(claim_of(declare, [], statement)), values=values, link=0, draws=((C, FAIR),))

@@ -93,7 +93,7 @@ class _Writer:
         self.draws: dict[str, Term] = {}
 
     def members(self, cell: Cell) -> list[list[Exact]]:
-        flat = [*map(Fraction, cell.fixed)] or list(self.parameters[cell.start : cell.end])
+        flat: list[Exact] = [*map(Fraction, cell.fixed)] or list(self.parameters[cell.start : cell.end])
         size = len(flat) // cell.rows
         return [flat[k : k + size] for k in range(0, len(flat), size)]
 

@@ -73,7 +73,8 @@ class Growth:
                 [TRUE, FALSE] if sort.kind == "truth" else [self.z if may_grow else ONE, ONE, num(2), ZERO]
             )
         whole = [index for index in indices if index.sort.whole]
-        options = _terms(t := self._random.choice(whole), self.z) if whole else _numbers(self.z)
+        t = self._random.choice(whole) if whole else ONE
+        options = _terms(t, self.z) if whole else _numbers(self.z)
         term = self._one_of([option for option in options if may_grow or self.z.name not in option.free])
         if whole and (term.free - self.z.free) and term is not t:
             return call("Piecewise", ZERO if self._random.random() < 0.5 else ONE, compare(t, "<=", ZERO), term)

@@ -70,7 +70,9 @@ class _Record:
             return
         layout = problem.layout
         self.count, self.least_gap = self.count + descent.admitted, min(self.least_gap, descent.least)
-        sizes = layout.integers | {f"card({key[1]})": n for key, n in layout.choose.made.items() if key[0] == "card"}
+        sizes = layout.integers | {
+            f"card({key[1]})": n for key, n in layout.choose.made.items() if isinstance(key, tuple) and key[0] == "card"
+        }
         if counts := [layout.sources[draw.source].count for draw in layout.laws]:
             sizes["outcomes of a draw"] = max(counts)
         for name, size in sizes.items():

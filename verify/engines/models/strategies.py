@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from math import prod
 
 import numpy as np
 from hypothesis import strategies as st
@@ -124,5 +125,5 @@ def martingales(draw: st.DrawFn, min_steps: int = 1, max_steps: int = 3, branche
         means.insert(0, np.asarray((means[0] * law).sum(axis=-1)))
     outcomes = list(product(range(branches), repeat=steps))
     paths = tuple(tuple(mean[outcome[:t]] for t, mean in enumerate(means)) for outcome in outcomes)
-    chances = (np.prod([law[k] for law, k in zip(laws, outcome, strict=True)]) for outcome in outcomes)
+    chances = (prod(law[k] for law, k in zip(laws, outcome, strict=True)) for outcome in outcomes)
     return Martingale(paths, tuple(map(Fraction, chances)))

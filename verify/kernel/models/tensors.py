@@ -113,8 +113,8 @@ def inverse(cases: Cases, a: Matrix) -> Matrix:
 
 
 def determinant(cases: Cases, a: Matrix) -> Term:
-    if len(a) <= 2:
-        return a[0][0] if len(a) == 1 else plus(times(a[0][0], a[1][1]), -times(a[0][1], a[1][0]))
+    if len(flat := entries(a)) <= 4:
+        return flat[0] if len(a) == 1 else plus(times(flat[0], flat[3]), -times(flat[1], flat[2]))
     cases.spend(len(a) ** 2)
     place = next((i for i, row in enumerate(a) if cases.holds(row[0], "!=", ZERO)), None)
     if place is None:

@@ -164,7 +164,9 @@ class World:
         for (place, added), argument in zip(equation.places, arguments, strict=True):
             if added is not None:
                 bound[place.name] = minus(argument, num(added)) if added else argument
-            elif not self.condition(call("==", place, place), {}) or not are_equal(self.cases, self.value(place, {}), argument):
+            elif not self.condition(call("==", place, place), {}) or not are_equal(
+                self.cases, self.value(place, {}), argument
+            ):
                 return None
         return bound if self.condition(equation.condition, bound) else None
 

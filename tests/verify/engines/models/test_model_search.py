@@ -28,12 +28,12 @@ FILES = [CASES / "structured.toml", *sorted((CASES / "fresh_structured").glob("f
 ENTRIES = {entry.name: entry for path in FILES for entry in read_claims(path).checks}
 TRUE = [name for name, entry in ENTRIES.items() if entry.entry.values.get("expect", "holds") == "holds"]
 # One for each kind of model.
-KINDS = """v-entropy-boundary m-frobenius-dimension-free m-smallest-singular-wide m-golden-thompson-three f-convex-gap-half
+KINDS = """v-entropy-boundary m-frobenius-dimension-free m-smallest-singular-wide m-golden-thompson-three
 f-gd-nonconvex-last-iterate v-projection-sup-norm chung-rate-borderline multiplicative-chernoff-upper-any-deviation
 l1-dimension-free normalising-lipschitz supremum-attained summable-squares-summable pairwise-product doob-constant-one
 wald-without-independence selected-arm-unbiased mean-inverse-below random-gradient-decorrelated mirror-step-euclidean
 gaussian-tail-halved-twice lipschitz-is-convex zero-product sign-gap delayed-recurrence density-mean-below-one
-class-supremum-of-means tower-without-nesting"""
+class-supremum-of-means tower-without-nesting f-convex-gap-half"""
 
 
 def claim_of(statement, declare="", given=(), **rest):
@@ -94,7 +94,7 @@ def test_a_suspect_that_the_kernel_cannot_take_forbids_support(briefly):
 
 
 def test_a_counterexample_that_mpmath_disputes_is_withheld(briefly, monkeypatch):
-    monkeypatch.setattr(certification, "reference_value", lambda *_: 1.0)
+    monkeypatch.setattr(certification, "reference_value", lambda *_: -1.0)
     theorem, search = searched(claim_of("exp(norm(x)) <= 1/2 + pi/10", "vector x"))
     assert theorem is None
     assert "mpmath disagrees" in search.evidence().sentence
@@ -108,13 +108,21 @@ def test_a_counterexample_that_mpmath_disputes_is_withheld(briefly, monkeypatch)
             {"A", "B"},
             "which is negative on [",
         ),
-        (claim_of("norm(x) + 1 <= norm(x)", "vector x"), {"x": "[0]"}, "There the left side is 1 and the right side is 0."),
+        (
+            claim_of("norm(x) + 1 <= norm(x)", "vector x"),
+            {"x": "[0]"},
+            "There the left side is 1 and the right side is 0.",
+        ),
         (
             claim_of("Var[X] == 0", "random X"),
             {"X": "(1, 0)[omega]", "omega": "(1 or 2, with probabilities [1/2, 1/2])"},
             "There the left side is 1/4 and the right side is 0.",
         ),
-        (claim_of("a[t] <= a[1] for all t in 1..2", "sequence a"), {"a": "{..1: 0, 2..: 1}"}, "There, for t = 2, the left"),
+        (
+            claim_of("a[t] <= a[1] for all t in 1..2", "sequence a"),
+            {"a": "{..1: -1, 2..: 0}"},
+            "There, for t = 2, the left",
+        ),
     ],
 )
 def test_a_counterexample_can_be_checked_with_a_pencil(claim, witness, note):
@@ -157,10 +165,8 @@ def test_the_plainest_models_are_sampled_first():
 
 
 def test_a_one_line_claim_imports_no_heavy_library():
-    code = (
-        "import sys; from boundcheck.verify.commands.cli import main\n"
-        "main(['check', 'A*B == B*A', '--declare', 'matrix A, B', '--timeout', '600'])\n"
-        "print(sorted({'torch', 'sympy', 'scipy', 'hypothesis'} & sys.modules.keys()))"
-    )
-    lines = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.splitlines()
-    assert (lines[0].split()[0], lines[-1]) == ("refuted", "[]")
+    command = [sys.executable, "-X", "importtime", "-m", "boundcheck.verify", "check", "A*B == B*A"]
+    done = subprocess.run([*command, "--declare", "matrix A, B", "--timeout", "600"], capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.stdout.startswith("refuted")
+    assert imported & {"numpy", "torch", "sympy", "scipy", "hypothesis"} == {"numpy"}

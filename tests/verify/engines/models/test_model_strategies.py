@@ -3,14 +3,19 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
+from boundcheck.theory.terms.term import num
 from boundcheck.verify.kernel.models.cases import Cases
 from boundcheck.verify.kernel.models.tensors import is_positive
-from boundcheck.theory.terms.term import num
-from boundcheck.verify.strategies import finite_random_variables, martingales, positive_matrices, smooth_convex_functions
+from boundcheck.verify.strategies import (
+    finite_random_variables,
+    martingales,
+    positive_matrices,
+    smooth_convex_functions,
+)
 
 few = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 
@@ -35,7 +40,9 @@ def test_they_are_not_all_quadratics():
     def is_curved(f):
         return abs(f([2.0]) - 3 * f([1.0]) + 3 * f([0.0]) - f([-1.0])) > 1e-6
 
-    assert repr(find(smooth_convex_functions(max_size=1), is_curved, settings=few)).startswith("x -> ")
+    assert repr(
+        find(smooth_convex_functions(max_size=1), is_curved, settings=settings(few, phases=[Phase.generate]))
+    ).startswith("x -> ")
 
 
 @few
