@@ -9,8 +9,10 @@ import pytest
 
 from boundcheck.numerics.search.reference import reference_value
 from boundcheck.theory.errors import InputError
+from boundcheck.theory.formula.declarations import read_glossary
 from boundcheck.theory.formula.reader import read_relations
-from boundcheck.theory.latex.reading.assumptions import Setting
+from boundcheck.theory.formula.syntax import parse
+from boundcheck.theory.latex.reading.assumptions import Formula, Setting
 from boundcheck.theory.latex.reading.chains import Splitter
 from boundcheck.theory.latex.reading.links import contents
 from boundcheck.theory.latex.reading.names import Names
@@ -29,6 +31,10 @@ def read(latex, preamble="", **setting):
     links = [link for display in find_displays(expander, tokens) for link in contents(display.tokens).links]
     context = Context(links, Names())
     return [read_step(link, context, Setting(**setting)) for link in links]
+
+
+def declared(text):
+    return read_glossary([text]).symbols
 
 
 def agree(ours, theirs):
@@ -55,7 +61,7 @@ def outcome(case):
     is_right = (
         len(ours) == len(theirs)
         and all(a.op == b.op and agree(a.lhs, b.lhs) and agree(a.rhs, b.rhs) for a, b in zip(ours, theirs, strict=True))
-        and all(set(reading.claim.given) == given and not reading.scalars for reading in readings)
+        and all(set(reading.claim.given) == given and not reading.unknowns for reading in readings)
         and set(case.get("exists", [])) <= {c.name for reading in readings for c in reading.claim.constants}
     )
     return "right" if is_right else "misread"
@@ -83,12 +89,6 @@ def test_a_misreading_would_be_noticed():
     [
         (r"f(x+1) \le 2", "`real f` or `function f`"),
         (r"w^T x \le 1", "`real w` or `vector w`"),
-        (r"\|\eta g\| \le \eta", "`real eta`"),
-        (r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}", "is bold"),
-        (r"(A^\top B)(C^\top D) = (C^\top D)(A^\top B)", "product of vectors"),
-        (r"\mathbb{E}[\mathbf{A}] \ge 0", "is bold"),
-        (r"\sum_{i=1}^n x_i x_i^\top \ge 0", "transposed"),
-        (r"f(\mathbf{A}) f(\mathbf{B}) \ge 0", "may be matrices"),
         (r"\int_0^1 f^2 dx \le 1", "may be a function of x"),
         (r"\sum_{k=1}^n k + k \le 1", "brackets"),
         (r"\prod_{k=1}^n k x \le 1", "brackets"),
@@ -99,12 +99,10 @@ def test_a_misreading_would_be_noticed():
         (r"|e^{i\theta}| = 1", "complex"),
         (r"x = \tilde{O}(n)", "only O"),
         (r"x = (1 + O(x)) y", "summand"),
-        (r"\mathbb{E}[O(1)] = 0", "not read inside"),
-        (r"x^2 \le y \quad \text{with probability } 1 - \delta", "qualify"),
+        (r"\mathbb{E}[O(1)] = 0", "summand"),
         (r"x^2 \le y \text{ or } y \le 1", "qualify"),
         (r"x^2 \le y, \quad 0 < x \le 1/n", "condition or a claim"),
         (r"x y \le 1 \quad \forall 0 < x, y < 1", "both letters"),
-        (r"x > 1 \implies x^2 > 1", "premise"),
         (r"\begin{align} a &\le b \\ & c \end{align}", "without an operator"),
         (r"\begin{align} a &\le b \\ & - c \le d \end{align}", "new statement"),
         (r"\begin{align} a &\le b - \\ & - c \end{align}", "keep one"),
@@ -130,7 +128,6 @@ def test_a_misreading_would_be_noticed():
         (r"\mathsf{R} = R", "upright"),
         (r"\{x\} < 1", "fractional part"),
         (r"z^2 \ge 0 \quad \forall z \in \mathbb{C}", "complex"),
-        (r"AB = BA \quad \forall A, B \in \mathcal{S}^n", "is a matrix"),
         (r"\mathbb{I}_d \le 1", "matrix"),
         (r"X \overset{d}{=} Y", "changes the meaning"),
         (r"T \ge O(n)", "no lower bound"),
@@ -154,22 +151,22 @@ def test_what_is_unclear_is_refused_with_the_remedy(latex, hint):
 @pytest.mark.parametrize(
     ("latex", "setting", "text"),
     [
-        (r"f(x+1) \le 2", {"roles": {"f": "real"}}, "f*(x + 1) <= 2"),
-        (r"f_t(x+1) \le 2", {"roles": {"f": "function"}}, "f_t_of_x_plus_1 <= 2"),
-        (r"f(x+1) \le f(x)", {}, "f_of_x_plus_1 <= f_of_x"),
-        (r"f(x+1) \le 2", {"given": list(read_relations("f > 0"))}, "f*(x + 1) <= 2"),
+        (r"f(x+1) \le 2", {"declared": declared("real f")}, "f*(x + 1) <= 2"),
+        (r"f_t(x+1) \le 2", {"declared": declared("function f")}, "f_t(x + 1) <= 2"),
+        (r"f(x+1) \le f(x)", {}, "f(x + 1) <= f(x)"),
+        (r"f(x+1) \le 2", {"formulas": [Formula(parse("f > 0"))]}, "f*(x + 1) <= 2"),
         (r"x \le C(\alpha) y", {"constants": {"C": ["alpha"]}}, "x <= C*y"),
-        (r"w^T x \le 1", {"roles": {"w": "vector"}}, "inner_w_T_x <= 1"),
-        (r"e \le \exp(x)", {"roles": {"e_": "real"}}, "e_ <= exp(x)"),
+        (r"w^T x \le 1", {"declared": declared("vector w")}, "dot(w, x) <= 1"),
+        (r"e \le \exp(x)", {"declared": declared("real e_")}, "e_ <= exp(x)"),
         (r"a \le b && \text{($L$-smoothness)}", {}, "a <= b"),
         (r"a \le b \quad \text{(as $a < 0$)}", {}, "a <= b"),
-        (r"\|f\|_{L^2(\mu)} \le L", {}, "norm_f_L_2_mu <= L"),
+        (r"\|f\|_{L^2(\mu)} \le L", {}, "unknown1 <= L"),
         (r"\begin{align} a &\le \\ &\le (b - 1)^+ \end{align}", {}, "a <= max(b - 1, 0)"),
-        (r"\lambda_1(A) \le \lambda", {}, "lambda_1_of_A <= lambda"),
+        (r"\lambda_1(A) \le \lambda", {}, "lambda_1(A) <= lambda"),
         (r"2{a+b} \ge 0", {}, "2*a + b >= 0"),
         (r"\[ \boxed{\begin{aligned} a &\le b \\ c &\le d \end{aligned}} \]", {}, "a <= b; c <= d"),
         (r"\begin{align} a^2 &\le b & c^2 &\le d \\ -a &\le 1 \end{align}", {}, "a^2 <= b; c^2 <= d; -a <= 1"),
-        (r"\sum_{i=1}^n \|x\| \le 1", {}, "Sum(norm_x, (i, 1, n)) <= 1"),
+        (r"\sum_{i=1}^n \|x\| \le 1", {}, "Sum(norm(x), (i, 1, n)) <= 1"),
         (r"\sigma^2(1 + \log T) \le \lambda^2(b-a)^2", {}, "sigma^2*(1 + log(T)) <= lambda^2*(b - a)^2"),
         (r"(1+\delta)^{(1+\delta)} \le n^{(1-\alpha)}", {}, "(1 + delta)^(1 + delta) <= n^(1 - alpha)"),
         (r"\gamma^T R \le 1 - \gamma", {}, "gamma^T*R <= 1 - gamma"),
@@ -178,7 +175,7 @@ def test_what_is_unclear_is_refused_with_the_remedy(latex, hint):
         (r"\log{(1+x)(1-x)} \le 0", {}, "log((1 + x)*(1 - x)) <= 0"),
         (r"\log T/\sqrt{T} \le \log n \, \sigma \qed", {}, "log(T)/sqrt(T) <= log(n)*sigma"),
         (r"\tan^{-1} x \le exp(x) + ln(y)", {}, "atan(x) <= exp(x) + log(y)"),
-        (r"Pr[X > t] \le Var(X) + f^{-1}(t)", {}, "prob_X_t <= Var_of_X + f_inverse_of_t"),
+        (r"Pr[X > t] \le Var(X) + f^{-1}(t)", {}, "P[X > t] <= Var[X] + unknown1"),
         (r"\sum_{1 \le k < n} k \le n", {}, "Sum(k, (k, 1, n - 1)) <= n"),
         (r"n + O(1) \lesssim n", {}, "n <= C*n and abs(1) <= C1*n"),
     ],
@@ -190,89 +187,6 @@ def test_declarations_and_usage_settle_the_reading(latex, setting, text):
 def test_conditions_may_name_integers_and_define_letters():
     [reading] = read(r"x^2 \le n \quad \text{for all integers } n \ge 2, \text{ where } x := 1/n")
     assert (set(map(str, reading.claim.given)), reading.claim.integers) == ({"n >= 2", "x == 1/n"}, {"n"})
-
-
-@pytest.mark.parametrize(
-    "latex",
-    [
-        r"\left\| x \right\|_2^2 = \bigl\lVert x \bigr\rVert^2_{2}",
-        r"||x|| = \|x\|",
-        r"\mathbb{E}\left[\exp(\lambda X)\right] = \mathbb{E}\, e^{\lambda X}",
-        r"\Pr[X \geq t \mid Y] = \mathbb{P}\Big(X \ge t \,|\, Y\Big)",
-        r"\sum_{i=1}^n a_i^2 = \sum_{j \in [n]} a_{j}^2",
-        r"\sum_{t=1}^T \eta \|g_t\|^2 = \eta \sum_{s=1}^T \|g_s\|^2",
-    ],
-)
-def test_one_term_in_two_spellings_is_one_scalar(latex):
-    [relation] = read(latex)[0].claim.statement
-    assert relation.lhs is relation.rhs
-
-
-@pytest.mark.parametrize(
-    "latex",
-    [
-        r"\|x\|_1 = \|x\|_2",
-        r"\|x\|^* = \|x\|",
-        r"\|\hat x\| = \|x\|",
-        r"\mathbb{E}_x[f] = \mathbb{E}_y[f]",
-        r"\mathbb{E}(X - m)^2 = \mathbb{E}[X - m]^2",
-        r"\mathbb{E} X Y = \mathbb{E}[X] Y",
-        r"f^2(x) = f(x)^2",
-        r"x_{i'} = x_i'",
-        r"\sum_{i=1}^n a_{ij} = \sum_{j=1}^n a_{ij}",
-        r"\sum_{i=1}^n a_i = \sum_{i=1}^m a_i",
-        r"\sum_{i=1}^n \Big(b_i + \sum_{k=1}^n a_{ik}\Big)^2 = \sum_{j=1}^n \Big(b_j + \sum_{k=1}^n a_{ik}\Big)^2",
-        r"\left\|\begin{matrix} a & b \end{matrix}\right\| = \left\|\begin{matrix} a \\ b \end{matrix}\right\|",
-    ],
-)
-def test_different_terms_are_different_scalars(latex):
-    [relation] = read(latex)[0].claim.statement
-    assert relation.lhs.free != relation.rhs.free
-
-
-@pytest.mark.parametrize(
-    "latex",
-    [
-        r"\sum_{i=1}^n a_i",
-        r"\sum_{i=1}^n \|x_i\|",
-        r"\sum_{i=1}^n x^{(i)}",
-        r"\sum_{i=1}^n \Pr(\text{arm $i$ wins})",
-        r"\sum_{i=1}^n \|\unknown\|",
-        r"\sum_{t=1}^T \ell_t(w) - \ell_t(u)",
-        r"\prod_{i=1}^n (1 + a_i)",
-        r"\int_0^1 f(x)\,dx",
-        r"\int_0^1 W_t\,dW_t",
-        r"\int_0^1 x\,d\mu(x)",
-        r"\frac{d}{dt} \|w\|^2",
-        r"\frac{d}{dt} y",
-        r"-\sup_x f(x) + g(x)",
-        r"\lim_{n \to \infty} n a",
-    ],
-)
-def test_what_depends_on_a_bound_variable_is_no_constant(latex):
-    [reading] = read(latex + r"\le 1")
-    assert [scalar.name for scalar in reading.scalars] == [reading.claim.statement[0].lhs.name]
-
-
-@pytest.mark.parametrize(
-    ("latex", "facts"),
-    [
-        (r"\|x\|", 1),
-        (r"\Pr[A]", 2),
-        (r"\mathbb{1}\{x > 0\}", 2),
-        (r"\mathbb{E}[X^2]", 1),
-        (r"\sup_x |f(x)|", 1),
-        (r"\mathbb{E}[X^3]", 0),
-        (r"\mathbb{P}_n(f)", 0),
-        (r"\mathbb{P}(x)", 0),
-        (r"\mathbb{I}(X; Y)", 0),
-        (r"\langle x, y \rangle", 0),
-        (r"|\mathbf{A}|", 0),
-        (r"\int_a^b f(x)^2\,dx", 0),
-    ],
-)
-def test_only_what_is_certain_is_known_of_a_scalar(latex, facts):
-    assert len(read(latex + r"\le 1")[0].claim.given) == facts
 
 
 @pytest.mark.parametrize(

@@ -1,47 +1,180 @@
-"""Operators that bind a variable: sums, products, integrals, derivatives, extrema and limits.
+"""Operators that bind a variable and have no visible end: sums, products, extrema and limits."""
 
-An operator is read exactly when its body is a formula in its variable. If the variable hides in a subscript or inside
-an unknown scalar, that part is no constant, and the operator becomes a scalar itself.
-"""
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from ...errors import InputError
-from ...terms.term import Term
-from ..syntax.nodes import Factor, Row, latex
-from ..syntax.symbols import EXTREMA, LIMITS
-from .abstraction import is_nonnegative, probe
-from .calculus import read_derivative, read_integral
-from .reach import summands
-from .reader_state import Reader
-from .sums_and_products import read_series
+from ...formula.syntax import Node as Tree
+from ..syntax.nodes import Node, Row, TooDeepError, latex, letters, split
+from ..syntax.symbols import BIG_OPERATORS, EXTREMA, LIMITS
+from .names import identity
+from .ranges import Range, check_untied, domain_of, ranges
+from .reach import SIGNS, bound_letters, loose_letters, summands
+from .reader_state import Bound, Reader
+from .sizes import IMPLICIT_SIZE
+from .values import Factor, Value, called, compared, free_names, made, named, number
+
+_WHICH_SUMMANDS = "how far the sum reaches is unclear; put brackets round its body, or round the sum"
+_NAMES = {"\\sum": "Sum", "\\prod": "Product", "\\max": "Max", "\\sup": "Max", "\\min": "Min", "\\inf": "Min"}
+_UNBOUNDED = {"Max": "Sup", "Min": "Inf"}
+_FINITE = {"Sum": "add", "Product": "product"}
 
 
-def overreaching(reader: Reader, row: Row) -> Term:
-    """Summands that use a variable bound before them, as in `\\sum_t a_t - b_t`."""
-    parts = [probe(reader, part) for part in summands(row, merge=False)]
-    if all(part is not None and not reader.hidden_letters(part) for part in parts):
-        raise InputError(f"in {latex(row)} a bound variable occurs after a + or -; put the operator's body in brackets")
-    row = row[row[0].is_sign("+") :]
-    return reader.scalar(row, "total", row)
+def reaching(reader: Reader, parts: list[Row]) -> list[Row]:
+    """The summands of a row. One that uses the variable of an earlier operator has been joined to it."""
+    kept: list[Row] = []
+    for part in parts:
+        first, *later = summands(part, merge=False)
+        variables = bound_letters(first)
+        is_formula = not any(node.sub or node.rows for node in part if not node.is_sign(*BIG_OPERATORS))
+        is_repeated = any(first[-len(row) + 1 :] == row[1:] for row in later)
+        is_series = any(node.is_sign("\\sum", "\\prod") for node in first)
+        is_in_a_range = any(
+            node.is_sign(*BIG_OPERATORS) and variables & letters(node.sub) - bound_letters((node,))
+            for row in later
+            for node in row
+        )
+        if later and (is_repeated or is_in_a_range or variables & reader.free_letters or (is_formula and is_series)):
+            raise InputError(
+                f"in {latex(part)} a bound variable occurs after a + or -; put the operator's body in brackets"
+            )
+        if kept and _may_be_summed(kept[-1], part):
+            reader.ambiguity = _WHICH_SUMMANDS
+            if reader.takes_second_reading:
+                kept[-1] += part
+                continue
+        kept.append(part)
+    return kept
+
+
+def _may_be_summed(before: Row, part: Row) -> bool:
+    """As in `\\sum_t f(x_t) - f(u)`, which often stands for a regret."""
+    is_like = len(part) == 3 and len(before) > 2 and part[0].is_sign("-") and part[1].is_name and part[1] == before[-2]
+    return is_like and latex(before[-3:]).startswith("\\sum") and part[2].is_bracket("(")
 
 
 def read(reader: Reader, row: Row, i: int) -> Factor | None:
     node = row[i]
-    if node.is_sign("\\sum", "\\prod"):
-        return read_series(reader, node, row[i + 1 :]), len(row)
-    if node.is_sign("\\int"):
-        return read_integral(reader, row, i)
-    if node.is_sign(*EXTREMA, *LIMITS):
-        return _extremum(reader, row[i:]), len(row)
-    return read_derivative(reader, row, i) if node.text == "\\frac" and node.kind == "command" else None
-
-
-def _extremum(reader: Reader, row: Row) -> Term:
-    if len(row) == 1:
-        raise InputError(f"{latex(row)} lacks an operand")
+    if not node.is_sign("\\sum", "\\prod", *EXTREMA, *LIMITS):
+        return None
+    if i + 1 == len(row):
+        raise InputError(f"{latex(row[i:])} lacks an operand")
+    end = _end(row, i)
+    body = row[i + 1 : end]
+    if node.text in LIMITS:
+        return reader.unknown_like(row[i:], row[i + 1 :]), len(row)
     try:
-        body = probe(reader, row[1:])
-    except InputError:
-        if row[0].text in LIMITS:
+        return _operator(reader, node, body), end
+    except TooDeepError:
+        raise
+    except InputError as error:
+        if node.text == "\\prod" and error.cause.startswith("the reach"):
             raise
-        body = None  # What has a maximum is a number.
-    return reader.scalar(row, row[0].stem, row[1:], nonnegative=is_nonnegative(reader, body))
+        unread = partial(reader.unknown_like, row[i:], row[i + 1 :], error.cause)
+    # What has a maximum is a number.
+    return reader.or_unknown(unread, row[i:]) if node.text in EXTREMA else unread(), len(row)
+
+
+def _end(row: Row, i: int) -> int:
+    """A product or an extremum stops at a later operator that has no use for its variable."""
+    own = bound_letters(row[i : i + 1])
+    for k in range(i + 2, len(row)) if not row[i].is_sign("\\sum") else ():
+        if row[k].is_sign(*SIGNS):
+            break
+        if row[k].is_sign(*BIG_OPERATORS) and own & loose_letters(row[i + 1 : k]) and not own & loose_letters(row[k:]):
+            return k - row[k - 1].is_sign("\\cdot", "/")
+    return len(row)
+
+
+def _operator(reader: Reader, node: Node, body: Row) -> Value:
+    name = _NAMES[node.text]
+    if not node.sub and name in _UNBOUNDED and len(body) == 1 and body[0].is_bracket("\\{") and not body[0].has_scripts:
+        parts = split(body[0].inside, [":", "|"])  # As in sup {f(x) : x in C}.
+        if len(parts) == 2:
+            node, body = replace(node, sub=parts[1]), parts[0]
+    variables, conditions = ranges(reader, node, is_discrete=name in _FINITE)
+    own = {variable.letter.stem for variable in variables}
+    if name == "Product" and len(body) > 1 and not own & letters(body[-1:]) and not body[-1].is_sign("!"):
+        raise InputError(f"the reach of the product in {latex((node, *body))} is unclear; put its body in brackets")
+
+    def value() -> Value:
+        found = reader.term(body)
+        return found if name == "Sum" else Value(reader.as_kind(found, "real", body).tree)
+
+    return over(reader, name, variables, conditions, value)
+
+
+def over(reader: Reader, name: str, variables: list[Range], conditions: list[Row], body: Callable[[], Value]) -> Value:
+    """An aggregate, or a quantifier `forall` or `exists`, of the first variable round those of the rest."""
+    if not variables:
+        return body()
+    variable, rest = variables[0], variables[1:]
+    letter = identity(variable.letter)
+    if variable.listed:
+        return _listed(reader, name, variables, conditions, body)
+    tree, bound, domain, own = domain_of(reader, variable)
+    if name in _FINITE and not domain:  # In a sum over j != i, j runs where i does.
+        near = (
+            reader.bound[other].domain for row in conditions for other in sorted(letters(row) & reader.bound.keys())
+        )
+        bound, domain = replace(bound, is_index=True), [*next(near, ())]
+    bound = replace(bound, domain=tuple(domain))
+    entries, terms = reader.entry_indices, reader.sequence_indices
+    reader.entry_indices, reader.sequence_indices = set(), set()
+    try:
+        with reader.binding({letter: bound}):
+            value = over(reader, name, rest, conditions, body)
+            restrictions = [reader.statement(row) for row in (*own, *(() if rest else conditions))]
+        is_entry, is_term = letter in reader.entry_indices, letter in reader.sequence_indices
+    finally:
+        reader.entry_indices, reader.sequence_indices = entries | reader.entry_indices, terms | reader.sequence_indices
+    check_untied(reader, value, tree.text)
+    if not domain and (is_entry or is_term or name in _FINITE):
+        domain = _unstated(reader, letter, is_entry, is_term)
+    if not variable.limits and name not in ("forall", "exists") and tree.text not in {*free_names(value.tree)}:
+        raise InputError(f"the body does not show how it depends on {letter}")
+    return value.like(_binder(name, value.tree, tree, domain, restrictions))
+
+
+def _binder(name: str, body: Tree, variable: Tree, domain: list[Tree], restrictions: list[Tree]) -> Tree:
+    if name in ("forall", "exists"):
+        members = [made("in", made("range", *domain) if domain[1:] else domain[0])] if domain else []
+        condition = [made("with", made("and", *restrictions))] if restrictions else []
+        return made("binder", body, variable, *members, *condition, text=name)
+    is_finite = len(domain) == 2 and domain[1].text != "oo"
+    if name in _UNBOUNDED and len(domain) == 2:
+        variable = named(variable.text, "integer")
+    limits = made("tuple", variable, *domain) if domain else variable
+    limits = made("with", limits, made("and", *restrictions)) if restrictions else limits
+    return called(name if is_finite else _UNBOUNDED.get(name, name), body, limits)
+
+
+def _unstated(reader: Reader, letter: str, is_entry: bool, is_term: bool) -> list[Tree]:
+    """The range of an index that has none on the page: all the entries, what the comments say, or 1 to anything."""
+    if is_entry:
+        return [number(1), reader.symbol(IMPLICIT_SIZE + str(len(reader.symbols)), "real", "integer")]
+    if domain := reader.lexicon.ranges.get(letter):
+        return [*domain]
+    if not is_term:
+        raise InputError(f"the range of {letter} is not stated")
+    last = reader.symbol(f"last_{letter}", "real", "integer")
+    reader.implied.append(compared(last, ">=", number(1)))
+    if len(reader.lexicon.ranges) or sum(name.startswith("last_") for name in reader.symbols) > 1 or reader.has_limits:
+        reader.doubts[last.text] = f"the range of {letter} is not stated"
+    return [number(1), last]
+
+
+def _listed(
+    reader: Reader, name: str, variables: list[Range], conditions: list[Row], body: Callable[[], Value]
+) -> Value:
+    if conditions or (name in _FINITE and not all(latex(row).lstrip("+-").isdigit() for row in variables[0].listed)):
+        raise InputError("a listed set is read only without a condition, and under a sum only with distinct numbers")
+    values: list[Value] = []
+    for row in dict.fromkeys(variables[0].listed):
+        item = Bound(reader.term(row), latex(row).lstrip("+-").isdigit())
+        with reader.binding({identity(variables[0].letter): item}):
+            values.append(over(reader, name, variables[1:], [], body))
+    trees = [value.tree for value in values]
+    joined = {**_FINITE, "forall": "and", "exists": "or"}.get(name)
+    return values[0].like(made(joined, *trees) if joined else called(name.lower(), *trees))

@@ -1,69 +1,143 @@
-"""Integrals and derivatives."""
+"""Integrals, derivatives and gradients."""
 
 from dataclasses import replace
 
 from ...errors import InputError
-from ...formula.vocabulary import applied
-from ...terms.term import ONE, OO, all_subterms, sym
-from ..syntax.nodes import ANYTHING, Factor, Row, latex, letters, walk
-from .abstraction import is_nonnegative, probe
+from ..syntax.nodes import Node, Row, TooDeepError, latex, letters, split, walk
+from .calls import arguments, function_of
 from .names import identity
-from .reach import UNIT, differential, hides, is_d, is_variable, loose_letters, read_body
-from .reader_state import Reader
-from .usage import NotScalarError, argument_after
+from .ranges import bound_variable, check_untied
+from .reach import differential, is_d, is_variable, loose_letters
+from .reader_state import Bound, Reader
+from .usage import argument_after
+from .values import Factor, Kind, Value, called, free_names, made, named
 
 
-def read_integral(reader: Reader, row: Row, i: int) -> Factor:
+def read(reader: Reader, row: Row, i: int) -> Factor | None:
+    node = row[i]
+    if node.is_sign("\\int"):
+        return _integral(reader, row, i)
+    if node.is_sign("\\nabla"):
+        return _gradient(reader, row, i)
+    return _derivative(reader, row, i) if node.text == "\\frac" and node.kind == "command" else None
+
+
+def _in_a_real(reader: Reader, row: Row, variable: Node) -> Value:
+    name = identity(variable)
+    with reader.binding({name: Bound(Value(named(name)), words=frozenset({"real"}))}):
+        body = reader.term(row)
+    check_untied(reader, body, name)
+    return body
+
+
+def _integral(reader: Reader, row: Row, i: int) -> Factor:
     node, found = row[i], differential(row, i)
     if found is None or not (node.sub and node.sup) or argument_after(row, found[2] - 1) or letters(found[1].sub):
-        probe(
-            reader,
-            tuple(part for part in (found[0] if found else row[i + 1 :]) if not reader.usage.is_function(part)) or UNIT,
-        )
-        return reader.scalar(row[i:], "integral", row[i + 1 :]), len(row)
+        body = tuple(part for part in (found[0] if found else row[i + 1 :]) if not reader.usage.is_function(part))
+        return reader.unknown_like(row[i:], body, keeps_sign=False), len(row)
     integrand, variable, end = found
     has_another = end + 2 <= len(row) and is_d(row[-2]) and not any(part.is_sign("\\int") for part in row[end:])
     if has_another or variable.stem in loose_letters(row[end:]) - letters(node.sub + node.sup):
         raise InputError(f"the end of the integral in {latex(row[i:])} is unclear; put its integrand in brackets")
-    body, lower, upper = read_body(reader, integrand, variable), reader.term(node.sub), reader.term(node.sup)
-    if hides(reader, body, variable):
-        is_ordered = upper is OO or (lower.value is not None and upper.value is not None and lower.value <= upper.value)
-        return reader.scalar(
-            row[i:end], "integral", integrand, nonnegative=is_ordered and is_nonnegative(reader, body)
-        ), end
-    unsettled = [
-        part
-        for part in walk(integrand)
-        if part.is_name and identity(part) in body.free and not reader.usage.is_real(part)
-    ]
-    if identity(variable) not in body.free and unsettled:
-        name = identity(unsettled[0])
-        raise InputError(
-            f"{name} may be a function of {identity(variable)}; give its argument, or declare `real {name}`"
-        )
-    return applied("Integral", [body, (sym(identity(variable)), lower, upper)]), end
+    body, name = _in_a_real(reader, integrand, variable), identity(variable)
+    free = {*free_names(body.tree)}
+    unsettled = [p for p in walk(integrand) if p.is_name and identity(p) in free and not reader.usage.is_real(p)]
+    if name not in free and unsettled:
+        other = identity(unsettled[0])
+        raise InputError(f"{other} may be a function of {name}; give its argument, or declare `real {other}`")
+    limits = made("tuple", named(name), reader.real(node.sub), reader.real(node.sup))
+    return body.like(called("Integral", body.tree, limits)), end
 
 
-def read_derivative(reader: Reader, row: Row, i: int) -> Factor | None:
-    top, bottom = row[i].rows
+def _derivative(reader: Reader, row: Row, i: int) -> Factor | None:
+    top, bottom = row[i].rows[0], row[i].rows[1]
+    sign = top[:1]
     if not (top and len(bottom) > 1 and all(is_d(part[0]) or part[0].is_sign("\\partial") for part in (top, bottom))):
         return None
-    is_upright = top[0].kind != "letter"
+    is_upright = all(node.kind != "letter" for node in sign)
     if bottom[1].kind != "letter" or not (is_upright or (len(bottom) == 2 and (len(top) > 1 or i + 1 < len(row)))):
         return None
-    rest, variable = row[i + 1 :], replace(bottom[1], sup=())
-    if len(top) == 1 and len(bottom) == 2 and top[0].sup == bottom[1].sup and is_variable((variable,)):
-        if not rest or any(node.is_sign("\\cdot") for node in rest) or (rest[0].is_bracket("(", "[") and len(rest) > 1):
+    variable = replace(bottom[1], sup=())
+    operand, end = (top[1:], i + 1) if top[1:] else (row[i + 1 :], len(row))
+    order = tuple(part for node in sign for part in node.sup)
+    is_plain = len(bottom) == 2 and order == bottom[1].sup and is_variable((variable,))
+    if is_plain and not top[1:]:
+        is_bracketed = operand and operand[0].is_bracket("(", "[") and len(operand) > 1
+        if not operand or any(node.is_sign("\\cdot") for node in operand) or is_bracketed:
             raise InputError(f"the reach of the derivative in {latex(row[i:])} is unclear; add brackets")
-        body, symbol = read_body(reader, rest, variable), sym(identity(variable))
-        is_formula = not any(part.name in reader.scalars for part in all_subterms(body))
-        if symbol.name in body.free and is_formula and not hides(reader, body, variable):
-            order = reader.term(top[0].sup) if top[0].sup else ONE
-            return applied("Derivative", [body, symbol, order]), len(row)
-    end = len(row) if len(top) == 1 else i + 1
-    for node in (*top[1:], *bottom):
-        if node.is_name and (objection := reader.usage.objection(node, called=reader.usage.is_function(node))):
-            raise NotScalarError(objection)
-    term = reader.scalar(row[i:end], "derivative", row[i:end])
-    reader.scalars[term.name] = replace(reader.scalars[term.name], letters=letters(row[i:end]) | {ANYTHING})
-    return term, end
+    is_of_a_number = reader.term((variable,)).kind == "real"
+    if is_plain and is_of_a_number and not row[i].has_scripts and (value := _exact(reader, operand, variable, order)):
+        return value, end
+    whole = (*row[i:end], Node("sign", "\\anything"))  # An unknown command, so it may depend on any variable.
+    value = reader.unknown_like(whole, operand, keeps_sign=False) if is_of_a_number else reader.unknown(whole, "tensor")
+    for name in reader.unknowns.keys() & {*free_names(value.tree)}:
+        reader.unknowns[name] = replace(reader.unknowns[name], latex=latex(row[i:end]))
+    return value, end
+
+
+def _exact(reader: Reader, operand: Row, variable: Node, order: Row) -> Value | None:
+    """Nothing if the operand does not show how it depends on the variable."""
+    name = identity(variable)
+    is_at_a_number = len(operand) == 2 and operand[1].is_bracket("(") and latex(operand[1].inside).isdigit()
+    if is_at_a_number and reader.usage.role(operand[0]) == "function" and not order and not operand[1].has_scripts:
+        return Value(called("grad", function_of(reader, operand[0])[0].tree, reader.real(operand[1].inside)))
+    body = _in_a_real(reader, operand, variable)
+    free = {*free_names(body.tree)}
+    if name not in free or free & reader.unknowns.keys() or (name in reader.bound and reader.bound[name].is_index):
+        return None
+    orders = [reader.real(order)] if order else []
+    return Value(called("Derivative", body.tree, named(name), *orders), body.kind)
+
+
+def _gradient(reader: Reader, row: Row, i: int) -> Factor:
+    node, order = row[i], latex(row[i].sup)
+    head, argument = row[i + 1 : i + 2], argument_after(row, i + 1)
+    is_call = bool(head and head[0].is_name and argument and reader.usage.role(head[0]) not in ("real", "matrix"))
+    end = i + 3 if is_call else len(row)
+    if not head or order not in ("", "2"):
+        raise InputError(f"{latex(row[i:])} is not read; name it with `let`")
+    bare = (node, *head, replace(argument, sub=(), sup=())) if is_call and argument else row[i:]
+    try:
+        value = _of_a_call(reader, node, head[0], argument) if is_call and argument else None
+        value = value or _of_a_formula(reader, node, bare[1:])
+    except TooDeepError:
+        raise
+    except InputError as error:
+        value = reader.unknown(bare, "matrix" if order else "tensor" if node.sub else "vector", error.cause)
+    return (reader.scripted(value, argument) if is_call and argument else value), end
+
+
+def _differentiated(node: Node, function: Value, point: Value) -> Value:
+    if function.kind != "real" or (node.sup and point.kind == "matrix"):
+        raise InputError("only a real function has a gradient")
+    kind: Kind = "matrix" if node.sup and point.kind == "vector" else point.kind
+    return Value(called("hessian" if node.sup else "grad", function.tree, point.tree), kind)
+
+
+def _of_a_call(reader: Reader, node: Node, head: Node, argument: Node) -> Value | None:
+    """Nothing if the subscript asks for the gradient of the whole formula."""
+    inside = argument.inside
+    is_named = len(node.sub) == 1 and len(inside) == 1 and node.sub[0].stem == inside[0].stem
+    if (node.sub and not is_named) or len(split(inside, ",;")) > 1:
+        return None
+    function, scripts = function_of(reader, head)
+    if scripts.sup:
+        raise InputError(f"the scripts of {latex((head,))} are not read under a gradient")
+    point = reader.term(inside)
+    if point.kind == "real" and not any(slot[0].isupper() for slot in point.open):
+        reader.lexicon.learn(point.open, "vector")
+    return _differentiated(node, function, arguments(reader, function.tree, inside)[0])
+
+
+def _of_a_formula(reader: Reader, node: Node, row: Row) -> Value:
+    if len(node.sub) != 1 or not node.sub[0].is_name:
+        raise InputError("the variable of the gradient is not named")
+    point = reader.term(node.sub)
+    reader.lexicon.learn(point.open, "vector")
+    variable, bound = bound_variable(reader, node.sub[0])
+    with reader.binding({identity(node.sub[0]): bound}):
+        body = reader.term(row)
+    check_untied(reader, body, variable.text)
+    if variable.text not in {*free_names(body.tree)} or {*free_names(body.tree)} & reader.unknowns.keys():
+        raise InputError(f"{latex(row)} does not show how it depends on {latex(node.sub)}")
+    return _differentiated(node, body.like(made("binder", body.tree, variable, text="function")), point)

@@ -51,9 +51,6 @@ class Splitter:
         content = without_gaps(line)
         if not content:
             return
-        if implication := next((node for node in content if node.is_sign(*IMPLICATIONS)), None):
-            cause = f"{implication.text} is not read; state the premise as a hypothesis, in a display of the conclusion"
-            self._lead(Clause("refusal", text=cause))
         if content[0].kind == "text":
             line = self._after_opening_words(line[line.index(content[0]) :])
         elif self._starts_a_chain(line):
@@ -62,6 +59,8 @@ class Splitter:
             for chain in self.abreast:
                 chain.refuse("a line goes on from one with several statements; put brackets round a condition")
         chain, first = self.chains[-1], len(self.chains) - 1
+        if content[0].is_sign(*IMPLICATIONS) and chain.is_closed:
+            chain.refuse(f"what {content[0].text} starts from is unclear; end the line before with its formula")
         if chain.nodes and chain.nodes[-1] == content[0] and content[0].kind == "sign":
             # Some styles repeat the sign at which a line breaks.
             if content[0].is_sign("-"):
@@ -147,7 +146,7 @@ class Splitter:
 
     def _starts_a_chain(self, line: Row) -> bool:
         chain, content = self.chains[-1], without_gaps(line)
-        if not content or not chain.nodes or content[0].is_relation:
+        if not content or not chain.nodes or content[0].is_relation or content[0].is_sign(*IMPLICATIONS):
             return False
         if not chain.is_complete:
             if ends_operand(chain.nodes[-1]) and not content[0].is_sign("+", "-", "\\cdot", "/"):
@@ -174,7 +173,7 @@ class Splitter:
             if not node.is_sign(*GAPS):
                 is_stated, last = is_stated or node.is_relation, node
             elif is_stated and last and ends_operand(last) and (rest := without_gaps(line[i:])):
-                goes_on = rest[0].is_relation or rest[0].is_sign("+", "\\cdot", "/")
+                goes_on = rest[0].is_relation or rest[0].is_sign("+", "\\cdot", "/", *IMPLICATIONS)
                 if not goes_on and (not rest[0].is_sign("-") or has_relation(rest)):
                     return i
         return len(line)

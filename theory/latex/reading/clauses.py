@@ -15,12 +15,14 @@ from .prose import CONDITION, CONSEQUENCE, JUSTIFICATION, LEAD_IN, bearing, with
 COMMA = Node("sign", ",")
 _WHICH = "may be a condition or a second claim; give each claim its own line"
 _CONCLUDES = re.compile(r"\b(so|hence|thus|then|therefore|we|which|gives|implies|yields)\b")
+_CHANCE = re.compile(r"(with prob(ability)?|w\.p)\.?( at least)?")
 _OWN_CONDITION = re.compile(r"for|if|when(ever)?")
 _LABEL = re.compile(r"([0-9.]+ ?[a-z]?|[A-Za-z](\.? ?[0-9]+)?|[ivxIVX ]+|(\*|\\d?dagger|\\[a-z]+suit|[!?] ?)*)['*]*")
 
 # condition: a hypothesis.  range: a hypothesis or a second conclusion, as in `, \quad x > 0`.
 # reason: offered as true.  doubt: may be a condition, and is not read.  remark: says nothing of the step.
-Kind = Literal["condition", "range", "definition", "statement", "reason", "doubt", "remark", "refusal"]
+# chance: the least probability with which the step is said to hold.
+Kind = Literal["chance", "condition", "range", "definition", "statement", "reason", "doubt", "remark", "refusal"]
 Place = Literal["line", "brackets", "note"]
 
 
@@ -87,7 +89,7 @@ class _Parser:
     def __init__(self, formula: Row, place: Place) -> None:
         self.formula = formula
         self.place: Place = place
-        self.mode: Literal["plain", "condition", "statement", "remark"] = "plain"
+        self.mode: Literal["plain", "chance", "condition", "statement", "remark"] = "plain"
         self.is_justifying = False
 
     def clauses(self, tail: Row) -> Iterator[Clause]:
@@ -111,6 +113,9 @@ class _Parser:
 
     def _words(self, piece: _Piece, is_inside: bool, is_attached: bool) -> Clause:
         words, row = piece.words, piece.row
+        if _CHANCE.fullmatch(words) and row and self.place != "note":
+            self.mode = "chance"
+            return Clause("remark")
         is_connective = CONDITION.fullmatch(words) or CONSEQUENCE.fullmatch(words)
         if words in ("", "and") or (is_connective and self.mode == "remark" and (is_inside or self.place != "line")):
             return Clause("remark")
@@ -139,6 +144,11 @@ class _Parser:
 
     def _formula(self, piece: _Piece, is_enclosed: bool) -> list[Clause]:
         row, first = piece.row, piece.row[0]
+        if self.mode == "chance":
+            self.mode, least = "plain", row[1:] if first.is_sign("\\ge") else row
+            if has_relation(least) or not least:
+                raise InputError(f"the probability {latex(row)} is not read; write `with probability at least $p$`")
+            return [Clause("chance", least)]
         if first.is_relation or first.is_sign("+", "\\cdot", "/") or (first.is_sign("-") and not has_relation(row)):
             raise InputError(f"{latex(row)} is cut off from its formula; move the words or punctuation before it")
         if len(row) == 1 and first.is_bracket("(", "[") and not first.has_scripts:

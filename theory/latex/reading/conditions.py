@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from ...errors import InputError
+from ...formula.declarations import Declared
 from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, split
 from ..syntax.symbols import DEFINITION
+from .hints import sizes_of
 from .names import identity
-from .usage import Role
 
 _ZERO, _ONE = (Node("number", "0"),), (Node("number", "1"),)
 _AT_MOST, _BELOW = (Node("sign", "\\le"),), (Node("sign", "<"),)
@@ -19,9 +20,21 @@ _HALF_LINES = {"+": _AT_LEAST + _ZERO, "++": _ABOVE + _ZERO, "0": _AT_LEAST + _Z
 @dataclass
 class Conditions:
     comparisons: list[Row] = field(default_factory=list)
-    roles: dict[str, Role] = field(default_factory=dict)
+    declared: dict[str, Declared] = field(default_factory=dict)
+    memberships: list[Row] = field(default_factory=list)  # In sets that only a declaration can make known.
+    subjects: set[str] = field(default_factory=set)  # The letters that they speak of.
     integers: set[str] = field(default_factory=set)
     unread: list[str] = field(default_factory=list)  # Left out, so no counterexample can be trusted.
+
+    def declare(self, name: str, declared: Declared) -> None:
+        """Words add up, as in `sequence x; vector x`. Of two kinds of value, the later counts."""
+        known = self.declared.get(name, Declared())
+        if not known.has_value or not declared.has_value or known.value().kind == declared.value().kind:
+            is_plain = "real" in declared.words or "real" in known.words
+            kept = known.words - {"function", "set"} if "real" in declared.words else known.words
+            words = kept - {"real"} if is_plain and declared.words & {"function", "set"} else kept
+            declared = Declared(words | declared.words, declared.sizes or known.sizes)
+        self.declared[name] = declared
 
     def add(self, row: Row) -> None:
         row = tuple(Node("sign", "=") if node.is_sign(DEFINITION) else node for node in row)
@@ -33,6 +46,7 @@ class Conditions:
                 if len(piece) != 1 or not piece[0].is_name:
                     raise InputError(f"the condition {latex(piece)} states no relation")
                 subjects.append(piece)
+                self.subjects.add(identity(piece[0]))
                 continue
             if not all(sides(piece)):
                 raise InputError(f"the condition {latex(piece)} lacks a side")
@@ -40,6 +54,7 @@ class Conditions:
             if pieces and is_shared_range(piece, pieces[0]):
                 raise InputError(f"{latex(row)} may bound both letters or one each; write each range in full")
             last = _last_of_list(piece[cut + 1 :], pieces) if piece[cut].is_sign("=") else None
+            self.subjects |= {identity(side[0]) for side in sides(piece)[:-1] if len(side) == 1 and side[0].is_name}
             for subject in (*subjects, piece[:cut]):
                 if last:
                     self._integer_range(subject, piece[cut + 1 :], last)
@@ -75,16 +90,21 @@ class Conditions:
             self.comparisons.append((*factors, Node("sign", "="), *_ZERO))
         elif node.marks == ("\\mathbb",) and node.text == "C" and not node.sup:
             raise InputError(f"{latex(subject)} is complex, and complex numbers are not read")
-        else:
-            if node.sup and latex(node.sup) not in ("+", "*") and len(subject) == 1 and subject[0].is_name:
-                self.roles.setdefault(_name(subject), "matrix" if subject[0].stem[0].isupper() else "vector")
+        elif node.sup and latex(node.sup) not in ("+", "*") and len(subject) == 1 and subject[0].is_name:
+            if _name(subject) not in self.declared:
+                self.declare(
+                    _name(subject), Declared(frozenset({"matrix" if subject[0].stem[0].isupper() else "vector"}))
+                )
             self.unread.append(latex((*subject, Node("sign", "\\in"), *row)))
+        else:
+            self.memberships.append((*subject, Node("sign", "\\in"), *row))
 
     def _numbers(self, subject: Row, node: Node) -> bool:
         script = node.sub or node.sup
         if node.sup and latex(node.sup) not in ("+", "*"):
-            self.roles[_name(subject)] = "matrix" if any(part.is_sign("\\cdot") for part in node.sup) else "vector"
-            return not node.sub
+            word = "matrix" if any(part.is_sign("\\cdot") for part in node.sup) else "vector"
+            self.declare(_name(subject), Declared(frozenset({word}), sizes_of(node)))
+            return bool(sizes_of(node))
         bound = script if has_relation(script[:1]) else _HALF_LINES.get(latex(script), ())
         if node.text != "R" and (latex(script) in ("+", "*") or (node.text == "N" and not script)):
             bound = _AT_LEAST + _ONE
@@ -92,7 +112,7 @@ class Conditions:
             return False
         if bound:
             self.comparisons.append(subject + bound)
-        self.roles[_name(subject)] = "real"
+        self.declare(_name(subject), Declared(frozenset({"real" if node.text == "R" else "integer"})))
         self.integers |= set() if node.text == "R" else {_name(subject)}
         return True
 

@@ -4,76 +4,93 @@ import re
 from dataclasses import replace
 
 from ...errors import InputError
-from ...formula.reader import read_term
-from ...terms.term import OO, PI, ZERO, E, Term, add, call, div, mul, neg, power, sym
-from ..syntax.nodes import Factor, Node, Row, adds_a_number, check_depth, latex, letters, split
+from ...formula.syntax import Node as Tree
+from ..syntax.nodes import Node, Row, adds_a_number, check_depth, has_label, latex, split
 from ..syntax.symbols import EXTREMA, FUNCTIONS, KNOWN
-from . import abstraction, big_operators, functions
-from .names import Scalar, family, identity, is_star, plain_name
-from .reach import is_variable, summands
+from . import big_operators, calculus, calls, chance, functions, linear_algebra, statements
+from .ellipses import written_as_sum
+from .lettering import entry, is_transpose, read_letter
+from .names import family, identity
+from .reach import SIGNS, is_variable, summands
 from .reader_state import Reader
-from .usage import NotScalarError, argument_after
+from .usage import argument_after
+from .values import Factor, Kind, Value, called, is_an_order, made, named, number, quotient
 
 _BRACKETED = {"\\lfloor": "floor", "\\lceil": "ceiling"}
 _SPELT_OUT = FUNCTIONS | EXTREMA | {"\\ln", "\\sqrt"}
 _LATTICE = {"\\vee": "max", "\\wedge": "min"}
+_RULES = (functions.read, big_operators.read, calculus.read, chance.read, linear_algebra.read, calls.read)
 
 
-class ScalarReader(Reader):
-    """Reads each formula as a real term. What is no formula in real letters becomes an unknown scalar."""
+class FormulaReader(Reader):
+    def statement(self, row: Row) -> Tree:
+        return statements.statement(self, row)
 
-    def term(self, row: Row) -> Term:
+    def term(self, row: Row) -> Value:
         if row in self.named_rows:
             return self.named_rows[row]
         if not row:
             raise InputError("an expression is missing")
-        if scripted := [node for node in row if node.is_sign("+", "-", "/", *_LATTICE) and node.has_scripts]:
+        if scripted := [node for node in row if node.is_sign(*SIGNS, "/", *_LATTICE) and node.has_scripts]:
             raise InputError(f"the scripts of {latex((scripted[0],))} are not read; name its term with `let`")
         for sign, name in _LATTICE.items():
             if len(parts := split(row, [sign])) > 1:
                 if any(node.is_sign("+", "-", *set(_LATTICE) - {sign}) for node in row):
                     raise InputError(f"the reach of {sign} in {latex(row)} is unclear; add brackets")
-                return call(name, *map(self.term, parts))
-        return add(*(self._summand(part) for part in summands(row)))
+                return Value(called(name, *map(self.real, parts)))
+        parts = big_operators.reaching(self, summands(written_as_sum(row)))
+        values = self._alike([self._summand(part) for part in parts], parts)
+        opened = tuple(slot for value in values for slot in value.open)
+        suspects = tuple(dict.fromkeys(suspect for value in values for suspect in value.suspects))
+        is_open = all(value.open or value.is_zero for value in values)
+        return Value(
+            made("add", *(value.tree for value in values)), values[0].kind, opened if is_open else (), suspects
+        )
 
-    def _summand(self, row: Row) -> Term:
-        if len(summands(row, merge=False)) > 1:
-            return big_operators.overreaching(self, row)
-        negative = False
-        while row and row[0].is_sign("+", "-") and not row[0].has_scripts:
-            negative, row = negative != (row[0].text == "-"), row[1:]
-        term = self.product(row)
-        return neg(term) if negative else term
+    def _alike(self, values: list[Value], rows: list[Row]) -> list[Value]:
+        kind = statements.common_kind(values)
+        return [
+            replace(value, kind=kind) if is_an_order(value.tree) else self.as_kind(value, kind, row)
+            for value, row in zip(values, rows, strict=True)
+        ]
 
-    def product(self, row: Row) -> Term:
+    def _summand(self, row: Row) -> Value:
+        signs = []
+        while row and row[0].is_sign(*SIGNS) and not row[0].has_scripts:
+            signs, row = [*signs, row[0].text], row[1:]
+        value = self.product(row)
+        tree = made("neg", value.tree) if (signs.count("-") + signs.count("\\mp")) % 2 else value.tree
+        is_two_signed = {"\\pm", "\\mp"} & {*signs} and not is_an_order(tree)
+        return value.like(made(statements.EITHER_SIGN, tree) if is_two_signed else tree)
+
+    def product(self, row: Row) -> Value:
         first, i = self.factor(row, 0)
-        factors, read = [first], [first]
+        factors, read, signs = [first], [first], [""]
         while i < len(row):
             node = row[i]
             if node.is_sign("/"):
-                denominator, i = self._signed_factor(row, i + 1)
-                if i < len(row) and not row[i].is_sign("/", "\\cdot", "*"):
+                (bottom, end), top = self._signed_factor(row, i + 1), linear_algebra.product(self, factors, signs, row)
+                if end < len(row) and not row[end].is_sign("/", "\\cdot", "*"):
                     raise InputError(f"the denominator in {latex(row)} is unclear; add brackets or use \\frac")
-                factors = [div(mul(*factors), denominator)]
-                check_depth(factors[0].depth)
+                factors = [top.like(quotient(top.tree, self.as_kind(bottom, "real", row[i + 1 : end]).tree))]
+                signs, i = [""], end
+                check_depth(factors[0].tree.depth // 2)
                 continue
             if _is_mixed_number(row[i - 1], node):
                 raise InputError(f"{latex(row[i - 1 : i + 1])} may be a mixed number; write + or \\cdot between them")
-            is_explicit = node.is_sign("\\cdot", "*") and not node.has_scripts
+            is_explicit = node.is_sign("\\cdot", "*", "\\odot") and not node.has_scripts
             factor, i = self._signed_factor(row, i + 1) if is_explicit else self.factor(row, i)
             factors.append(factor)
             read.append(factor)
-        if sum(bool(factor.free & self.of_matrices) for factor in factors) > 1:
-            raise NotScalarError(
-                f"the factors of {latex(row)} may be matrices; if they are numbers, name them with `let`"
-            )
-        self.sorts.check_product(row, read, self.spellings, counts_capitals=not self.is_probing)
-        return mul(*factors)
+            signs.append(node.text if is_explicit else "")
+        value = linear_algebra.product(self, factors, signs, row)
+        self.sorts.check_product(row, read, counts_capitals=not self.is_probing)
+        return value
 
     def _signed_factor(self, row: Row, i: int) -> Factor:
         if i < len(row) and row[i].is_sign("-"):
-            term, end = self.factor(row, i + 1)
-            return neg(term), end
+            value, end = self.factor(row, i + 1)
+            return value.like(made("neg", value.tree)), end
         return self.factor(row, i)
 
     def factor(self, row: Row, i: int) -> Factor:
@@ -82,78 +99,98 @@ class ScalarReader(Reader):
         check_depth(self.depth + 1)
         self.depth += 1
         try:
-            term, i = (
-                self._named_row(row, i)
-                or functions.read(self, row, i)
-                or big_operators.read(self, row, i)
-                or abstraction.read(self, row, i)
-                or (self._atom(row, i), i + 1)
-            )
+            found = self._named_row(row, i) or next(filter(None, (rule(self, row, i) for rule in _RULES)), None)
+            value, i = found or (self._atom(row, i), i + 1)
         finally:
             self.depth -= 1
         if i < len(row) and row[i].is_sign("!"):
             if i + 1 < len(row) and row[i + 1].is_sign("!"):
                 raise InputError("a double factorial is not read; write it as a product")
-            return self.raised(call("factorial", term), row[i]), i + 1
-        return term, i
+            return self.scripted(Value(made("factorial", value.tree)), row[i]), i + 1
+        return value, i
 
     def _named_row(self, row: Row, i: int) -> Factor | None:
-        for named, term in self.named_rows.items():
-            end = i + len(named)
+        for written, value in self.named_rows.items():
+            end = i + len(written)
             is_closed = end == len(row) or not any(node.kind == "sign" for node in row[i : end + 1])
-            is_factor = not any(node.is_sign("+", "-", "/") for node in named)
-            if row[i:end] == named and is_closed and is_factor and not argument_after(row, end - 1):
-                return term, end
+            is_factor = not any(node.is_sign("+", "-", "/") for node in written)
+            if row[i:end] == written and is_closed and is_factor and not argument_after(row, end - 1):
+                return value, end
         return None
 
-    def _atom(self, row: Row, i: int) -> Term:
+    def scripted(self, base: Value, node: Node) -> Value:
+        if node.sub and not node.primes:
+            base, node = entry(self, base, node), replace(node, sub=())
+        if not node.has_scripts:
+            return base
+        if is_transpose(node.sup) or (latex(node.sup) == "T" and base.kind != "real"):
+            return linear_algebra.transposed(self, base, node)
+        if node.primes or has_label(node):
+            raise InputError(f"the scripts of {latex((node,))} are not read; name it with `let`")
+        exponent = self.real(node.sup)
+        if base.kind in ("matrix", "tensor"):
+            return linear_algebra.matrix_power(self.as_kind(base, "matrix", (node,)), exponent)
+        self.sorts.check_numbers(self.as_kind(base, "real", (replace(node, sup=()),)))
+        return Value(made("pow", base.tree, exponent), suspects=base.suspects)
+
+    def _atom(self, row: Row, i: int) -> Value:
         node = row[i]
-        self._check_transpose(row, i)
+        if (
+            node.text == "\\sqrt" and node.sub and is_variable(node.inside) and not node.inside[0].sub
+        ):  # The root of x_i.
+            node = replace(node, rows=((replace(node.inside[0], sub=node.sub),), *node.rows[1:]), sub=())
         if node.is_name:
             _check_not_a_word(row, i)
             self.usage.check_not_an_operator(row, i)
-            return self._letter(node)
-        for slot in ("sub", "sup"):
-            if node.is_bracket("(", "[", "\\{") and latex(getattr(node, slot)) == "+":
-                return self.raised(call("max", self.term(node.inside), ZERO), replace(node, **{slot: ()}))
-        if node.is_bracket("[", "\\{") and len(node.inside) == 1 and is_variable(node.inside) and not node.has_scripts:
-            raise InputError(f"{latex((node,))} may be a set, or an integer or fractional part; use \\lfloor or ( )")
-        return self.raised(self._unscripted(node), node)
+            base, rest = read_letter(self, node)
+        else:
+            for slot in ("sub", "sup"):
+                if node.is_bracket("(", "[", "\\{") and latex(getattr(node, slot)) == "+":
+                    part = Value(called("max", self.real(node.inside), number(0)))
+                    return self.scripted(part, replace(node, **{slot: ()}))
+            if node.is_bracket("[", "\\{") and is_variable(node.inside) and not node.has_scripts:
+                raise InputError(
+                    f"{latex((node,))} may be a set, or an integer or fractional part; use \\lfloor or ( )"
+                )
+            base, rest = self._unscripted(node), node
+        if base.kind == "real" and rest.sup:
+            self._check_not_a_transpose(row, i)
+        return self.scripted(base, rest)
 
-    def _unscripted(self, node: Node) -> Term:
+    def _unscripted(self, node: Node) -> Value:
         if node.kind == "number" and re.fullmatch(r"\d*\.?\d+", node.text):
-            return read_term(node.text)
+            return Value(number(node.text))
         if node.is_bracket("(", "[", "\\{"):
             return self.term(node.inside)
         if node.is_bracket(*_BRACKETED):
-            return call(_BRACKETED[node.text], self.term(node.inside))
+            return Value(called(_BRACKETED[node.text], self.real(node.inside)))
         if node.is_sign("\\infty"):
-            return OO
+            return Value(named("oo"))
         if node.kind == "command":
             return self._command(node)
-        if node.is_sign("\\nabla", "\\partial"):
-            raise NotScalarError(f"{node.text} is read only inside a norm or an inner product")
         raise InputError(_unreadable(node))
 
-    def _command(self, node: Node) -> Term:
+    def _command(self, node: Node) -> Value:
         match node.text, node.rows:
             case "\\frac", (top, bottom) if not node.sup:
-                return div(self.term(top), self.term(bottom))
+                value = self.term(top)
+                return value.like(quotient(value.tree, self.real(bottom)))
             case "\\binom", (top, bottom):
-                return call("binomial", self.term(top), self.term(bottom))
+                return Value(called("binomial", self.real(top), self.real(bottom)))
             case "\\sqrt", (radicand,):
-                return call("sqrt", self.term(radicand))
+                value = self.term(radicand)
+                kind: Kind = "matrix" if value.kind == "matrix" else "real"
+                return Value(called("sqrt", self.as_kind(value, kind, radicand).tree), kind)
             case "\\sqrt", (radicand, degree):
                 self.has_odd_root = True
-                return power(self.term(radicand), div(1, self.term(degree)))
+                return Value(made("pow", self.real(radicand), quotient(number(1), self.real(degree))))
             case "\\underbraced", (inside,):
                 return self.term(inside)
         raise InputError(f"the meaning of {latex((node,))} is unclear; add brackets, or name it with `let`")
 
-    def _check_transpose(self, row: Row, i: int) -> None:
+    def _check_not_a_transpose(self, row: Row, i: int) -> None:
+        """For something that is read as a number, and may have a plain T above it."""
         node = row[i]
-        if self.usage.is_transposed(node):
-            raise NotScalarError(f"{latex((node,))} is read only in a product of vectors; declare them with `vector`")
         if latex(node.sup) != "T" or node.kind == "number" or (node.text == "e" and not node.sub):
             return
         parts = [part for part in (node, *(node.inside if node.rows else ())) if part.kind in ("letter", "number")]
@@ -165,52 +202,6 @@ class ScalarReader(Reader):
             raise InputError(
                 f"{latex((node,))} may be a power or a transpose; declare `real {name}` or `vector {name}`"
             )
-
-    def _letter(self, node: Node) -> Term:
-        name = identity(node)
-        exponent = () if self.usage.has_index_above(node) else node.sup
-        base = replace(node, sup=() if exponent else node.sup)
-        if node.token.text == "\\exp" and exponent:
-            return call("exp", self.term(exponent))
-        if name in self.lets and (not base.sup or is_star(base.sup)):
-            term = self.lets[name]
-        elif name in ("e_", "pi_") and not base.sup and name not in self.bound and not self.usage.role(node):
-            self._check_not_imaginary(exponent)
-            if name == "e_" and exponent:
-                return call("exp", self.term(exponent))
-            term = E if name == "e_" else PI
-        elif name not in self.bound and (objection := self.usage.objection(node)):
-            raise NotScalarError(objection)
-        else:
-            if name not in self.bound:
-                self.sorts.check_letter(node)
-            term = self._symbol(base)
-        if exponent:
-            self.sorts.check_power(node, term, self.spellings)
-        return power(term, self.term(exponent)) if exponent else term
-
-    def _symbol(self, node: Node) -> Term:
-        name = plain_name(node)
-        if name is None or (node.sup and not is_star(node.sup)):
-            return self.scalar((node,), f"{family(node)}_at", node.sub + node.sup)
-        if node.kind == "word" and len(node.text) > 1 or "\\mathbb" in node.marks or _may_be_kronecker(node):
-            return self.scalar((node,), "the", (node,))
-        if self.usage.role(node) in ("sequence", "random"):
-            self.scalars[name] = Scalar(name, latex((node,)), letters((node,)))
-        elif node.sub:
-            self.indexed[name] = node
-        self.spellings[name] = (node,)
-        return sym(name)
-
-    def _check_not_imaginary(self, exponent: Row) -> None:
-        for node in exponent:
-            is_unit = node.is_name and identity(node) == "i" and len(exponent) > 1 + exponent[0].is_sign("-")
-            if is_unit and "i" not in self.bound and not self.usage.is_real(node):
-                raise InputError("complex numbers are not read; if i is not the imaginary unit, declare `real i`")
-
-
-def _may_be_kronecker(node: Node) -> bool:
-    return node.text == "\\delta" and bool(re.fullmatch("[i-n][ ,][i-n]", latex(node.sub)))
 
 
 def _is_mixed_number(before: Node, node: Node) -> bool:

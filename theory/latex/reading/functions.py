@@ -5,16 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ...errors import InputError
-from ...formula.vocabulary import applied
-from ...terms.term import PrivateOperation, Term, call, div, mul, neg, power
-from ..syntax.nodes import Factor, Node, Row, latex, letters, split, walk
+from ..syntax.nodes import Node, Row, latex, letters, split, walk
 from ..syntax.symbols import BIG_OPERATORS, FUNCTIONS
 from .names import identity
 from .reader_state import Reader
 from .usage import argument_after, has_separator
+from .values import ORDER, Factor, Value, called, made, quotient
 
-ORDER = PrivateOperation("O")  # The operation of `O(g)`, until its relation is rewritten without it.
-_LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta"}
+_LETTER_FUNCTIONS = {"Gamma": "Gamma", "zeta": "zeta"}
 _FREQUENCIES = ("\\pi", "\\omega", "k", "m", "n")
 _TRIGONOMETRIC = ("\\sin", "\\cos", "\\tan", "\\sinh", "\\cosh", "\\tanh")
 
@@ -28,12 +26,12 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     if node.is_sign("\\max", "\\min") and not node.has_scripts and _is_list(argument.inside):
         items = split(argument.inside, ",")
         _refuse_grouped_digits(items)
-        return reader.raised(call(node.stem, *map(reader.term, items)), argument), i + 2
+        return reader.scripted(Value(called(node.stem, *map(reader.real, items))), argument), i + 2
     if not node.is_name or has_separator(argument.inside):
         return None
     name = identity(node)
     if name in ("O", "O_cal") and not node.sup and not argument.has_scripts:
-        return call(ORDER, reader.term(argument.inside)), i + 2
+        return Value(made(ORDER, reader.real(argument.inside))), i + 2
     if node.stem in ("O", "o", "Omega", "Theta") and name not in reader.usage.operands | reader.usage.compared:
         raise InputError(
             f"of the asymptotic signs only O(...) is read, not {latex((node,))}; or declare `function {name}`"
@@ -41,9 +39,8 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     # Riemann's function is seldom meant in \zeta^2(...) or \zeta(1 - x).
     is_doubtful = name == "zeta" and (node.sup or latex(argument.inside[:2]) == "1-")
     if name in _LETTER_FUNCTIONS and not is_doubtful and name not in reader.usage.operands | reader.usage.compared:
-        return _powered(
-            reader, reader.raised(call(_LETTER_FUNCTIONS[name], reader.term(argument.inside)), argument), node
-        ), i + 2
+        value = Value(called(_LETTER_FUNCTIONS[name], reader.real(argument.inside)))
+        return powered(reader, reader.scripted(value, argument), node), i + 2
     return None
 
 
@@ -70,15 +67,19 @@ def _function(reader: Reader, row: Row, i: int) -> Factor:
         raise InputError(f"the argument of {node.text} in {latex(row[i:])} is unclear; add brackets")
     if node.text in _TRIGONOMETRIC and latex(node.sup) == "-1":
         node = replace(node, text=f"\\a{node.stem}", sup=())
-    term = applied(node.stem, [argument, reader.term(node.sub)] if node.sub else [argument])
+    if not (argument.kind == "matrix" and node.text in ("\\exp", "\\log") and not node.sub):
+        argument = reader.as_kind(argument, "real", row[i + 1 : end])
+    term = Value(called(node.stem, argument.tree, *([reader.real(node.sub)] if node.sub else [])), argument.kind)
+    if node.text == "\\exp":
+        term = replace(term, suspects=argument.suspects)
     if bracket:
         is_compound = len(bracket.inside) > 1 or any(part.kind == "command" for part in bracket.inside)
         is_factorial = end < len(row) and row[end].is_sign("!")
         if is_factorial or (bracket.sup and node.text == "\\log" and is_compound):
             written = latex(row[i : end + is_factorial])
             raise InputError(f"{written} may act before or after {node.text}; add brackets, or write {node.text}^2")
-        term = reader.raised(term, bracket)
-    return _powered(reader, term, node), end
+        term = reader.scripted(term, bracket)
+    return powered(reader, term, node), end
 
 
 def _is_multiple_angle(row: Row) -> bool:
@@ -86,13 +87,13 @@ def _is_multiple_angle(row: Row) -> bool:
     return len(row) > 1 and not row[0].has_scripts and row[1].kind == "letter" and letters(row[:1]) <= set("jkmnN")
 
 
-def _powered(reader: Reader, term: Term, node: Node) -> Term:
+def powered(reader: Reader, term: Value, node: Node) -> Value:
     """As in `\\log^2 n`."""
     if not node.sup:
         return term
     if latex(node.sup) == "-1" or node.sup[0].is_bracket("("):
         raise InputError(f"{latex((replace(node, sub=()),))} may be a power, an inverse or an iterate; write it out")
-    return power(term, reader.term(node.sup))
+    return reader.scripted(term, Node("sign", "", sup=node.sup))
 
 
 def _bare_argument(reader: Reader, row: Row, i: int) -> Factor:
@@ -106,11 +107,11 @@ def _bare_argument(reader: Reader, row: Row, i: int) -> Factor:
     )
     if has_coefficient and end == i + 2 < len(row) and row[end].kind == "letter" and not row[end].spaced:
         second, end = reader.factor(row, end)
-        argument = mul(argument, second)
+        argument = second.like(made("product", argument.tree, second.tree))
     if end + 1 < len(row) and row[end].is_sign("/"):
         if latex(row[i + 1 : end]) == "1" and function.text == "\\log":  # Nobody means (log 1)/x.
             denominator, end = reader.factor(row, end + 1)
-            argument = div(argument, denominator)
+            argument = Value(quotient(argument.tree, denominator.tree))
         elif row[end + 1].is_sign(*FUNCTIONS) or _would_cancel(row[i + 1 : end], row[end + 1]):
             return argument, end
     if end < len(row) and row[end].spaced and row[end].kind != "sign" and not has_coefficient:
@@ -125,17 +126,3 @@ def _would_cancel(argument: Row, denominator: Node) -> bool:
     nodes = [node for part in ((denominator,), *denominator.rows) for node in part]
     is_monomial = not any(node.is_sign("+", "-") for part in denominator.rows for node in walk(part))
     return len(argument) == 1 and is_monomial and argument[0] in (*nodes, *(replace(node, sup=()) for node in nodes))
-
-
-def without_orders(term: Term) -> tuple[list[Term], list[Term]]:
-    """The summands of a side that are free of `O(...)`, and the sizes of the others."""
-    plain: list[Term] = []
-    sizes: list[Term] = []
-    for summand in term.args if term.op == "add" else (term,):
-        unsigned = neg(summand) if summand.op == "neg" else summand
-        factors = unsigned.args if unsigned.op == "mul" else (unsigned,)
-        if orders := [factor.args[0] for factor in factors if factor.op == ORDER]:
-            sizes.append(mul(*(call("abs", f) for f in factors if f.op != ORDER and not f.value), *orders))
-        else:
-            plain.append(summand)
-    return plain, sizes

@@ -1,14 +1,15 @@
-"""What the text round a display suggests that its letters are. A hint can only make the reader refuse."""
+"""What the text round a display suggests that its letters are."""
 
 import re
 from collections.abc import Sequence
 from typing import Literal
 
 from ...errors import InputError
+from ...terms.sort import Size
 from ..syntax.layout_grammar import formula_row
 from ..syntax.nodes import Node, Row, latex, sides, split
 from ..syntax.tokens import Token, tokenize
-from .names import family, identity
+from .names import family, identity, plain_name
 
 Hint = Literal["matrix", "vector", "set", "complex", "sequence", "real"]
 
@@ -35,8 +36,30 @@ _VECTOR_SPACES = frozenset("BEHKVWX")  # In calligraphic capitals.
 _MATRIX_SPACES = re.compile(r"(\\math[a-z]+\{)?(S|M|\\mathrm\{(Sym|PSD|GL|SO)\})\}?[_^(].*")
 
 
-def hints(text: Sequence[Token]) -> dict[str, Hint]:
-    """By each letter's `key`. The last word on a letter counts."""
+class Hints(dict[str, Hint]):
+    """By each letter's `key`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sizes: dict[str, tuple[Size, ...]] = {}  # Where the text names the space.
+
+    def note(self, nodes: Sequence[Node], hint: Hint, sizes: tuple[Size, ...] = ()) -> None:
+        for name in map(key, nodes):
+            if sizes or self.get(name) != hint:
+                self.sizes[name] = sizes
+            self[name] = hint
+
+
+def sizes_of(space: Node) -> tuple[Size, ...]:
+    """Of `\\mathbb{R}^d` or `\\mathbb{R}^{m \\times n}`; nothing for any other space, or for sizes such as `d + 1`."""
+    parts = [part[0] for part in split(space.sup, ["\\cdot"]) if len(part) == 1 and not part[0].sup]
+    sizes = [int(part.text) if part.text.isdigit() else plain_name(part) if part.is_name else None for part in parts]
+    is_read = space.text == "R" and not space.sub and len(space.sup) == 2 * len(parts) - 1 and len(parts) <= 2
+    return tuple(filter(None, sizes)) if is_read and all(sizes) else ()
+
+
+def hints(text: Sequence[Token]) -> Hints:
+    """The last word on a letter counts."""
     formulas: list[str] = []
 
     def numbered(match: re.Match[str]) -> str:
@@ -51,11 +74,12 @@ def hints(text: Sequence[Token]) -> dict[str, Hint]:
             if match[hint]:
                 called |= dict.fromkeys(map(int, re.findall(r"\d+", match["list"])), hint)
     updated = (match[1] for match in _UPDATE.finditer(re.sub(r"(?<![A-Za-z]) | (?![A-Za-z])", "", written)))
-    found: dict[str, Hint] = dict.fromkeys(updated, "sequence")
+    found = Hints()
+    found.update((name, "sequence") for name in updated)
     for k, formula in enumerate(formulas):
         if k in called or re.search(r"\\(in|succ|prec|subset)|∈", formula):
             try:
-                found |= _subjects(formula_row(list(tokenize(formula))), called.get(k))
+                _note_subjects(found, formula_row(list(tokenize(formula))), called.get(k))
             except InputError:
                 continue  # The text is not marked, so what cannot be read in it is no fault.
     return found
@@ -66,8 +90,7 @@ def key(node: Node) -> str:
     return f"{family(node)}_" if node.sub and node.sub[0].text != "*" else identity(node)
 
 
-def _subjects(row: Row, called: Hint | None) -> dict[str, Hint]:
-    found: dict[str, Hint] = {}
+def _note_subjects(found: Hints, row: Row, called: Hint | None) -> None:
     waiting: list[Node] = []
     for part in split(row, ",;"):
         first, *rest = sides(part)
@@ -77,11 +100,10 @@ def _subjects(row: Row, called: Hint | None) -> dict[str, Hint]:
         if rest:
             sign = next(node for node in part if node.is_relation)
             if hint := _of_a_relation(sign, rest[0]) or called:
-                found |= dict.fromkeys(map(key, waiting), hint)
+                found.note(waiting, hint, sizes_of(rest[0][0]) if sign.is_sign("\\in") and len(rest[0]) == 1 else ())
             waiting = []
     if called:
-        found |= dict.fromkeys(map(key, waiting), called)
-    return found
+        found.note(waiting, called)
 
 
 def _of_a_relation(sign: Node, other: Row) -> Hint | None:

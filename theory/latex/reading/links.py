@@ -1,6 +1,7 @@
 """The relations of a display, each with all that bears on it, and the audit that nothing else is on the page."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from ..syntax.cleaning import Annotation, cleaned
 from ..syntax.layout_grammar import laid_out
 from ..syntax.nodes import Node, Row, has_label, has_relation, latex, letters, sides, split, walk
 from ..syntax.rows import GAPS, finished, is_label, is_layout, is_punctuation, ungrouped
-from ..syntax.symbols import DEFINITION
+from ..syntax.symbols import DEFINITION, FORWARD, IMPLICATIONS
 from ..syntax.tokens import Token, spelling
 from .annotations import annotation_clauses
 from .chains import Chain, Splitter
@@ -25,6 +26,7 @@ class Link:
     sign: Node
     rhs: Row
     clauses: list[Clause] = field(default_factory=list)
+    premises: list[Row] = field(default_factory=list)  # In a run of implications, those before its left side.
     is_by_definition: bool = False  # Its sign is labelled so.
 
     @cached_property
@@ -41,13 +43,18 @@ class Contents:
     labels: dict[str, list[int]]  # The links that each label names, by position.
 
 
-def contents(tokens: list[Token]) -> Contents:
+def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: None) -> Contents:
+    """`before` gives the last link of the display before, for one that starts with a relation and so continues it."""
     kept, annotations = cleaned(tokens)
     nodes = tuple(ungrouped(laid_out(kept)))
     lines, splitter = split(nodes, ["\\\\"]), Splitter()
     for line in lines:
         splitter.line(tuple(node for node in line if not is_label(node)))
     links = [link for chain in splitter.chains for link in _links(chain)]
+    if links and not links[0].lhs and (last := before()):
+        is_implied = links[0].sign.text in IMPLICATIONS and last.sign.text not in IMPLICATIONS
+        links[0].lhs = (*last.lhs, last.sign, *last.rhs) if is_implied else last.rhs
+        links[0].clauses += [clause for clause in last.clauses if clause.kind not in ("reason", "chance")]
     if len(links) > MAX_STEPS:
         raise InputError(f"the display has more than {MAX_STEPS} relations; split it")
     if not links:
@@ -101,6 +108,13 @@ def audit(splitter: Splitter, nodes: Row) -> None:
 
 def _links(chain: Chain) -> list[Link]:
     row = tuple(chain.nodes)
+    if arrows := [i for i, node in enumerate(row) if node.is_sign(*IMPLICATIONS)]:
+        parts = [finished(part) for part in split(row, IMPLICATIONS)]
+        is_forward = all(row[i].text in FORWARD for i in arrows)
+        return [
+            Link(parts[k], row[i], parts[k + 1], chain.clauses_at(i), parts[:k] if is_forward else [])
+            for k, i in enumerate(arrows)
+        ]
     signs, parts = [i for i, node in enumerate(row) if node.is_relation], [finished(side) for side in sides(row)]
     return [Link(lhs, row[i], rhs, chain.clauses_at(i)) for lhs, i, rhs in zip(parts, signs, parts[1:], strict=False)]
 

@@ -1,17 +1,13 @@
-"""The names that letters, and terms read as scalars, have in formula syntax."""
+"""The names that letters, and terms that are not read, have in formula syntax."""
 
 import re
 from dataclasses import dataclass, replace
 
-from ...terms.relation import Relation, below, nonnegative
-from ...terms.term import ONE, fresh_name, sym
 from ..syntax.nodes import Node, Row, latex
 from ..syntax.symbols import FONTS
 
 _SUFFIXES = {"star", "prime", "hat", "bar", "tilde", "check", "dot", "at", "of", *FONTS.values()}
-_RESERVED = ("E", "e", "pi")  # Formula syntax keeps these for numbers.
-_IN_WORDS = {"+": "plus", "-": "minus", "*": "star", "'": "prime", "/": "over"}
-_MAX_NAME_WORDS = 9
+RESERVED = ("E", "e", "pi")  # Formula syntax keeps these for numbers.
 
 
 def is_star(row: Row) -> bool:
@@ -40,7 +36,7 @@ def plain_name(node: Node) -> str | None:
         return None
     parts = [family(node), subscript, "star" if is_star(node.sup) else "", *["prime"] * node.primes]
     name = "_".join(filter(None, parts)).replace("-", "_")
-    return f"{name}_" if name in _RESERVED else name
+    return f"{name}_" if name in RESERVED else name
 
 
 def identity(node: Node) -> str:
@@ -49,35 +45,23 @@ def identity(node: Node) -> str:
 
 
 @dataclass(frozen=True)
-class Scalar:
-    """A term that is read as one unknown real number."""
+class Unknown:
+    """A term that is outside the language."""
 
     name: str
     latex: str
     letters: frozenset[str]  # It may depend on any of these.
+    why: str = ""  # What kept it from being read, if a declaration or brackets may mend that.
     nonnegative: bool = False
     at_most_one: bool = False
     whole: bool = False
 
-    @property
-    def facts(self) -> list[Relation]:
-        bounds = ((nonnegative(sym(self.name)), self.nonnegative), (below(sym(self.name), ONE), self.at_most_one))
-        return [bound for bound, is_known in bounds if is_known]
-
 
 class Names:
-    """Gives each distinct term of a manuscript one name, made from its own letters."""
+    """Numbers the distinct unknown terms of a manuscript."""
 
     def __init__(self) -> None:
         self._by_key: dict[str, str] = {}
-        self._taken: set[str] = set()
 
-    def name(self, key: str, prefix: str, row: Row) -> str:
-        if key not in self._by_key:
-            spelling = re.sub(r"\\(math[a-z]+|text|[lr][vV]ert|[lr]angle|frac)", " ", latex(row))
-            words = [_IN_WORDS.get(word) or word for word in re.findall(r"[A-Za-z0-9]+|[-+*'/]", spelling)]
-            stem = "_".join([prefix, *words[:_MAX_NAME_WORDS]])
-            stem = re.sub("_(plus|minus|over)$", "", stem) if len(words) > _MAX_NAME_WORDS else stem
-            self._by_key[key] = stem if stem not in self._taken else fresh_name(f"{stem}_v", self._taken)
-            self._taken.add(self._by_key[key])
-        return self._by_key[key]
+    def name(self, key: str) -> str:
+        return self._by_key.setdefault(key, f"unknown{len(self._by_key) + 1}")

@@ -2,16 +2,24 @@
 
 from dataclasses import replace
 
-from ...errors import InputError
-from ...terms.term import Term, sym
 from ..syntax.nodes import ANYTHING, Node, Row, check_depth, letters, sides, split
 from ..syntax.symbols import BIG_OPERATORS
-from .abstraction import is_expectation
-from .names import identity, plain_name
-from .reader_state import Reader
+from .names import plain_name
 from .usage import argument_after
 
+SIGNS = ("+", "-", "\\pm", "\\mp")
 UNIT: Row = (Node("number", "1"),)
+
+
+def is_expectation(row: Row, i: int) -> bool:
+    node, argument = row[i], argument_after(row, i)
+    if not node.is_name or node.text != "E":
+        return False
+    return (
+        node.kind == "word"
+        or bool({"\\mathbb", "\\mathbf"} & {*node.marks})
+        or (argument is not None and argument.text == "[")
+    )
 
 
 def summands(row: Row, merge: bool = True) -> list[Row]:
@@ -20,7 +28,7 @@ def summands(row: Row, merge: bool = True) -> list[Row]:
     while i < len(row):
         if row[i].is_sign("\\int") and (found := differential(row, i)):
             i = found[2] - 1
-        elif i and row[i].is_sign("+", "-") and not row[i - 1].is_sign("+", "-", "\\cdot", "/"):
+        elif i and row[i].is_sign(*SIGNS) and not row[i - 1].is_sign(*SIGNS, "\\cdot", "/"):
             cuts.append(i)
         i += 1
     parts = _pieces(row, cuts)
@@ -34,7 +42,7 @@ def summands(row: Row, merge: bool = True) -> list[Row]:
             starts.pop()
         if reach == k:
             starts.append(k)
-        binder |= dict.fromkeys(_bound_letters(part), k)
+        binder |= dict.fromkeys(bound_letters(part), k)
     return _pieces(row, [cuts[k] for k in starts])
 
 
@@ -42,13 +50,15 @@ def _pieces(row: Row, starts: list[int]) -> list[Row]:
     return [row[start:end] for start, end in zip(starts, [*starts[1:], len(row)], strict=True)]
 
 
-def _bound_letters(row: Row) -> set[str]:
+def bound_letters(row: Row) -> set[str]:
     """The variables of the operators whose body has no visible end."""
     found: set[str] = set()
     for i, node in enumerate(row):
         if node.is_sign(*BIG_OPERATORS - {"\\int"}) or (is_expectation(row, i) and not argument_after(row, i)):
-            parts = sides(split(node.sub, ":")[0])
-            found |= letters(parts[1] if len(parts) > 2 and len(parts[1]) == 1 else parts[0])
+            script = node.sub[0].inside if node.sub and node.sub[0].text == "\\substack" else node.sub
+            for parts in map(sides, split(split(script, ":")[0], ",")):
+                inner = [part for part in parts[1:-1] if len(part) == 1]
+                found = found.union(*map(letters, inner or parts[:1])) - {ANYTHING}
     return found
 
 
@@ -60,31 +70,14 @@ def loose_letters(row: Row) -> set[str]:
         if node.is_sign("\\int"):
             bound |= {integral[1].stem} if (integral := differential(row, i)) else set()
         elif node.is_sign(*BIG_OPERATORS) or is_expectation(row, i):
-            bound |= letters(node.sub)
+            own = bound_letters(row[i : i + 1]) or letters(node.sub)
+            found |= letters(node.sub + node.sup) - own - bound
+            bound |= own
         else:
             found |= ({node.stem} if node.is_name else set()).union(
                 *map(loose_letters, (*node.rows, node.sub, node.sup))
             ) - bound
     return found
-
-
-def read_body(reader: Reader, row: Row, variable: Node) -> Term:
-    if identity(variable) in reader.lets:
-        raise InputError(f"{identity(variable)} is a bound variable here, so `let` cannot define it")
-    reader.bound.append(identity(variable))
-    try:
-        body = reader.term(row)
-    finally:
-        reader.bound.pop()
-    tied = set().union(*(equation for equation in reader.equations if variable.stem in equation))
-    for name in sorted(body.free - {identity(variable)}):
-        if name.split("_")[0] in tied - {variable.stem} and not hides(reader, sym(name), variable):
-            raise InputError(f"a hypothesis ties {name} to the bound variable {variable.text}; define it with `let`")
-    return body
-
-
-def hides(reader: Reader, term: Term, variable: Node) -> bool:
-    return bool({variable.stem, ANYTHING} & reader.hidden_letters(term))
 
 
 def is_variable(row: Row) -> bool:

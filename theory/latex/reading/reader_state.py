@@ -1,108 +1,161 @@
-"""What the rules for functions, operators and unknown terms share, and how they read a part of their own formula."""
+"""What the rules for letters, functions and operators share, and how they read a part of their own formula."""
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from ...errors import InputError
-from ...terms.term import Term, power, substitute, sym
-from ..syntax.nodes import Factor, Node, Row, has_label, latex, letters, rows_within, walk
-from .names import Names, Scalar, identity
+from ...formula.declarations import Declared, Definition
+from ...formula.syntax import Node as Tree
+from ..syntax.nodes import ANYTHING, Node, Row, TooDeepError, latex, letters, rows_within, walk
+from .lexicon import Lexicon
+from .names import Names, Unknown
 from .sorts import Sorts
 from .usage import is_order
+from .values import Factor, Kind, NotScalarError, Value, called, is_nonnegative, named
 
-_MAX_WRITTEN_OUT = 500  # Nodes. Definitions that use each other can double in length at each step.
+_WORDS: dict[Kind, str] = {"vector": "vector", "matrix": "matrix", "truth": "event", "set": "set"}
+_DESCRIBED: dict[Kind, str] = {
+    "real": "a number", "row": "a transposed vector", "tensor": "a vector or a matrix", "truth": "an event",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A variable in scope, or the value that stands in its place."""
+
+    value: Value
+    is_index: bool = False
+    words: frozenset[str] = frozenset()  # Those of its sort that its set or its declaration gives it.
+    domain: tuple[Tree, ...] = ()  # Its limits or its set.
 
 
 class Reader(ABC):
-    """The letters, definitions and unknown scalars of one step. A subclass chooses the rules that read its rows."""
+    """The symbols, definitions and unknown terms of one step. A subclass chooses the rules that read its rows."""
 
-    def __init__(self, sorts: Sorts, names: Names, constants: Mapping[str, list[str]]) -> None:
-        self.sorts, self.usage, self.names, self.constants = sorts, sorts.usage, names, constants
-        self.scalars: dict[str, Scalar] = {}
+    def __init__(self, sorts: Sorts, lexicon: Lexicon, names: Names, constants: Mapping[str, list[str]]) -> None:
+        self.sorts, self.usage, self.lexicon, self.names, self.constants = sorts, sorts.usage, lexicon, names, constants
+        self.symbols: dict[str, Declared] = {}  # Those that were met.
+        self.unknowns: dict[str, Unknown] = {}
         self.indexed: dict[str, Node] = {}  # Plain symbols with a subscript.
-        self.spellings: dict[str, Row] = {}  # Of those and of the scalars.
-        self.lets: dict[str, Term] = {}
-        self.named_rows: dict[Row, Term] = {}  # What `let` names and could not be read.
-        self.bound: list[str] = []
+        self.doubts: dict[str, str] = {}  # For a symbol: why no counterexample may rest on it.
+        self.lets: dict[str, Value] = {}
+        self.let_texts: dict[str, tuple[str, frozenset[str]]] = {}  # How each is written, and its letters.
+        self.definitions: dict[str, Definition] = {}  # What `let` defines with parameters.
+        self.defined_kinds: dict[str, Kind] = {}
+        self.named_rows: dict[Row, Value] = {}  # What `let` names and could not be read.
+        self.bound: dict[str, Bound] = {}
+        self.entry_indices: set[str] = set()
+        self.sequence_indices: set[str] = set()
+        self.free_letters: frozenset[str] = frozenset()  # Those that are free somewhere in the step.
         self.equations: list[frozenset[str]] = []  # The letters of each hypothesis that is an equation.
-        self.of_matrices: set[str] = set()  # Values of unknown functions at matrices, which may be matrices too.
+        self.equated: set[str] = set()  # The names that stand alone on a side of one.
+        self.implied: list[Tree] = []  # Hypotheses that go without saying.
+        self.loosely_indexed: set[str] = set()  # The sequences of which a comment names one term, as in `x_i > 0`.
+        self.averages: set[str] = set()  # The subscripts of the step's expectations and probabilities.
+        self.averaged: set[str] = set()  # The letters that those show to be random.
+        self.has_limits = False  # Some operator of the step states its range.
         self.has_odd_root = False
-        self.has_power_of_mean = False  # As in E[X]^2, which some authors write for E[X^2].
-        self.takes_powers_inside = False
-        self.is_probing = False  # Only the sign of what is read will be used.
-        self.written_lets: dict[str, Row] = {}
+        self.ambiguity = ""  # What is unclear, if the step has a second reading.
+        self.has_dual_norm = False
+        self.takes_second_reading = False
+        self.is_probing = False  # Only the kind and the sign of what is read will be used.
+        self.is_claiming = False  # What is read is the step itself, and no hypothesis.
         self.depth = 0
 
     @abstractmethod
-    def term(self, row: Row) -> Term: ...
+    def term(self, row: Row) -> Value: ...
 
     @abstractmethod
     def factor(self, row: Row, i: int) -> Factor: ...
 
-    def raised(self, base: Term, node: Node) -> Term:
-        """`base` to the power that `node` carries."""
-        if node.primes or node.sub or has_label(node):
-            raise InputError(f"the scripts of {latex((node,))} are not read; name it with `let`")
-        if node.sup:
-            self.sorts.check_power(node, base, self.spellings)
-        return power(base, self.term(node.sup)) if node.sup else base
+    @abstractmethod
+    def scripted(self, base: Value, node: Node) -> Value:
+        """`base` with the scripts that `node` carries."""
 
-    def scalar(self, row: Row, prefix: str, content: Row, key: Row = (), **known: bool) -> Term:
-        """The unknown scalar that stands for `row`. Its name is made from `prefix` and `content`."""
+    @abstractmethod
+    def statement(self, row: Row) -> Tree: ...
+
+    def real(self, row: Row) -> Tree:
+        return self.as_kind(self.term(row), "real", row).tree
+
+    def as_kind(self, value: Value, kind: Kind, row: Row) -> Value:
+        """The value, which is written as `row`, where something of that kind must stand."""
+        if value.kind == kind or value.is_zero:
+            return replace(value, kind=kind)
+        if "row" not in (kind, value.kind):
+            self.lexicon.learn(value.open, kind)
+        found, wanted = (_DESCRIBED.get(k, f"a {k}") for k in (value.kind, kind))
+        raise NotScalarError(f"{latex(row)} is read as {found}, where {wanted} is needed; declare what its letters are")
+
+    def symbol(self, name: str, kind: Kind, *words: str, sizes: tuple[int | str, ...] = ()) -> Tree:
+        known = self.symbols.get(name) or self.lexicon.declared.get(name) or Declared()
+        value = [] if known.has_value or kind not in _WORDS else [_WORDS[kind]]
+        self.symbols[name] = Declared(known.words.union(words, value), known.sizes or sizes)
+        return named(name)
+
+    @contextmanager
+    def binding(self, variables: Mapping[str, Bound]) -> Iterator[None]:
+        outer, self.bound = self.bound, {**self.bound, **variables}
+        try:
+            yield
+        finally:
+            self.bound = outer
+
+    def letters_of(self, row: Row) -> frozenset[str]:
+        """With those that `let` hides."""
+        own = letters(row)
+        return own.union(*(inner for name, (_, inner) in self.let_texts.items() if name.split("_")[0] in own))
+
+    def unknown(self, row: Row, kind: Kind = "real", why: str = "", **known: bool) -> Value:
+        """A term that is outside the language: a function of the bound variables that it may depend on."""
         if any(is_order(part, i) for part in rows_within(row) for i in range(len(part))):
             raise InputError(f"O(...) is not read inside {latex(row)}")
-        name = self.names.name(self._key(key or row), re.sub(r"\W", "_", prefix), content)
-        mentioned = letters(row)
-        hidden = mentioned.union(
-            *(self.dependence(term) for let, term in self.lets.items() if let.split("_")[0] in mentioned)
-        )
-        self.scalars[name] = Scalar(name, latex(row), hidden, **known)
-        self.spellings[name] = row
-        return sym(name)
+        mentioned = self.letters_of(row)
+        variables = [name for name in self.bound if {name.split("_")[0], ANYTHING} & mentioned]
+        name = self.names.name(self._key(row, variables, mentioned))
+        learnt = self.lexicon.kinds.get(name, kind)
+        known = known if learnt == "real" else {}
+        self.unknowns[name] = Unknown(name, latex(row), mentioned, why, **({} if variables else known))
+        self.symbol(name, learnt, *(["function"] if variables else []))
+        tree = called(name, *(self.bound[variable].value.tree for variable in variables)) if variables else named(name)
+        if variables and known.get("nonnegative"):
+            tree = called("abs", tree)
+        return Value(tree, learnt, () if any(known.values()) or learnt not in ("real", "tensor") else (name,))
 
-    def _key(self, row: Row) -> str:
-        """What a scalar is once `let` is undone, so that one name under two definitions makes two scalars."""
-        row = self._written_out(row)
-        names = {name for node in walk(row) if node.is_name for name in (identity(node), node.stem)} | letters(row)
-        return latex(row) + "".join(f", {name} = {self.lets[name]}" for name in sorted(names & self.lets.keys()))
+    def _key(self, row: Row, variables: list[str], mentioned: frozenset[str]) -> str:
+        """One name under two definitions makes two terms. A bound letter's name is dropped if no trace can remain."""
+        lets = [f"{name} = {text}" for name, (text, _) in self.let_texts.items() if name.split("_")[0] in mentioned]
+        nodes = [node for node in walk(row) if node.stem in variables or node.kind == "text"]
+        is_plain = all(node.kind == "letter" and not (node.marks or node.sub or node.primes) for node in nodes)
+        if is_plain and not lets and ANYTHING not in mentioned and {node.stem for node in nodes} == {*variables}:
+            return latex(row, {node.text: f"#{variables.index(node.stem)}" for node in nodes})
+        return "; ".join([latex(row), *variables, *lets])
 
-    def _written_out(self, row: Row) -> Row:
-        if not self.written_lets:
-            return row
-        nodes: list[Node] = []
-        for node in row:
-            value = self.written_lets.get(identity(node)) if node.is_name and not has_label(node) else None
-            sub, sup = self._written_out(node.sub), self._written_out(node.sup)
-            if value and len(row) == 1 and not sup:
-                return value
-            if value:
-                nodes.append(Node("bracket", "(", (value,), ")", sup=sup))
-            else:
-                nodes.append(replace(node, rows=tuple(map(self._written_out, node.rows)), sub=sub, sup=sup))
-        return tuple(nodes)
-
-    def hidden_letters(self, term: Term) -> set[str]:
-        """The letters on which the term's symbols may depend."""
-        inside = [self.scalars[name].letters for name in term.free if name in self.scalars]
-        return set().union(*inside, *(letters(self.indexed[name].sub) for name in term.free if name in self.indexed))
-
-    def dependence(self, term: Term) -> set[str]:
-        return self.hidden_letters(term) | {name.split("_")[0] for name in term.free}
-
-    def let(self, name: str, row: Row | Term) -> None:
-        """A subexpression that can be read stays what it is. Any other becomes a scalar on the author's word."""
-        if isinstance(row, Term):
-            self.lets[name] = substitute(row, self.lets)
-            return
-        written = self._written_out(row)
+    def or_unknown(self, read: Callable[[], Value], row: Row, **known: bool) -> Value:
+        """For a term that is a number, whatever is inside it."""
         try:
-            self.lets[name] = self.term(row)
-            if self.lets[name].name in self.of_matrices:
-                self.named_rows[row] = self.lets[name]
-                self.of_matrices.remove(self.lets[name].name)
-        except InputError:
-            self.lets[name] = self.named_rows[row] = self.scalar(row, f"{name}_is", ())
-        if sum(1 for _ in walk(written)) <= _MAX_WRITTEN_OUT:
-            self.written_lets[name] = written
+            return read()
+        except TooDeepError:
+            raise
+        except InputError as error:
+            return replace(self.unknown(row, "real", error.cause, **known), open=())
+
+    def unknown_like(self, whole: Row, body: Row, why: str = "", keeps_sign: bool = True) -> Value:
+        """An operator that is not read, and whose value is of its body's kind. Raises if that may be no number."""
+        was_probing, self.is_probing, value = self.is_probing, True, None
+        try:
+            value = self.term(body)
+        except InputError as error:
+            if isinstance(error, NotScalarError | TooDeepError):
+                raise
+        finally:
+            self.is_probing = was_probing
+        if value is None:
+            return self.unknown(whole, "real", why)
+        if value.kind == "row":
+            raise NotScalarError(f"{latex(whole)} is not read; put the transpose outside it")
+        signed = frozenset(name for name, unknown in self.unknowns.items() if unknown.nonnegative)
+        known = {"nonnegative": True} if keeps_sign and is_nonnegative(value.tree, signed) else {}
+        return replace(self.unknown(whole, value.kind, why, **known), suspects=value.suspects)

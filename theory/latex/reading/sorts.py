@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping, Set
 from itertools import combinations, product
 
 from ...errors import InputError
-from ...terms.term import Term
 from ..syntax.nodes import Node, Row, latex, letters, rows_within, split, walk
 from ..syntax.symbols import FUNCTIONS
 from .hints import Hint, key
-from .names import family, identity
-from .usage import NotScalarError, Usage, argument_after
+from .names import family, identity, is_star
+from .usage import Usage, argument_after
+from .values import NotScalarError, Value
 
-Spellings = Mapping[str, Row]  # How each symbol of a term is written.
 _SIZES = ("", "d", "n", "m", "p", "k", "N", "D")  # Subscripts of an identity matrix.
 _INDEX = re.compile(r"[ijknt]([-+][0-9])?")
 
@@ -42,13 +41,16 @@ class Sorts:
         is_number = self._is_settled(node) or self.usage.is_real(node) or identity(node) in self.numbers
         return node.kind == "letter" and not node.sup and not is_number and self.hints.get(key(node)) != "real"
 
+    def may_be_identity(self, node: Node) -> bool:
+        is_identity = node.stem in ("I", "Id") and (latex(node.sub) in _SIZES or "\\cdot" in latex(node.sub))
+        is_number = self._is_settled(node) or (self.usage.is_real(node) and "matrix" not in self.hints.values())
+        is_plain = set(node.marks) <= {"\\mathbf", "\\mathbb"} and not node.primes and not is_star(node.sup)
+        return is_identity and is_plain and not self.usage.role(node) and not is_number
+
     def check_letter(self, node: Node) -> None:
         if self._is_settled(node):
             return
         name, role = identity(node), self.usage.role(node)
-        is_identity = node.stem in ("I", "Id") and (latex(node.sub) in _SIZES or "\\cdot" in latex(node.sub))
-        if is_identity and not role and (not self.usage.is_real(node) or "matrix" in self.hints.values()):
-            raise NotScalarError(f"{name} may be an identity matrix; if it is a number, declare `real {name}`")
         if self.hints.get(key(node)) == "complex":
             raise InputError(f"the text suggests that {name} is complex; if it is real, declare `real {name}`")
         is_sequence = role == "sequence" or (not role and self.hints.get(key(node)) == "sequence")
@@ -61,15 +63,17 @@ class Sorts:
                 f"for an index, and for a power put brackets round its base, or declare `real {stem}`"
             )
 
-    def check_product(self, row: Row, factors: list[Term], spellings: Spellings, counts_capitals: bool) -> None:
+    def check_product(self, row: Row, factors: list[Value], counts_capitals: bool) -> None:
         """Real numbers commute, associate and have no zero divisors. Matrices and dot products differ."""
-        if len(row) == 3 and row[1].is_sign("\\cdot") and row[0] == row[2] and self._is_unknown(row[0]):
+        is_square = len(row) == 3 and row[1].is_sign("\\cdot") and row[0] == row[2] and factors[0].kind == "real"
+        if is_square and self._is_unknown(row[0]):
             name = identity(row[0])
             raise NotScalarError(f"{latex(row)} may be a dot product; if {name} is a number, declare `real {name}`")
-        suspects = [found for factor in factors if (found := self._suspects(factor, spellings))]
-        for left, right in combinations(suspects, 2):
-            for (first, why), (second, other) in product(left.items(), right.items()):
-                if why == other == "capital" and (first == second or not counts_capitals):
+        for left, right in combinations([factor.suspects for factor in factors if factor.suspects], 2):
+            for (first, why), (second, other) in product(left, right):
+                if "value" in (why, other) and why == other:
+                    raise NotScalarError(f"the factors of {latex(row)} may be matrices; declare `function {first}`")
+                if "value" in (why, other) or (why == other == "capital" and (first == second or not counts_capitals)):
                     continue
                 sort = "vectors" if why == other == "vector" else "matrices"
                 cause = "they are undeclared capitals" if why == other == "capital" else "the text suggests"
@@ -78,24 +82,16 @@ class Sorts:
                     f"if they are numbers, declare `real {', '.join(dict.fromkeys((first, second)))}`"
                 )
 
-    def check_power(self, node: Node, base: Term, spellings: Spellings) -> None:
-        """A power is a product too, though a capital alone does not make its base suspect."""
-        for name, why in self._suspects(base, spellings).items():
-            if why != "capital":
-                raise NotScalarError(
-                    f"{latex((node,))} may be a power of a {why}, as the text suggests; "
-                    f"if it is a number, declare `real {name}`"
-                )
-
-    def check_numbers(self, term: Term, spellings: Spellings) -> None:
-        for name, why in self._suspects(term, spellings).items():
-            if why != "capital":
+    def check_numbers(self, value: Value) -> None:
+        """Before a power or single bars. A capital alone does not make those suspect."""
+        for name, why in value.suspects:
+            if why not in ("capital", "value"):
                 raise NotScalarError(f"the text suggests that {name} is a {why}; if it is not, declare `real {name}`")
 
-    def _suspects(self, term: Term, spellings: Spellings) -> dict[str, str]:
-        rows = (spellings.get(name, ()) for name in sorted(term.free))
-        nodes = (row[0] for row in rows if len(row) == 1 and row[0].kind == "letter")
-        return {identity(node): why for node in nodes if (why := self._suspicion(node))}
+    def suspects(self, node: Node) -> tuple[tuple[str, str], ...]:
+        """For a letter that is read as a number."""
+        why = self._suspicion(node) if node.kind == "letter" else ""
+        return ((identity(node), why),) if why else ()
 
     def _suspicion(self, node: Node) -> str:
         if self._is_settled(node):

@@ -1,4 +1,4 @@
-"""What each letter of a display is: from declarations, from hypotheses, and from how the display uses it."""
+"""Which letters of a display are called, and which take part in arithmetic: what tells `f(x + 1)` from a product."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -13,10 +13,6 @@ INDEXED_ABOVE = "^"  # Follows the name of a sequence that is declared as `x^k`.
 _ARITHMETIC = ("+", "-", "/", "\\cdot", "!", "\\sum", "\\prod", ",", *FUNCTIONS)
 # Letters that so often name a function that `f^2(x + 1)` may be the square of a call.
 _FUNCTION_LETTERS = {*"fghuvwFJQUVW", "ell", "phi", "varphi", "psi", "chi", "Phi", "Psi"}
-
-
-class NotScalarError(InputError):
-    """Something that is no real number stands where one is needed."""
 
 
 def is_lone(row: Row) -> bool:
@@ -36,10 +32,6 @@ def is_order(row: Row, i: int) -> bool:
     return row[i].is_name and row[i].text == "O" and argument_after(row, i) is not None
 
 
-def _is_transposed(node: Node) -> bool:
-    return latex(node.sup) in ("\\top", "\\mathrm{T}", "\\mathrm{H}", "\\dagger")
-
-
 class Usage:
     def __init__(
         self, declared: Mapping[str, Role], compared: Iterable[str], rows: Iterable[Row], numbers: Iterable[str] = ()
@@ -50,7 +42,6 @@ class Usage:
         self.called: set[str] = set()  # Without subscripts: `f_t(x)` makes `f_s(x + 1)` a call too.
         self.functions: set[str] = set()  # With them: `\lambda_1(A)` leaves `\lambda` a number.
         self.operands: set[str] = set()
-        self.enclosed: set[str] = set()  # Inside a norm or an inner product, or transposed.
         rows = list(rows)
         _check_fonts(rows)
         parts = [part for row in rows for part in rows_within(row) if part]
@@ -58,10 +49,6 @@ class Usage:
         for part in parts:
             if not spaces or part not in spaces:  # The L of a norm's L^2(mu) is no letter of the display.
                 self._note_calls(part)
-        for part in parts:
-            self._note_norms(part)
-        for part in parts:
-            self._note_transposes(part)
         self._note_operands(rows)
         nodes = [node for part in parts for node in part]
         # Whether T is anything but a superscript.
@@ -86,38 +73,8 @@ class Usage:
     def is_real(self, node: Node) -> bool:
         return self.role(node) == "real" or (self.role(node) is None and identity(node) in self.compared)
 
-    def may_be_matrix(self, node: Node) -> bool:
-        role = self.role(node)
-        return node.is_name and (
-            role == "matrix" or (not role and node.stem[0].isupper() and bool(self.objection(node)))
-        )
-
     def is_function(self, node: Node) -> bool:
         return self.role(node) == "function" or (identity(node) in self.functions and "\\mathbf" not in node.marks)
-
-    def objection(self, node: Node, called: bool = False) -> str:
-        """Why the letter, or its value if it is `called`, is not a real number; nothing if it is one."""
-        role, name = self.role(node), identity(node)
-        if role in ("vector", "matrix", "set") or (role == "function" and not called):
-            return f"{name} is a {role}, and only scalar terms built from it, such as a norm, are read"
-        # A capital may be a matrix even in `A > 0`.
-        if role == "real" or (
-            self.is_real(node) and not node.marks and not (node.stem[0].isupper() and self._encloses(node))
-        ):
-            return ""
-        if "\\mathbf" in node.marks:
-            why = "is bold"
-        elif self._encloses(node, called):
-            why = "is transposed or stands inside a norm or inner product"
-        elif not called and name in self.functions and not self.is_real(node):
-            why = "is also used as a function"
-        else:
-            return ""
-        return f"{name} {why}, so it is not read as a number; if it is one, declare `real {name}`"
-
-    def _encloses(self, node: Node, called: bool = False) -> bool:
-        keys = {identity(node), family(node) + "_", "" if node.sub else node.stem + "^"}
-        return bool(self.enclosed & ({family(node) + "("} if called else keys))
 
     def check_not_an_operator(self, row: Row, i: int) -> None:
         node = row[i]
@@ -127,35 +84,17 @@ class Usage:
         name = identity(node).rstrip("_")
         raise InputError(f"{latex(row[i : i + 2])} may be a product or {meaning}; declare `real {name}`, or {remedy}")
 
-    def is_transposed(self, node: Node) -> bool:
-        """A plain `^T` is a transpose on what is known to be a vector or matrix."""
-        if latex(node.sup) == "T" and node.kind in ("letter", "bracket"):
-            return any(part.is_name and self.objection(part) for part in (node, *(node.rows or ((),))[0]))
-        return _is_transposed(node)
-
-    def is_vector(self, node: Node) -> bool:
-        if node.kind == "bracket":
-            summands = [part for part in split(node.inside, "+-") if part]
-            return node.is_bracket("(", "[") and any(self.ends_in_vector(part) for part in summands)
-        return node.kind == "letter" and (self.role(node) == "vector" or (node.stem.islower() and not self.role(node)))
-
-    def ends_in_vector(self, row: Row) -> bool:
-        *_, before, last = Node("sign", ""), *row
-        if last.is_bracket("(") and family(before) in self.called:
-            return before.stem.islower() or self.is_vector(before) or any(node.is_sign("\\nabla") for node in row)
-        return self.is_vector(last)
-
     def is_call(self, node: Node, argument: Node) -> bool:
         """Whether `f(...)` is a call or a product. Raises if the display and the hypotheses do not settle it."""
         role, name = self.role(node), identity(node)
         if role == "function" or has_separator(argument.inside):
             return True
-        if role == "real":
+        if role in ("real", "matrix"):
             return False
         if is_lone(argument.inside):
             return True
         is_function = family(node) in self.called
-        is_number = name in self.operands or name in self.compared or role in ("sequence", "random")
+        is_number = name in self.operands or name in self.compared or role is not None
         if is_function != is_number:
             return is_function
         if not is_function and (argument.spaced or argument.text == "\\{" or _is_coefficient(node, argument)):
@@ -165,38 +104,12 @@ class Usage:
 
     def _note_calls(self, row: Row) -> None:
         for i, node in enumerate(row):
-            argument = argument_after(row, i) if node.is_name and self.role(node) != "real" else None
+            argument = argument_after(row, i) if node.is_name and self.role(node) not in ("real", "matrix") else None
             if argument and (
                 is_lone(argument.inside) or has_separator(argument.inside) or row[i - 1].is_sign("\\nabla")
             ):
                 self.called.add(family(node))
                 self.functions.add(identity(node))
-
-    def _note_norms(self, row: Row) -> None:
-        for node in row:
-            if node.is_bracket("\\lVert", "\\langle"):
-                self._enclose(node.inside)
-
-    def _note_transposes(self, row: Row) -> None:
-        for summand in split(row, "+-/"):
-            first = next((i for i, node in enumerate(summand) if self.is_transposed(node)), None)
-            if first is not None:
-                self._enclose(summand[first:])
-
-    def _enclose(self, row: Row) -> None:
-        for i, node in enumerate(row):
-            if node.is_name and not (node.text == "e" and node.sup):
-                if argument_after(row, i) and family(node) in self.called:
-                    is_gradient = any(part.is_sign("\\nabla") for part in row[max(i - 1, 0) : i])
-                    self.enclosed |= set() if is_gradient else {family(node) + "("}
-                else:
-                    # With only `x` in a norm, `x_1` is one of its entries; with `x_t`, every `x_s` is a vector.
-                    is_family = node.sub or node.stem[0].isupper()
-                    self.enclosed |= {identity(node), node.stem + "^"}
-                    if is_family:
-                        self.enclosed.add(family(node) + "_")
-            if node.rows and node.text != "\\sqrt" and not (i and family(row[i - 1]) in self.called):
-                self._enclose(node.inside)
 
     def _note_operands(self, rows: list[Row]) -> None:
         """Letters that take part in arithmetic. What is inside `f(...)` counts once that is known to be a product."""

@@ -119,7 +119,7 @@ def _cleaned(stream: Stream) -> Iterator[Token | Annotation]:
         elif text in ("\\text", "\\mathrm", "\\mathit", "\\label", "\\eqref", "\\ref", "\\cref"):
             text = _word(token, text, stream)
         elif text.startswith("\\begin{"):  # A matrix or a list of cases stays whole, as one unknown sign.
-            text += spelling(stream.until(text.replace("begin", "end", 1)))
+            text += _written(stream.until(text.replace("begin", "end", 1)))
         elif text in "^_":
             _check_script(token, stream)
         if text:
@@ -167,10 +167,15 @@ def _stacked(token: Token, stream: Stream) -> Iterator[Annotation]:
     stream.push(base)
 
 
+def _written(tokens: list[Token]) -> str:
+    """So that it gives the same tokens again."""
+    return "".join(f"{part.text} " if part.text[1:].isalpha() else part.text for part in tokens if not part.is_comment)
+
+
 def _word(token: Token, command: str, stream: Stream) -> str:
     stream.take("*")
     content = stream.argument()
-    written = "".join(f"{part.text} " if part.text[1:].isalpha() else part.text for part in content)
+    written = _written(content)
     if command == "\\label" or "ref" in command:
         return f"\\label{{{spelling(content)}}}" if command == "\\label" else "\\text{(see there)}"
     word = re.sub(r"\\(math(rm|sf)|rm|[,;!])\s*|[{}]", "", written)
@@ -178,6 +183,8 @@ def _word(token: Token, command: str, stream: Stream) -> str:
         known = _standard("\\" + word)
         is_operator = known in FUNCTIONS or word in ("max", "min", "sup", "inf", "Pr", "det")
         return known if is_operator else word if command == "\\mathit" and len(word) == 1 else f"\\mathrm{{{word}}}"
+    if optimum := re.fullmatch(r"arg[ ~]*\\?(min|max) *", word.replace("\\ ", "")):
+        return f"\\mathrm{{arg{optimum[1]}}}"
     if command == "\\text" or re.fullmatch(r"[A-Za-z.\\ ~]* [A-Za-z.\\ ~]*", spelling(content)):
         return f"\\text{{{written}}}"
     stream.push(_braced(token, content))

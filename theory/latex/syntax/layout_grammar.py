@@ -86,6 +86,8 @@ class _Builder(lark.Transformer[lark.Token, Any]):
 
     def command(self, items: list[Any]) -> Node:
         token, rows = items[0].value, tuple(finished((node,)) for node in items[1:])
+        if token.text == "\\substack" and items[1].kind == "group":  # Its lines are a list of conditions.
+            rows = (finished(tuple(Node("sign", ",") if node.is_sign("\\\\") else node for node in items[1].inside)),)
         if token.text in ACCENTS or token.text in FONTS:
             return replace(_marked(token.text, rows[0]), token=token)
         return Node("command", token.text, rows, token=token)

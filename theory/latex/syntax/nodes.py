@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...errors import InputError
-from ...terms.term import Term
 from .symbols import BRACKETS, KNOWN, OTHER_RELATIONS, RELATIONS
 from .tokens import Token
 
@@ -59,7 +58,6 @@ class Node:
 
 
 Row = tuple[Node, ...]
-Factor = tuple[Term, int]  # A term read from a row, and the position just after it.
 
 
 class TooDeepError(InputError):

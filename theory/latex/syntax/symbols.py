@@ -23,6 +23,7 @@ _SAME = {
     "[": r"\lbrack", "]": r"\rbrack", "\\{": r"\lbrace", "\\}": r"\rbrace", "\\infty": "∞",
     "\\in": "∈", "\\forall": "∀",
     "\\dots": r"\ldots \cdots \dotsc \dotsb", ":": r"\colon", "\\vee": r"\lor", "\\wedge": r"\land",
+    "\\preceq": r"\preccurlyeq", "\\succeq": r"\succcurlyeq", "\\neg": r"\lnot",
     "/": r"\div \slash",
     "\\,": r"\; \: \> ~ \thinspace \enspace", "\\quad": r"\qquad \hfill", "\\\\": r"\cr \newline",
 }  # fmt: skip
@@ -37,7 +38,8 @@ OTHER_RELATIONS = _commands(
     "asymp coloneqq approx sim simeq equiv cong propto ll gg prec succ preceq succeq to rightarrow in notin subset "
     "subseteq supset supseteq lessapprox gtrapprox nleq ngeq nleqslant ngeqslant nless ngtr lneq gneq lneqq gneqq"
 )
-IMPLICATIONS = _commands("implies iff Rightarrow Longrightarrow Leftrightarrow Longleftrightarrow Leftarrow impliedby")
+FORWARD, BACKWARD = _commands("implies Rightarrow Longrightarrow"), _commands("Leftarrow Longleftarrow impliedby")
+IMPLICATIONS = FORWARD | BACKWARD | _commands("iff Leftrightarrow Longleftrightarrow")
 
 BRACKETS = {
     "(": ")", "[": "]", "\\{": "\\}", "\\lvert": "\\rvert", "\\lVert": "\\rVert", "\\langle": "\\rangle",
@@ -61,5 +63,5 @@ SET_OPERATIONS = _commands("cup cap setminus bigcup bigcap emptyset")
 KNOWN = (
     frozenset({*SYNONYMS.values(), *BRACKETS, *BRACKETS.values(), *RELATIONS, *FONTS})
     | GREEK | OTHER_RELATIONS | ACCENTS | FUNCTIONS | BIG_OPERATORS | NAMED | SET_OPERATIONS
-    | _commands("nabla partial mid circ otimes odot exists prime dagger perp pm sqrt")
+    | _commands("nabla partial mid circ otimes odot exists prime dagger perp pm mp neg sqrt substack")
 )  # fmt: skip

@@ -1,36 +1,40 @@
 """The items of a `% check:` comment."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import cast, get_args
 
 from ....theory.errors import InputError, did_you_mean
-from ....theory.formula.ambiguities import read_comparisons, read_formula
-from ....theory.latex.reading.assumptions import Setting
-from ....theory.latex.reading.names import identity
+from ....theory.formula.declarations import Declared, declared_by
+from ....theory.formula.syntax import SORT_WORDS, Parser, parse, parse_statement
+from ....theory.formula.syntax import Node as Tree
+from ....theory.formula.vocabulary import FUNCTION_NAMES
+from ....theory.latex.reading.assumptions import Formula, Setting
+from ....theory.latex.reading.names import RESERVED, identity
 from ....theory.latex.reading.reach import is_variable
-from ....theory.latex.reading.steps import plain_term
-from ....theory.latex.reading.usage import INDEXED_ABOVE, Role
+from ....theory.latex.reading.values import named, rewritten
 from ....theory.latex.syntax.displays import Comment
 from ....theory.latex.syntax.layout_grammar import formula_row
 from ....theory.latex.syntax.nodes import Row, has_relation
 from ....theory.latex.syntax.preprocessor import expand_text
 from ....theory.latex.syntax.tokens import NOT_UTF_8, REPLACED_BYTE
 from ....theory.terms.claim import Expectation
-from ....theory.terms.term import Term, substitute, sym
 
-_DECLARATIONS = ("integer", "constant", *get_args(Role))
+_DECLARATIONS = ("constant", *SORT_WORDS)
 _KEYWORDS = (*_DECLARATIONS, "let", "use", "by", "skip", "expect")
 _PLURALS = {f"{word}s": word for word in _DECLARATIONS} | {"matrices": "matrix"}
+_SORT = re.compile(rf"((?:(?:{'|'.join((*_PLURALS, *SORT_WORDS))})(?:\s*\([\w, ]*\)\s*|\s+))+)(?=\S)")
 _AFTER_A_COMMA = re.compile(r", *([^,]*(?:[<>≤≥]|\\[lg]eq?\b|\\in\b).*)")
+_DOLLARS = re.compile(r"\$([^$]*)\$")
+_PLACEHOLDER = "latex_formula_"
 
 
 @dataclass(frozen=True)
 class Use:
     label: str
-    values: dict[str, Term]
+    values: dict[str, Formula]
 
 
 @dataclass
@@ -72,42 +76,60 @@ class Directions:
                 raise InputError("write 'expect fails' or 'expect holds'")
             self.expect = cast(Expectation, rest)
         elif word == "let":
-            name, value = _assignment(rest, comment)
-            self.setting.lets[name] = _row(value, comment) if _is_latex(value) else _term(value, comment)
+            self._let(rest, comment)
+        elif word == "for" and re.fullmatch(r"all [^<>=]*", rest) and " in " not in rest:
+            self.setting.general |= {_name(text, comment) for text in _listed(rest.removeprefix("all"))}
         elif word == "use":
             self.uses.append(_use(rest, comment))
-        elif word in _DECLARATIONS:
+        elif word == "constant":
             for text in _listed(rest):
-                self._declare(word, text, comment)
-        elif re.match(r"[a-z]{3,} +[A-Za-z$\\]", item) and (hint := did_you_mean(word, _KEYWORDS)):
+                written, _, parameters = text.replace("$", "").rstrip(")").partition("(")
+                name, names = _name(written, comment), [_name(part, comment) for part in _listed(parameters)]
+                self.setting.constants[name], self.declared_by[name] = names, comment
+        elif sort := _SORT.match(item):
+            words = re.sub(r"[a-z]+(?=[\s(])", lambda found: _PLURALS.get(found[0], found[0]), sort[1])
+            for text in _listed(item[sort.end() :]):
+                self._declare(declared_by(Parser(f"{words} x").variables()[0].args), text, comment)
+        elif re.match(r"(?!not )[a-z]{3,} +(?!in |not )[A-Za-z$\\]", item) and (hint := did_you_mean(word, _KEYWORDS)):
             raise InputError(f"unknown item {word!r}{hint}")
         else:
-            for part in re.split(r",? +and +", item) if "\\text" not in item else [item]:
-                self._hypothesis(part, comment)
+            self._hypothesis(item, comment)
 
-    def _declare(self, word: str, text: str, comment: Comment) -> None:
-        if word == "constant":
-            written, _, parameters = text.replace("$", "").rstrip(")").partition("(")
-            name, names = _name(written, comment), [_name(part, comment) for part in _listed(parameters)]
-            self.setting.constants[name], self.declared_by[name] = names, comment
-        elif word == "sequence" and (indexed := re.fullmatch(r"(.+)\^\{?\\?\w+\}?", text.replace("$", ""))):
-            name = _name(indexed[1], comment)
-            self.setting.roles |= {name: "sequence", name + INDEXED_ABOVE: "sequence"}
-        elif word == "integer":
+    def _declare(self, declared: Declared, text: str, comment: Comment) -> None:
+        if "sequence" in declared.words and (indexed := re.fullmatch(r"(.+)\^\{?\\?\w+\}?", text.replace("$", ""))):
+            text = indexed[1]
+            self.setting.indexed_above.add(_name(text, comment))
+        if declared.words == {"integer"}:
             self.setting.integers.add(_name(text, comment))
         else:
-            self.setting.roles[_name(text, comment)] = cast(Role, word)
+            self.setting.declare(_name(text, comment), declared)
+
+    def _let(self, text: str, comment: Comment) -> None:
+        written, value = _assignment(text)
+        if applied := re.fullmatch(r"\$?([^$(\[]+)\$?([(\[])(.*)[)\]]\$?", written):
+            name, parameters = _name(applied[1], comment), [named(_name(part, comment)) for part in _listed(applied[3])]
+            self.setting.heads[name] = Tree("call" if applied[2] == "(" else "bracket", (named(name), *parameters))
+        else:
+            name = _name(written, comment)
+        self.setting.lets[name] = _term(value, comment)
 
     def _hypothesis(self, item: str, comment: Comment) -> None:
-        if not _is_latex(item):
+        parts = re.split(r",? +and +", item) if "\\text" not in item else [item]
+        is_all_latex = all(_DOLLARS.fullmatch(part) for part in parts)
+        if not is_all_latex and "\\" not in _DOLLARS.sub("", item):
             try:
-                links = read_comparisons(item, _letters(comment))
-                self.setting.given += [link.substitute(_macro_letters(link.free, comment)) for link in links]
-                return
+                formula = _formula(item, comment, parse_statement)
+                if _has_words(item) or not _may_be_a_product(formula.tree):
+                    self.setting.formulas.append(replace(formula, is_standing=comment.is_for_all))
+                    return
             except InputError:
-                # `f(x) >= 0` and `|x| < 1` need no dollars; a word would turn into a product of its letters.
-                if re.search(r"[A-Za-z]{2}|[*!=]=|\*\*", item):
+                # `2x >= 0` and `|x| < 1` need no dollars; a word would turn into a product of its letters.
+                if any(_has_words(part) and not _is_latex(part) for part in parts if len(parts) == 1):
                     raise
+        if len(parts) > 1:
+            for part in parts:
+                self._hypothesis(part, comment)
+            return
         row, known = _row(item, comment), len(self.setting.comparisons)
         if not has_relation(row):
             raise InputError("it states no relation")
@@ -121,29 +143,43 @@ def _is_latex(text: str) -> bool:
     return "$" in text or "\\" in text
 
 
-def _letters(comment: Comment) -> list[str]:
-    """The names that it uses as variables. In a manuscript gamma is a letter, and the function is Gamma."""
-    return ["gamma", *re.findall(r"(?<!\\)\b[a-z]+\b(?= *[-+*/^<>=])", comment.text)]
+def _has_words(text: str) -> bool:
+    return bool(re.search(r"[A-Za-z]{2}|[*!=]=|\*|\[", _DOLLARS.sub("", text)))
 
 
-def _macro_letters(names: Iterable[str], comment: Comment) -> dict[str, Term]:
+def _may_be_a_product(tree: Tree) -> bool:
+    """Whether `a(b + c)` is a call is for the display to settle."""
+    return any(node.kind == "call" and node.args[0].text not in FUNCTION_NAMES for node in tree.walk())
+
+
+def _letter(name: str, comment: Comment) -> str:
     """`eps` is the letter that the author's `\\eps` stands for."""
-    found: dict[str, Term] = {}
-    for name in names:
-        macro = comment.macros.get(f"\\{name}") if len(name) > 1 else None
-        if macro and macro.fault and any(not version.parameters for version in macro.versions):
-            _row(f"\\{name}", comment)  # It may stand for a letter, so this is refused with the cause.
-        if macro and not macro.parameters:
-            with suppress(InputError):
-                row = _row(f"\\{name}", comment)
-                if is_variable(row):
-                    found[name] = sym(identity(row[0]))
-    return found
+    macro = comment.macros.get(f"\\{name}") if len(name) > 1 and name not in FUNCTION_NAMES else None
+    if macro and macro.fault and any(not version.parameters for version in macro.versions):
+        _row(f"\\{name}", comment)  # It may stand for a letter, so this is refused with the cause.
+    if macro and not macro.parameters:
+        with suppress(InputError):
+            row = _row(f"\\{name}", comment)
+            if is_variable(row) and "\\mathbb" not in row[0].marks and name not in ("Id", "Ones"):
+                return identity(row[0])
+    return name
 
 
-def _term(text: str, comment: Comment) -> Term:
-    term = read_formula(text, _letters(comment))
-    return substitute(term, _macro_letters(term.free, comment))
+def _formula(text: str, comment: Comment, read: Callable[[str], Tree] = parse) -> Formula:
+    rows: dict[str, Row] = {}
+
+    def placeholder(match: re.Match[str]) -> str:
+        rows[name := f"{_PLACEHOLDER}{len(rows)}"] = _row(match[0], comment)
+        return f" {name} "
+
+    def letter(tree: Tree) -> Tree | None:
+        return tree.like("name", *tree.args, text=_letter(tree.text, comment)) if tree.kind == "name" else None
+
+    return Formula(rewritten(read(_DOLLARS.sub(placeholder, text)), letter), rows)
+
+
+def _term(text: str, comment: Comment) -> Formula:
+    return _formula(f"${text.replace('$', ' ')}$" if "\\" in _DOLLARS.sub("", text) else text, comment)
 
 
 def _row(text: str, comment: Comment) -> Row:
@@ -170,22 +206,20 @@ def _name(text: str, comment: Comment) -> str:
         row = _row(text, comment)
         if len(row) == 1 and row[0].is_name:
             return identity(row[0])
-    elif (term := _term(text, comment)).op in ("sym", "pi", "E"):
-        return term.name or text.strip() + "_"
+    elif (tree := _formula(text, comment).tree).kind == "name" and not tree.args and tree.text != "oo":
+        return f"{tree.text}_" if tree.text in RESERVED else tree.text
     raise InputError(f"{text!r} is not one letter's name; separate names with commas")
 
 
-def _assignment(text: str, comment: Comment) -> tuple[str, str]:
+def _assignment(text: str) -> tuple[str, str]:
     name, sign, value = text.partition("=")
     if not sign:
         raise InputError("write NAME = VALUE")
-    return _name(name.rstrip(": "), comment), value.strip()
+    return name.rstrip(": "), value.strip()
 
 
 def _use(text: str, comment: Comment) -> Use:
     label, _, assignments = text.partition(" with ")
-    pairs = [_assignment(part, comment) for part in _listed(assignments.replace(" and ", ","))]
-    values = {
-        name: plain_term(_row(value, comment)) if _is_latex(value) else _term(value, comment) for name, value in pairs
-    }
+    pairs = [_assignment(part) for part in _listed(assignments.replace(" and ", ","))]
+    values = {_name(name, comment): _term(value, comment) for name, value in pairs}
     return Use(re.sub(r"\\[a-z]*ref\{(.*)\}", r"\1", label.strip()), values)

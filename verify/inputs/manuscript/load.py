@@ -3,22 +3,25 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ....theory.errors import InputError, did_you_mean
+from ....theory.formula.declarations import read_glossary
 from ....theory.latex.reading.links import Link, contents
-from ....theory.latex.reading.names import Names
+from ....theory.latex.reading.names import Names, identity
 from ....theory.latex.reading.steps import Context, Reading, read_formula_alone, read_step
 from ....theory.latex.syntax.displays import Comment, Display, find_displays
-from ....theory.latex.syntax.nodes import latex
+from ....theory.latex.syntax.nodes import latex, walk
 from ....theory.latex.syntax.preprocessor import Expander
 from ....theory.latex.syntax.tokens import spelling
-from ....theory.terms.term import Term
 from ...records.protocol import Check
+from . import lemmas
 from .comments import Directions, Use
-from .lemmas import values_in, with_scalars_of
 from .placement import addressees, may_state_a_relation
-from .step import StepCheck, TrustedStep
+from .step import Lemma, StepCheck, TrustedStep
+
+_LONGEST_CONTINUATION = 50  # Displays in a row that each start with a relation.
 
 
 @dataclass
@@ -92,6 +95,7 @@ class _Loader:
     def __init__(self, manuscript: Manuscript) -> None:
         self.manuscript, self.names = manuscript, Names()
         self.labelled: dict[str, list[StepCheck | None]] = {}  # None for a step that was left out or not read.
+        self.displays: list[Display] = []
         self.stems: Counter[str] = Counter()
         self.sharing: dict[tuple[Comment, str], list[StepCheck]] = {}
         self.cited: list[tuple[Display, Reading]] = []  # Those in the display at hand and in the text near it.
@@ -103,7 +107,19 @@ class _Loader:
             self.reported.add((error.location, error.cause))
             self.manuscript.errors.append(error)
 
+    def _last_link(self, position: int) -> Link | None:
+        """Of a display that was met before, which is read only if a later one continues it."""
+        if position < 0 or len(self.displays) - position > _LONGEST_CONTINUATION:
+            return None
+        try:
+            return next(
+                reversed(contents(self.displays[position].tokens, partial(self._last_link, position - 1)).links), None
+            )
+        except InputError:
+            return None
+
     def display(self, display: Display) -> None:
+        self.displays.append(display)
         if not display.is_marked:
             self.manuscript.unmarked += 1
             return
@@ -115,7 +131,7 @@ class _Loader:
         if display.closing is None:
             raise InputError("this display is never closed")
         try:
-            found = contents(display.tokens)
+            found = contents(display.tokens, partial(self._last_link, len(self.displays) - 2))
         except InputError as error:
             self._unread(display, overall, error)
             return
@@ -177,6 +193,7 @@ class _Loader:
             if not comments or directions.skip or is_definition:
                 self.manuscript.skipped += not is_definition
                 return None
+            self._learn_functions(directions)
             try:
                 reading = read_step(link, context, directions.setting)
             except InputError as error:
@@ -188,8 +205,9 @@ class _Loader:
                     TrustedStep(name, place, written, directions.by, error.cause, directions.expect, formula)
                 )
                 return None
-            uses = self._uses(reading, directions.uses)
-            reading = with_scalars_of(reading, [lemma.reading for lemma, _ in uses])
+            uses: tuple[Lemma, ...] = ()
+            if directions.uses:
+                reading, uses = self._with_lemmas(reading, link, context, self._learn_functions(_directions(comments)))
             claim = replace(reading.claim, name=name, location=place, expect=directions.expect)
             step = StepCheck(replace(reading, claim=claim), directions.by, uses, tuple(r for _, r in self.cited))
         except InputError as error:
@@ -200,23 +218,76 @@ class _Loader:
             self.sharing.setdefault((directions.declared_by[constant], constant), []).append(step)
         return step
 
-    def _uses(self, reading: Reading, uses: list[Use]) -> tuple[tuple[StepCheck, dict[str, Term]], ...]:
-        found: list[tuple[StepCheck, dict[str, Term]]] = []
-        for use in uses:
-            if use.label not in self.labelled:
-                raise InputError(
-                    f"no earlier marked display is labelled {use.label!r}{did_you_mean(use.label, self.labelled)}"
-                )
-            lemmas = [step for step in self.labelled[use.label] if step]
-            if not lemmas:
-                raise InputError(f"{use.label} cannot be used: it was skipped, or could not be read")
-            if unread := [text for lemma in lemmas if lemma.by for text in lemma.reading.possible_conditions]:
-                raise InputError(f"{use.label} cannot be used, as its condition {unread[0]} was not read")
-            if any(lemma.by and lemma.reading.rival for lemma in lemmas):
-                raise InputError(f"{use.label} cannot be used, as it does not show what is squared; add brackets")
-            values = values_in(reading, [lemma.reading for lemma in lemmas], use.values)
-            found += [(lemma, values) for lemma in lemmas]
-        return tuple(found)
+    def _used(self, use: Use) -> list[StepCheck]:
+        steps = [step for step in self.labelled.get(use.label) or self._definitions(use.label) if step]
+        if not steps and use.label not in self.labelled:
+            hint = did_you_mean(use.label, self.labelled)
+            raise InputError(f"no earlier marked display is labelled {use.label!r}{hint}")
+        if not steps:
+            raise InputError(f"{use.label} cannot be used: it was skipped, or could not be read")
+        if unread := [text for step in steps if step.by for text in step.reading.possible_conditions]:
+            raise InputError(f"{use.label} cannot be used, as its condition {unread[0]} was not read")
+        if unclear := [
+            step.reading.ambiguity or "its norm is unknown" for step in steps if step.by and step.reading.rival
+        ]:
+            raise InputError(f"{use.label} cannot be used, as {unclear[0]}")
+        return steps
+
+    def _learn_functions(self, directions: Directions) -> Directions:
+        """What is a function in a lemma is one in the step."""
+        for step in (step for use in directions.uses for step in self._used(use)):
+            for name, declared in read_glossary(step.reading.claim.declarations).symbols.items():
+                if "function" in declared.words and name not in directions.setting.lets:
+                    directions.setting.declared.setdefault(name, declared)
+        return directions
+
+    def _definitions(self, label: str) -> list[StepCheck]:
+        """What the display with that label defines with `:=`. It needs no comment, and is taken on trust."""
+        for display in reversed(self.displays[:-1]):
+            if f"\\label{{{label}}}" in spelling(display.tokens):
+                found = contents(display.tokens)
+                steps: list[StepCheck] = []
+                for link in (link for link in found.links if link.defined):
+                    setting = _directions(display.standing + display.above).setting
+                    head = link.defined[0] if link.defined else ()
+                    setting.general |= {identity(node) for node in walk(head[1:]) if node.is_name}
+                    equation = replace(link, sign=replace(link.sign, text="="))
+                    reading = read_step(equation, Context([equation], self.names, display.nearby), setting)
+                    steps.append(
+                        StepCheck(
+                            replace(reading, claim=replace(reading.claim, name=label)), "definition", is_definition=True
+                        )
+                    )
+                return steps
+        return []
+
+    def _with_lemmas(
+        self, reading: Reading, link: Link, context: Context, directions: Directions
+    ) -> tuple[Reading, tuple[Lemma, ...]]:
+        """The step is read again beside its lemmas, so that each letter has one sort in all of them."""
+        offers: list[tuple[StepCheck, lemmas.Offer]] = []
+        for use in directions.uses:
+            steps = self._used(use)
+            readings = [step.reading for step in steps]
+            offers += [
+                (step, lemmas.offer(reading, step.reading, step.is_trusted, use.values, readings)) for step in steps
+            ]
+        is_scalar = all(lemmas.is_for_scalars(reading, offered) for _, offered in offers)
+        for _, offered in offers:
+            if is_scalar:
+                lemmas.ask_for_values(directions.setting, offered)
+            else:
+                lemmas.ask_for_fact(directions.setting, offered, reading)
+        beside = read_step(link, context, directions.setting)
+        read, uses = list(beside.others), list[Lemma]()
+        for step, offered in offers:
+            if is_scalar:
+                uses.append(Lemma(step, lemmas.values_of(offered, read)))
+            else:
+                uses.append(Lemma(step, {}, lemmas.fact_of(offered, read)))
+        return lemmas.with_unknowns_of(reading if is_scalar else beside, [step.reading for step, _ in offers]), tuple(
+            uses
+        )
 
     def join_partners(self) -> None:
         """Steps are partners if a chain of shared constants joins them."""

@@ -13,6 +13,7 @@ from ....theory.latex.syntax.displays import Display
 from ....theory.terms.definedness import domain
 from ....theory.terms.term import all_subterms
 from .load import displays_of
+from .shadow import shadow_of
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,11 @@ def _surveyed(display: Display, names: Names) -> Surveyed:
 
 def _needed(reading: Reading) -> list[str]:
     """What the statement needs in order to be defined: the author adds what makes it true."""
-    claim = reading.claim
-    letters = set(claim.variables) - {scalar.name for scalar in reading.scalars}
+    shadow = shadow_of(reading.claim)
+    if shadow is None:
+        return [*reading.claim.declarations]
+    claim = shadow.claim
+    letters = set(claim.variables) - {term.name for term in reading.unknowns} - shadow.terms.keys()
     nodes = all_subterms(*(side for relation in claim.statement for side in relation.sides))
     needs = [
         relation
@@ -67,7 +71,8 @@ def _needed(reading: Reading) -> list[str]:
     items = [str(r) for r in needs if r.free and r.free <= letters and r not in claim.given]
     counts = sorted(claim.integers & letters)
     return (
-        [f"{name} >= 1" for name in counts]
+        [text for text in reading.claim.declarations if "unknown" not in text and "_seq" not in text]
+        + [f"{name} >= 1" for name in counts]
         + [item for item in items if "floor(" not in item]
         + [f"integer {name}" for name in counts]
     )

@@ -1,0 +1,148 @@
+"""Calls of the author's own functions, and of operators that are known only by name."""
+
+from dataclasses import replace
+
+from ...errors import InputError
+from ...formula.syntax import Node as Tree
+from ..syntax.nodes import Node, Row, TooDeepError, has_label, latex, split
+from ..syntax.symbols import NAMED
+from .functions import powered
+from .lettering import is_transpose, read_letter
+from .names import family, identity
+from .reader_state import Reader
+from .usage import argument_after, is_lone
+from .values import Factor, Kind, Value, called, made, named
+
+_NONNEGATIVE = {"KL", "kl", "TV", "dim", "diam", "dist", "vol", "Vol", "card"}
+_NUMERIC = _NONNEGATIVE | {"deg", "gcd"}  # Numbers, whatever they are applied to.
+_UNNUMERIC = {"softmax", "proj", "Proj", "prox", "vec", "argmin", "argmax", "span", "supp", "conv"}
+_SEPARATORS = (",", ";", "\\|")
+
+
+def read(reader: Reader, row: Row, i: int) -> Factor | None:
+    node, argument, usage = row[i], argument_after(row, i), reader.usage
+    is_linear = node.rows and any(part.is_name and usage.role(part) in ("matrix", "vector") for part in node.inside)
+    if node.is_bracket("(", "[") and argument and is_lone(argument.inside) and not (is_lone(node.inside) or is_linear):
+        return _unknown_call(reader, node, argument), i + 2  # As in (f + g)(x).
+    if not (node.is_name or node.is_sign(*NAMED)):
+        return None
+    name = identity(node)
+    is_word = node.kind == "sign" or (node.kind == "word" and len(node.text) > 1)
+    is_operator = is_word and not usage.is_real(node) and not usage.role(node) and name not in reader.lets
+    is_followed = i + 1 < len(row) and not row[i + 1].is_sign("/", "\\cdot")
+    if not argument and is_followed and (is_operator or ("\\mathbb" in node.marks and node.text not in "1I")):
+        if node.stem in _UNNUMERIC or node.stem == "arg":
+            return reader.unknown(row[i:], "tensor"), len(row)
+        is_number = node.stem in _NUMERIC
+        return reader.unknown(row[i:]) if is_number else reader.unknown_like(row[i:], row[i + 1 :], "", False), len(row)
+    bound = reader.bound.get(name)
+    if not argument or (name == "e_" and node.sup) or (bound and "function" not in bound.words):
+        return None
+    written = [identity(part[0]) if is_lone(part) else "" for part in split(argument.inside, ",")]
+    if reader.constants.get(name) == written and not node.sup:
+        return reader.scripted(Value(named(name)), argument), i + 2  # As in C(\alpha).
+    if not (is_operator or bound or name in reader.definitions or _is_projection(reader, node)):
+        is_constant = name in ("pi_", "e_") and not is_lone(argument.inside) and family(node) not in usage.called
+        is_matrix = (name in reader.lets and reader.lets[name].kind == "matrix") or _is_a_matrix(reader, node)
+        if is_constant or is_matrix or not usage.is_call(node, argument):
+            return None
+    try:
+        value = _call(reader, node, argument, is_operator)
+    except TooDeepError:
+        raise
+    except InputError as error:
+        return _unknown_call(reader, node, argument, error.cause), i + 2
+    return reader.scripted(value, argument), i + 2
+
+
+def _is_a_matrix(reader: Reader, node: Node) -> bool:
+    name = identity(node)
+    is_transposed = is_transpose(node.sup) and reader.usage.role(node) != "function"
+    return (
+        is_transposed
+        or reader.lexicon.meaning(node, name, name).kind in ("matrix", "vector")
+        and reader.usage.role(node) != "function"
+        and node.stem[0].isupper()
+    )
+
+
+def _is_projection(reader: Reader, node: Node) -> bool:
+    is_onto_a_set = len(node.sub) == 1 and reader.lexicon.is_declared(identity(node.sub[0]), "set")
+    return node.stem in ("Pi", "P", "proj", "Proj") and is_onto_a_set and not node.sup and not reader.usage.role(node)
+
+
+def _is_unsigned(node: Node) -> bool:
+    is_divergence = node.stem == "D" and latex(node.sub) in ("\\mathrm{KL}", "K L")
+    return not node.sup and (is_divergence or (node.kind != "letter" and node.stem in _NONNEGATIVE))
+
+
+def _unknown_call(reader: Reader, node: Node, argument: Node, why: str = "") -> Value:
+    is_kept = has_label(argument) and not is_transpose(argument.sup)
+    own = replace(argument, sup=argument.sup if is_kept else ())
+    declared = reader.lexicon.declaration(node) if node.is_name else None
+    kind: Kind = (
+        "tensor" if node.stem in _UNNUMERIC else "vector" if declared and "vector" in declared.words else "real"
+    )
+    known = {"nonnegative": True} if _is_unsigned(node) and not own.has_scripts else {}
+    value = reader.unknown((node, own), kind, why, **known)
+    return reader.scripted(value, Node("sign", "", sup=() if is_kept else argument.sup))
+
+
+def function_of(reader: Reader, node: Node) -> tuple[Value, Node]:
+    """The function that a letter names, with the kind of its values; and the scripts that act on those."""
+    name = identity(node)
+    if name in reader.definitions and not has_label(node):
+        return Value(named(name), reader.defined_kinds[name]), replace(node, sub=(), primes=0)
+    return read_letter(reader, node, is_called=True)
+
+
+def arguments(reader: Reader, function: Tree, row: Row) -> list[Value]:
+    """A function takes the same kinds of argument throughout."""
+    rows = split(row, _SEPARATORS)
+    values = [reader.term(part) for part in rows]
+    head = function.args[0] if function.kind == "bracket" else function
+    kinds = reader.lexicon.functions.setdefault(head.text, [value.kind for value in values])
+    if len(kinds) != len(values):
+        raise InputError(f"{head.text} is used with two different numbers of arguments")
+    for k, value in enumerate(values):
+        if value.kind in ("vector", "matrix") and kinds[k] in ("real", "tensor"):
+            kinds[k] = value.kind
+            reader.lexicon.learn([f"argument {k} of {head.text}"], value.kind)
+        values[k] = reader.as_kind(value, kinds[k], rows[k])
+        if values[k].kind in ("tensor", "row"):
+            raise InputError(f"{latex(rows[k])} may be a vector or a matrix; declare which")
+    return values
+
+
+def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Value:
+    lexicon, plain = reader.lexicon, replace(node, primes=0)
+    if _is_projection(reader, node):
+        point = reader.term(argument.inside)
+        return Value(called("proj", reader.term(node.sub).tree, point.tree), point.kind)
+    if node.stem in ("sign", "sgn") and is_operator and not node.has_scripts:
+        return Value(called("sign", reader.real(argument.inside)))
+    if is_operator:  # It may look at its argument as a whole, as an entropy does, and not at a value.
+        raise InputError("")
+    is_own = (
+        identity(node) in lexicon.declared or identity(node) in reader.bound or identity(node) in reader.definitions
+    )
+    is_derivative = node.primes in (1, 2) and not is_own and reader.usage.role(plain) == "function"
+    function, scripts = function_of(reader, plain if is_derivative else node)
+    values = arguments(reader, function.tree, argument.inside)
+    if is_derivative:
+        if [value.kind for value in values] != ["real"] or function.kind != "real":
+            raise InputError(f"{latex((node,))} is read only as the derivative in one number")
+        tree = called("grad" if node.primes == 1 else "hessian", function.tree, values[0].tree)
+        return powered(reader, Value(tree), scripts)
+    head = (function.tree.args[0] if function.tree.kind == "bracket" else function.tree).text
+    is_declared = is_own or reader.usage.role(node) == "function"
+    is_divergence = any(part.is_sign("\\|") for part in argument.inside)
+    if not is_own and (node.primes or (node.sup and has_label(node)) or is_divergence or "\\mathbb" in node.marks):
+        reader.doubts[head] = f"what {latex((node,))} stands for was not read"
+    tree = made("call", function.tree, *(value.tree for value in values))
+    is_of_matrices = not is_declared and function.kind == "real" and any(v.kind == "matrix" for v in values)
+    value = replace(function, tree=called("abs", tree) if _is_unsigned(node) else tree)
+    value = replace(value, suspects=((head, "value"),)) if is_of_matrices else value
+    if scripts.sup and not is_transpose(scripts.sup) and not latex(scripts.sup).isdigit():
+        raise InputError(f"{latex((node,))} may be a power, an inverse or an iterate; write it out")
+    return reader.scripted(value, Node("sign", "", sup=scripts.sup))

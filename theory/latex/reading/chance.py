@@ -1,0 +1,263 @@
+"""Expectations, probabilities, variances and indicators."""
+
+from dataclasses import replace
+
+from ...errors import InputError
+from ...formula.syntax import Node as Tree
+from ..syntax.nodes import Node, Row, TooDeepError, has_label, has_relation, latex, letters, sides, split, walk
+from .lettering import is_transpose
+from .names import identity
+from .reach import is_expectation
+from .reader_state import Reader
+from .usage import argument_after, has_separator, is_lone
+from .values import Factor, Value, called, free_names, made, named
+
+WHICH_POWER = "what is raised to the power is unclear; write (\\mathbb{E}[X])^2 or \\mathbb{E}[X^2]"
+_BARS = ("|", "\\mid")
+_MOMENTS = {"Var": "Var", "var": "Var", "Cov": "Cov", "cov": "Cov"}
+
+
+def read(reader: Reader, row: Row, i: int) -> Factor | None:
+    node = row[i]
+    if not (node.is_name or node.is_sign("\\Pr")) or identity(node) in reader.bound:
+        return None
+    is_special = node.kind != "letter" or "\\mathbb" in node.marks
+    if reader.usage.role(node) and (not is_special or identity(node) in reader.lexicon.declared):
+        return None
+    return (
+        _indicator(reader, row, i)
+        or _probability(reader, row, i)
+        or _expectation(reader, row, i)
+        or _moment(reader, row, i)
+    )
+
+
+def _round(node: Node) -> Node:
+    return replace(node, text="(", closing=")", sup=node.sup if has_label(node) else ())
+
+
+def _is_point(row: Row) -> bool:
+    return len(row) == 1 and (row[0].kind == "number" or (row[0].kind == "letter" and row[0].stem.islower()))
+
+
+def _with_power(reader: Reader, value: Value, node: Node) -> Value:
+    return reader.scripted(
+        value, Node("sign", "", sup=() if has_label(node) and not is_transpose(node.sup) else node.sup)
+    )
+
+
+def _indicator(reader: Reader, row: Row, i: int) -> Factor | None:
+    node, argument = row[i], argument_after(row, i)
+    is_event = argument is not None and has_relation(argument.inside)
+    is_double = "\\mathbb" in node.marks
+    if not (node.text == "1" or (node.text == "I" and (is_event or is_double))):
+        return None
+    # With no event in sight it may be an identity matrix, or an information.
+    is_set = argument and (node.text == "1" or not (has_separator(argument.inside) or _is_point(argument.inside)))
+    is_below = node.sub and (any(part.is_relation for part in walk(node.sub)) or not _is_point(node.sub))
+    if argument and not node.sub and (is_event or (is_set and is_double)):
+        whole, event, end = (replace(node, text="1"), _round(argument)), argument.inside, i + 2
+    elif is_below and argument and is_lone(argument.inside):
+        return reader.unknown(row[i : i + 2], nonnegative=True, at_most_one=True, whole=True), i + 2
+    elif is_below:
+        whole, event, end = (replace(node, sup=()),), node.sub, i + 1
+    else:
+        return None
+    known = {"nonnegative": True, "at_most_one": True, "whole": True}
+    value = reader.or_unknown(lambda: Value(called("indicator", reader.statement(event))), whole, **known)
+    return _with_power(reader, value, row[end - 1]), end
+
+
+def _probability(reader: Reader, row: Row, i: int) -> Factor | None:
+    node, argument = row[i], argument_after(row, i)
+    if not argument or node.stem not in ("P", "Pr", "Prob"):
+        return None
+    is_special = node.kind != "letter" or "\\mathbb" in node.marks
+    events = [part for part in argument.inside if part.is_name and reader.lexicon.is_declared(part.stem, "event")]
+    # A P with no event may be a mean or a density, as in P_n(f) and P(x).
+    if not (
+        has_relation(argument.inside)
+        or events
+        or node.stem != "P"
+        or (is_special and not node.sub and not _is_point(argument.inside))
+    ):
+        return None
+
+    def value() -> Value:
+        event, *conditions = _at_the_bar(argument.inside)
+        return Value(_average(reader, "P", node, [reader.statement(event)], conditions))
+
+    head = replace(node, kind="sign", text="\\Pr", marks=()) if is_special else node
+    found = reader.or_unknown(value, (head, _round(argument)), nonnegative=True, at_most_one=True)
+    return _with_power(reader, found, argument), i + 2
+
+
+def _at_the_bar(row: Row) -> list[Row]:
+    parts = split(row, _BARS)
+    if len(parts) > 2:
+        raise InputError(f"which bar of {latex(row)} sets the condition apart is unclear; write it \\mid")
+    return parts
+
+
+def _moment(reader: Reader, row: Row, i: int) -> Factor | None:
+    node, argument = row[i], argument_after(row, i)
+    name = _MOMENTS.get(node.stem) if node.kind == "word" else "Var" if latex((node,)) == "\\mathbb{V}" else None
+    if not name or not argument:
+        return None
+    body, *conditions = _at_the_bar(argument.inside)
+    parts = split(body, ",")
+    whole = (node, _round(argument))
+    try:
+        if len(parts) != (2 if name == "Cov" else 1):
+            raise InputError(f"{latex(whole)} is outside the language")
+        value = Value(_average(reader, name, node, [reader.real(part) for part in parts], conditions))
+    except TooDeepError:
+        raise
+    except InputError as error:
+        is_number = all(reader.unknown_like((node, *part), part).kind == "real" for part in parts)
+        known = {"nonnegative": True} if is_number and name == "Var" else {}
+        value = reader.unknown(whole, "real" if is_number else "tensor", error.cause, **known)
+    return _with_power(reader, value, argument), i + 2
+
+
+def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
+    if not is_expectation(row, i):
+        return None
+    node, argument = row[i], argument_after(row, i)
+    if i + 1 == len(row):
+        raise InputError(f"{latex((node,))} lacks an operand")
+    is_last = i + 2 == len(row) or is_expectation(row, i + 2) or row[i + 2].is_sign("/")
+    # Round brackets may hold only a part, as in E(X - m)^2 and E(X - a)(Y - b).
+    is_whole = (
+        argument and is_last and (not argument.has_scripts or is_lone(argument.inside) or not _power_inside(argument))
+    )
+    if argument and (argument.text != "(" or is_whole):
+        if inner := _power_inside(argument):
+            reader.ambiguity = WHICH_POWER
+            argument = inner if reader.takes_second_reading else argument
+        body, end = argument.inside, i + 2
+    elif argument and is_lone(argument.inside) and not is_last:
+        return reader.unknown_like(
+            row[i:], row[i + 1 :], "how far the expectation reaches is unclear; write E[...]"
+        ), len(row)
+    else:
+        later = (k - row[k - 1].is_sign("\\cdot", "/") for k in range(i + 2, len(row)) if is_expectation(row, k))
+        end = len(row) if is_expectation(row, i + 1) or row[i + 1].kind == "sign" else next(later, len(row))
+        body, argument = row[i + 1 : end], None
+    try:
+        inside, *conditions = _at_the_bar(body)
+        mean = reader.term(inside)
+        value = mean.like(_average(reader, "E", node, [mean.tree], conditions))
+    except TooDeepError:
+        raise
+    except InputError as error:
+        value = reader.unknown_like((node, Node("bracket", "[", (body,), "]")), split(body, _BARS)[0], error.cause)
+    return (reader.scripted(replace(value, suspects=()), argument) if argument else replace(value, suspects=())), end
+
+
+def _power_inside(argument: Node) -> Node | None:
+    """`[X^2]` for `[X]^2`. Nobody means that by a root or an inverse, as in `E[|X|^p]^{1/p}`."""
+    is_root = any(node.kind == "command" or node.is_sign("/", "-") for node in argument.sup)
+    if not argument.sup or has_label(argument) or is_root or latex(argument.sup) == "T":
+        return None
+    body = split(argument.inside, [*_BARS, ";"])[0]
+    is_atom = len(body) == 1 and body[0].kind in ("letter", "bracket") and not body[0].sup
+    base = body[0] if is_atom else Node("bracket", "(", (body,), ")")
+    return replace(argument, rows=((replace(base, sup=argument.sup), *argument.inside[len(body) :]),), sup=())
+
+
+def _average(reader: Reader, name: str, node: Node, bodies: list[Tree], conditions: list[Row]) -> Tree:
+    if (
+        name in reader.symbols
+        or name in reader.lexicon.declared
+        or name in reader.bound
+        or node.sup
+        or node.primes
+        or "\\hat" in node.marks
+    ):
+        raise InputError(f"{latex((node,))} is not read beside a letter {name}, or with these marks")
+    given = [tree for row in conditions for tree in _conditions(reader, row)] + _held_fixed(reader, node, bodies)
+    return made("bracket", named(name), *bodies, *([made("given", *given)] if given else []))
+
+
+def _conditions(reader: Reader, row: Row) -> list[Tree]:
+    found: list[Tree] = []
+    for part in split(row, ","):
+        if has_relation(part):
+            found.append(reader.statement(part))
+            continue
+        tree = reader.term(part).tree
+        for name in {*free_names(tree.args[0] if tree.kind == "bracket" else tree)} & reader.symbols.keys():
+            if not reader.symbols[name].words & {"random", "event", "filtration"}:
+                if "cal" in name.split("_") or name in reader.unknowns:
+                    raise InputError(f"declare `filtration {name}`, if it is one")
+                reader.averaged.add(name)
+        found.append(tree)
+    return found
+
+
+def _held_fixed(reader: Reader, node: Node, bodies: list[Tree]) -> list[Tree]:
+    """What a subscript leaves out of the average: the past, or the random symbols that it does not name."""
+    lexicon, script = reader.lexicon, node.sub
+    filtrations = [name for name in lexicon.declared if lexicon.is_declared(name, "filtration")]
+    subjects = [sides(part)[0] for part in split(script, ",") if latex(part) != "\\dots"] if script else []
+    own = {identity(replace(row[0], sub=(), sup=())) for row in subjects if len(row) == 1 and row[0].is_name}
+    inside = {name for body in bodies for name in free_names(body)}
+    named_ones = {name for name in inside if name in own or name.rpartition("_")[0] in own}
+    is_time = (
+        bool(script)
+        and not has_relation(script)
+        and letters(script) <= {*"ijknst"}
+        and not (named_ones & _random(reader))
+    )
+    if is_time and len(filtrations) == 1 and len(subjects) == 1:
+        return [made("bracket", reader.symbol(filtrations[0], "real"), reader.real(script))]
+    if not named_ones or is_time:
+        if script and len(reader.averages) > 1:
+            raise InputError("the step has several kinds of average; declare `filtration F`, or what is random")
+        if is_time:
+            reader.doubts["E"] = f"what {latex((node,))} holds fixed was not read"
+        return []
+    laws = {
+        text
+        for text in reader.averages
+        if "\\sim" in text and text.split("\\sim")[0] == latex(script).split("\\sim")[0]
+    }
+    is_part = any(row[0].sub for row in subjects) and not any(part.is_sign("\\dots") for part in script)
+    if len(laws) > 1 or named_ones & reader.bound.keys() or (is_part and any(map(lexicon.is_sequence, own))):
+        raise InputError(f"{latex((node,))} averages in a way that is outside the language")
+    if "\\sim" in latex(script):
+        reader.doubts["E"] = f"the law in {latex((node,))} was not read"
+    reader.averaged |= named_ones
+    others = sorted((_unaveraged(bodies) & _random(reader)) - named_ones)
+    if any(letters(script) & equation for equation in reader.equations if {n.split("_")[0] for n in others} & equation):
+        raise InputError(f"a hypothesis ties other random symbols to those of {latex((node,))}")
+    if others:
+        reader.doubts["E"] = (
+            f"{latex((node,))} was read as conditional on {', '.join(others)}, which may be independent"
+        )
+    return [named(name) for name in others]
+
+
+def _random(reader: Reader) -> set[str]:
+    return reader.averaged | {name for name, sort in reader.symbols.items() if sort.words & {"random", "event"}}
+
+
+def _unaveraged(bodies: list[Tree] | tuple[Tree, ...]) -> set[str]:
+    found: set[str] = set()
+    for tree in bodies:
+        is_average = tree.kind == "bracket" and tree.args[0].text in ("E", "P", "Var", "Cov")
+        parts = tuple(arg for arg in tree.args if arg.kind == "given") if is_average else tree.args
+        found |= _unaveraged(parts) | ({tree.text} if tree.kind == "name" else set())
+    return found
+
+
+def subscripts(rows: list[Row]) -> set[str]:
+    """Of the expectations and probabilities in the rows. One with none gives the empty text."""
+    nodes = (node for row in rows for node in walk(row))
+    marked = (
+        node
+        for node in nodes
+        if node.is_sign("\\Pr") or (node.text in ("E", "P") and (node.marks or node.kind == "word"))
+    )
+    return {latex(node.sub) for node in marked}

@@ -1,0 +1,225 @@
+"""What stands under a sum, an extremum or a quantifier: its variables, their ranges and their conditions."""
+
+from dataclasses import dataclass, field, replace
+
+from ...errors import InputError
+from ...formula.syntax import Node as Tree
+from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, split, walk
+from .conditions import Conditions
+from .lexicon import kind_of
+from .names import identity
+from .reach import UNIT, is_variable
+from .reader_state import Bound, Reader
+from .values import Value, free_names, named
+
+_INDEX_LETTERS = frozenset({*"ijklmnst", "ell", "tau"})
+_INFINITY: Row = (Node("sign", "\\infty"),)
+
+
+@dataclass
+class Range:
+    """One variable, with its limits, its set or its listed values; or none of these."""
+
+    letter: Node
+    limits: tuple[Row, Row] | None = None
+    is_whole: bool = False
+    members: Row = ()
+    listed: list[Row] = field(default_factory=list)
+
+
+def ranges(reader: Reader, node: Node, is_discrete: bool) -> tuple[list[Range], list[Row]]:
+    """The variables of an operator, outermost first, and the conditions on them."""
+    script = node.sub
+    if len(script) == 1 and script[0].text == "\\substack":
+        script = script[0].inside
+    head, *rest = split(script, [":", "|", "\\mid"])
+    conditions = [part for row in rest for part in split(row, ",")]
+    pieces, found, waiting = split(head, ","), list[Range](), list[Node]()
+    if any(part.is_sign("\\dots") for part in head):
+        listed = Conditions()
+        listed.add(head)
+        pieces, is_discrete = listed.comparisons if not listed.unread else [()], True
+    for piece in pieces:
+        if is_variable(piece):
+            waiting += piece
+        elif not has_relation(piece):
+            raise InputError(f"the range {latex(script)} is not read")
+        elif own := _ranged(reader, piece, node.sup, waiting, is_discrete, found):
+            found, waiting = found + own, []
+        else:
+            taken = {identity(variable.letter) for variable in found} | {*map(identity, waiting)}
+            found += [Range(letter) for letter in (*waiting, *_subjects(reader, piece, taken, is_discrete))]
+            waiting = []
+            conditions.append(piece)
+    found += [Range(letter, (UNIT, node.sup) if node.sup else None, bool(node.sup)) for letter in waiting]
+    if not found or (node.sup and not any(variable.limits and variable.limits[1] == node.sup for variable in found)):
+        raise InputError(f"the range of {latex((node,))} is not read")
+    return found, conditions
+
+
+def _ranged(
+    reader: Reader, piece: Row, upper: Row, waiting: list[Node], is_discrete: bool, earlier: list[Range]
+) -> list[Range]:
+    signs, parts = [node.text for node in piece if node.is_relation], sides(piece)
+    taken = {identity(variable.letter) for variable in earlier}
+    if len(signs) == 1 and is_variable(parts[0]) and identity(parts[0][0]) not in taken:
+        subjects, other = [*waiting, parts[0][0]], parts[1]
+        if signs == ["="] and upper:
+            return [Range(letter, (other, upper), True) for letter in subjects]
+        if signs == ["\\in"]:
+            return [_in_a_set(letter, other) for letter in subjects]
+        if signs[0] in ("\\ge", ">") and is_discrete and not upper and _is_fixed(reader, other):
+            lower = other if signs[0] == "\\ge" else (*other, Node("sign", "+"), *UNIT)
+            return [Range(letter, (lower, _INFINITY), True) for letter in subjects]
+    inner = parts[1:-1]
+    if not inner or waiting or not set(signs) <= {"\\le", "<"} or not all(map(is_variable, inner)):
+        return []
+    is_whole = is_discrete or all(part[0].stem in _INDEX_LETTERS - {"t", "s", "tau"} for part in inner)
+    if any(identity(part[0]) in taken for part in inner) or not (is_whole and _has_whole_form(parts[0] + parts[-1])):
+        return []
+    last = (*parts[-1], Node("sign", "-"), *UNIT) if signs[-1] == "<" else parts[-1]
+    lowers = (
+        row if sign == "\\le" else (*row, Node("sign", "+"), *UNIT) for row, sign in zip(parts, signs, strict=False)
+    )
+    return [Range(part[0], (lower, last), True) for part, lower in zip(inner, lowers, strict=False)]
+
+
+def _has_whole_form(row: Row) -> bool:
+    return not any(node.is_sign("/") or node.kind == "command" or "." in node.text for node in row)
+
+
+def _is_fixed(reader: Reader, row: Row) -> bool:
+    """`\\sum_{i \\ge j}` may run over both."""
+    return (
+        _has_whole_form(row)
+        and not letters(row) & _INDEX_LETTERS - reader.free_letters - reader.bound.keys()
+        and not letters(row) & reader.bound.keys()
+    )
+
+
+def _in_a_set(letter: Node, row: Row) -> Range:
+    node = row[0] if len(row) == 1 else Node("sign", "")
+    items = split(node.inside, ",") if node.kind == "bracket" and not node.has_scripts else []
+    if (
+        node.is_bracket("\\{")
+        and items
+        and not any(part.is_sign("\\dots", ":", "|") or part.is_relation for part in node.inside)
+    ):
+        return Range(letter, listed=items)
+    known = Conditions()
+    known.add((letter, Node("sign", "\\in"), *row))
+    if known.integers and len(known.comparisons) == 1:
+        parts = sides(known.comparisons[0])
+        lower, upper = (parts[1], _INFINITY) if parts[0] == (letter,) else (parts[0], (*parts, _INFINITY)[2])
+        return Range(letter, (lower, upper), True)
+    return Range(letter, members=row)
+
+
+def _subjects(reader: Reader, piece: Row, taken: set[str], is_discrete: bool) -> list[Node]:
+    """The variables that a condition brings in, as `u` in `\\|u - x\\| \\le r`, and `i, j` in `i < j`."""
+    parts = [side for side in sides(piece) if letters(side)]
+    first = parts[1] if len(parts) == 3 else parts[0] if parts else ()
+    nodes = {identity(node): replace(node, sup=()) for node in _outside_scripts(first) if node.kind == "letter"}
+    if taken & {identity(node) for node in walk(piece) if node.is_name}:
+        return []
+    if len(nodes) > 1:
+        nodes = {name: node for name, node in nodes.items() if not _is_known(reader, node)}
+    if len(nodes) != 1:
+        raise InputError(f"which letter of {latex(piece)} is the variable is unclear; write it before a colon")
+    others = [
+        side[0]
+        for side in parts[1:]
+        if is_discrete and is_variable(side) and side[0].stem in _INDEX_LETTERS - {"n", "m"}
+    ]
+    return [*nodes.values(), *(node for node in others if not _is_known(reader, node) and identity(node) not in nodes)]
+
+
+def _outside_scripts(row: Row) -> list[Node]:
+    return [part for node in row for part in (node, *(inner for own in node.rows for inner in _outside_scripts(own)))]
+
+
+def _is_known(reader: Reader, node: Node) -> bool:
+    is_function = reader.usage.is_function(node) or reader.usage.role(node) == "matrix"
+    return (
+        is_function
+        or identity(node) in reader.bound
+        or identity(node) in reader.lexicon.stated
+        or node.stem in reader.free_letters
+        or bool(node.sub)
+    )
+
+
+def bound_variable(reader: Reader, letter: Node, of: Tree | None = None, is_index: bool = False) -> tuple[Tree, Bound]:
+    """As its binder names it, and as the body sees it. It takes its sort from the set `of`, or from its own uses."""
+    lexicon, name = reader.lexicon, identity(letter)
+    if name in reader.lets:
+        raise InputError(f"{name} is a bound variable here, so `let` cannot define it")
+    sizes = {size for declared in lexicon.declared.values() for size in declared.sizes}
+    own = f"{name}_" if lexicon.is_sequence(name) or name in sizes or name in lexicon.sets else name
+    container = lexicon.declared.get(of.text) if of else None
+    if is_index:
+        return named(own, *(["integer"] if name in lexicon.declared else [])), Bound(Value(named(own)), True)
+    if container:
+        words = container.words - {"set"}
+        return named(own, *_in_order(words)), Bound(Value(named(own), kind_of(container, True)), not words, words)
+    if reader.usage.is_function(letter):
+        return named(own, "function"), Bound(Value(named(own)), words=frozenset({"function"}))
+    meaning = lexicon.meaning(letter, name, name)
+    words = frozenset({meaning.kind} & {"vector", "matrix"})
+    is_index = not words and (
+        bool(of) or name in _INDEX_LETTERS - {"t", "s", "tau"} or lexicon.is_declared(name, "integer")
+    )
+    value = Value(named(own), meaning.kind, (name,) if meaning.is_open else ())
+    return named(own, *words), Bound(value, is_index, words)
+
+
+def _in_order(words: frozenset[str]) -> list[str]:
+    return [word for word in ("function", "vector", "matrix", "integer") if word in words]
+
+
+def domain_of(reader: Reader, variable: Range) -> tuple[Tree, Bound, list[Tree], list[Row]]:
+    """The variable, how the body sees it, its limits or its set, and any condition that its set comes to."""
+    if variable.limits:
+        tree, bound = bound_variable(reader, variable.letter, is_index=True)
+        return tree, bound, [*map(reader.real, variable.limits)], []
+    if not variable.members:
+        tree, bound = bound_variable(reader, variable.letter)
+        return tree, bound, [], []
+    known, row = Conditions(), (variable.letter, Node("sign", "\\in"), *variable.members)
+    known.add(row)
+    if not known.memberships and not known.unread:
+        for declared in known.declared.values():
+            if kind_of(declared) != "real":
+                reader.lexicon.learn([identity(variable.letter)], kind_of(declared))
+        tree, bound = bound_variable(reader, variable.letter, is_index=bool(known.integers))
+        if not known.integers and bound.value.kind == "real":
+            bound = replace(bound, is_index=False, words=frozenset({"real"}))
+        return named(tree.text, "integer") if known.integers else tree, bound, [], known.comparisons
+    members = set_named(reader, variable.members)
+    tree, bound = bound_variable(reader, variable.letter, members)
+    head = members.args[0].text if members.kind == "bracket" else members.text
+    if head not in reader.lexicon.declared:
+        if reader.lexicon.sets.setdefault(head, bound.words) != bound.words:
+            raise InputError(f"the members of {head} are of two sorts; declare it")
+        reader.symbol(head, "set", *bound.words)
+    return tree, bound, [members], []
+
+
+def set_named(reader: Reader, row: Row) -> Tree:
+    if len(row) != 1 or not row[0].is_name or "\\mathbb" in row[0].marks or (row[0].sup and latex(row[0].sup) != "*"):
+        raise InputError(f"the set {latex(row)} is outside the language")
+    members = reader.as_kind(reader.term(row), "set", row).tree
+    if members.text in reader.unknowns or members.kind == "call":
+        raise InputError(f"the set {latex(row)} is outside the language")
+    if members.kind == "name" and members.text not in reader.lexicon.declared:
+        reader.doubts[members.text] = f"what the set {latex(row)} holds was not read"
+    return members
+
+
+def check_untied(reader: Reader, body: Value, variable: str) -> None:
+    stem = variable.split("_")[0]
+    tied = set[str]().union(*(equation for equation in reader.equations if stem in equation)) - {stem}
+    heads = {tree.args[0].text for tree in body.tree.walk() if tree.kind in ("call", "bracket")}
+    for name in sorted({*free_names(body.tree)} - heads - reader.bound.keys() - reader.unknowns.keys()):
+        if name.split("_")[0] in tied and name in reader.equated:
+            raise InputError(f"a hypothesis ties {name} to the bound variable {variable}; define it with `let`")
