@@ -61,7 +61,7 @@ def as_json(analysis: Findings) -> dict[str, Any]:
         "beta": str(target.beta),
         "suggested": list(analysis.suggested),
         "hypotheses": asdict(analysis.hypotheses),
-        "warnings": analysis.warnings,
+        "warnings": warnings(analysis),
         "norm": outward(analysis.norm, 9),
         "gamma": outward(analysis.gamma, 9),
         "singular_values": [outward(value, digits) for value in analysis.singular_values],
