@@ -3,7 +3,7 @@
 from .bound import Bound, Quantity
 from .cited import Cited
 from .formula import Formula
-from .growth import Growth
+from .growing_family import Growth
 from .measurement import CrossCheck, Measurement
 from .reduction import Reduction
 from .sampled import Sampled

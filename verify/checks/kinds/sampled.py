@@ -15,7 +15,7 @@ from ...records.settings import Settings
 from ..settle import settle
 from .bound import Bound
 from .entry import Entry
-from .growth import Growth
+from .growing_family import Growth
 from .measurement import Measurement
 from .reduction import conclude
 from .screens import Screen, worst_instances
