@@ -13,6 +13,7 @@ from .conditions import is_shared_range, is_simple
 from .prose import CONDITION, CONSEQUENCE, JUSTIFICATION, LEAD_IN, bearing, with_prose_opened, words_of
 
 COMMA = Node("sign", ",")
+UNFAMILIAR = "the remark "  # Opens a doubt that comes only from words that are not known to be harmless.
 _WHICH = "may be a condition or a second claim; give each claim its own line"
 _CONCLUDES = re.compile(r"\b(so|hence|thus|then|therefore|we|which|gives|implies|yields)\b")
 _CHANCE = re.compile(r"(with prob(ability)?|w\.p)\.?( at least)?")
@@ -140,7 +141,8 @@ class _Parser:
             return Clause("remark")
         if found in ("none", "unknown") and is_about_a_letter and not is_justification and not is_aside:
             raise InputError(f"'{words} {latex(row)}' may claim something, and is not read; use `by` or `skip`")
-        return Clause("doubt", text=f"'{words} {latex(row)}'" if row else f"'{words}'")
+        text = f"'{words} {latex(row)}'" if row else f"'{words}'"
+        return Clause("doubt", text=UNFAMILIAR + text if found == "unknown" and not is_about_a_letter else text)
 
     def _formula(self, piece: _Piece, is_enclosed: bool) -> list[Clause]:
         row, first = piece.row, piece.row[0]

@@ -214,7 +214,7 @@ class _Loader:
             self.report(error, place)
             return None
         self.manuscript.checks.append(step)
-        for constant in reading.declared if directions.expect == "holds" and not directions.by else ():
+        for constant in reading.declared if directions.expect == "holds" else ():
             self.sharing.setdefault((directions.declared_by[constant], constant), []).append(step)
         return step
 
