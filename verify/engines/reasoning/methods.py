@@ -24,7 +24,20 @@ from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
 from .totals import convergence, extrema, induction, integrals, jensen, lifting, products, ranges, termwise
-from .vectors import coordinates, first_order, formulas, kink_cases, lengths, minimisers, segments, spelt_out, squaring
+from .vectors import (
+    best_points,
+    coordinates,
+    first_order,
+    formulas,
+    kink_cases,
+    lengths,
+    minimisers,
+    opaque_norms,
+    segments,
+    spelt_out,
+    squaring,
+    strictness,
+)
 
 
 def _is(*operations: str) -> Callable[[Sequent], bool]:
@@ -44,7 +57,7 @@ def _may_follow_from_facts(goal: Sequent) -> bool:
 
 
 CLOSERS = [closing.by_weights, identities.by_rewriting, gram_closer.by_squares]
-LAST_CLOSERS = [lengths.by_lengths]  # Once the pool has stopped growing.
+LAST_CLOSERS = [lengths.by_lengths, opaque_norms.by_opaque_norms]  # Once the pool has stopped growing.
 
 SOURCES: list[Source] = [
     instantiation.meanings,
@@ -56,6 +69,8 @@ SOURCES: list[Source] = [
     first_order.monotone_facts,
     minimisers.optimality_facts,
     formulas.derivative_facts,
+    best_points.at_best_points,
+    strictness.zero_vectors,
     segments.segment_facts,
     coordinates.coordinate_facts,
     squaring.squared_facts,
@@ -113,6 +128,7 @@ METHODS = [
     # Steps to other goals.
     Method(events.by_indicator_cases, 0, applies=events.has_indicators),
     Method(good_events.by_pricing, applies=event_bounds.has_chances),
+    Method(strictness.by_denial, applies=strictness.is_strict),
     Method(squaring.by_squaring, applies=_is("<=", ">=")),
     Method(kink_cases.by_kink_cases, applies=kink_cases.has_unknowns),
     Method(lengths.by_few_vectors, applies=lengths.has_vectors),

@@ -98,6 +98,8 @@ class LinearForm:
             case "exp":
                 parts = self(args[0]).items()
                 return {(frozenset((call("exp", monomial_term(m)), n) for (m, _), n in parts), ()): Fraction(1)}
+            case "pnorm" if args[1].value == 2:
+                return self(call("norm", args[0]))
             case "abs" | "norm" | "frobenius" | "operator_norm" | "pnorm":
                 return self._size(term)
             case "indicator":

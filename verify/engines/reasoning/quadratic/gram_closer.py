@@ -98,7 +98,10 @@ def _decomposed(system: System) -> Theorem | None:
     if not system.is_new("gram", kept):
         return None
     parameters = Parameters(system.given, system.integers, coefficients_of(target, *rows.values(), *cells))
-    found = MultiplierSearch(target, rows, blocks, parameters, lowering.pool.reasoner.prover.spend).run()
+    reasoner = lowering.pool.reasoner
+    # Samples of norms and inner products need not be those of any vectors, so weights in them are seldom found.
+    is_thorough = reasoner.prover.work > 0 and (system is lowering.systems[0] or reasoner.effort > 0)
+    found = MultiplierSearch(target, rows, blocks, parameters, reasoner.prover.spend).run(is_thorough)
     if found and found.case:
         suggest_cases(lowering, found.case)
     if found is None or found.case:

@@ -21,6 +21,8 @@ _POINTS_TRIED, _STRIDE = 4, 2
 _UNUSED, _SURELY_USED = 1e-5, 0.02  # Shares of the largest row's.
 _MOST_PRUNED = 12
 _MOST_CHOICES = 30
+_FEW_POINTS, _FEW_CHOICES = 2, 4
+_COMPLETION_WORK = 5
 _SPARE_VARIABLES = 6
 _LARGEST_PIVOT = 400  # Of those that hold unknowns, in terms.
 _NEARLY_ZERO = 0.02
@@ -76,13 +78,14 @@ class MultiplierSearch:
         self.cones = Cones(tuple(rows), unsigned, tuple(tuple(range(len(block.elements))) for block in blocks))
         cells = {Cell(b, *pair): row for b, block in enumerate(blocks) for pair, row in block.products.items()}
         self.columns: dict[Hashable, Row] = {**cells, **rows}
-        self._choices = 0
+        self._choices = self._most_choices = 0
         self._partial: list[tuple[Decomposition, list[Point]]] = []  # Each with the samples at which it fails.
 
-    def run(self) -> Decomposition | None:
+    def run(self, is_thorough: bool) -> Decomposition | None:
         """Each sample at which the weights fail joins those that the next ones must suit."""
+        self._most_choices = _MOST_CHOICES if is_thorough else _FEW_CHOICES
         points, tried = self.parameters.typical[:1], set[Cones]()
-        for _ in range(_POINTS_TRIED if points else 0):
+        for _ in range((_POINTS_TRIED if is_thorough else _FEW_POINTS) if points else 0):
             if (cones := self.support(points)) is None:
                 return None
             if (cones not in tried or self._partial) and (found := self._exact(cones, points)):
@@ -144,7 +147,7 @@ class MultiplierSearch:
     def _exact(self, cones: Cones, points: list[Point]) -> Decomposition | None:
         columns = {unknown: self.columns[unknown] for unknown in cones.unknowns}
         field = Field(self.parameters, coefficients_of(self.target, *columns.values()), _SPARE_VARIABLES)
-        self._choices = _MOST_CHOICES
+        self._choices = self._most_choices
         return self._settled(equations(self.target, columns, field), cones, points)
 
     def _settled(self, family: Family | None, cones: Cones, points: list[Point]) -> Decomposition | None:
@@ -171,6 +174,7 @@ class MultiplierSearch:
         return None
 
     def _completed(self, family: Family, cones: Cones, point: Point) -> Decomposition | None:
+        self._spend(_COMPLETION_WORK)
         field = family.field
         weights = {i: family[i].get(None, field.zero) for i in cones.rows if family[i]}
         if not all(field.at(weight, point) >= 0 for i, weight in weights.items() if cones.is_signed(i)):

@@ -7,10 +7,10 @@ from .....theory.terms.propositions import as_relation, compare, conjunction
 from .....theory.terms.relation import positive
 from .....theory.terms.renaming import resorted
 from .....theory.terms.sort import REAL
-from .....theory.terms.term import ZERO, Term, all_subterms, replace, scope_of
+from .....theory.terms.term import ZERO, Term, all_subterms, call, replace, scope_of
 from ....kernel.goal import Goal, Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, take_cases
-from ....kernel.rules.sequent_totals import is_real_relation
+from ....kernel.rules.sequent_totals import dominate, is_real_relation
 from ....kernel.sequents.combination import summands, term_of
 from ....kernel.sequents.consequences import consequences
 from ....kernel.sequents.linear_form import linear_form
@@ -20,7 +20,7 @@ from ...toolkit.samples import observed_signs, points_of
 from ..instantiation import meaning_of
 from ..pool import Pool, closed_parts, is_arithmetic
 from ..reasoner import Fact, Reasoner
-from ..structure import fresh_variable, is_named, obtain
+from ..structure import fresh_variable, is_given, is_named, obtain
 from .inside import gap_of
 from .invariants import recursive_sequences
 from .termwise import with_facts
@@ -84,6 +84,14 @@ def by_least_bound(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
             (least,) = meaning_of(extremum, "least", pool)
             for statement, (*_, every) in consequences(least.statement, (bound,)):
                 if statement.op != "implies" and (proof := reasoner.prove(goal.showing(every))):
+                    if extremum.op in ("Sup", "Inf"):  # The language does not take that of a formula to be finite.
+                        for own in (
+                            extremum,
+                            *(term for term in pool.of(extremum.op) if pool.form.term(term) is extremum),
+                        ):
+                            finite = goal.showing(call("finite", own))
+                            if not is_given(finite):
+                                reasoner.by(finite, dominate, then=reasoner.prove, bound=bound)
                     fact = pool.derived(statement, eliminate_fact, least, proof, fact=least.statement, values=(bound,))
                     if theorem := with_facts(goal, reasoner, fact):
                         return theorem

@@ -25,7 +25,7 @@ def _with_entries(*statements: Term) -> set[Term]:
 
 def _written_out(pool: Pool, atom: Term) -> list[Fact]:
     if atom.op == "pnorm":
-        return [] if atom.args[1].value == 2 else of_norm(pool, "coordinates", atom, u=atom.args[0])
+        return of_norm(pool, "coordinates", atom, u=atom.args[0])
     return lemma_once(pool, "dot-in-coordinates", u=atom.args[0], v=atom.args[1])
 
 
@@ -34,21 +34,20 @@ def _heads(vector: Term) -> set[Term]:
 
 
 def coordinate_facts(pool: Pool) -> Iterator[Fact]:
-    if not pool.of("dot", "pnorm"):
+    if not pool.of("dot", "norm", "pnorm"):
         return
     named = _with_entries(pool.goal.target, *pool.goal.given, *pool.of("entry"))
     known = set[Term]().union(*map(_heads, named))
     indices = [entry.args[1] for entry in pool.of("entry") if len(entry.args) == 2]
-    for atom in (term for term in pool.of("pnorm") if term.args[1] is OO and _heads(term) & known):
-        for bound in lemma_once(pool, "entries-below-max", u=pool.form.term(atom.args[0])):
+    norms = (*(term for term in pool.of("pnorm") if term.args[1] is OO), *(pool.of("norm") if indices else ()))
+    for atom in (norm for norm in norms if _heads(norm) & known and pool.terms[norm] < 2):
+        name = "entries-below-norm" if atom.op == "norm" else "entries-below-max"
+        for bound in lemma_once(pool, name, u=pool.form.term(atom.args[0])):
             yield bound
             yield from (fact for index in dict.fromkeys(indices) for fact in pool.drawn_from(bound, (index,)))
     for atom in (term for term in pool.fresh if term.op in ("dot", "pnorm") and pool.form.term(term) is term):
-        if _heads(atom) & known:
-            if atom.args[1] is not OO or atom in pool.wanted:
-                yield from _written_out(pool, atom)
-            if atom.args[0] is atom.args[1] and pool.of("entry"):
-                yield from lemma_once(pool, "entries-below-norm", u=atom.args[0])
+        if _heads(atom) & known and (atom.args[1] is not OO or atom in pool.wanted):
+            yield from _written_out(pool, atom)
 
 
 def has_coordinates(goal: Sequent) -> bool:
@@ -56,7 +55,8 @@ def has_coordinates(goal: Sequent) -> bool:
         return False
     own = {node.op for node in all_subterms(goal.target)}
     return bool(
-        own & {"pnorm", "entrywise", "diag"} or (own & {"dot", "norm"} and _with_entries(goal.target, *goal.given))
+        own & {"pnorm", "entrywise", "diag", "list"}
+        or (own & {"dot", "norm"} and _with_entries(goal.target, *goal.given))
     )
 
 

@@ -45,6 +45,11 @@ def functions_in(pool: Pool) -> list[Function]:
         head = pool.form.term(statement.args[0])
         if head.sort.inner.kind == "real" and head.sort.domain.kind in ("real", "vector"):
             found.setdefault(head, Function(head)).properties.append(statement)
+    for own in (own for own in found.values() if own.term.op == "function" and not own.points):
+        # A formula is written out where it is applied, so its points are those of the functions in it.
+        for part in (found[term] for term in all_subterms(own.term.args[0]) if term in found):
+            if part.term.sort.domain == own.term.sort.domain:
+                own.points, own.with_gradient = part.points, part.with_gradient
     return list(found.values())
 
 
@@ -78,6 +83,8 @@ def _lower_bounds(own: Function, pool: Pool) -> Iterator[Term]:
         relation = clause.conclusion
         if len(clause.variables) == 1 and relation.op in ("<=", "<", ">=", ">"):
             small, large = relation.args[:: 1 if "<" in relation.op else -1]
+            if small.op == "abs":
+                small, large = -large, small.args[0]
             if large.op == "apply" and large.args == (own.term, *clause.variables) and not unknowns(small):
                 yield from [small] if all(condition.op == "true" for condition in clause.conditions) else []
 

@@ -21,7 +21,7 @@ from .first_order import PROPERTIES, values_of
 _OF_SLOPES = ("lipschitz", "increasing", "decreasing")
 
 
-def _coefficient(linear: Term, v: Term, form: LinearForm) -> Term:
+def coefficient_of(linear: Term, v: Term, form: LinearForm) -> Term:
     """The vector whose inner product with v is this."""
     parts = []
     for (monomial, _), value in form(linear).items():
@@ -41,7 +41,7 @@ def derivative_fact(term: Term, pool: Pool) -> Fact:
     sort, goal, reasoner, depth = function.sort.domain, pool.goal, pool.reasoner, pool.reasoner.depth
     (v,) = fresh_symbols("v", sort, term, goal.target, *goal.given) if sort.size else (ONE,)
     slope, _ = derivative_of(function, ORDERS[term.op], point, v)
-    statement = compare(term, "==", _coefficient(slope, v, pool.form) if sort.size else slope)
+    statement = compare(term, "==", coefficient_of(slope, v, pool.form) if sort.size else slope)
 
     def prove() -> Theorem | None:
         with reasoner.at(max(depth, 2)):

@@ -52,12 +52,15 @@ class Lengths:
 
     @cached_property
     def norms(self) -> list[Term]:
-        """With those that are only squared. The target's come first."""
+        """With those that are only squared, and each kind of norm of each vector. The target's come first."""
         pool, lowered = self.pool, self.lowering.scalar.substituted
-        written = {term: atoms_of(lowered(term)) for term in pool.of(*_NORMS) if term.args[1:] != (num(2),)}
+        written = {term: atoms_of(lowered(term)) for term in pool.of(*_NORMS)}
         own = [atom for term, atoms in written.items() if term in pool.wanted for atom in atoms]
         found = dict.fromkeys((*atoms_of(self.target), *own, *self.odd, *chain(*written.values())))
-        return [atom for atom in found if atom.op in _NORMS][: _MOST_NORMS[self.effort]]
+        norms = [atom for atom in found if atom.op in _NORMS]
+        kinds = dict.fromkeys((norm.op, norm.args[1:]) for norm in norms)
+        mixed = (self.form.term(call(op, norm.args[0], *order)) for norm in norms for op, order in kinds)
+        return list(dict.fromkeys((*norms, *mixed)))[: _MOST_NORMS[self.effort]]
 
     def kink_bounds(self) -> Iterator[Fact]:
         for kink in dict.fromkeys(kink for gap in (self.target, *self.gaps.values()) for kink in kinks_in(gap)):
@@ -150,7 +153,6 @@ class Lengths:
             yield from lemma_once(self.pool, "max-and-power", u=u, p=p)
         elif q is not p:
             yield from chain(*(lemma_once(self.pool, "order-of-norms", u=u, p=a, q=b) for a, b in ((p, q), (q, p))))
-            yield from lemma_once(self.pool, "order-two", u=u)
 
 
 def _with(lowering: Lowering, facts: list[Fact]) -> Theorem | None:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from .....theory.terms.definitions import length
 from .....theory.terms.propositions import as_relation, compare
 from .....theory.terms.sort import REAL
-from .....theory.terms.term import ZERO, Term, all_subterms
+from .....theory.terms.term import ZERO, Term, all_subterms, subterms
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import Combination, Monomial, scaled, term_of
 from ....kernel.sequents.linear_form import LinearForm, form_under
+from ....kernel.sequents.totals import EXTREMA
 from ....kernel.theorem import Theorem
 from ..closing import Closer, atoms_of, closed, growing
 from ..instantiation import lemma_fact
@@ -58,6 +59,8 @@ def by_squaring(goal: Sequent, reasoner: Reasoner, closers: Sequence[Closer] = (
     """With `closers`, only they are tried on the squares, and only if no norm is left."""
     sides = sides_to_square(goal.target, form_under(goal.given))
     if sides is None or not any(node.op in _ROOTS[:2] for node in all_subterms(goal.target)):
+        return None
+    if any(node.op in EXTREMA for node in subterms(goal.target)):
         return None
     small, large = sides
     squared, form = goal.showing(compare(small**2, "<=", large**2)), form_under(goal.given)
