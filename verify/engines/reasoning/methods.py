@@ -7,7 +7,18 @@ from ...kernel.goal import Sequent
 from ...kernel.rules.sequent_matrices import is_matrix_order
 from ...kernel.rules.sequent_totals import is_real_relation
 from . import closing, instantiation, structure
-from .chance import dependence, event_bounds, events, good_events, integrability, last_step, mean_bounds, working_out
+from .chance import (
+    conditional_jensen,
+    dependence,
+    event_bounds,
+    events,
+    good_events,
+    integrability,
+    last_step,
+    mean_bounds,
+    monotone_cases,
+    working_out,
+)
 from .matrices import (
     determinants,
     diagonalisation,
@@ -78,6 +89,7 @@ SOURCES: list[Source] = [
     working_out.values_of_means,
     events.chances_of_cells,
     integrals.facts_about_integrals,
+    conditional_jensen.facts_under_conditions,
     lifting.facts_about_totals,
     positive_order.signs_of_matrices,
     positive_order.monotone_functions,
@@ -127,6 +139,7 @@ METHODS = [
     Method(formulas.by_characterisation, applies=formulas.is_property),
     # Steps to other goals.
     Method(events.by_indicator_cases, 0, applies=events.has_indicators),
+    Method(monotone_cases.by_order_of_points, 0, applies=monotone_cases.has_monotone_function),
     Method(good_events.by_pricing, applies=event_bounds.has_chances),
     Method(strictness.by_denial, applies=strictness.is_strict),
     Method(squaring.by_squaring, applies=_is("<=", ">=")),

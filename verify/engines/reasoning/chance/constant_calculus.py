@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from .....numerics.certified.derivative import NoDerivativeError, derivative
 from .....theory.terms.propositions import as_relation, compare
+from .....theory.terms.relation import Relation
 from .....theory.terms.renaming import resorted
 from .....theory.terms.term import OPERATIONS, ZERO, Term, replace, scope_of, substitute, subterms, sym
 from ....kernel.normal.context import context_for
@@ -31,10 +32,17 @@ class Formulas:
                 self._atoms[name], names[node] = node, sym(name)
         return replace(term, names)
 
+    def _facts(self) -> Iterator[Relation]:
+        """What the hypotheses say of each atom on its own."""
+        for name, atom in list(self._atoms.items()):
+            if atom.op == "card":
+                yield as_relation(compare(sym(name), ">=", 1))
+            for fact, _ in self.proof.instances(("<=", "<", ">=", ">"), atom) if atom.op == "index" else ():
+                if atom in fact.args and is_arithmetic(plain := replace(fact, {atom: sym(name)})):
+                    yield as_relation(plain).map(resorted)
+
     def _restored(self, formula: Term) -> Term:
-        counts = (compare(sym(name), ">=", 1) for name, atom in self._atoms.items() if atom.op == "card")
-        context = context_for((*self._given, *map(as_relation, counts)))
-        return substitute(context.normal.simplified(formula), self._atoms)
+        return substitute(context_for((*self._given, *self._facts())).normal.simplified(formula), self._atoms)
 
     def simplified(self, term: Term) -> Term:
         with suppress(*FAILURES, ZeroDivisionError):

@@ -127,7 +127,7 @@ class Cumulants:
     def _normal(self, variable: Term, rate: Term) -> Term | None:
         for law, prove in () if self.under else self.proof.instances(["normal"], variable):
             own, centre, variance = law.args
-            if ratio := constant_ratio(variable, random_part(own)[0]):
+            if own.sort.is_linear and (ratio := constant_ratio(variable, random_part(own)[0])):
                 prove()
                 fact = self.proof.lemma(
                     "normal-generating-function", X=own, m=centre, v=variance, l=(t := rate * ratio)
@@ -187,6 +187,7 @@ class Cumulants:
 
     def _of_bounded(self, variable: Term, rate: Term) -> Term | None:
         proof, shape = self.proof, self.shape
+        require(all(own.sort.kind == "algebra" for own in self.under) and not self.under[1:], "there is no such lemma")
         values = {"F": self.under[0].args[0], "t": self.under[0].args[1]} if self.under else {}
         own, signed, centre = variable, rate, ZERO
         if shape in ("poisson", "binomial") and written_sign(variable) < 0:
@@ -213,6 +214,7 @@ class Cumulants:
             proof.algebra(bounding(own, 1, ONE), bounding(own, 1, high), bounding(high, 1, ONE))
         name = {"uncentred": "bernstein"}.get(shape, shape) + "-lemma"
         fact = proof.lemma(f"conditional-{name}" if self.under else name, X=own, l=signed, **values)
+        fact = proof.pointwise(fact)
         bound = fact.args[1]
         return self._from(
             variable, rate, rate * centre + (bound.args[0] if bound.op == "exp" else call("log", bound)), fact

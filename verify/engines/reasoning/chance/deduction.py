@@ -131,6 +131,9 @@ class Deduction:
     def restated(self, statement: Term, fact: Term, *values: Term) -> Term:
         return self.by(statement, eliminate_fact, fact=fact, values=values)
 
+    def pointwise(self, fact: Term) -> Term:
+        return self.restated(fact.args[0], fact) if fact.op == "surely" else fact
+
     def using(self, fact: Term, statement: Term) -> Term:
         """The statement has been shown given the fact, or is then evident."""
         return self.by(statement, have, fact=fact)

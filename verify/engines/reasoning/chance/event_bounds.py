@@ -21,7 +21,8 @@ from .deduction import FAILURES, Deduction, with_half_the_work
 from .dependence import are_independent
 from .events import chance, inclusion, named, union
 from .factors import coefficient, outer_atoms, sum_over, written_sign
-from .markov_bounds import Bound, bounds_on_excess, rare_event, stated_chances
+from .markov_bounds import Bound, chernoff_bounds, moment_bounds, rare_event, stated_chances
+from .martingales import crossing_bounds
 from .value_bounds import bounding
 from .working_out import simplified
 
@@ -107,8 +108,16 @@ class Tails:
         elif event.op == "forall":
             yield from self._of_all(event)
         elif event.op in _INEQUALITIES and is_real_relation(event):
-            yield from self._of_kink(event)
-            yield from bounds_on_excess(self.proof, event, self.target)
+            ways = [self._of_kink(event), chernoff_bounds(self.proof, event, self.target)]
+            moments = moment_bounds(self.proof, event, self.target)
+            # With no exponential or logarithm in sight, moments are the likelier.
+            is_exponential = any(
+                node.op in ("exp", "log") for node in all_subterms(self.target, *self.proof.goal.given)
+            )
+            is_extreme = any(node.op in EXTREMA for node in outer_atoms(event))
+            for way in [*ways, moments] if is_exponential or is_extreme else [moments, *ways]:
+                with suppress(*FAILURES):
+                    yield from way
 
     def _of_kink(self, event: Term) -> Iterator[Bound]:
         gap = self.proof.form.term(gap_of(event))
@@ -137,6 +146,7 @@ class Tails:
         if not (has_two_ends(event) or range_set(event)):
             yield from self._of_ever(event)
             return
+        yield from crossing_bounds(proof, event)
         inner, node = proof.within(event, self.target)
         chances = sum_over(node, chance(node.args[0]))
         for bound in Tails(inner, self.target).of(node.args[0]):
@@ -198,10 +208,8 @@ class Tails:
                 yield Bound(bound.value ** (ends[1] - ends[0] + 1), prove)
 
     def _by_good_events(self, event: Term) -> Iterator[Bound]:
-        """The event cannot happen unless one does of those that the hypotheses make rare."""
-        if event not in (
-            node.args[0] if node.op == "probability" else None for node in all_subterms(self.target)
-        ) and not (event.op == "not" and chance(event.args[0]) in all_subterms(self.target)):
+        """The target's event cannot happen unless one does of those that the hypotheses make rare."""
+        if {chance(event), *map(chance, event.args if event.op == "not" else ())}.isdisjoint(outer_atoms(self.target)):
             return
         rare = list(self._rare_events())
         if rare:
@@ -281,7 +289,8 @@ def bounded_chances(goal: Sequent, proof: Deduction) -> Iterator[tuple[Term, Ter
         is_indicator = node.op == "mean" and node.args[0].op == "indicator"
         if (node.op == "probability" or is_indicator) and not node.args[1:]:
             hole = proof.fresh("hole", ONE / 2, goal.target)
-            if weight := coefficient(gap_of(replace(goal.target, {node: hole})), hole):
+            weight = coefficient(gap_of(replace(goal.target, {node: hole})), hole)
+            if weight and not any(part.op == "indicator" for part in all_subterms(weight)):
                 yield node, node.args[0].args[0] if is_indicator else node.args[0], -written_sign(weight)
 
 

@@ -9,7 +9,7 @@ from .....theory.terms.definitions import length
 from .....theory.terms.propositions import compare
 from .....theory.terms.renaming import canonical
 from .....theory.terms.sorted_operations import zero_of
-from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, applied_to, call, mul, num
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, applied_to, call, mul, num, replace
 from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_chance import condition
 from ....kernel.rules.sequent_logic import introduce
@@ -17,12 +17,13 @@ from ....kernel.rules.sequent_totals import dominate
 from ....kernel.sequents.combination import term_of
 from ....kernel.sequents.definedness import evident, is_evident, pieces
 from ....kernel.sequents.linear_form import linear_form
+from ....kernel.sequents.scalarisation import solution
 from ....kernel.sequents.totals import EXTREMA, has_two_ends, is_finite_sum, range_set
 from ....kernel.theorem import Theorem
 from ..reasoner import Reasoner
-from . import cumulants, working_out
+from . import conditional_jensen, cumulants, working_out
 from .deduction import FAILURES, Deduction, first_of
-from .dependence import is_known, relabelled
+from .dependence import is_known, plain_origins, relabelled
 from .factors import factors_of, mean, product_of, split_by, sum_over
 from .value_bounds import bounding, size_bound, stated_bounds
 
@@ -51,6 +52,7 @@ class Integrability:
         ways = (
             *(self._without_signs, self._without_bounded, self._rewritten, self._as_exponential, self._by_independence),
             *(self._by_law, self._by_tower, self._between_moments, self._by_majorants, self._by_squares),
+            self._solved_otherwise,
         )
         return proof.remembered((self.statement, self.steps), lambda: first_of(*ways))
 
@@ -106,10 +108,21 @@ class Integrability:
         if other is self.body:
             return None
         self._needs(length(other))
-        step = self.proof.abstractly(
-            lambda x, y: (bounding(length(x), 1, length(y)), compare(x, "==", y)), self.body, other
-        )
-        return self._below(step.args[1])
+        return self._below(self.proof.abstractly(_equal_sizes, self.body, other).args[1])
+
+    def _solved_otherwise(self) -> Term | None:
+        """An equation is read backwards, as from a later iterate to an earlier one."""
+        proof = self.proof
+        for origin in plain_origins(proof, self.body) if self.steps >= _MOST_STEPS - 1 else ():
+            for equation, prove in proof.instances(["=="], origin):
+                if equation.args[0].op in ("sym", "index") and origin in all_subterms(equation.args[1]):
+                    with suppress(*FAILURES):
+                        back = solution(proof.form, equation, origin)
+                        other = replace(self.body, {origin: back})
+                        require(all(finite(proof, piece, 2) for piece in pieces(mean(length(other)))), "no better")
+                        same = proof.algebra(compare(self.body, "==", other), solved=[(prove(), origin)])
+                        return self._below(proof.abstractly(_equal_sizes, *same.args).args[1])
+        return None
 
     def _as_exponential(self) -> Term | None:
         exponent = cumulants.exponent_of(self.body)
@@ -218,8 +231,13 @@ class Integrability:
         if total.op == "mean":
             self._needs(length(total.args[0]) ** 2)
             self._needs(bound := mean(length(total.args[0]) ** 2, *total.args[1:]))
-            return self._below(bound, working_out.conditional_square(self.proof, total))
+            hole = self.proof.fresh("hole", total, total)
+            return self._below(bound, conditional_jensen.jensen(self.proof, total, length(hole) ** 2, hole))
         return None
+
+
+def _equal_sizes(x: Term, y: Term) -> tuple[Term, ...]:
+    return bounding(length(x), 1, length(y)), compare(x, "==", y)
 
 
 def _square_of_sum(proof: Deduction, total: Term) -> Iterator[Term]:

@@ -112,7 +112,7 @@ def _rates(proof: Deduction, exponent: Term, rate: Term, constraints: list[Term]
             yield call("min", simple, limit)
 
 
-def _chernoff(proof: Deduction, event: Term, target: Term) -> Iterator[Bound]:
+def chernoff_bounds(proof: Deduction, event: Term, target: Term) -> Iterator[Bound]:
     excess, seen = proof.form.term(gap_of(event)), set()
     rate = proof.fresh("l", ONE / 2, event, target)
     for shape in SHAPES:
@@ -184,10 +184,13 @@ def _bodies(proof: Deduction, event: Term, target: Term) -> Iterator[Term]:
     if not any(node.op in _MOMENTS for node in all_subterms(target, *proof.goal.given)):
         return
     side = max(event.args, key=lambda own: own.sort.random)
-    yield from (side, side**2)
     variable, constant = random_part(gap_of(event))
-    if (low := end(proof, variable, -1)) is not None:
-        yield variable - low
+    if not any(node.op in ("Var", "pow") for node in all_subterms(target)):
+        yield side
+        yield from (variable - low for low in [end(proof, variable, -1)] if low)
+    yield side**2
+    if side.op in ("abs", "norm"):
+        return
     centre = simplified(proof, mean(variable))
     centred, margin = variable - centre, proof.form.term(-constant - centre)
     yield centred**2
@@ -195,7 +198,7 @@ def _bodies(proof: Deduction, event: Term, target: Term) -> Iterator[Term]:
         yield (margin * centred + call("Var", variable)) ** 2  # Cantelli's choice.
 
 
-def _by_moments(proof: Deduction, event: Term, target: Term) -> Iterator[Bound]:
+def moment_bounds(proof: Deduction, event: Term, target: Term) -> Iterator[Bound]:
     for body in dict.fromkeys(_bodies(proof, event, target)):
         with suppress(*FAILURES):
             if level := _on_boundary(proof, event, body):
@@ -206,11 +209,3 @@ def _by_moments(proof: Deduction, event: Term, target: Term) -> Iterator[Bound]:
 
                 if proof.form(level) and proof.holds(compare(level, ">", ZERO), 2):
                     yield Bound(mean(body) / level, prove)
-
-
-def bounds_on_excess(proof: Deduction, event: Term, target: Term) -> Iterator[Bound]:
-    """For an inequality. Where the target has no exponential or logarithm, moments are the likelier."""
-    is_exponential = any(node.op in ("exp", "log") for node in all_subterms(target, *proof.goal.given))
-    for way in (_chernoff, _by_moments) if is_exponential else (_by_moments, _chernoff):
-        with suppress(*FAILURES):
-            yield from way(proof, event, target)

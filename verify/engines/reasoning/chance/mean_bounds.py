@@ -12,6 +12,7 @@ from ..pool import is_arithmetic
 from ..reasoner import Reasoner
 from ..totals.extrema import is_inequality
 from ..totals.inside import gap_of
+from .conditional_jensen import bounds_by_conditioning
 from .cumulants import exponent_of, generating_bounds
 from .deduction import FAILURES, Deduction, with_half_the_work
 from .dependence import plain_origins, with_holes
@@ -20,6 +21,7 @@ from .factors import coefficient, factors_of, mean, outer_atoms, product_of, wri
 from .maxima import maximal_bounds
 from .value_bounds import bounding, stated_bounds
 
+_CURVED = ("apply", "abs", "max", "min", "exp", "log", "sqrt", "tanh")
 _SPECIAL = ("exp", "Sup", "MaxOver", "abs", "norm", "mean")
 
 
@@ -40,12 +42,15 @@ def _bounds(proof: Deduction, atom: Term, way: int) -> Iterator[Term]:
     """Each has been shown to bound the atom from above, or for -1 from below."""
     body, conditions = atom.args[0], atom.args[1:]
     yield from _through_conditional_mean(proof, atom, way)
+    if not conditions:
+        yield from bounds_by_conditioning(proof, atom, way)
     if way == -1:
         return
     if exponent := exponent_of(body):
         for fact in generating_bounds(proof, exponent, conditions):
             yield proof.restated(bounding(atom, 1, fact.args[1]), fact).args[1]
     elif body.op in ("abs", "norm") and not conditions and proof.has("independent", "known", "normal"):
+        proof.show(compare(mean(body**2), ">=", ZERO))
         yield proof.lemma("mean-below-root-mean-square", X=body).args[1]
     elif body.op in ("Sup", "MaxOver") and not conditions and (has_two_ends(body) or range_set(body)):
         yield from maximal_bounds(proof, body)
@@ -78,23 +83,27 @@ def by_bounding_a_mean(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 
 
 def has_variance(goal: Sequent) -> bool:
-    return is_inequality(goal) and any(node.op == "Var" and not node.args[1:] for node in outer_atoms(goal.target))
+    return is_inequality(goal) and any(node.op in ("Var", "Cov") for node in outer_atoms(goal.target))
+
+
+def _centred(proof: Deduction, variable: Term) -> Term | None:
+    """A function less its value at the means of its origins."""
+    parts = plain_origins(proof, variable)
+    context, holes = with_holes(proof, variable, parts)
+    if context.sort.random or not any(part.op in _CURVED for part in outer_atoms(context)):
+        return None
+    return variable - replace(context, {hole: mean(part) for hole, part in zip(holes, parts, strict=True)})
 
 
 def by_another_centre(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """The variance of a function is at most its mean square distance from its value at the mean."""
+    """A variance is at most the mean square distance from any centre, and one side of a covariance may have any."""
     proof = Deduction(goal.given, reasoner)
-    for node in (node for node in outer_atoms(goal.target) if node.op == "Var" and not node.args[1:]):
-        variable, parts = node.args[0], plain_origins(proof, node.args[0])
-        context, holes = with_holes(proof, variable, parts)
-        centre = replace(context, {hole: mean(part) for hole, part in zip(holes, parts, strict=True)})
-        if (
-            any(part.op in ("apply", "abs", "max", "min") for part in outer_atoms(context))
-            and not centre.sort.random
-            and proof.form(centre - mean(variable))
-        ):
+    for node in (node for node in outer_atoms(goal.target) if node.op in ("Var", "Cov") and not node.sort.random):
+        for variable, other in dict.fromkeys([(node.args[0], node.args[-1]), (node.args[-1], node.args[0])]):
             with suppress(*FAILURES):
-                distance = mean((variable - centre) ** 2)
-                rest = proof.show(replace(goal.target, {node: distance}), reasoner.depth + 1)
-                return proof.theorem(proof.algebra(goal.target, rest, proof.algebra(bounding(node, 1, distance))))
+                if centred := _centred(proof, variable):
+                    new = mean(centred**2 if node.op == "Var" else centred * (other - mean(other)))
+                    rest = proof.show(replace(goal.target, {node: new}), reasoner.depth + 1)
+                    link = proof.algebra(compare(node, "<=" if node.op == "Var" else "==", new))
+                    return proof.theorem(proof.algebra(goal.target, rest, link))
     return None

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from .....theory.terms.definitions import length
-from .....theory.terms.propositions import compare, disjunction
+from .....theory.terms.propositions import compare, conjuncts, disjunction
 from .....theory.terms.sorted_operations import RELATIONS, zero_of
 from .....theory.terms.term import ONE, Term, all_subterms, call, is_infinite, replace
 from ....kernel.goal import Sequent, require
@@ -20,7 +19,7 @@ from ....kernel.sequents.randomness import origins
 from ....kernel.sequents.scalarisation import Scalariser, solution
 from ....kernel.sequents.totals import has_two_ends, head, is_finite_sum
 from ....kernel.theorem import Theorem
-from ..matching import filled
+from ..matching import filled, unknowns
 from ..pool import Pool, closed_parts, is_arithmetic
 from ..reasoner import Fact, Reasoner
 from .deduction import FAILURES, Deduction, first_of, schema
@@ -133,7 +132,9 @@ def _spoken_of(proof: Deduction, body: Term) -> list[Term]:
     facts = [*proof.reasoner.notes.get(Pool, ())]
     for _, clause, binding in proof.patterns(RELATIONS, body):
         with suppress(*FAILURES):
-            facts.append(filled(clause.conclusion, {own.name: ONE for own in clause.variables} | dict(binding)))
+            ranges = (part for own in clause.conditions for part in conjuncts(own) if unknowns(part) <= binding.keys())
+            if _is_conditional((clause.conclusion,)) and all(proof.holds(filled(part, binding)) for part in ranges):
+                facts.append(filled(clause.conclusion, {own.name: ONE for own in clause.variables} | dict(binding)))
     parts = {part for part in all_subterms(body) if part.sort.random and part.sort.is_linear}
     found = dict.fromkeys(own for fact in facts for own in _conditional_means(fact))
     return [own for own in found if not parts.isdisjoint(all_subterms(own.args[0]))]
@@ -304,11 +305,6 @@ def simplified(proof: Deduction, term: Term) -> Term:
             proof.algebra(compare(term, "==", new), solved=solved)
             return new
     return term
-
-
-def conditional_square(proof: Deduction, total: Term) -> Term:
-    """That the square of a conditional mean is at most the conditional mean square."""
-    return proof.show(compare(length(total) ** 2, "<=", mean(length(total.args[0]) ** 2, *total.args[1:])))
 
 
 @lru_cache(maxsize=256)

@@ -91,7 +91,8 @@ def _linearised(inside: Inside, gap: Term) -> Term | None:
     """A polynomial in expectations is the expectation of its tangent at them, which centres each variance."""
     means = [total for total in inside.bodies if total.op == "mean" and not total.args[1:] and total in inside.atoms]
     step = sym(fresh_name("step", gap.free))
-    moved = inside.form(replace(gap, {total: total + step * (inside.bodies[total] - total) for total in means}))
+    kept = {atom: atom for monomial, _ in inside.form(gap) for atom, _ in monomial if atom.op != "dot"}
+    moved = inside.form(replace(gap, kept | {own: own + step * (inside.bodies[own] - own) for own in means}))
     atoms = {power for monomial, _ in moved for power in monomial if step.name in power[0].free}
     if any(atom is not step for atom, _ in atoms) or (step, 2) not in atoms:
         return None
