@@ -40,7 +40,7 @@ def row(name: str, scores: list[Score]) -> str:
     counts, truths = Counter(score.column for score in scores), Counter(score.claim.expect for score in scores)
     times = ([score.seconds for score in scores if score.column == column] for column in COLUMNS[:2])
     medians = [f"{statistics.median(seconds):.3f}" if seconds else "" for seconds in times]
-    cited = sum(score.column == "proved" and bool(score.result.rests_on) for score in scores)
+    cited = sum(score.column == "proved" and "; citing " in score.result.method for score in scores)
     cells = name, truths["holds"], truths["fails"], *(counts[column] for column in COLUMNS), *medians, cited
     return "| " + " | ".join(map(str, cells)) + " |"
 
@@ -66,7 +66,7 @@ def main() -> int:
             if options.each or score.column not in COLUMNS[:2]:
                 why = f" ({result.reason.word}: {result.reason.sentence[:200]})" if result.reason else ""
                 print(f"{score.column:9} {score.seconds:5.2f} s  {claim.name}{why}", flush=True)
-    print("| group | true | false |", " | ".join(COLUMNS), "| median proof s | median refutation s | by lemmas |")
+    print("| group | true | false |", " | ".join(COLUMNS), "| median proof s | median refutation s | citing a lemma |")
     for group in dict.fromkeys(score.claim.group for score in scores):
         print(row(group, [score for score in scores if score.claim.group == group]))
     print(row("all", scores))

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice, product
 
 from ....theory.library.lemmas import Lemma, library
 from ....theory.terms.propositions import compare, conjuncts
 from ....theory.terms.renaming import with_variable
 from ....theory.terms.sort import IllFormedError
-from ....theory.terms.term import OPERATIONS, ZERO, Term, all_subterms, scope_of, sym, symbols_of
+from ....theory.terms.term import OPERATIONS, ZERO, Term, all_subterms, replace, scope_of, sym, symbols_of
 from ...kernel.goal import RejectedError, Sequent
 from ...kernel.rules.sequent_logic import lemma_instance, use_lemma
 from ...kernel.rules.sequent_totals import characterise, is_real_relation
@@ -97,6 +97,13 @@ def _unprompted(clause: Clause, pool: Pool) -> Iterator[Term]:
         yield from islice((end for end in ends if end.sort.whole and not unknowns(end)), 1)
 
 
+def _are_known_members(clause: Clause, pool: Pool, values: tuple[Term, ...]) -> bool:
+    """Of the sets of vectors that the clause ranges over. There are too many pairs to try them all at first."""
+    places = dict(zip(clause.variables, values, strict=True))
+    parts = (part for condition in clause.conditions for part in conjuncts(condition) if part.op == "in")
+    return all(pool.find(replace(part, places)) for part in parts if part.args[0].sort.size)
+
+
 def instances_of(fact: Fact, pool: Pool) -> Iterator[Fact]:
     """At the values that the pool's terms suggest, and that have not been tried."""
     for clause in (clause for clause in clauses(fact.statement) if clause.variables):
@@ -105,6 +112,8 @@ def instances_of(fact: Fact, pool: Pool) -> Iterator[Fact]:
             for values in chain(_values(clause, pool), _namesakes(fact.statement, pool))
         )
         untried = (values for values in normal if (fact, values) not in pool.notes)
+        if len(clause.variables) > 1 and not pool.reasoner.effort:
+            untried = filter(partial(_are_known_members, clause, pool), untried)
         for values in list(islice(untried, _MOST_INSTANCES)):
             if (fact, values) not in pool.notes:
                 pool.notes[fact, values] = True

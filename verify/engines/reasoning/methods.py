@@ -72,6 +72,7 @@ LAST_CLOSERS = [lengths.by_lengths, opaque_norms.by_opaque_norms]  # Once the po
 
 SOURCES: list[Source] = [
     instantiation.meanings,
+    ranges.ends_of_sums,
     instantiation.hypothesis_instances,
     instantiation.domains,
     instantiation.lemma_instances,
@@ -85,7 +86,6 @@ SOURCES: list[Source] = [
     segments.segment_facts,
     coordinates.coordinate_facts,
     squaring.squared_facts,
-    ranges.ends_of_sums,
     working_out.values_of_means,
     events.chances_of_cells,
     integrals.facts_about_integrals,
@@ -135,6 +135,7 @@ METHODS = [
     Method(kink_cases.by_kink_cases, applies=kink_cases.has_kinked_weight),
     Method(partial(squaring.by_squaring, closers=CLOSERS), 0, applies=_is("<=", ">=")),
     Method(closing.from_facts(CLOSERS, LAST_CLOSERS), 0, applies=_may_follow_from_facts),
+    Method(structure.by_equals, applies=_is("in")),
     Method(structure.by_meaning, 0),
     Method(formulas.by_characterisation, applies=formulas.is_property),
     # Steps to other goals.

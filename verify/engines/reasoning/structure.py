@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from ....theory.terms.definitions import fresh_symbols
 from ....theory.terms.printer import split_range
 from ....theory.terms.propositions import FALSE, TRUE, compare, conjuncts
 from ....theory.terms.sort import IllFormedError
 from ....theory.terms.sorted_operations import zero_of
 from ....theory.terms.term import ONE, Term, call, fresh_name, replace, sym
 from ...kernel.goal import Sequent
-from ...kernel.rules.sequent_logic import contradict, introduce, take_cases
+from ...kernel.rules.sequent_logic import contradict, eliminate_fact, introduce, substitute_equal, take_cases
 from ...kernel.rules.sequent_totals import normalise
 from ...kernel.sequents.consequences import restated
 from ...kernel.sequents.definedness import evident, is_countable, is_evident
@@ -18,6 +19,7 @@ from ...kernel.sequents.totals import is_for_calculus
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import attempt, first
 from .closing import closed
+from .instantiation import hypothesis_instances
 from .pool import Pool
 from .reasoner import Fact, Reasoner
 from .used_lemmas import UsedLemma
@@ -146,6 +148,19 @@ def is_named(statement: Term, pool: Pool) -> bool:
             if all(replace(part, {statement.args[1]: symbol}) in pool.goal.given for part in parts):
                 return True
     return False
+
+
+def by_equals(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """A member is given by an equation, as an iterate is by its recurrence."""
+    pool, member = Pool(goal, reasoner), goal.target.args[0]
+    pool.grow([hypothesis_instances])
+    (hole,) = fresh_symbols("z", member.sort, goal.target, *goal.given)
+    normal = pool.form.term(member)
+    for fact in (fact for fact in pool.stating("==") if pool.form.term(fact.statement.args[0]) is normal):
+        new, context = fact.statement.args[1], call("in", hole, goal.target.args[1])
+        equation = pool.derived(compare(member, "==", new), eliminate_fact, fact, fact=fact.statement, values=())
+        return reasoner.each(goal, substitute_equal, equation, context=context, hole=hole, old=member, new=new)
+    return None
 
 
 def may_be_absurd(goal: Sequent) -> bool:

@@ -79,6 +79,18 @@ def _starts(goal: Sequent, reasoner: Reasoner, horizon: Term, statement: Term) -
             yield start
 
 
+def _past_the_start(goal: Sequent, reasoner: Reasoner) -> Sequent:
+    """At first, without the hypotheses about the first terms: each would draw a crowd of instances."""
+    stepped, own = recursive_sequences(goal), set(all_subterms(goal.target))
+
+    def is_about_the_start(fact: Term) -> bool:
+        terms = (node for node in all_subterms(fact) if node.op == "index" and not node.args[1].free)
+        return fact.op != "forall" and any(node.args[0] in stepped and node not in own for node in terms)
+
+    kept = tuple(fact for fact in goal.given if reasoner.effort or not is_about_the_start(fact))
+    return Sequent(kept, goal.target)
+
+
 def _for_each(goal: Sequent, reasoner: Reasoner, general: Term, start: Term) -> Theorem | None:
     """A statement for all whole numbers of a range that begins at `start`."""
     (statement, n, _), form = general.args, linear_form()
@@ -89,7 +101,7 @@ def _for_each(goal: Sequent, reasoner: Reasoner, general: Term, start: Term) -> 
     before, is_first, is_later = replace(statement, {n: n - 1}), compare(n, "==", start), compare(start + 1, "<=", n)
     ranged = Sequent(at_each.given[:-1], at_each.target)
     first = reasoner.prove(ranged.assuming(is_first).showing(replace(statement, {n: form.term(start)})))
-    if not (first and reasoner.prove(ranged.assuming(is_later, *conjuncts(before)))):
+    if not (first and reasoner.prove(_past_the_start(ranged, reasoner).assuming(is_later, *conjuncts(before)))):
         return None
 
     def from_the_last(case: Sequent) -> Theorem | None:

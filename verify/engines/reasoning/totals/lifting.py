@@ -162,7 +162,7 @@ def facts_about_totals(pool: Pool) -> Iterator[Fact]:
     reasoner = pool.reasoner
     if pool.generation > _LATEST_GENERATION:
         return
-    if pool.generation == 1 and is_inside(pool.goal) <= 1:
+    if pool.generation == 1 and is_inside(pool.goal) <= 1 and (reasoner.effort or not is_in_induction(pool.goal)):
         given = [
             side for fact in pool.goal.given if is_real_relation(fact) for side in fact.args if is_finite_sum(side)
         ]
@@ -175,9 +175,11 @@ def facts_about_totals(pool: Pool) -> Iterator[Fact]:
         term for term, generation in pool.terms.items() if term in pool.wanted or (generation and not reasoner.is_aside)
     ]
     for inside in insides(pool, list(pool.terms) if is_arithmetic(pool.goal.target) else wanted):
-        schemes = [_signs, _proportional, _one_term]
+        schemes = [_signs, _proportional]
         if reasoner.effort or not is_in_induction(pool.goal):
-            schemes += [_multiples] if reasoner.is_aside else [_multiples, jensen, holder, triangle]
+            schemes += (
+                [_one_term, _multiples] if reasoner.is_aside else [_one_term, _multiples, jensen, holder, triangle]
+            )
         for scheme in schemes:
             if (scheme, inside) not in pool.notes or scheme is _one_term:
                 pool.notes[scheme, inside] = True
