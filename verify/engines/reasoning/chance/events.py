@@ -11,7 +11,7 @@ from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.consequences import negation
 from ....kernel.sequents.scalarisation import Scalariser
 from ....kernel.theorem import Theorem
-from ..closing import atoms_of
+from ..lowering import atoms_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..totals.inside import gap_of

@@ -12,8 +12,8 @@ from ....kernel.rules.sequent_matrices import factor_determinant, factored
 from ....kernel.sequents.combination import by_word, term_of
 from ....kernel.theorem import Theorem
 from ...toolkit.prover import first
-from ..closing import Lowering, atoms_of
 from ..instantiation import lemma_fact
+from ..lowering import Lowering, atoms_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..totals.termwise import with_facts

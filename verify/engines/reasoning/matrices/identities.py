@@ -14,8 +14,9 @@ from ....kernel.rules.sequent_matrices import gap_of
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import Word
 from ....kernel.theorem import Theorem
-from ..closing import Lowering, by_evidence, by_scalars, by_weights, closed
+from ..closing import by_evidence, by_scalars, by_weights, closed
 from ..instantiation import lemma_fact
+from ..lowering import Lowering
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..totals.induction import inductively

@@ -13,8 +13,8 @@ from ....kernel.rules.sequent_matrices import gap_of
 from ....kernel.rules.sequent_totals import is_real_relation, normalise
 from ....kernel.sequents.combination import Combination, monomial_term, summands, term_of
 from ....kernel.theorem import Theorem
-from ..closing import atoms_of
 from ..instantiation import lemma_fact
+from ..lowering import atoms_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..structure import is_named, obtain

@@ -10,8 +10,8 @@ from .....theory.terms.term import ZERO, Term, call
 from ....kernel.goal import RejectedError
 from ....kernel.rules.sequent_matrices import congruence, gap_of
 from ....kernel.sequents.combination import Word, order
-from ..closing import atoms_of
 from ..instantiation import lemma_fact
+from ..lowering import atoms_of
 from ..pool import Pool
 from ..reasoner import Fact
 from .identities import inner_products

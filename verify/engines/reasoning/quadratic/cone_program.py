@@ -56,7 +56,7 @@ def narrowed(cones: Cones, lines: Sequence[Line]) -> Cones | None:
         for line in lines:
             own = {unknown: c for unknown, c in line.items() if unknown in alive and c}
             signs, constant = {c > 0 for c in own.values()}, line.get(None, 0)
-            if len(own) == 1 and not constant and (cones.is_signed(*own) or not isinstance(*own, Cell)):
+            if len(own) == 1 and not constant and own.keys() <= cones.unsigned:
                 gone |= own.keys()
             elif len(signs) < 2 and all(map(cones.is_signed, own)):
                 if constant and (constant < 0) not in signs:

@@ -13,7 +13,8 @@ from ....kernel.goal import RejectedError
 from ....kernel.sequents.combination import Factor, Monomial, Word, monomial_term, order, transposed, word_term
 from ....kernel.sequents.linear_form import LinearForm
 from ....kernel.theorem import Theorem
-from ..closing import Lowering, System, close_with, suggest_cases
+from ..closing import close_with, suggest_cases
+from ..lowering import Lowering, System
 from ..parameter_field import Parameters
 from ..weights import CONSTANT, Row, coefficients_of, usable
 from .multipliers import Block, MultiplierSearch
@@ -85,17 +86,24 @@ def blocks_for(rows: Iterable[Row], system: System) -> list[Block]:
     return blocks
 
 
+def _cells(blocks: list[Block]) -> list[Row]:
+    return [row for block in blocks for row in block.products.values()]
+
+
+def _usable(system: System, rows: dict[int, Row]) -> tuple[dict[int, Row], list[Block]]:
+    blocks = blocks_for((system.target, *rows.values()), system)
+    spare, numbered = {key for row in _cells(blocks) for key in row.coefficients}, list(rows.items())
+    return dict(numbered[i] for i in usable(system.target, list(rows.values()), spare)), blocks
+
+
 def _decomposed(system: System) -> Theorem | None:
-    lowering, target, kept = system.lowering, system.target, list(range(len(system.rows)))
-    for _ in range(2):  # Fewer rows leave fewer elements, and those fewer rows.
-        blocks = blocks_for((target, *(system.rows[i] for i in kept)), system)
-        cells = [row for block in blocks for row in block.products.values()]
-        spare = {key for row in cells for key in row.coefficients}
-        kept = [kept[i] for i in usable(target, [system.rows[i] for i in kept], spare)]
-        rows = {i: system.rows[i] for i in kept}
-        if len(cells) == 1 or not target.coefficients.keys() <= spare.union(*(r.coefficients for r in rows.values())):
-            return None
-    if not system.is_new("gram", kept):
+    lowering, target = system.lowering, system.target
+    rows, blocks = _usable(system, dict(enumerate(system.rows)))
+    if len(rows) < len(system.rows):  # Fewer rows leave fewer elements, and those fewer rows.
+        rows, blocks = _usable(system, rows)
+    cells = _cells(blocks)
+    keys = {key for row in (*cells, *rows.values()) for key in row.coefficients}
+    if len(cells) == 1 or not target.coefficients.keys() <= keys or not system.is_new("gram", rows):
         return None
     parameters = Parameters(system.given, system.integers, coefficients_of(target, *rows.values(), *cells))
     reasoner = lowering.pool.reasoner

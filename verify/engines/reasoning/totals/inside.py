@@ -17,7 +17,7 @@ from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import is_concrete, is_finite_sum, is_linear_total
 from ....kernel.theorem import Theorem
 from ...toolkit.samples import is_plausible
-from ..closing import Lowering, atoms_of
+from ..lowering import Lowering, atoms_of
 from ..pool import Pool
 from ..reasoner import Fact
 

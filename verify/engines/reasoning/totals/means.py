@@ -20,8 +20,8 @@ from ....kernel.sequents.combination import order, term_of
 from ....kernel.sequents.totals import is_finite_sum
 from ....kernel.theorem import Theorem
 from ...toolkit.samples import is_plausible
-from ..closing import atoms_of
 from ..instantiation import general_fact, lemma_fact
+from ..lowering import atoms_of
 from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact
 from ..stored_proofs import lemma_sequent

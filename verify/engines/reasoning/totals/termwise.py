@@ -27,8 +27,9 @@ from ....kernel.sequents.combination import monomial_term, summands, term_of
 from ....kernel.sequents.totals import is_linear_total
 from ....kernel.theorem import Theorem
 from ...toolkit.roots import roots
-from ..closing import atoms_of, by_evidence, by_scalars, by_weights, closed
+from ..closing import by_evidence, by_scalars, by_weights, closed
 from ..instantiation import domains
+from ..lowering import atoms_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from .inside import TOTALS, Inside, gap_of, insides, is_in_induction, real_bodies

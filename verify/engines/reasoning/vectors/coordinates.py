@@ -9,7 +9,7 @@ from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_logic import have
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.theorem import Theorem
-from ..closing import Lowering, atoms_of
+from ..lowering import Lowering, atoms_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..totals.extrema import bounded_atoms

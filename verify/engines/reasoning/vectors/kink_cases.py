@@ -6,8 +6,8 @@ from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_logic import take_cases
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.theorem import Theorem
-from ..closing import Lowering
 from ..instantiation import lemma_fact
+from ..lowering import Lowering
 from ..pool import Pool, closed_parts, is_arithmetic
 from ..reasoner import Reasoner
 from ..totals.extrema import bounded_atoms

@@ -10,7 +10,8 @@ from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import Monomial, by_word
 from ....kernel.theorem import Theorem
-from ..closing import Lowering, atoms_of, by_scalars, by_weights
+from ..closing import by_scalars, by_weights
+from ..lowering import Lowering, atoms_of
 from ..parameter_field import Field, Parameters
 from ..pool import Pool, is_arithmetic
 from ..quadratic.gram_closer import by_squares
@@ -35,7 +36,7 @@ def kinks_in(term: Term) -> list[Term]:
 
 
 def _degree(monomial: Monomial) -> float:
-    return sum(n for atom, n in monomial if atom.op in _NORMS)
+    return sum(float(n) for atom, n in monomial if atom.op in _NORMS)
 
 
 class Lengths:

@@ -5,7 +5,7 @@ from .....theory.terms.term import Term, fresh_name, replace, sym
 from ....kernel.goal import Goal
 from ....kernel.theorem import Theorem
 from ...toolkit.prover import instance
-from ..closing import Lowering, atoms_of
+from ..lowering import Lowering, atoms_of
 from .lengths import Lengths
 
 _MOST_FACTS = (8, 12, 16, 20, 24)  # By effort.

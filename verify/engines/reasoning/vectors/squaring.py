@@ -12,8 +12,9 @@ from ....kernel.sequents.combination import Combination, Monomial, scaled, term_
 from ....kernel.sequents.linear_form import LinearForm, form_under
 from ....kernel.sequents.totals import EXTREMA
 from ....kernel.theorem import Theorem
-from ..closing import Closer, atoms_of, closed, growing
+from ..closing import Closer, closed, growing
 from ..instantiation import lemma_fact
+from ..lowering import atoms_of
 from ..pool import Pool, is_arithmetic
 from ..reasoner import Fact, Reasoner
 from ..totals.termwise import with_facts
