@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from boundcheck.theory.formula.claim_reader import make_claim
+from boundcheck.theory.formula.claim_reader import read_claim
+from boundcheck.theory.formula.declarations import Declarations
 from boundcheck.verify.checks.settle import settle_with
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
@@ -19,6 +20,7 @@ from boundcheck.verify.records.settings import Settings
 
 CASES = Path(__file__).parent / "cases"
 OPPOSITE = {"holds": "refuted", "fails": "proved"}
+DECLARING = ("given", "integers", "constants")
 FRESH_STRIDE = 12
 WORK, AMPLE_WORK = 1500, 120_000  # A unit is about a millisecond.
 FLOOR = 119  # Of the 121 in claims.toml.
@@ -29,7 +31,7 @@ def entries(*paths):
 
 
 def verdict_on(entry, work):
-    claim = make_claim(entry["statement"], *(entry.get(key, []) for key in ("given", "integers", "constants")))
+    claim = read_claim(entry["statement"], Declarations(*(entry.get(key, []) for key in DECLARING)))
     result = settle_with(Prover(TACTICS, most_work=work), claim, Settings(certificates=Path())).result
     assert result.verdict != OPPOSITE[entry.get("expect", "holds")], entry["name"]
     if result.verdict in OPPOSITE.values():
