@@ -54,6 +54,8 @@ def _functions(layout: "Layout", name: str, sort: Sort) -> Family:
         profiles = [profile for profile in profiles if PROFILES[profile].curvatures[1] < HUGE]
     if "lipschitz" in marks:
         profiles = [profile for profile in profiles if PROFILES[profile].slopes[1] < HUGE]
+    if arguments == [result] and result.kind == "vector" and choose(("skew", name), [False], [False, False, True]):
+        return Functions((result,), result, Ridges(count_of(result), 1), is_skew=True)
     count = choose(("ridges", name), [0], [0, 0, 1], [0, 1, 1, 2, 2], [0, 1, 2, 3, 3], [0, 1, 3])
     degrees = [1] if "lipschitz" in marks else [2, 2, 2, 1] if result.kind == "real" else [1]
     degrees += [0, 0] if "bounded" in marks or (count and "strongly_convex" not in marks) else []

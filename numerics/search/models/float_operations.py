@@ -41,8 +41,8 @@ def _function(batch: Batch, node: Term, bound: Bound) -> Value:
         return float(NUMPY.operations[op](*map(np.float64, args))) if op != "log" or args[0] > 0 else math.nan
     first, *rest = (batch.array(arg) if is_fixed(arg) else arg for arg in args)
     if op in ("sqrt", "pow"):
-        first = xp.where(abs(first) < NEGLIGIBLE / 100, 0, first)
-    if op in ("exp", "cosh"):  # So that two huge sides are equal, and not undefined.
+        first = xp.where((first < 0) & (first > -NEGLIGIBLE / 100), 0, first)
+    if op in ("exp", "cosh") and batch.depth:  # So that at a far probe two huge sides are equal, and not undefined.
         first = xp.clip(first, -_LARGEST_EXPONENT, _LARGEST_EXPONENT)
     if op in ("floor", "ceiling"):
         first = first + (NEGLIGIBLE if op == "floor" else -NEGLIGIBLE)

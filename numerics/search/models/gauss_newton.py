@@ -56,7 +56,7 @@ def samples(problem: Problem, count: int, rng: np.random.Generator) -> Array:
     x = np.where((np.arange(count)[:, None] % 4 == 1) & (manner < 0.9), ends, x)
     plainest = np.array([units, 0 * units, units * is_alone, units * is_alone / 2, np.where(is_alone, 0.5, units)])
     x[: len(plainest)] = plainest[:count]
-    return x
+    return problem.normalised(x)
 
 
 def _changed(x: Array, count: int, groups: Array, rng: np.random.Generator) -> Array:
@@ -70,7 +70,7 @@ def _changed(x: Array, count: int, groups: Array, rng: np.random.Generator) -> A
     scale = 10 ** rng.uniform(-2, 0.3, size=shape)
     options = [
         x + scale * rng.normal(size=x.shape) * (0.1 + abs(x)),
-        x * np.exp(2 * scale * rng.normal(size=shape)),
+        x * np.exp(rng.choice([2, 2, 8], size=shape) * scale * rng.normal(size=shape)),
         rng.choice(_LATTICE, size=x.shape),
         np.take_along_axis(x, rng.integers(size, size=shape), axis=2) * rng.choice([1, 1, -1], size=x.shape),
     ]
@@ -81,7 +81,8 @@ def _linearised(problem: Problem, x: Array, free: Array, softness: float = 0) ->
     """The residuals with the gap last, their derivatives in scaled parameters, and the scales."""
     count, size = x.shape
     moving = np.flatnonzero(free.any(axis=0))
-    scales = (0.05 + abs(x)) ** 0.75 * free
+    # Every third model moves in proportion to its parameters, and so can reach the very small and the very large.
+    scales = np.where(np.arange(count)[:, None] % 3 == 2, abs(x) + 0.01 * (x == 0), (0.05 + abs(x)) ** 0.75) * free
     shifted = x[:, None] + _STEP * np.vstack([np.zeros(size), np.eye(size)[moving]]) * scales[:, None]
     scores = problem(shifted.reshape(-1, size), softness)
     table = np.column_stack([problem.residuals(scores), scores.gap]).reshape(count, len(moving) + 1, -1)
@@ -202,7 +203,7 @@ class Descent:
         options = np.concatenate([x[:, None], steps, _changed(x, _CHANGES, groups, self.rng)], axis=1).clip(
             -_LARGEST, _LARGEST
         )
-        scores = problem(options.reshape(-1, size))
+        scores = problem(problem.normalised(options).reshape(-1, size))
         # Equal sides are a trap: any small change makes them unequal the right way.
         merit = self._merit(scores) + 0.05 * (abs(scores.gap) < 1e-8)
         best = np.arange(count) * options.shape[1] + merit.reshape(count, -1).argmin(axis=1)

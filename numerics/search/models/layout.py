@@ -15,7 +15,7 @@ from ....theory.terms.term import Term
 from .families import Chances, ConvexSets, Family, Tensors, UnsupportedError
 from .family_choice import STEPS, family_for
 from .ridge_functions import Functions, Tables
-from .traits import Traits, head
+from .traits import Traits, atoms, head
 
 T = TypeVar("T")
 Indices = tuple[int, ...]
@@ -23,10 +23,11 @@ MAX_PARAMETERS, MAX_TABLE = 400, 64
 _FAR = 10**7
 # By level: the sizes, the other integers, and the numbers of outcomes from which to choose.
 _SIZES = ((1,), (1, 2, 2), (1, 1, 2, 2, 2, 3), (1, 2, 3, 3, 4, 5), (1, 2, 5, 6, 8, 10, 17))
-_COUNTS = ((0, 1, 1), (0, 1, 2, 2, 3), (-1, 0, 1, 2, 2, 3, 3, 4), (1, 2, 3, 4, 5, 6), (1, 2, 6, 8, 10, 12, 20, 30))
+_COUNTS = ((0, 1, 1), (0, 1, 2, 2, 3), (-1, 0, 1, 2, 2, 3, 3, 4), (1, 2, 3, 4, 5, 6), (1, 2, 6, 8, 10, 12, 20, 30, 120))
 _OUTCOMES = ((1,), (2,), (2, 2, 3, 3, 4), (2, 3, 4, 5), (2, 3, 6, 8))
 
-_PARITIES = ((1,), (2,), (1, 2), (3,), (1, 3), (2, 3), (1, 2, 3))
+# The coins whose parity each variable is, in turn: independent in pairs, or in threes.
+_PARITIES = (((1,), (2,), (1, 2), (3,), (1, 3), (2, 3), (1, 2, 3)), ((1,), (2,), (3,), (1, 2, 3)))
 _COINS = ((1,), (2,), (1, 2), (1, 2), (), (3,), (1, 3), (2, 3), (1, 2, 3))
 
 _MATRICES = {"any": "general", "gram": "positive", "low rank": "low-rank"}
@@ -143,6 +144,12 @@ class Layout:
                 else ["", "", "geometric", "harmonic"]
             )
             self.decay = choose("decay", [""], decays)
+        # The inequalities of the statement, if they are to be measured by the ratio of their sides.
+        orders = {x for part in traits.claim.statement for x in atoms(part) if x.op in ("<=", "<", ">=", ">")}
+        is_by_ratio = (
+            bool(orders) and not self.formulas and choose("ratio", [False], [False, False, True], [False, True])
+        )
+        self.ratios = {node for node in orders if is_by_ratio and not node.args[0].sort.size}
         is_used = bool(traits.definitions) and choose("definitions", [True], [True], [True] * 7 + [False])
         self.definitions = traits.definitions if is_used else {}
         self.recurrences = traits.recurrences if traits.recurrences and choose("recur", [True, True, False]) else {}
@@ -269,9 +276,10 @@ class Layout:
             "some" in marks and "whole" not in marks and choose("pairwise", [False], [False], [False, False, True])
         )
         if is_pairwise and not (law and law.op == "normal"):
+            coins = choose("parities", _PARITIES[:1] * 2 + _PARITIES[1:])
             place = sum(part.is_parity for parts in self.parts.values() for part in parts.values())
             draws = tuple(
-                Draw(self._source("c", Source("fair", 2, (_WHOLE,))), (k,)) for k in _PARITIES[place % len(_PARITIES)]
+                Draw(self._source("c", Source("fair", 2, (_WHOLE,))), (k,)) for k in coins[place % len(coins)]
             )
             return Part(self.cell((name, indices), name, family, 2, (1.0, -1.0) if law else ()), draws, is_parity=True)
         if name in traits.sources or (law and (law.op == "normal" or choose(("own", name), [True], [True, False]))):

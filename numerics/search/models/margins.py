@@ -16,6 +16,7 @@ from .float_operations import asymmetry, rank_of, spectrum, zero
 from .layout_values import Batch, Bound, Value, evaluates, is_fixed, meaning
 from .property_rows import law_rows, shape_rows
 
+_HANDICAP, _SHARE_OF_TERMS = 0.3, 0.05
 _signed_terms = cache(signed_terms)
 
 
@@ -29,7 +30,11 @@ def _relation(batch: Batch, node: Term, bound: Bound, floor: float) -> list[Row]
     batch.require_room([*parts[0], *parts[1]], repeat(rank))
     left, right = (reduce(operator.add, side) for side in parts)
     scale = floor + sum(size_of(batch, part, rank) for side in parts for part in side)
-    gap = (right - left if "<" in op else left - right) / widened(scale, rank)
+    gap = right - left if "<" in op else left - right
+    if floor == FLOOR and node in batch.layout.ratios:
+        # A descent is then not drawn to where the sides are equal because both vanish, or because their terms cancel.
+        gap, scale = gap + _HANDICAP * floor, floor + abs(left) + abs(right) + _SHARE_OF_TERMS * scale
+    gap = gap / widened(scale, rank)
     if op in ("==", "!="):
         return [Row(gap, "==", rank) if op == "==" else Row(size_of(batch, gap, rank), ">")]
     if not rank:

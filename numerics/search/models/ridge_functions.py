@@ -12,7 +12,7 @@ import numpy as np
 from ....theory.terms.sort import Sort
 from ....theory.terms.term import Operand, Term, add, as_term, call, has_minus_sign, mul, sym
 from ...certified.array import Array
-from .families import Exact, Tensors, count_of, listed
+from .families import Exact, Tensors, count_of, exact_array, listed
 
 HUGE = 1e9  # Stands for a slope or a curvature that has no bound.
 _ASIDE, _FAR = 1e-6, 1e6
@@ -147,7 +147,7 @@ class Ridges:
         return p[..., :first], p[..., first:second], p[..., second:third], ridges
 
     def formula(self, p: list[Exact], x: list[Term]) -> Term:
-        constant, linear, square, ridges = self.parts(np.array([*p, None], dtype=object)[:-1])
+        constant, linear, square, ridges = self.parts(exact_array(p))
         pairs = [(i, j) for i in range(self.size) for j in range(i, self.size)]
         parts: list[tuple[Exact, Term | None]] = [
             (c / 2, x[i] ** 2) if i == j else (c, x[i] * x[j]) for c, (i, j) in zip(square, pairs, strict=False)
@@ -261,13 +261,23 @@ class Functions:
     arguments: tuple[Sort, ...]  # With numbers for sizes.
     result: Sort
     ridges: Ridges
+    is_skew: bool = False  # For an affine map of a space to itself: its matrix is M - M^T, which only turns.
+
+    def _skewed(self, p: Array) -> Array:
+        if not self.is_skew:
+            return p
+        places = np.arange(p.shape[-1]).reshape(self.ridges.size, -1)
+        places[:, 1:] = places[:, 1:].T.copy()
+        skewed = p - p[..., places.ravel().tolist()]
+        skewed[..., places[:, 0].tolist()] = p[..., places[:, 0].tolist()]
+        return skewed
 
     @property
     def units(self) -> list[float]:
         return self.ridges.units * count_of(self.result)
 
     def floats(self, xp: Any, p: Array) -> FunctionFloats:
-        size = p.shape[-1] // count_of(self.result)
+        p, size = self._skewed(p), p.shape[-1] // count_of(self.result)
         blocks = (p[..., k : k + size] for k in range(0, p.shape[-1], size))
         return FunctionFloats(xp, self, [RidgeFloats(xp, self.ridges, block) for block in blocks])
 
@@ -278,9 +288,9 @@ class Functions:
             for variable in variables
             for place in np.ndindex(*map(int, variable.sort.size))
         ]
-        size = len(self.ridges.units)
+        p, size = list(self._skewed(exact_array(p))), len(self.ridges.units)
         values = [self.ridges.formula(p[k : k + size], x) for k in range(0, len(p), size)]
-        body = listed(np.array([*values, None], dtype=object)[:-1].reshape([*map(int, self.result.size)])[()])
+        body = listed(exact_array([*values]).reshape([*map(int, self.result.size)])[()])
         for variable in reversed(variables):
             body = call("function", body, variable)
         return body

@@ -53,6 +53,8 @@ class Traits:
         for part in claim.parts:
             for atom in atoms(part) if part in claim.given else _premises(part):
                 self._note(atom)
+        equations = [atom for part in claim.given for atom in atoms(part) if atom.op == "=="]
+        self.has_unit_totals = any(side.value == 1 or side.op == "Ones" for atom in equations for side in atom.args)
         self.is_unbounded = any(map(self._is_unbounded, self.nodes))
         self.counts = self._counts()
         self.numbers = sorted({int(x.value) for x in self.nodes if x.value is not None and x.value.denominator == 1})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -24,7 +25,7 @@ from .traits import Traits
 import_module(".extrema", __package__)  # For its operations, as the modules above bring theirs.
 
 CLEARLY, _ROUGHLY = 1e-6, 4e-3  # How far the statement must fail, where floats are good and where they are not.
-STRICTLY = 1e-3  # The room that a descent leaves in a strict inequality.
+STRICTLY = 1e-7  # The room that a descent leaves in a strict inequality.
 _MAX_ROWS, _ROW_FLOATS = 1500, 5
 # The cost of one evaluation in milliseconds: for each operation, and for each float that it makes.
 _NODE_COST, _FLOAT_COST = 0.012, 1.2e-5
@@ -197,6 +198,31 @@ class Problem:
         self.limits = batch.limits
         self.is_equation, self.is_strict = ops == "==", ops == ">"
         return Scores(table[:, : len(ops)], table[:, len(ops) :])
+
+    @cached_property
+    def spheres(self) -> list[tuple[Array, int]]:
+        """Groups of parameters whose sizes, or whose squares, must add up to 1, each with that power.
+
+        They are told by the equations that fail at zero, and hold where any one of the group is 1.
+        """
+        if not self.layout.traits.has_unit_totals or self.size < 2:
+            return []
+        rows = self(np.vstack([np.zeros(self.size), np.eye(self.size)])).rows[:, self.is_equation]
+        found, taken = [], np.zeros(self.size, dtype=bool)
+        for row in rows.T[abs(rows[0]) > TOLERANCE]:
+            group = abs(row[1 : self.size + 1]) < TOLERANCE
+            if group.sum() > 1 and not (taken & group).any():
+                taken |= group
+                found.append(np.flatnonzero(group))
+        owners, marks = self.layout.owners, self.layout.traits.marks
+        return [(group, 1 if "nonnegative" in marks[owners[group[0]]] else 2) for group in found]
+
+    def normalised(self, x: Array) -> Array:
+        for group, power in self.spheres:
+            part = abs(x[..., group]) if power == 1 else x[..., group]
+            size = (part**power).sum(axis=-1, keepdims=True) ** (1 / power)
+            x[..., group] = part / np.where(size > 0, size, 1)
+        return x
 
     def residuals(self, scores: Scores) -> Array:
         """What a descent must bring to zero, or for an inequality, to at least zero."""

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from ....numerics.certified.arb import ball
+from ....numerics.certified.array import Array
 from ....numerics.search.models.families import Exact, UnsupportedError, listed, magnitude
 from ....numerics.search.models.layout import DECAYS, Cell, Draw, Indices, Layout, Part, index_count
 from ....numerics.search.models.violation import Problem
@@ -19,7 +20,7 @@ from ...kernel.models.folding import minus, plus, root, times
 from ..toolkit.simple_numbers import closed_form
 
 _INDICES = "tijkl"
-_MAX_COEFFICIENT = 100
+_MAX_COEFFICIENT, _NOISE = 100, 1e-13
 _APPROACH = 10**6  # So many times n is an index at which a tail is within 1/n of its limit.
 
 
@@ -37,6 +38,8 @@ def _surd(x: float) -> Term | None:
 
 
 def recognised(x: float, may_be_irrational: bool) -> Exact:
+    if float(short := f"{x:.2g}") == x and abs(x) > _NOISE:
+        return Fraction(short)
     for denominator, tolerance in ((100, 1e-7), (10**4, 1e-11), (10**6, 1e-15)):
         if abs((simple := Fraction(x).limit_denominator(denominator)) - x) <= tolerance * (
             abs(x) + (not simple) * 1e-3
@@ -45,6 +48,14 @@ def recognised(x: float, may_be_irrational: bool) -> Exact:
     if may_be_irrational and (form := closed_form(ball(abs(x)), 1e-11, 2000) or _surd(abs(x))):
         return (form if x > 0 else -form) if form.value is None else form.value * (1 if x > 0 else -1)
     return Fraction(f"{x:.12g}")
+
+
+def exact_parameters(problem: Problem, x: Array) -> list[Exact]:
+    exact = [recognised(float(value), bool(problem.is_equation.any())) for value in x]
+    for group in (group for group, power in problem.spheres if power == 1):
+        *others, largest = sorted(group, key=lambda k: abs(x[k]))
+        exact[largest] = sum((-magnitude(exact[k]) for k in others), Fraction(1))
+    return exact
 
 
 def chosen(condition: Term, value: Term, otherwise: Term) -> Term:

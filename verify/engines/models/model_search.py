@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, first
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, ModelsTried
 from .certification import Verdict, certify, mpmath_disagrees
-from .exact_model import exact_model, recognised
+from .exact_model import exact_model, exact_parameters
 from .growing_models import GrowthSearch
 from .open_models import opened, through_scalars, wholly_open
 
@@ -219,17 +220,21 @@ class ModelSearch:
         return best
 
     def certified(self, problem: Problem, found: Found) -> Theorem | None:
-        has_equations, order = (
+        has_equations, plain = (
             bool(problem.is_equation.any()),
             np.argsort([owner != "" for owner in problem.layout.owners], kind="stable"),
         )
-        for attempt in range(3 if has_equations else 1):
+        for order in (plain, plain[::-1], self._rng.permutation(plain))[: 3 if has_equations else 1]:
             if len(self.suspects) >= _MAX_UNCERTIFIED:
                 return None
             try:
                 is_plain = problem.is_vacuity and not (found.x * 2 % 1).any()
                 x = found.x if is_plain else simplified(problem, found, order.tolist())
-                gaps, exact = problem(x[None]).gaps[0], [recognised(float(value), has_equations) for value in x]
+                exact = exact_parameters(problem, x)
+                x = np.array([float(a) if isinstance(a, Fraction) else b for a, b in zip(exact, x, strict=True)])
+                gaps = (scores := problem(x[None])).gaps[0]
+                if not problem.fails(scores, found.is_on_edge)[0]:  # It was an effect of rounding.
+                    continue
                 model = exact_model(problem, exact)
             except FAILURES:
                 return None
@@ -248,7 +253,6 @@ class ModelSearch:
                 self._cleared_edges += found.is_on_edge and not verdict.theorem
             if theorem := self._judged[key].theorem:
                 return theorem
-            order = order[::-1] if not attempt else self._rng.permutation(order)
         return None
 
     def _on_device(self) -> Theorem | None:

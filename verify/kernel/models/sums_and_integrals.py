@@ -7,7 +7,7 @@ from fractions import Fraction
 from ....theory.terms.relation import Relation, below
 from ....theory.terms.term import MINUS_OO, ONE, OO, PI, ZERO, Term, call, is_infinite, num, subterms
 from ..goal import Regular, RejectedError, Undefined, require
-from .cases import BreakError, Cases, NoValueError
+from .cases import BreakError, Cases, NoValueError, Scope
 from .folding import coefficients, degree, folded, minus, over, plus, raised, replaced, root, square, times, total
 from .statements import MAX_TERMS
 from .tensors import Tensor, each
@@ -26,20 +26,34 @@ def _range_facts(x: Term, low: Term, high: Term, strict: bool) -> list[Relation]
     return [below(a, b, strict) for a, b in ((low, x), (x, high)) if not is_infinite(a) and not is_infinite(b)]
 
 
+def _zeros(cases: Cases, gap: Term, x: Term) -> list[Term]:
+    is_outer = cases.level(*(symbol for symbol in gap.symbols if symbol is not x)) < len(cases.scopes)
+    require(degree(gap, x.free) in (1, 2) and is_outer, "the cases of a sum or an integral must be linear or quadratic")
+    c, b, a = (*coefficients(gap, x), ZERO)[:3]
+    if cases.holds(a, "==", ZERO):
+        return [over(-c, b)] if cases.holds(b, "!=", ZERO) else []
+    discriminant = minus(square(b), times(num(4), a, c))
+    spreads = (root(discriminant), -root(discriminant)) if cases.holds(discriminant, ">=", ZERO) else ()
+    return [over(minus(spread, b), times(_TWO, a)) for spread in spreads]
+
+
 def _cut(cases: Cases, gap: Term, x: Term, low: Term, high: Term, op: str) -> Term:
-    """The zero of a gap that is linear in the variable."""
-    require(degree(gap, x.free) == 1 and cases.level(*(s for s in gap.symbols if s is not x)) < len(cases.scopes),
-            "the cases of a sum or an integral must be linear in its variable")  # fmt: skip
-    constant, rate = coefficients(gap, x)
-    require(cases.holds(rate, "!=", ZERO), "the case does not depend on the variable")
-    cut = over(-constant, rate)
-    if op == "<=":
-        cut = cut if cut.op == "sym" and cut.name in cases.integers else cases.apply("floor", cut)
-    inside = all(
-        is_infinite(end) or cases.holds(*pair) for end, pair in ((low, (low, op, cut)), (high, (cut, op, high)))
-    )
-    require(inside, "the range could not be cut")
-    return cut
+    """A point of the range at which the gap is zero, or for a sum, its whole part. Any point would be sound."""
+    for zero in _zeros(cases, gap, x):
+        cut = cases.apply("floor", zero) if op == "<=" else zero
+        if (is_infinite(low) or cases.holds(low, op, cut)) and (is_infinite(high) or cases.holds(cut, op, high)):
+            return cut
+    raise RejectedError("the range could not be cut")
+
+
+def _kinkless(cases: Cases, gap: Term, scope: Scope) -> Term:
+    """The gap with the branches that are taken, or that of a kink at which to cut first."""
+    try:
+        return _without_kinks(cases, gap, scope.variables[0])
+    except BreakError as error:
+        if error.scope is not scope:
+            raise
+        return error.gap
 
 
 def _binder(cases: Cases, op: str, body: Term, x: Term, low: Term, high: Term) -> Term:
@@ -75,7 +89,7 @@ def summed(cases: Cases, op: str, body: Body, low: Term, high: Term, empty: Tens
         except BreakError as error:
             if error.scope is not scope:
                 raise
-            value, gap = None, error.gap
+            value, gap = None, _kinkless(cases, error.gap, scope)
     if gap:
         cut = _cut(cases, gap, k, low, high, "<=")
         before = summed(cases, op, body, low, minus(cut, ONE), empty)
@@ -158,7 +172,7 @@ def integrated(cases: Cases, body: Body, low: Term, high: Term, is_normal: bool 
         except BreakError as error:
             if error.scope is not scope:
                 raise
-            value, gap = None, error.gap
+            value, gap = None, _kinkless(cases, error.gap, scope)
     if gap is None:
         return each(lambda entry: _integral(cases, entry, x, low, high, is_normal), value)
     cut = _cut(cases, gap, x, low, high, "<")
