@@ -17,6 +17,7 @@ from .chance import (
     last_step,
     mean_bounds,
     monotone_cases,
+    smooth_steps,
     working_out,
 )
 from .matrices import (
@@ -87,6 +88,7 @@ SOURCES: list[Source] = [
     coordinates.coordinate_facts,
     squaring.squared_facts,
     working_out.values_of_means,
+    smooth_steps.descent_facts,
     events.chances_of_cells,
     integrals.facts_about_integrals,
     conditional_jensen.facts_under_conditions,
@@ -119,6 +121,7 @@ METHODS = [
     Method(working_out.by_evaluation, 0, applies=working_out.has_means),
     Method(event_bounds.by_tail_bound, applies=event_bounds.has_chances),
     Method(mean_bounds.by_bounding_a_mean, applies=mean_bounds.has_special_mean),
+    Method(last_step.by_steps_of_the_process, applies=last_step.is_about_a_process),
     # A sum along a recurrence seldom yields to anything else.
     Method(induction.by_what_is_given, 0, applies=induction.follows_a_recurrence),
     Method(extrema.by_empty_range, applies=induction.follows_a_recurrence),
@@ -163,7 +166,6 @@ METHODS = [
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
     Method(mean_bounds.by_another_centre, applies=mean_bounds.has_variance),
     Method(termwise.by_termwise, applies=termwise.has_totals),
-    Method(last_step.by_steps_of_the_process, applies=last_step.is_about_a_process),
     Method(jensen.by_average, 2, applies=extrema.is_inequality),
     Method(extrema.by_empty_range, applies=lambda goal: is_real_relation(goal.target)),
     Method(extrema.by_attained_value, applies=extrema.is_inequality),

@@ -20,6 +20,7 @@ from .factors import factors_of, mean, outer_atoms, sum_over
 
 _MOST_INDICATORS = 6
 _MOST_CELL_EVENTS = 4
+_PLAIN_MEAN = mean(ONE)
 
 
 def indicator(event: Term) -> Term:
@@ -82,11 +83,11 @@ def by_indicator_cases(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     return None
 
 
-def averaged(proof: Deduction, small: Term, large: Term, fact: Term) -> Term:
-    """E[small] <= E[large], from a fact that gives it at each outcome."""
+def averaged(proof: Deduction, small: Term, large: Term, fact: Term, like: Term = _PLAIN_MEAN) -> Term:
+    """E[small] <= E[large], from a fact that gives it at each outcome; under the conditions of `like`."""
     proof.abstractly(lambda x, y: (compare(y - x, ">=", ZERO), compare(x, "<=", y)), *fact.args)
     proof.restated(compare(large - small, ">=", ZERO), compare(fact.args[1] - fact.args[0], ">=", ZERO))
-    return proof.added_up(mean(ONE), large - small)
+    return proof.added_up(like, large - small)
 
 
 def inclusion(proof: Deduction, event: Term, *covers: Term) -> Term:

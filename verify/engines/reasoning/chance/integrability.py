@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 
 from .....theory.terms.definitions import length
 from .....theory.terms.propositions import compare
@@ -20,8 +20,9 @@ from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.scalarisation import solution
 from ....kernel.sequents.totals import EXTREMA, has_two_ends, is_finite_sum, range_set
 from ....kernel.theorem import Theorem
+from ..pool import is_arithmetic
 from ..reasoner import Reasoner
-from . import conditional_jensen, cumulants, working_out
+from . import conditional_jensen, cumulants, smooth_steps, working_out
 from .deduction import FAILURES, Deduction, first_of
 from .dependence import is_known, plain_origins, relabelled
 from .factors import factors_of, mean, product_of, split_by, sum_over
@@ -50,7 +51,14 @@ class Integrability:
         if (found := first_of(self._stated)) or self.steps == 0 or proof.reasoner.prover.work < 0:
             return found
         ways = (
-            *(self._without_signs, self._without_bounded, self._rewritten, self._as_exponential, self._by_independence),
+            *(
+                self._without_signs,
+                self._folded,
+                self._without_bounded,
+                self._rewritten,
+                self._as_exponential,
+                self._by_independence,
+            ),
             *(self._by_law, self._by_tower, self._between_moments, self._by_majorants, self._by_squares),
             self._solved_otherwise,
         )
@@ -105,10 +113,27 @@ class Integrability:
     def _rewritten(self) -> Term | None:
         """By the equations that hold at almost every outcome."""
         other = working_out.simplified(self.proof, self.body)
+        for fact in (fact for fact in self.proof.goal.given if fact.op == "==" and is_arithmetic(fact)):
+            if other is self.body and fact.args[0].op == "sym" and fact.args[0].name in other.free:
+                other = replace(other, {fact.args[0]: fact.args[1]})
+                self.proof.algebra(compare(self.body, "==", other), solved=[(fact, fact.args[0])])
         if other is self.body:
             return None
         self._needs(length(other))
         return self._below(self.proof.abstractly(_equal_sizes, self.body, other).args[1])
+
+    def _folded(self) -> Term | None:
+        """The body has the right side of an equation in it, and the mean is known with the left."""
+        proof, parts = self.proof, set(all_subterms(self.body))
+        for equation, prove in proof.instances(["=="], self.body):
+            subject, value = map(proof.form.term, equation.args)
+            if subject.op in ("sym", "index") and value in parts and value.op == "add":
+                other = replace(self.body, {value: subject})
+                if all(finite(proof, piece, 0) for piece in pieces(mean(other))):
+                    self._needs(length(other))
+                    same = proof.algebra(compare(self.body, "==", other), solved=[(prove(), subject)])
+                    return self._below(proof.abstractly(_equal_sizes, *same.args).args[1])
+        return None
 
     def _solved_otherwise(self) -> Term | None:
         """An equation is read backwards, as from a later iterate to an earlier one."""
@@ -313,14 +338,14 @@ def _majorants(proof: Deduction, atom: Term) -> Iterator[Term]:
 def _growth(proof: Deduction, value: Term) -> Iterator[Term]:
     """Of a Lipschitz or smooth function, or of its gradient."""
     function, point = value.args
-    centre, distance = zero_of(point.sort), length(point)
-    for fact, _ in proof.instances(("lipschitz", "smooth"), value):
-        if fact.args[0] is function:
-            slope = fact.args[1] * distance
-            if (fact.op == "smooth") == (value.op == "grad"):
-                yield length(Term(value.op, (function, centre))) + slope
-            elif fact.op == "smooth":
-                yield length(applied_to(function, centre)) + (length(call("grad", function, centre)) + slope) * distance
+    stated = (fact for fact, _ in proof.instances(("lipschitz", "smooth"), value) if fact.args[0] is function)
+    for fact, centre in product(stated, filter(None, (smooth_steps.start_of_step(proof, point), zero_of(point.sort)))):
+        distance = length(proof.form.term(point - centre))
+        if (fact.op == "smooth") == (value.op == "grad"):
+            yield length(Term(value.op, (function, centre))) + fact.args[1] * distance
+        elif fact.op == "smooth":
+            slope = length(call("grad", function, centre))
+            yield length(applied_to(function, centre)) + slope**2 + (1 + fact.args[1]) * distance**2
 
 
 def finite(proof: Deduction, statement: Term, steps: int = _MOST_STEPS) -> Term | None:

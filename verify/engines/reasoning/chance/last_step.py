@@ -7,7 +7,7 @@ from ....kernel.goal import Sequent
 from ....kernel.theorem import Theorem
 from ..reasoner import Reasoner
 from ..totals.induction import inductively, is_in_induction
-from .deduction import Deduction
+from .deduction import Deduction, with_half_the_work
 from .factors import as_mean, outer_atoms
 
 
@@ -24,6 +24,7 @@ def is_about_a_process(goal: Sequent) -> bool:
     return goal.target.op in ("<=", ">=", "<", "==") and bool(_ranges(goal.target)) and not is_in_induction(goal)
 
 
+@with_half_the_work
 def by_steps_of_the_process(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     proof, (lower, upper) = Deduction.about(goal, reasoner), _ranges(goal.target)[0]
     if reasoner.is_aside or not proof.has("independent", "known"):

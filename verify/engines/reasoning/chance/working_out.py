@@ -69,12 +69,12 @@ def _prominence(atom: Term) -> object:
 
 
 def _is_unfolded(proof: Deduction, atom: Term, value: Term) -> bool:
-    """A recurrence is followed only from a term such as x[t + 1], or it would never end."""
-    is_recurrence = any(node.op == "index" and head(node) is head(atom) for node in all_subterms(value))
-    shifts = (
-        [value for (monomial, _), value in proof.form(atom.args[1]).items() if not monomial] if is_recurrence else []
-    )
-    return not is_recurrence or bool(shifts and shifts[0] > 0)
+    """A recurrence would never end. It is followed from a term such as x[t + 1], or to one that a hypothesis has."""
+    earlier = {proof.form.term(node) for node in all_subterms(value) if node.op == "index" and head(node) is head(atom)}
+    if not earlier or any(weight > 0 for (monomial, _), weight in proof.form(atom.args[1]).items() if not monomial):
+        return True
+    plain = (fact for fact in proof.goal.given if fact.op != "forall")
+    return any(not earlier.isdisjoint(closed_parts(fact, proof.form)) for fact in plain)
 
 
 def _difference(x: Term, y: Term) -> tuple[Term, ...]:
