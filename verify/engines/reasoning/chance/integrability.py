@@ -51,16 +51,9 @@ class Integrability:
         if (found := first_of(self._stated)) or self.steps == 0 or proof.reasoner.prover.work < 0:
             return found
         ways = (
-            *(
-                self._without_signs,
-                self._folded,
-                self._without_bounded,
-                self._rewritten,
-                self._as_exponential,
-                self._by_independence,
-            ),
-            *(self._by_law, self._by_tower, self._between_moments, self._by_majorants, self._by_squares),
-            self._solved_otherwise,
+            *(self._without_signs, self._folded, self._without_bounded, self._rewritten, self._as_exponential),
+            *(self._by_independence, self._by_law, self._by_tower, self._between_moments, self._by_majorants),
+            *(self._by_squares, self._solved_otherwise),
         )
         return proof.remembered((self.statement, self.steps), lambda: first_of(*ways))
 
