@@ -95,12 +95,14 @@ SOURCES: list[Source] = [
     lifting.facts_about_totals,
     positive_order.signs_of_matrices,
     positive_order.monotone_functions,
+    positive_order.inverses_of_multiples,
     spectral_bounds.orders_of_functions,
     determinants.determinant_facts,
     ranks.rank_facts,
     norm_bounds.bounds_on_norms,
     weighted_products.quadratic_forms,
     weighted_products.traces,
+    weighted_products.entries,
     identities.reductions,
 ]
 
@@ -131,7 +133,7 @@ METHODS = [
     Method(positive_order.by_symmetric_terms, 0, applies=is_about_matrices),
     Method(positive_order.by_congruences, 0, applies=_orders_matrices),
     Method(determinants.by_definiteness, 0, applies=determinants.is_invertibility),
-    Method(identities.by_definitions, applies=is_about_matrices),
+    Method(identities.by_definition, applies=identities.has_sole_definition),
     Method(diagonalisation.by_eigenvalues, applies=diagonalisation.is_spectral),
     Method(positive_order.by_quadratic_forms, applies=_orders_matrices),
     # Facts about its terms.
@@ -152,7 +154,7 @@ METHODS = [
     Method(coordinates.by_coordinates, applies=coordinates.has_coordinates),
     Method(squaring.by_distance, applies=squaring.is_vector_equation),
     Method(partial(diagonalisation.by_eigenvalues, is_mixed=True), applies=diagonalisation.is_spectral),
-    Method(partial(identities.by_definitions, is_last_resort=True), applies=is_about_matrices),
+    Method(identities.by_definition, applies=is_about_matrices),
     Method(determinants.by_injectivity, applies=determinants.is_invertibility),
     Method(identities.by_induction_on_powers, 2, applies=identities.has_powers),
     Method(norm_bounds.by_extreme_vector, applies=lambda goal: extrema.is_inequality(goal) and is_about_matrices(goal)),

@@ -290,7 +290,7 @@ class LinearForm:
 
         whole = word_term(word, tensor.sort)
         if whole.op == "Id":
-            return self._indicator(call("==", *indices))
+            return constant(1) if indices[0] is indices[1] else self._indicator(call("==", *indices))
         if whole.op == "Ones":
             return constant(1)
         if whole.op == "entrywise":

@@ -31,7 +31,7 @@ ONE_FORM = Form(mpq(1))
 _STEPS = (30, 60, 120, 200, 300)  # By effort.
 _LONGEST_OVERLAP = 8
 _MOST_REDUCTIONS = 200
-_SIDE_DEPTH = 3  # For showing that a coefficient is not zero, and that an inverse exists.
+_SIDE_DEPTH, _SIDE_WORK = 3, 100  # For showing that a coefficient is not zero, and that an inverse exists.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ class Completion:
         equations = [Equation(self.polynomial(form(gap_of(fact.statement))), fact) for fact in facts]
         self._inverses: dict[Factor, Factor] = {}
         for atom in inverses:
-            if form.term(atom) is atom and not self._is_heavy(atom):
+            if form.term(atom) is atom and is_letter(self.form(atom.args[0])):
                 ((_, word),) = form(atom.args[0])
                 for (a,), (b,) in (((Factor(atom),), word), (turned((Factor(atom),), form), turned(word, form))):
                     self._inverses |= {a: b, b: a}
@@ -79,7 +79,7 @@ class Completion:
             self._push(max(equation.polynomial, key=self.rank), [Multiple(ONE_FORM, (), equation, ())])
 
     def _is_heavy(self, atom: Term) -> bool:
-        return atom.op == "inv" and not is_letter(self.form(atom.args[0]))
+        return atom.op == "inv" and (atom.args[0] in self._solved or not is_letter(self.form(atom.args[0])))
 
     def rank(self, word: Word) -> tuple[object, ...]:
         solved = sum(factor.atom in self._solved for factor in word)
@@ -168,7 +168,7 @@ class Completion:
         )
 
     def _is_nonzero(self, value: Form) -> bool:
-        with self._reasoner.at(_SIDE_DEPTH):
+        with self._reasoner.at(_SIDE_DEPTH), self._reasoner.prover.within(_SIDE_WORK * (1 + self._reasoner.effort)):
             bases = (self.number(Form(mpq(1), frozenset({(base, mpq(1))}))) for base, n in value.powers if n > 0)
             return all(self._reasoner.aside(self._goal.showing(compare(base, "!=", ZERO))) for base in bases)
 

@@ -43,6 +43,8 @@ def _rank_one_update(pool: Pool, matrix: Term, change: Term) -> Iterator[Fact | 
             yield lemma_fact(
                 pool, "log-determinant-lemma" if pool.of("log") else "determinant-lemma", A=rest, x=x, c=weight
             )
+            if any(inverse.args[0] is not rest for inverse in pool.of("inv") if pool.form.term(inverse) is inverse):
+                yield lemma_fact(pool, "leverage-below-logarithm", A=rest, x=x, c=weight)
             growth = pool.form.term(weight * call("dot", x, call("inv", rest) * x))
             yield from (lemma_fact(pool, name, u=growth) for name in _OF_LOGARITHMS if pool.of("log"))
         elif pool.form(rest):

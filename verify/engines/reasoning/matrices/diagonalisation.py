@@ -27,6 +27,7 @@ from ....kernel.goal import Goal, RejectedError, Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, lemma_instance, take_cases, use_lemma
 from ....kernel.rules.sequent_matrices import EIGENVALUES, gap_of, is_matrix_order, spectral
 from ....kernel.rules.sequent_totals import is_real_relation, normalise
+from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import EXTREMA
 from ....kernel.theorem import Theorem
 from ...toolkit.samples import is_plausible
@@ -38,10 +39,10 @@ from ..structure import fresh_variable, is_named
 from ..totals.products import by_logarithms, has_products
 from ..totals.termwise import by_termwise, has_totals, with_facts
 from ..used_lemmas import UsedLemma
-from .one_matrix import SPECTRAL, Renaming, bases_of, through_squares
+from .one_matrix import SPECTRAL, Renaming, bases_of, through_squares, total_as_trace
 from .one_update import without_sums
 from .positive_order import Square, from_square, positive, quickly
-from .words import identity
+from .words import has_matrix, identity, written
 
 _MOST_BASES = 4
 _DEPTH = 3
@@ -196,11 +197,15 @@ def _outside_chance(term: Term) -> tuple[Term, ...]:
 
 def is_spectral(goal: Sequent) -> bool:
     target = goal.target
-    if target.op not in RELATIONS or target.args[0].sort.kind == "vector":
+    if target.op not in RELATIONS or target.op == "!=" or target.args[0].sort.kind == "vector":
         return False
     if target.args[0].sort.size:
-        return target.op != "!=" and target.args[0].sort.is_square
-    return is_real_relation(target) and any(node.op in SPECTRAL for node in subterms(target, children=_outside_chance))
+        return target.args[0].sort.is_square
+    nodes = list(subterms(target, children=_outside_chance)) if is_real_relation(target) else []
+    return any(
+        node.op in SPECTRAL or (node.op == "Sum" and has_matrix(node) and total_as_trace(node, linear_form()))
+        for node in nodes
+    )
 
 
 def by_eigenvalues(goal: Sequent, reasoner: Reasoner, is_mixed: bool = False) -> Theorem | None:
@@ -213,6 +218,8 @@ def by_eigenvalues(goal: Sequent, reasoner: Reasoner, is_mixed: bool = False) ->
     squares = (square for term in numbers for _, square in through_squares(term))
     matrices = [term.args[0] for term in (*numbers, *squares)]
     matrices += (call("transpose", term.args[0]) * term.args[0] for term in numbers if term.op == "frobenius")
+    words = (total_as_trace(term, pool.form) for term in subterms(goal.target))
+    matrices += (written(word[-1:]) for word in words if word)
     if goal.target.args[0].sort.size:
         matrices.insert(0, gap_of(goal.target))
     bases = dict.fromkeys(pool.form.term(base) for matrix in matrices for base in bases_of(matrix, pool))

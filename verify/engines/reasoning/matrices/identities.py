@@ -9,10 +9,10 @@ from .....theory.terms.sort import IllFormedError
 from .....theory.terms.sorted_operations import RELATIONS
 from .....theory.terms.term import ONE, ZERO, Term, all_subterms, call, fresh_name, replace, sym
 from ....kernel.goal import RejectedError, Sequent
-from ....kernel.rules.sequent_logic import substitute_equal
+from ....kernel.rules.sequent_logic import forget, substitute_equal
 from ....kernel.rules.sequent_matrices import gap_of
-from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import Word
+from ....kernel.sequents.totals import head
 from ....kernel.theorem import Theorem
 from ..closing import by_evidence, by_scalars, by_weights, closed
 from ..instantiation import lemma_fact
@@ -22,7 +22,7 @@ from ..reasoner import Fact, Reasoner
 from ..totals.induction import inductively
 from ..totals.inside import is_in_induction
 from .completion import ONE_FORM, Completion, Multiple, is_letter
-from .words import algebra, has_matrix, places, rotations, turned, word_in, written
+from .words import TRACES, algebra, has_matrix, places, rotations, turned, word_in, written
 
 _STEPS = (80, 200, 500, 1500, 4000)  # Of the completion, by effort, for a target.
 _MOST_REDUCED, _MOST_CROSSED = 40, 8
@@ -96,7 +96,7 @@ def by_rewriting(lowering: Lowering) -> Theorem | None:
 def _ways(atom: Term, pool: Pool) -> Iterator[tuple[Word, Callable[[Term], Term]]]:
     """The atom as a linear function of a word."""
     word = word_in(atom, pool.form)
-    if atom.op == "trace":
+    if atom.op != "dot":
         yield from ((way, lambda term: call("trace", term)) for way in rotations(word, pool.form))
     elif word:
         for way in (word, turned(word, pool.form)):
@@ -137,7 +137,7 @@ def inner_products(pool: Pool) -> list[Term]:
             pool.notes[inner_products, size] = True
             with suppress(RejectedError):
                 pool.notice(pool.form.term(size**2))
-    return [atom for atom in pool.of("dot", "trace") if word_in(atom, pool.form)]
+    return [atom for atom in pool.of("dot", *TRACES) if not atom.sort.size and word_in(atom, pool.form)]
 
 
 def _undivided(pool: Pool, completion: Completion) -> Iterator[Fact]:
@@ -180,19 +180,40 @@ def reductions(pool: Pool) -> Iterator[Fact]:
                 yield from filter(None, [_reduction(atom, pool, completion)])
 
 
-def by_definitions(goal: Sequent, reasoner: Reasoner, is_last_resort: bool = False) -> Theorem | None:
-    """Write out a matrix or a vector of the target that a hypothesis gives, unless others speak of it too."""
-    nodes = set(all_subterms(goal.target))
-    if not is_last_resort:
-        nodes.difference_update(all_subterms(*(fact for fact in goal.given if is_real_relation(fact))))
-    for equation in (fact for fact in goal.given if fact.op == "==" and fact.args[0].sort.size):
-        for old, new in (equation.args, equation.args[::-1]):
-            if old.op in ("sym", "index") and old in nodes and old not in all_subterms(new) and has_matrix(equation):
-                hole = sym(fresh_name("hole", goal.names), old.sort)
-                context = replace(goal.target, {old: hole})
-                with reasoner.at(reasoner.depth + (new.op not in ("sym", "index"))):
-                    return reasoner.each(goal, substitute_equal, context=context, hole=hole, old=old, new=new)
-    return None
+def _definitions(goal: Sequent) -> Iterator[tuple[Term, Term, Term]]:
+    """Each hypothesis that gives a matrix or a vector of the target, with that and its value."""
+    equations = [fact for fact in goal.given if fact.op == "==" and fact.args[0].sort.size and has_matrix(fact)]
+    nodes = set(all_subterms(goal.target)) if equations else set[Term]()
+    for fact in equations:
+        for old, new in (fact.args, fact.args[::-1]):
+            if old.op in ("sym", "index") and old in nodes and old not in all_subterms(new):
+                yield fact, old, new
+
+
+def _is_sole(goal: Sequent, equation: Term, old: Term) -> bool:
+    """Whether nothing else is assumed of it."""
+    return all(head(old).name not in fact.free for fact in goal.given if fact is not equation)
+
+
+def has_sole_definition(goal: Sequent) -> bool:
+    return any(_is_sole(goal, equation, old) for equation, old, _ in _definitions(goal))
+
+
+def by_definition(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """Write it out in the target. If it then occurs nowhere else, its equation would only be in the way."""
+    found = sorted(_definitions(goal), key=lambda parts: not _is_sole(goal, *parts[:2]))
+    if not found:
+        return None
+    (equation, old, new), hole = found[0], sym(fresh_name("hole", goal.names), found[0][1].sort)
+
+    def go_on(now: Sequent) -> Theorem | None:
+        if not _is_sole(goal, equation, old):
+            return reasoner.prove(now)
+        with reasoner.at(reasoner.depth + 1):
+            return reasoner.each(now, forget, kept=tuple(i for i, fact in enumerate(now.given) if fact is not equation))
+
+    context = replace(goal.target, {old: hole})
+    return reasoner.by(goal, substitute_equal, then=go_on, context=context, hole=hole, old=old, new=new)
 
 
 def _exponents(goal: Sequent) -> list[Term]:

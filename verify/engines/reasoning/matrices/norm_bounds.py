@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import islice, permutations, product
 
 from .....theory.terms.propositions import as_relation, compare
 from .....theory.terms.sort import IllFormedError
@@ -11,21 +11,22 @@ from .....theory.terms.term import ONE, Term, add, call, mul, signed_terms, subt
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.sequent_matrices import gap_of
 from ....kernel.rules.sequent_totals import is_real_relation, normalise
-from ....kernel.sequents.combination import Combination, monomial_term, summands, term_of
+from ....kernel.sequents.combination import Combination, monomial_term, powers, summands, term_of
 from ....kernel.theorem import Theorem
 from ..instantiation import lemma_fact
 from ..lowering import atoms_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..structure import is_named, obtain
-from .identities import congruent
+from ..totals.extrema import bounded_atoms, is_inequality
+from .identities import completion_for, congruent
 from .positive_order import orders
 from .spectral_bounds import multiple_in_target, norm_of_function
-from .words import has_matrix, identity, places, rotations, word_in, written
+from .words import has_matrix, identity, is_symmetric, places, rotations, word_in, written
 
 SIZES = ("norm", "operator_norm", "frobenius")
 _MOST_BOUNDS = (4, 6, 8, 10, 12)  # Of one norm, by effort.
-_DEPTH = 4
+_DEPTH, _MOST_FACTORS = 4, 4
 # For the norm of a product: the lemma, and the norms of its two factors.
 _PRODUCT_RULES = {
     "norm": [("operator-norm", "operator_norm", "norm")],
@@ -56,6 +57,8 @@ class NormBounds:
         self._known = dict.fromkeys(
             atom for size in (*sizes, *gaps) for atom in atoms_of(self._form.term(size)) if atom.op in SIZES
         )
+        large = as_relation(pool.goal.target).sides[1:] if is_inequality(pool.goal) else ()
+        self._large = {self._form.term(node) for node in subterms(*large) if node.op in SIZES}
         self._found: dict[Term, list[Bound]] = {}
 
     def _joined(self, size: Term, value: Term, *facts: Fact | None) -> Bound:
@@ -67,13 +70,19 @@ class NormBounds:
         """With the simplest first."""
         if size not in self._found or hints:
             self._found[size], found = list(self._stated(size)), {}
+            is_final = self._form.term(size) in self._large and depth < _DEPTH
             self._pool.reasoner.prover.spend(1)
             with suppress(RejectedError, IllFormedError):
-                for bound in (*self._found[size], *(self._built(size, depth - 1, hints) if depth else ())):
+                for bound in (
+                    *self._found[size],
+                    *(self._built(size, depth - 1, hints) if depth and not is_final else ()),
+                ):
                     value = self._form.term(bound.value)
                     if not bound.facts or self._form.term(size) not in atoms_of(value):
                         found.setdefault(value, bound)
-            self._found[size] = list(found.values())[: _MOST_BOUNDS[self._pool.reasoner.effort]]
+            self._found[size] = sorted(found.values(), key=lambda bound: bound.value.size)[
+                : _MOST_BOUNDS[self._pool.reasoner.effort]
+            ]
         return self._found[size]
 
     def _stated(self, size: Term) -> Iterator[Bound]:
@@ -98,7 +107,11 @@ class NormBounds:
         if inner.op in ("neg", "div") or len(tensors) < len(factors):
             yield from self._scaled(size, depth + 1)
             return
-        if op == "operator_norm" and inner.op not in ("Id", "transpose") and self._pool.reasoner.depth > 1:
+        if (
+            op == "operator_norm"
+            and inner.op not in ("Id", "transpose", "matrix_power")
+            and self._pool.reasoner.depth > 1
+        ):
             yield from (Bound(value, (fact,)) for value, fact in norm_of_function(inner, self._pool, list(hints)))
         splits = [(mul(*tensors[:cut]), mul(*tensors[cut:])) for cut in range(len(tensors) - 1, 0, -1)]
         for left, right in (*splits, *(_common_factors(self._form(inner)) if not splits else ())):
@@ -145,7 +158,9 @@ class NormBounds:
     def _sums(self, size: Term) -> Iterator[tuple[Term, Term]]:
         """As it is written; and with a multiple of a known sum taken out."""
         (inner,), form = size.args, self._form
-        for known in (atom.args[0] for atom in self._known if atom is not form.term(size) and atom.args[0].op == "add"):
+        sums = [atom.args[0] for atom in self._known if atom is not form.term(size) and atom.args[0].op == "add"]
+        flipped = (call("transpose", own) for own in sums if own.sort.kind == "matrix" and not is_symmetric(own, form))
+        for known in (*sums, *flipped):
             for (monomial, word, value), (own, part, scale) in product(summands(form(inner)), summands(form(known))):
                 for left, right in islice(places(part, word), 1) if part else ():
                     sides = [[written(side)] if side else [] for side in (left, right)]
@@ -170,7 +185,11 @@ class NormBounds:
 
     def _of_special(self, size: Term, depth: int) -> Iterator[Bound]:
         op, (inner,) = size.op, size.args
-        if inner.op == "transpose":
+        if op == "operator_norm" and inner.op == "Sum" and inner.args[2] is ONE:
+            terms = call("sequence", *self._form.opened(inner).args[:2])
+            if lemma := lemma_fact(self._pool, "norm-of-sum", A=terms, T=inner.args[3]):
+                yield Bound(lemma.statement.args[1], (lemma,))
+        elif inner.op == "transpose":
             lemma = lemma_fact(self._pool, "norm-of-transpose", A=inner.args[0]) if op == "operator_norm" else None
             yield from (self._joined(size, a.value, lemma, *a.facts) for a in self.of(call(op, *inner.args), depth))
         elif inner.op == "outer":
@@ -182,12 +201,28 @@ class NormBounds:
         elif op == "operator_norm" and inner.op == "Id":
             yield self._joined(size, ONE, lemma_fact(self._pool, "norm-of-identity", A=inner))
         elif op == "operator_norm" and inner.op == "matrix_power":
-            lemma = lemma_fact(self._pool, "norm-of-power", A=inner.args[0], k=inner.args[1])
-            for a in self.of(call(op, inner.args[0]), depth) if lemma else ():
-                yield self._joined(size, a.value ** inner.args[1], lemma, *a.facts)
+            for a in self.of(base := call(op, inner.args[0]), depth):
+                (known,) = self._joined(base, a.value, *a.facts).facts
+                if known.theorem and (
+                    lemma := lemma_fact(self._pool, "norm-of-power", A=inner.args[0], k=inner.args[1], a=a.value)
+                ):
+                    yield Bound(a.value ** inner.args[1], (lemma,))
         if op == "operator_norm" and self._form.term(call("frobenius", inner)) in self._known:
             lemma = lemma_fact(self._pool, "norm-below-frobenius", A=inner)
             yield from (self._joined(size, a.value, lemma, *a.facts) for a in self.of(call("frobenius", inner), depth))
+
+    def as_product(self, size: Term) -> Iterator[Fact]:
+        """If the equations make it the product of the things whose norms the target multiplies."""
+        completion, (inner,) = completion_for(self._pool), size.args
+        for monomial, _ in self._form(gap_of(self._pool.goal.target)) if completion else ():
+            factors = [atom.args[0] for atom, n in powers(monomial) if atom.op in SIZES and n == 1]
+            for way, sign in product(permutations(factors) if 1 < len(factors) <= _MOST_FACTORS else (), (1, -1)):
+                with suppress(RejectedError, IllFormedError):
+                    value = mul(*way) if sign == 1 else -mul(*way)
+                    if completion and not self._form(completion.extended().remainder(inner - value)):
+                        equation = congruent(self._pool, size, self._pool.conjecture(compare(inner, "==", value)))
+                        for a in self.of(call(size.op, value)):
+                            yield from self._joined(size, a.value, equation, *a.facts).facts
 
     def of_inner_product(self, atom: Term) -> Iterator[Fact]:
         """By the Cauchy-Schwarz inequality."""
@@ -243,6 +278,9 @@ def _of_inverses(pool: Pool) -> Iterator[Fact | None]:
     """By how far what is inverted lies from another matrix, or from Id."""
     sizes = {pool.form.term(size) for size in pool.of("operator_norm")}
     matrices = [term.args[0] for term in pool.of("inv") if pool.form.term(term) is term]
+    for size, way, bound in bounded_atoms(pool.goal) if is_inequality(pool.goal) else ():
+        if size.op == "operator_norm" and size.args[0].op == "inv" and way == 1:
+            yield lemma_fact(pool, "norm-of-inverse", A=size.args[0].args[0], c=bound)
     for b in matrices:
         if pool.form.term(call("operator_norm", identity(b.sort) - b)) in sizes:
             yield lemma_fact(pool, "neumann", A=b)
@@ -258,6 +296,8 @@ def bounds_on_norms(pool: Pool) -> Iterator[Fact]:
         return
     yield from filter(None, _of_inverses(pool)) if pool.generation == 1 else ()
     bounds, small = NormBounds(pool), _to_bound(pool)
+    for size in (size for size in pool.fresh if size in small and size in pool.wanted):
+        yield from bounds.as_product(size)
     for term in pool.fresh if pool.generation == 1 else [term for term in pool.fresh if term.op == "operator_norm"]:
         with suppress(RejectedError, IllFormedError):
             if term.op in SIZES and has_matrix(term) and (pool.generation > 1 or pool.form.term(term) in small):

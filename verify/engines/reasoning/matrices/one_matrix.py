@@ -20,7 +20,8 @@ from .....theory.terms.term import (
 from ....kernel.goal import RejectedError, require
 from ....kernel.rules.sequent_matrices import factored
 from ....kernel.sequents.combination import Combination, Factor, Word, by_word, scaled, term_of, total
-from ....kernel.sequents.totals import has_two_ends
+from ....kernel.sequents.linear_form import LinearForm
+from ....kernel.sequents.totals import has_two_ends, is_linear_total
 from ..instantiation import lemma_fact
 from ..pool import Pool
 from ..reasoner import Fact
@@ -116,6 +117,8 @@ class Renaming:
         if term.op in ("Sum", "Product") and any(node.op in ("eigenvalue", "singular") for node in all_subterms(term)):
             self._taken.add(term.args[1].name)
             return Term(term.op, (self.number(term.args[0]), term.args[1], *map(self.number, term.args[2:])))
+        if word := total_as_trace(term, self._form):
+            return self._of_a_function(call("trace", written(word))) or self.opaque(term)
         if term.op == "dim":
             return self._form.term(term)
         if term.args and OPERATIONS[term.op].is_scalar and not scope_of(term):
@@ -137,6 +140,14 @@ class Renaming:
         return rebuild(
             relation, (self.function(side) if side.sort.size else self.number(side) for side in relation.args)
         )
+
+
+def total_as_trace(term: Term, form: LinearForm) -> Word:
+    return (
+        word_in(form.term(term), form)
+        if is_linear_total(term) and not term.sort.size and is_linear_total(form.term(term))
+        else ()
+    )
 
 
 def through_squares(atom: Term) -> list[tuple[tuple[str, ...], Term]]:

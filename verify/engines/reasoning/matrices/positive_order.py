@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from .....theory.terms.propositions import TRUE, compare, conjunction
-from .....theory.terms.sort import SHARED_SIZE, IllFormedError
+from .....theory.terms.sort import REAL, SHARED_SIZE, IllFormedError
 from .....theory.terms.sorted_operations import size_term, zero_of
 from .....theory.terms.term import ONE, ZERO, Term, call, mul, replace, signed_terms
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.sequent_logic import have, lemma_instance, take_cases
 from ....kernel.rules.sequent_matrices import ORDERS, add_congruences, congruence, gap_of, is_matrix_order
 from ....kernel.rules.sequent_totals import aggregate, is_real_relation
-from ....kernel.sequents.combination import Word, by_word, single
+from ....kernel.sequents.combination import Factor, Word, by_word, single, term_of
 from ....kernel.sequents.scalarisation import Scalariser
 from ....kernel.sequents.totals import is_linear_total
 from ....kernel.theorem import Theorem
@@ -31,6 +31,7 @@ from .words import algebra, identity, is_symmetric, turned, written
 _MOST_SQUARES = 40
 _ROUNDS = 3  # Of looking for squares among the words that earlier ones brought in.
 _RETRIES = 3
+_QUICK_DEPTH = 2
 _MONOTONE = {
     "inv": "inverse-is-decreasing",
     "matrix_sqrt": "root-is-increasing",
@@ -113,7 +114,20 @@ def monotone_functions(pool: Pool) -> Iterator[Fact]:
                 )
 
 
-SIGN_SOURCES = (hypothesis_instances, lemma_instances, signs_of_matrices, monotone_functions)
+def inverses_of_multiples(pool: Pool) -> Iterator[Fact]:
+    """For a hypothesis that puts one matrix above a multiple of another."""
+    inverses = {(Factor(term.args[0]),) for term in pool.fresh if term.op == "inv"}
+    for fact in orders(pool) if len(inverses) > 1 else ():
+        parts = by_word(pool.form(gap_of(fact.statement)))
+        for small, large in permutations(parts, 2) if len(parts) == 2 and parts.keys() <= inverses else ():
+            ratio = pool.form.term(-term_of(parts[small], REAL) / term_of(parts[large], REAL))
+            if ratio is not ONE and quickly(pool, compare(ratio * written(small), "<=", written(large))):
+                yield from filter(
+                    None, [lemma_fact(pool, "inverse-of-multiple", A=written(small), B=written(large), c=ratio)]
+                )
+
+
+SIGN_SOURCES = (hypothesis_instances, lemma_instances, signs_of_matrices, monotone_functions, inverses_of_multiples)
 
 
 def squares_in(word: Word, pool: Pool, facts: list[Fact]) -> Iterator[Square]:
@@ -149,6 +163,14 @@ def _written_squares(gap: Term, pool: Pool) -> Iterator[Square]:
                     yield Square(pool.conjecture(positive(middle[0], op)) if middle else None, right)
 
 
+def _unwhitened(facts: list[Fact], pool: Pool) -> Iterator[Square]:
+    """The congruences that cancel an inverse on both sides of a word."""
+    for fact in facts:
+        for word in words_of(fact, pool):
+            if len(word) > 2 and word[0] == word[-1] and word[0].atom.op == "inv":
+                yield Square(fact, word[0].atom.args[0])
+
+
 def _candidates(gap: Term, pool: Pool, reduced: Callable[[Term], Term], has_equations: bool) -> dict[Square, Term]:
     facts = sorted(orders(pool), key=lambda fact: fact.statement.op in ("<=", ">="))
     found: dict[Square, Term] = {}
@@ -156,6 +178,7 @@ def _candidates(gap: Term, pool: Pool, reduced: Callable[[Term], Term], has_equa
     squares = [Square(None, identity(gap.sort)), *_written_squares(gap, pool)]
     if has_equations:
         squares += (Square(None, gap), *(Square(fact, identity(gap.sort)) for fact in facts))
+    squares += _unwhitened(facts, pool)
     for _ in range(_ROUNDS):
         squares += (square for word in words for square in squares_in(word, pool, facts))
         seen.update(words)
@@ -199,6 +222,8 @@ def _from_squares(pool: Pool, completion: Completion | None = None) -> Theorem |
     else:
         return None
     definite = [part for part in parts if part[1].statement.op in ("<", ">", "true") and part[1].factor.sort.is_square]
+    if reasoner.is_aside and reasoner.depth <= _QUICK_DEPTH:
+        definite = [part for part in definite if part[1].factor.op in ("Id", "inv", "matrix_sqrt")]
     definite.sort(key=lambda part: part[1].factor.size)
     for ordered in (
         ([first, *(part for part in parts if part is not first)] for first in definite) if is_strict else [parts]
@@ -233,7 +258,7 @@ def quickly(pool: Pool, statement: Term) -> Fact | None:
     if goal == pool.goal or (goal, reasoner.effort) in failures:
         return None
     failures.add((goal, reasoner.effort))
-    with reasoner.at(min(reasoner.depth, 2), is_aside=True):
+    with reasoner.at(min(reasoner.depth, _QUICK_DEPTH), is_aside=True):
         theorem = reasoner.prove(goal) if is_given(goal) else reasoner.recall(goal) or by_congruences(goal, reasoner)
     if theorem:
         failures.remove((goal, reasoner.effort))

@@ -25,4 +25,7 @@ def _of_parts(matrix: Term, pool: Pool) -> Iterator[Fact | None]:
 
 
 def rank_facts(pool: Pool) -> Iterator[Fact]:
-    yield from (fact for term in pool.fresh if term.op == "rank" for fact in _of_parts(term.args[0], pool) if fact)
+    """Down to the ranks of single matrices."""
+    for term in pool.by_operation.get("rank", ()):  # It grows as the facts are added.
+        if pool.notes.setdefault((rank_facts, term), pool.generation) == pool.generation:
+            yield from filter(None, _of_parts(term.args[0], pool))

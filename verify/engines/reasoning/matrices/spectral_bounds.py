@@ -4,20 +4,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
 
+from .....theory.terms.definitions import length
 from .....theory.terms.propositions import compare
 from .....theory.terms.sort import INTEGER, REAL, IllFormedError
+from .....theory.terms.sorted_operations import size_term
 from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, replace, sym
 from ....kernel.goal import RejectedError
 from ....kernel.rules.sequent_matrices import EIGENVALUES, Spectrum, gap_of
 from ....kernel.rules.sequent_totals import is_real_relation
-from ....kernel.sequents.combination import Word, by_word, monomial_product, term_of
+from ....kernel.sequents.combination import Word, by_word, monomial_product, powers, term_of
 from ..pool import Pool
 from ..reasoner import Fact
 from .diagonalisation import by_eigenvalues
 from .identities import inner_products
 from .one_matrix import Renaming, bases_of
-from .positive_order import orders, positive
-from .words import identity, without_identity, word_in, written
+from .positive_order import orders, positive, quickly
+from .words import identity, rotations, turned, without_identity, word_in, written
 
 
 def confirmed(pool: Pool, statement: Term) -> Fact | None:
@@ -69,27 +71,28 @@ def multiple_in_target(size: Term, pool: Pool) -> Term | None:
     return term_of(found, REAL) if found else None
 
 
+def _as_forms(atom: Term, pool: Pool) -> list[tuple[Term, Word]]:
+    """Each vector or matrix that stands on both sides of a word, with that word."""
+    word = word_in(atom, pool.form) if atom.op in ("dot", "trace") else ()
+    ways = [way for way in ([word] if atom.op == "dot" else rotations(word, pool.form)) if len(way) > 1]
+    return list({written(way[-1:]): way[1:-1] for way in ways if way[:1] == turned(way[-1:], pool.form)}.items())
+
+
 def _forms_in_target(pool: Pool) -> Iterator[Term]:
     """For each vector, the matrix of the target's quadratic form in it. A bound on its norm counts as that norm."""
     terms: dict[Term, list[Term]] = {}
-    for (monomial, _), value in pool.form(gap_of(pool.goal.target)).items():
-        forms = [
-            (atom, word) for atom, n in monomial if n == 1 and atom.op == "dot" and (word := word_in(atom, pool.form))
-        ]
-        if len(forms) == 1 and (word := forms[0][1])[0].atom is word[-1].atom:
-            weight = term_of({(monomial - {(forms[0][0], 1)}, ()): value}, REAL)
-            matrix = written(word[1:-1]) if word[1:-1] else identity(word[0].atom.sort)
-            terms.setdefault(word[0].atom, []).append(weight * (matrix + call("transpose", matrix)) / 2)
-    for vector, parts in terms.items():
-        for fact in (fact.statement for fact in pool.stating("<=", "<", "==") if fact.generation == 0):
-            square = (
-                {call("norm", vector): fact.args[1] ** 2, call("norm", vector) ** 2: fact.args[1]}
-                if fact.args[1].sort.kind == "real"
-                else {}
-            )
-            if fact.args[0] in square and (multiple := multiple_in_target(square[fact.args[0]], pool)):
-                parts.append(multiple * identity(vector.sort))
-        yield pool.form.term(add(*parts))
+    for (monomial, _), value in pool.form(pool.form.term(gap_of(pool.goal.target))).items():
+        forms = [(atom, form) for atom, n in powers(monomial) if n == 1 for form in _as_forms(atom, pool)]
+        for atom, (outer, middle) in forms:
+            matrix = written(middle) if middle else call("Id", size_term(outer.sort.size[0]))
+            weight = term_of({(monomial - {(atom, 1)}, ()): value}, REAL)
+            terms.setdefault(outer, []).append(weight * (matrix + call("transpose", matrix)) / 2)
+    bounds = [fact.statement.args for fact in pool.stating("<=", "<", "==") if fact.generation == 0]
+    for outer, parts in terms.items():
+        squares = [large**2 for small, large in bounds if small is length(outer)]
+        squares += (large for small, large in bounds if small is length(outer) ** 2)
+        multiples = filter(None, (multiple_in_target(square, pool) for square in squares))
+        yield pool.form.term(add(*parts, *(multiple * identity(parts[0].sort) for multiple in multiples)))
 
 
 def _chords(matrix: Term, middles: set[Word], pool: Pool) -> Iterator[Term]:
@@ -133,7 +136,11 @@ def orders_of_functions(pool: Pool) -> Iterator[Fact]:
     )
     for guess in dict.fromkeys(guesses):
         if not pool.find(positive(guess)):
-            yield from filter(None, [confirmed(pool, positive(guess))])
+            yield from filter(None, [confirmed(pool, positive(guess)) or quickly(pool, positive(guess))])
+
+
+def _is_positive(value: Term, pool: Pool) -> bool:
+    return bool(pool.reasoner.aside(pool.goal.showing(compare(value, ">=", ZERO)), 0))
 
 
 def norm_of_function(matrix: Term, pool: Pool, hints: list[Term]) -> Iterator[tuple[Term, Fact]]:
@@ -148,7 +155,7 @@ def norm_of_function(matrix: Term, pool: Pool, hints: list[Term]) -> Iterator[tu
     )
     if not is_ordered and not any(part.op in ("inv", "matrix_exp") for part in parts):
         return
-    sizes = [call("abs", value) for value in values_at_the_ends(matrix, pool)]
+    sizes = [value if _is_positive(value, pool) else call("abs", value) for value in values_at_the_ends(matrix, pool)]
     for guesses in (hints, [*sizes, *([call("max", *sizes)] if len(sizes) > 1 else []), ONE]):
         for guess in guesses:
             if fact := confirmed(pool, compare(call("operator_norm", matrix), "<=", guess)):

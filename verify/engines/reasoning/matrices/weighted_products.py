@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, product
 
 from .....theory.terms.propositions import compare
 from .....theory.terms.sort import IllFormedError
 from .....theory.terms.term import ZERO, Term, call
 from ....kernel.goal import RejectedError
 from ....kernel.rules.sequent_matrices import congruence, gap_of
-from ....kernel.sequents.combination import Word, order
+from ....kernel.sequents.combination import Factor, Word, order
 from ..instantiation import lemma_fact
 from ..lowering import atoms_of
 from ..pool import Pool
 from ..reasoner import Fact
 from .identities import inner_products
 from .positive_order import Square, from_square, orders, squares_in, words_of
-from .words import places, rotations, turned, word_in, written
+from .words import TRACES, places, rotations, turned, word_in, written
 
+_LATEST = 1  # The last generation whose inner products suggest vectors.
 _MOST_VECTORS = (3, 4, 5, 6, 6)  # For one order, by effort.
 
 
@@ -57,7 +58,7 @@ def _written_vectors(fact: Fact, pool: Pool) -> Iterator[Term]:
     """Sums, which the normal form multiplies out."""
     for term in pool.of("dot"):
         is_sum = term.args[0].op == "add" and term.args[0].sort.size == fact.statement.args[0].sort.size[:1]
-        if is_sum and any(_vectors(fact, pool, atoms_in(term, pool))):
+        if is_sum and pool.terms[term] == 0 and any(_vectors(fact, pool, atoms_in(term, pool))):
             yield term.args[0]
 
 
@@ -86,10 +87,18 @@ def quadratic_forms(pool: Pool) -> Iterator[Fact]:
             if not square.fact or square.fact.theorem:
                 yield from _sign(pool, square)
     for fact in facts:
-        found = dict.fromkeys(_vectors(fact, pool, [atom for atom in atoms if atom not in ours]))
-        vectors = sorted(found, key=order)[: _MOST_VECTORS[pool.reasoner.effort]]
+        found = dict.fromkeys(
+            _vectors(fact, pool, [atom for atom in atoms if atom not in ours and pool.terms[atom] <= _LATEST])
+        )
+        sums = list(dict.fromkeys(_written_vectors(fact, pool))) if found else []
+        # A vector that stands in a sum is likely to be needed only there.
+        parts = {word for vector in sums for _, word in pool.form(vector)} if not pool.reasoner.effort else set[Word]()
+        apart = [vector for vector in found if not parts.issuperset(word for _, word in pool.form(vector))]
+        vectors = [*sums, *sorted(apart if apart or len(sums) > 1 else found, key=order)][
+            : _MOST_VECTORS[pool.reasoner.effort]
+        ]
         if vectors and fact.theorem:
-            for vector in (*vectors, *_written_vectors(fact, pool)):
+            for vector in vectors:
                 yield from _sign(pool, Square(fact, vector))
             yield from _mixed(pool, fact, vectors)
     ours.update(pool.terms.keys() - known)
@@ -115,8 +124,16 @@ def _trace_of_product(pool: Pool, *squares: Square) -> Fact | None:
 
 def traces(pool: Pool) -> Iterator[Fact]:
     """The trace of a positive matrix, or of a product of two, is not negative."""
-    facts = orders(pool) if pool.of("trace", "frobenius") else []
+    facts = orders(pool) if pool.of("frobenius", *TRACES) else []
     for atom in inner_products(pool) if facts else ():
-        if atom.op == "trace" and pool.terms[atom] < 3:
+        if atom.op != "dot" and pool.terms[atom] < 3:
             with suppress(RejectedError, IllFormedError):
                 yield from filter(None, _trace_signs(word_in(atom, pool.form), pool, facts))
+
+
+def entries(pool: Pool) -> Iterator[Fact]:
+    """The diagonal of a positive matrix is not negative."""
+    diagonal = [term for term in pool.of("entry") if term.args[0].sort.is_square and term.args[1] is term.args[2]]
+    for entry, fact in product(diagonal, orders(pool) if diagonal else ()):
+        if (Factor(entry.args[0]),) in words_of(fact, pool) and _is_new(pool, entry, fact):
+            yield from filter(None, [lemma_fact(pool, "diagonal-entry", A=gap_of(fact.statement), i=entry.args[1])])

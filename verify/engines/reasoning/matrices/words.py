@@ -5,12 +5,15 @@ from fractions import Fraction
 
 from .....theory.terms.sort import Sort
 from .....theory.terms.sorted_operations import size_term
-from .....theory.terms.term import Term, all_subterms, call
+from .....theory.terms.term import Term, all_subterms, call, scope_of
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import normalise
 from ....kernel.sequents.combination import UNIT, Combination, Factor, Word, term_of, transposed, word_term
 from ....kernel.sequents.linear_form import LinearForm
+from ....kernel.sequents.totals import is_linear_total
 from ..reasoner import Continuation, Fact, Reasoner
+
+TRACES = ("trace", "Sum", "SumOver", "mean")  # See `word_in`.
 
 
 def has_matrix(*terms: Term) -> bool:
@@ -48,12 +51,25 @@ def written(word: Word) -> Term:
 
 
 def word_in(atom: Term, form: LinearForm) -> Word:
-    """Of an inner product or a trace, if it is an atom of the normal form; else the empty word."""
-    parts = form(atom.args[-1])
-    if len(parts) != 1 or form.term(atom) is not atom:
+    """Of an inner product or a trace, if it is an atom of the normal form; else the empty word.
+
+    The normal form takes a trace into a total of outer products, so a total of quadratic forms counts as a trace.
+    """
+    if form.term(atom) is not atom:
         return ()
-    ((_, word),) = parts
+    if is_linear_total(atom):
+        return _outside_the_total(atom, form)
+    ((_, word),) = form(atom.args[-1])
     return (Factor(atom.args[0], True), *word) if atom.op == "dot" else word
+
+
+def _outside_the_total(total: Term, form: LinearForm) -> Word:
+    word = word_in(total.args[0], form) if total.args[0].op == "dot" else ()
+    if len(word) <= 2 or (scope_of(total) and total.args[1].name in written(word[1:-1]).free):
+        return ()
+    outers = Term(total.op, (call("outer", word[-1].atom, word[0].atom), *total.args[1:]))
+    product = written(word[1:-1]) * outers
+    return next(iter(form(product)))[1] if form.term(call("trace", product)) is total else ()
 
 
 def places(part: Word, word: Word) -> Iterator[tuple[Word, Word]]:
