@@ -31,8 +31,8 @@ from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import EXTREMA
 from ....kernel.theorem import Theorem
 from ...toolkit.samples import is_plausible
-from ..closing import by_evidence, by_weights, closed
-from ..instantiation import hypothesis_instances, meaning_of
+from ..closing import by_evidence, by_weights, closed, directly
+from ..instantiation import hypothesis_instances, lemma_instances, meaning_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..structure import fresh_variable, is_named
@@ -212,7 +212,10 @@ def by_eigenvalues(goal: Sequent, reasoner: Reasoner, is_mixed: bool = False) ->
     """If `is_mixed`, the target may also have numbers that come from other matrices."""
     pool = Pool(goal, reasoner)
     pool.grow([hypothesis_instances, *(source for source in reasoner.sources if isinstance(source, UsedLemma))])
-    if theorem := closed(pool, [by_evidence, by_weights]):
+    quoted = Pool(goal, reasoner)
+    if theorem := closed(pool, [by_evidence, by_weights]) or (
+        directly(quoted) if quoted.grow([lemma_instances]) else None
+    ):
         return theorem
     numbers = [term for term in all_subterms(goal.target) if term.op in SPECTRAL]
     squares = (square for term in numbers for _, square in through_squares(term))
