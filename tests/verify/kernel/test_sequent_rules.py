@@ -1,21 +1,24 @@
 """Each rule goes through on a true goal, and not on the false twin that a missed condition would let it prove."""
 
+from contextlib import suppress
+
 import pytest
 
 from boundcheck.theory.formula.declarations import Declarations
 from boundcheck.theory.formula.sorted_reader import sorted_claim
 from boundcheck.theory.formula.syntax import parse, parse_statement
-from boundcheck.theory.terms.sort import INTEGER
-from boundcheck.theory.terms.term import call, sym
+from boundcheck.theory.terms.sort import INTEGER, REAL
+from boundcheck.theory.terms.term import call, num, sym, symbols_of
+from boundcheck.verify.engines.reasoning.claim_search import ClaimSearch
 from boundcheck.verify.engines.reasoning.methods import METHODS, SOURCES
 from boundcheck.verify.engines.reasoning.reasoner import Reasoner
 from boundcheck.verify.engines.reasoning.stored_proofs import lemma_sequent, lemma_theorem
 from boundcheck.verify.engines.tactics import TACTICS
-from boundcheck.verify.engines.toolkit.prover import Prover
+from boundcheck.verify.engines.toolkit.prover import OutOfTimeError, Prover
 from boundcheck.verify.kernel.goal import RejectedError, Sequent
 from boundcheck.verify.kernel.rules import sequent_logic as logic
 from boundcheck.verify.kernel.rules import sequent_totals as totals
-from boundcheck.verify.kernel.sequents.granted import sequent_of
+from boundcheck.verify.kernel.sequents.granted import keeps_pieces, sequent_of
 
 DECLARED = "sequence a, w; random X, Y; function f; set S; vector u, v; matrix A, B; integer n, m"
 
@@ -172,3 +175,92 @@ def test_only_a_trusted_entry_can_be_quoted_and_only_whole():
     assert not logic.quote_lemma(lemma, name="supporting-plane-real").subgoals
     with pytest.raises(RejectedError, match="hypotheses"):
         logic.quote_lemma(Sequent((), lemma.target), name="supporting-plane-real")
+
+
+def is_proved(statement, given):
+    hypotheses = [parse_statement(text) for text in given.split(";") if text]
+    claim = sorted_claim([parse_statement(statement)], hypotheses, Declarations(declare=[DECLARED]))
+    with suppress(OutOfTimeError):
+        return ClaimSearch(claim, Prover(TACTICS, most_work=300)).in_steps(sequent_of(claim), (), 0) is not None
+    return False
+
+
+SERIES = "Sum(a[k], (k, 1, oo)) < oo"
+
+
+@pytest.mark.parametrize(
+    ("statement", "enough", "too_little"),
+    [
+        ("Sum(abs(a[k]), (k, 1, oo)) < oo", f"{SERIES}; a[k] >= 0 for all k >= 1", SERIES),
+        (
+            "Integral(abs(f(x)), (x, 0, oo)) < oo",
+            "Integral(abs(f(x)), (x, 0, oo)) <= 1",
+            "Integral(f(x), (x, 0, oo)) < oo",
+        ),
+        ("E[X^2] < oo", "E[X^2] <= 1", "E[(X - Y)^2] <= 1"),
+        ("E[X^2] < oo and E[(X + 1)^2] >= 0", "E[X^2] < oo", ""),
+        ("c > 0", "not (E[X] < 1) or c > 0; E[X] < 1", "not (E[X] < oo) or c > 0"),
+    ],
+)
+def test_a_hypothesis_makes_no_more_finite_than_it_does_in_a_paper(statement, enough, too_little):
+    assert is_proved(statement, enough)
+    assert not is_proved(statement, too_little)
+
+
+def asked_by(lemma, **values):
+    symbols = symbols_of(lemma.target, *lemma.given)
+    return logic.lemma_instance(lemma, tuple((symbols | values).items()))[1]
+
+
+def test_pieces_that_cancel_in_an_instance_are_still_asked_for():
+    goal, X, hypothesis = read("E[X] < oo", "", "X", "E[X - Y] == 0")
+    assert call("finite", call("mean", X)) in asked_by(Sequent((hypothesis,), goal.target), Y=X)
+
+
+def test_a_series_of_unknowns_stands_only_for_one_that_converges_absolutely():
+    goal, hypothesis, body, k = read("Sum(abs(a[k]), (k, 1, oo)) < oo", "", SERIES, "(-1)^n/(n^2 + 1)^(1/2)", "n")
+    needs = asked_by(Sequent((hypothesis,), goal.target), a=call("sequence", body, k))
+    assert any(need.op == "finite" for need in needs)
+
+
+def test_a_partial_formula_is_not_defined_because_every_function_is():
+    goal, value = read("f(c) == f(c)", "", "f(c)")
+    with pytest.raises(RejectedError, match="everywhere"):
+        asked_by(Sequent((), call("defined", value)), f=call("function", 1 / sym("x"), sym("x")))
+
+
+def test_no_value_is_put_into_a_total_that_sets_a_range():
+    goal, fact, zero = read("E[X] < oo", "", "E[X] < oo for all c with E[c*X] == 0", "0")
+    with pytest.raises(RejectedError, match="sets a range"):
+        logic.eliminate_fact(goal, fact=fact, values=(zero,))
+
+
+def test_a_sum_that_is_written_out_has_new_pieces():
+    goal, n = read("E[Sum(exp(k*X), (k, 1, n))^2] >= 0", "", "n")
+    assert keeps_pieces(goal.target, n, n + 1) and not keeps_pieces(goal.target, n, num(2))
+
+
+def test_an_equation_on_one_outcome_is_not_solved_under_an_expectation_within_a_sum():
+    goal, X, equal = read("Sum(E[X*f(Y + i)], (i, 1, n)) == Sum(E[Y*f(Y + i)], (i, 1, n))", "", "X", "X == Y")
+    assert not goes_through(goal.assuming(equal), totals.normalise, facts=(), solved=((equal, X),))
+
+
+def test_a_divergent_constant_is_not_taken_out_of_an_empty_sum():
+    (goal,) = read("Sum(a[i]*Integral(1/x, (x, 0, c)), (i, 1, n)) >= 0", "n <= 0")
+    asked = [part.target for part in totals.normalise(goal, facts=()).subgoals if isinstance(part, Sequent)]
+    assert any(need.op == "defined" and need.args[0].op == "Integral" for need in asked)
+
+
+def test_a_finite_random_set_may_hold_any_number():
+    X, x = sym("X", REAL.randomised()), sym("x")
+    members = call("members", X)
+    goal = Sequent(
+        (call("finite", call("card", members)),), call("forall", call("!=", x, X), x, call("in", x, members))
+    )
+    with pytest.raises(RejectedError, match="must be random"):
+        logic.introduce(goal, value=sym("y"))
+
+
+def test_there_is_no_projection_onto_an_empty_set():
+    ball = "{vector z : norm(z) <= c}"
+    assert not is_proved(f"proj({ball}, u) == proj({ball}, u)", f"convex({ball})")

@@ -80,7 +80,10 @@ class ClaimSearch:
     def in_steps(self, goal: Sequent, steps: Sequence[Term], effort: int) -> Theorem | None:
         """The author's steps come after the search's own. Each gets a whole round's work."""
         self.reasoner.begin_round(effort)
-        own = kept_by_recurrences(goal, self.reasoner)
+        # A hypothesis about a total that may converge only as a whole is given under a condition.
+        withheld = (fact.args[1] for fact in goal.given if fact.op == "implies" and fact.args[1] in self.claim.given)
+        own = [fact for fact in withheld if self.reasoner.prove(goal.showing(fact))]
+        own += kept_by_recurrences(goal, self.reasoner)
         return self._from_step(goal, [*own, *steps], effort, 1 - len(own))
 
     def _from_step(self, goal: Sequent, steps: Sequence[Term], effort: int, number: int) -> Theorem | None:

@@ -26,9 +26,17 @@ from ..parameters import Sorted, Text
 from ..sequents.combination import monomial_term
 from ..sequents.consequences import consequences, instance, require_value, restated
 from ..sequents.definedness import conditions, defined, evident, is_countable, is_evident, needing, pieces
-from ..sequents.granted import is_one_piece, is_taken_whole, keeps_pieces, sequent_of, written
+from ..sequents.granted import (
+    is_one_piece,
+    is_taken_whole,
+    keeps_pieces,
+    relied_on,
+    require_same_ranges,
+    sequent_of,
+    written,
+)
 from ..sequents.linear_form import form_under, linear_form
-from ..sequents.totals import is_concrete, is_finite_sum, is_linear_total, is_total, may_diverge
+from ..sequents.totals import ABOUT_TERMS, is_concrete, is_finite_sum, is_linear_total, is_total, may_diverge
 from ..theorem import Reduce, Rule, rule
 
 
@@ -224,6 +232,7 @@ def substitute_equal(goal: Sequent, context: Sorted, hole: Sorted, old: Sorted, 
     require(old.sort.fits(hole.sort) and new.sort.fits(hole.sort), "the hole has another sort")
     before, after = (replace(context, {hole: term}) for term in (old, new))
     require(canonical(before) is canonical(goal.target), "that is not the target")
+    require_same_ranges(context, hole)
     same = call("iff" if old.sort.kind == "truth" else "==", old, new)
     around = [node for node in all_subterms(context) if node.args and hole.name in node.free]
     if same.sort.random and any(OPERATIONS[node.op].averages for node in around):
@@ -256,21 +265,27 @@ def lemma_instance(lemma: Sequent, values: tuple[tuple[str, Term], ...]) -> tupl
     sizes = {name: size_of(by_name[name]) for name in lemma.sizes}
     taken = frozenset[str]().union(*(value.free for value in by_name.values()), symbols)
     # The lemma's own names are moved out of the way first, as a size may have the name of any of them.
-    every = {node.name for node in all_subterms(lemma.target, *lemma.given) if node.op == "sym"} - lemma.sizes
+    # Its hypotheses say that their pieces are finite. In an instance, pieces may cancel.
+    stated = (lemma.target, *lemma.given, *relied_on(lemma.given))
+    every = {node.name for node in all_subterms(*stated) if node.op == "sym"} - lemma.sizes
     apart = {name: fresh_name(f"{name}_{i}_", taken | every) for i, name in enumerate(sorted(every))}
 
     def moved(term: Term) -> Term:
         return resized(with_symbols(term, lambda s: sym(apart.get(s.name, s.name), s.sort)), sizes)
 
     images = {moved(symbol): by_name[name] for name, symbol in symbols.items() if name not in sizes}
-    parts = [moved(part) for part in (lemma.target, *lemma.given)]
+    parts = [moved(part) for part in stated]
     needs = [compare(by_name[name], ">=", 1) for name in sorted(sizes) if by_name[name].op == "sym"]
     is_partial = False
     for variable, value in images.items():
         require_value(variable, value)
+        for part in parts:
+            require_same_ranges(part, variable)
         if value.op in ("function", "sequence") and not is_total(value):
-            # Any function may be put where a formula is undefined, unless that changes which values a binder takes.
-            guards = (node.args[2] for node in all_subterms(*parts) if scope_of(node) == 3)
+            # Any function may be put where a formula is undefined, unless a range or `defined` would see that.
+            guards = [node.args[2] for node in all_subterms(*parts) if scope_of(node) == 3]
+            guards += (node for node in all_subterms(*parts) if node.op in ("defined", "set"))
+            guards += (node for node in all_subterms(parts[0]) if node.op in ABOUT_TERMS)
             require(all(variable.name not in guard.free for guard in guards), f"{value} must be defined everywhere")
             is_partial |= variable.name in parts[0].free
         elif not is_total(value):

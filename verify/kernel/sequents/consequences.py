@@ -9,7 +9,8 @@ from ....theory.terms.sorted_operations import RELATIONS
 from ....theory.terms.term import Term, call, is_infinite, replace
 from ..goal import require
 from .definedness import defined
-from .granted import is_taken_whole, keeps_pieces
+from .granted import is_taken_whole, keeps_pieces, require_same_ranges
+from .totals import head
 
 
 def negation(statement: Term) -> Term:
@@ -42,8 +43,8 @@ def require_value(variable: Term, value: Term) -> None:
         value.sort.randomised(False).fits(variable.sort.randomised(False)), f"{value} is not of the sort of {variable}"
     )
     require(not is_infinite(value), "oo is no value")
-    require(variable.sort.randomised() != FILTRATION or value.op != "sequence", "a formula might not increase")
-    is_named = value.op in ("sym", "index", "apply")
+    is_named = head(value).op == "sym"
+    require(is_named or variable.sort.randomised() != FILTRATION, "a formula might not increase")
     require(is_named or "set" not in str(variable.sort).split(), "a set that is written out might be empty")
 
 
@@ -51,6 +52,7 @@ def instance(binder: Term, value: Term) -> tuple[Term, list[Term]]:
     """The body of a quantifier at a value, and what that asks of the value."""
     body, variable, condition = binder.args
     require_value(variable, value)
+    require_same_ranges(binder, variable)
     found = replace(body, {variable: value})
     require(is_taken_whole(found), "the instance compares a compound total with oo")
     needs = [defined(value), *conjuncts(replace(condition, {variable: value}))]

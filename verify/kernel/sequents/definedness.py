@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ....theory.terms.definitions import definition
+from ....theory.terms.definitions import definition, fresh_symbols
 from ....theory.terms.propositions import (
     FALSE,
     TRUE,
@@ -24,6 +24,7 @@ from .totals import (
     EXTREMA,
     FOLLOW_ARGUMENTS,
     has_two_ends,
+    head,
     is_concrete,
     is_finite_sum,
     is_for_calculus,
@@ -152,6 +153,9 @@ def conditions(term: Term, known: frozenset[Term]) -> Iterator[Term]:
 
 def _own_conditions(term: Term) -> Iterator[Term]:
     op, args, domain = term.op, term.args, OPERATIONS[term.op].domain
+    if op == "proj" and head(args[0]).op != "sym":  # A set that is written out might be empty.
+        (point,) = fresh_symbols("z", term.sort.shape, term)
+        yield call("exists", TRUE, point, call("in", point, args[0]))
     if op in ORDERS:
         yield call("differentiable", args[0], ORDERS[op])
     elif op == "card":
@@ -201,4 +205,6 @@ def _binder_conditions(term: Term, known: frozenset[Term]) -> Iterator[Term]:
 def is_countable(binder: Term, known: frozenset[Term]) -> bool:
     """Whether its variable takes only countably many values."""
     members = range_set(binder)
-    return binder.args[1].sort.whole or bool(members and is_evident(call("finite", call("card", members)), known))
+    if binder.args[1].sort.whole or not members or members.sort.random:  # A random set may hold any value.
+        return binder.args[1].sort.whole
+    return is_evident(call("finite", call("card", members)), known)

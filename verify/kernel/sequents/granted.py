@@ -7,11 +7,13 @@ from ....theory.terms.definitions import definition
 from ....theory.terms.propositions import almost_surely, compare, conjunction, for_all
 from ....theory.terms.renaming import canonical
 from ....theory.terms.sorted_operations import RELATIONS, size_term
-from ....theory.terms.term import Term, all_subterms, call, is_infinite, scope_of
+from ....theory.terms.term import Term, all_subterms, call, is_infinite, replace, scope_of
 from ..goal import Sequent, require
 from .definedness import ORDERS, pieces, throughout, whole_sequence
 from .linear_form import linear_form
 from .totals import EXTREMA, has_two_ends, head, is_finite_sum, is_of_unknowns, may_diverge, range_set
+
+_DENYING = ("not", "iff", "indicator", "probability", "Piecewise")
 
 
 def written(term: Term, outer: tuple[Term, ...] = ()) -> Iterator[tuple[Term, tuple[Term, ...]]]:
@@ -69,19 +71,60 @@ def _is_of_unknowns(piece: Term) -> bool:
     )
 
 
+def _for_each(fact: Term, outer: tuple[Term, ...]) -> Term:
+    """For all values of the variables of the binders around it."""
+    for binder in reversed(outer):
+        if binder.args[1].name in fact.free:
+            is_ranged = binder.op not in ("function", "sequence", "set", "Derivative")
+            fact = throughout(binder, fact) if is_ranged else for_all(fact, binder.args[1])
+    return almost_surely(fact)
+
+
 def granted(claim: SortedClaim) -> dict[Term, Term]:
     """Each statement that is taken for granted, with the written term that it comes from."""
     found: dict[Term, Term] = {}
     excluded = {canonical(node) for part in claim.parts for node in _compared_with_infinity(part)}
+    # What the statement asks to be finite is not granted as a piece of something else either.
+    asked = (node for part in claim.statement for node in _compared_with_infinity(part) if may_diverge(node))
+    in_question = {canonical(piece) for node in asked for piece in pieces(node)}
     for node, outer in (item for part in claim.parts for item in written(part)):
         is_excluded = node.op not in (*ORDERS, "card") and not is_finite_sum(node) and canonical(node) in excluded
         for fact in () if is_excluded else _granted_of(node):
-            for binder in reversed(outer):
-                if binder.args[1].name in fact.free:
-                    is_ranged = binder.op not in ("function", "sequence", "set", "Derivative")
-                    fact = throughout(binder, fact) if is_ranged else for_all(fact, binder.args[1])
-            found.setdefault(almost_surely(fact), node)
+            if canonical(fact) not in in_question:
+                found.setdefault(_for_each(fact, outer), node)
     return found
+
+
+def hidden_pieces(statement: Term) -> Iterator[tuple[Term, Term, tuple[Term, ...]]]:
+    """What a true statement says here, and not in a paper: each piece, with its total and the binders around that.
+
+    A total may be finite while its pieces are not, and a series or an integral may converge but not absolutely."""
+    whole = {canonical(node.args[0]) for node, _ in written(statement) if node.op == "finite"}
+    for node, outer in written(statement):
+        if may_diverge(node) and canonical(node) not in whole and not (node.op == "mean" and is_one_piece(node)):
+            yield from ((piece, node, outer) for piece in pieces(node))
+
+
+def relied_on(facts: tuple[Term, ...]) -> list[Term]:
+    """The hidden pieces of the facts that are not among them."""
+    stated = set(map(canonical, facts))
+    needs = (_for_each(piece, outer) for fact in facts for piece, _, outer in hidden_pieces(fact))
+    return list(dict.fromkeys(need for need in needs if canonical(need) not in stated))
+
+
+def _as_meant(hypothesis: Term, known: set[Term]) -> Iterator[Term]:
+    """No more than it says in a paper, given what is `known` to be finite."""
+    # There a total that diverges makes `total < oo` false. Here it makes it undefined.
+    denying = (node for node in all_subterms(hypothesis) if node.op in _DENYING)
+    if not is_taken_whole(hypothesis) or any(map(_compared_with_infinity, denying)):
+        return
+    needs = []
+    for piece, total, outer in hidden_pieces(hypothesis):
+        if piece.op != "defined" and canonical(_for_each(piece, outer)) not in known:
+            has_sign = piece.op == "finite" and not total.sort.size and is_one_piece(total)
+            node = linear_form().opened(piece.args[0], (binder.args[1].name for binder in outer))
+            needs.append(_for_each(throughout(node, compare(node.args[0], ">=", 0)) if has_sign else piece, outer))
+    yield call("implies", conjunction(*needs), hypothesis) if needs else hypothesis
 
 
 def assumed(claim: AnyClaim) -> tuple[str, ...]:
@@ -95,23 +138,44 @@ def sequent_of(claim: SortedClaim) -> Sequent:
     """All that a claim with no constants says, but that its hypotheses can be met."""
     require(not claim.constants, "the constants need values")
     for part in claim.statement:
-        assumed = (
-            node for node in all_subterms(part) if node.op in ("not", "implies", "iff", "indicator", "probability")
-        )
-        conditions = (arg for node in all_subterms(part) if scope_of(node) == 3 for arg in node.args[2:])
-        require(all(map(is_taken_whole, (*assumed, *conditions))), "write each finite expectation on its own")
-    given = (*filter(is_taken_whole, claim.given), *granted(claim))
+        assumed = (node for node in all_subterms(part) if node.op in ("implies", *_DENYING))
+        require(all(map(is_taken_whole, assumed)), "write each finite expectation on its own")
+        tested = (node for test in _tests(part) for node in _compared_with_infinity(test) if may_diverge(node))
+        require(all(node.op == "mean" and is_one_piece(node) for node in tested), "a range tests a total that is cut")
+    facts = granted(claim)
+    known = set(map(canonical, facts))
+    for fact in claim.given:  # That an expectation of one piece is finite may be stated.
+        total = fact.args[0] if fact.op in ("<", "<=") else fact
+        if total.op == "mean" and may_diverge(total) and is_one_piece(total):
+            known.update(map(canonical, pieces(total)))
+    given = (*(meant for fact in claim.given for meant in _as_meant(fact, known)), *facts)
     # A subgoal knows that a size is at least 1 only while one of its statements has that size.
     unstated = claim.sizes.difference(*(fact.sizes for fact in given))
     given += tuple(compare(size_term(size), ">=", 1) for size in sorted(unstated))
     return Sequent(tuple(dict.fromkeys(given)), conjunction(*claim.statement))
 
 
+def _tests(statement: Term) -> list[Term]:
+    """The conditions that say which values a variable takes."""
+    binders = (node for node in all_subterms(statement) if scope_of(node) == 3 or node.op == "set")
+    return [node.args[0 if node.op == "set" else 2] for node in binders]
+
+
+def require_same_ranges(statement: Term, variable: Term) -> None:
+    """A condition that is undefined is not met, and whether a total is defined depends on how it is written."""
+    totals = (node for test in _tests(statement) for node, _ in written(test) if may_diverge(node) and pieces(node))
+    require(all(variable.name not in total.free for total in totals), f"{variable} is in a total that sets a range")
+
+
 def keeps_pieces(statement: Term, variable: Term, value: Term) -> bool:
     """Whether the pieces of each total stay single terms when the value is put for the variable."""
-    is_atomic = value.op == "sym"
-    for total in (node for node in all_subterms(statement) if may_diverge(node) and variable.name in node.free):
+    totals = (node for node in all_subterms(statement) if may_diverge(node) and variable.name in node.free)
+    for total in () if value.op == "sym" else totals:
         exponents = (node.args[1] for node in all_subterms(total) if node.op in ("pow", "matrix_power"))
-        if not is_atomic and (variable.sort.kind != "real" or any(variable.name in term.free for term in exponents)):
+        if variable.sort.kind != "real" or any(variable.name in term.free for term in exponents):
             return False
+        # A sum may become short enough to be written out, and then be multiplied out.
+        for piece in (node.args[0] for node in all_subterms(*pieces(total)) if node.op == "finite"):
+            if not value.sort.random and len(pieces(replace(piece, {variable: value}))) > 1:
+                return False
     return True

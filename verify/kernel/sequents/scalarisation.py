@@ -20,7 +20,6 @@ from ....theory.terms.term import (
     all_subterms,
     call,
     rebuild,
-    replace,
     scope_of,
     subterms,
     sym,
@@ -68,13 +67,19 @@ class Scalariser:
         if term not in self._substituted:
             found, used = self.form.term(term), set()
             for atom, value in self._solutions:
-                nodes = list(all_subterms(found)) if atom.free <= found.free else []
-                if atom in nodes:
-                    kept = (node for node in nodes if node.args and (OPERATIONS[node.op].averages or may_diverge(node)))
-                    found = self.form.term(replace(found, {node: node for node in kept} | {atom: value}))
+                if atom.free <= found.free and atom in all_subterms(found):
+                    found = self.form.term(self._put(found, atom, value))
                     used.add(atom)
             self._substituted[term] = found, used
         return self._substituted[term][0]
+
+    def _put(self, term: Term, atom: Term, value: Term) -> Term:
+        if term is atom:
+            return value
+        if not term.args or not atom.free <= term.free or OPERATIONS[term.op].averages or may_diverge(term):
+            return term
+        node = self.form.opened(term, atom.free | value.free)
+        return rebuild(node, (self._put(arg, atom, value) for arg in node.args))
 
     def solved_in(self, term: Term) -> set[Term]:
         """The atoms that `substituted` removes from it."""
@@ -168,11 +173,15 @@ def solution(form: LinearForm, equation: Term, atom: Term) -> Term:
 def guards(written: Term, normal: Term, form: LinearForm) -> Iterator[Term]:
     """What makes the constants defined that the normal form has taken out of sums and integrals, which may be empty."""
     visible = subterms(written, children=lambda node: () if node.op in _OPAQUE else node.args)
-    if any(scope_of(node) and is_linear_total(node) for node in visible):
+    if totals := [node for node in visible if scope_of(node) and is_linear_total(node)]:
+        inner = all_subterms(*(node.args[0] for node in totals))
+        is_nested = any(scope_of(node) and is_linear_total(node) and not is_total(node) for node in inner)
         for atom, exponent in dict.fromkeys(power for monomial, _ in form(normal) for power in powers(monomial)):
             if exponent < 0 and atom.op != "exp":
                 yield compare(atom, "!=", ZERO)
             elif atom.op in _ROOTS:
                 yield from guards(written, inner_product(atom.args[0], atom.args[0]), form)
-            elif atom.args and OPERATIONS[atom.op].is_scalar and not is_total(atom) and not is_linear_total(atom):
+            elif is_linear_total(atom) and not (is_nested and is_concrete(atom)):
+                continue
+            elif atom.args and OPERATIONS[atom.op].is_scalar and not is_total(atom):
                 yield defined(atom)
