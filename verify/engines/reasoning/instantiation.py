@@ -222,7 +222,8 @@ def joint_matches(patterns: Sequence[Term], pool: Pool, binding: Binding) -> Ite
 
 def lemma_instances(pool: Pool) -> Iterator[Fact]:
     found: list[Fact] = []
-    words = {word for op in pool.by_operation for word in _WORDS.get(op, ())}
+    operations = {*pool.by_operation, *(node.op for node in all_subterms(pool.goal.target))}
+    words = {word for op in operations for word in _WORDS.get(op, ())}
     for lemma in library().values():
         if (
             lemma.entry.get("when")

@@ -88,7 +88,7 @@ SOURCES: list[Source] = [
     coordinates.coordinate_facts,
     squaring.squared_facts,
     working_out.values_of_means,
-    smooth_steps.descent_facts,
+    smooth_steps.first_order_means,
     events.chances_of_cells,
     integrals.facts_about_integrals,
     conditional_jensen.facts_under_conditions,
@@ -146,6 +146,7 @@ METHODS = [
     # Steps to other goals.
     Method(events.by_indicator_cases, 0, applies=events.has_indicators),
     Method(monotone_cases.by_order_of_points, 0, applies=monotone_cases.has_monotone_function),
+    Method(working_out.by_coincidences, 0, applies=working_out.has_means),
     Method(good_events.by_pricing, applies=event_bounds.has_chances),
     Method(strictness.by_denial, applies=strictness.is_strict),
     Method(squaring.by_squaring, applies=_is("<=", ">=")),

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
-from .....theory.terms.propositions import FALSE
+from .....theory.terms.propositions import FALSE, compare
 from .....theory.terms.term import ONE, OPERATIONS, Term, all_subterms, call, replace, sym
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_chance import trace_origins, transfer_law
@@ -65,6 +66,16 @@ def plain_origins(proof: Deduction, term: Term) -> list[Term]:
     found = list(origins(term, (), proof.goal))
     is_listed = all(origin.term.free <= term.free and origin.term.sort.is_linear for origin in found)
     return list(dict.fromkeys(origin.term for origin in found)) if is_listed else []
+
+
+def open_coincidence(proof: Deduction, term: Term) -> Term | None:
+    """That two of its terms of an independent sequence have one index, where the hypotheses leave that open."""
+    terms = [own for own in plain_origins(proof, term) if own.op == "index"] if proof.has("independent") else []
+    for a, b in (pair for pair in combinations(terms, 2) if pair[0].args[0] is pair[1].args[0]):
+        i, j = sorted((a.args[1], b.args[1]), key=order)
+        if i.op == "sym" and not any(proof.holds(compare(i, op, j)) for op in ("!=", "==")):
+            return compare(i, "==", j)
+    return None
 
 
 def with_holes(proof: Deduction, term: Term, parts: list[Term]) -> tuple[Term, list[Term]]:

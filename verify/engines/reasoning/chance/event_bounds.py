@@ -103,6 +103,8 @@ class Tails:
             yield from self._covered(event, event.args)
         elif event.op == "and":
             yield from chain.from_iterable(self._covered(event, (part,)) for part in event.args if part.sort.random)
+        elif event.op == "==" and is_real_relation(event):
+            yield from chain.from_iterable(self._covered(event, (call(op, *event.args),)) for op in ("<=", ">="))
         elif event.op == "exists":
             yield from self._of_some(event)
         elif event.op == "forall":
@@ -211,14 +213,14 @@ class Tails:
         """The target's event cannot happen unless one does of those that the hypotheses make rare."""
         if {chance(event), *map(chance, event.args if event.op == "not" else ())}.isdisjoint(outer_atoms(self.target)):
             return
-        rare = list(self._rare_events())
+        rare = list(self.rare_events())
         if rare:
             covers = tuple(cover for cover, _ in rare)
             yield from self._covered(
                 event, covers, lambda inner: _unless(inner, event, covers), [bound for _, bound in rare]
             )
 
-    def _rare_events(self) -> Iterator[tuple[Term, Bound]]:
+    def rare_events(self) -> Iterator[tuple[Term, Bound]]:
         proof = self.proof
         for fact in proof.goal.given:
             node = (

@@ -11,9 +11,9 @@ from ..pool import is_arithmetic
 from ..reasoner import Reasoner
 from ..totals.inside import gap_of
 from .deduction import FAILURES, Deduction
+from .event_bounds import Tails
 from .events import chance
 from .factors import coefficient, outer_atoms, written_sign
-from .markov_bounds import rare_event
 from .value_bounds import end
 
 
@@ -30,7 +30,7 @@ def _prices(proof: Deduction, gap: Term, level: Term) -> Iterator[Term]:
 def by_pricing(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """With a multiple of each such hypothesis taken off, the target is left to hold at each outcome."""
     proof, here = Deduction.about(goal, reasoner), Deduction(goal.given, reasoner)
-    rare = [found for fact in proof.goal.given if (found := rare_event(proof, fact))]
+    rare = list(Tails(proof, goal.target).rare_events())
     gap = proof.form.term(gap_of(goal.target))
     if not rare or reasoner.notes.get(by_pricing):
         return None

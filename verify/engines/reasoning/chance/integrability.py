@@ -9,7 +9,7 @@ from .....theory.terms.definitions import length
 from .....theory.terms.propositions import compare
 from .....theory.terms.renaming import canonical
 from .....theory.terms.sorted_operations import zero_of
-from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, applied_to, call, mul, num, replace
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, mul, num, replace
 from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_chance import condition
 from ....kernel.rules.sequent_logic import introduce
@@ -20,11 +20,10 @@ from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.scalarisation import solution
 from ....kernel.sequents.totals import EXTREMA, has_two_ends, is_finite_sum, range_set
 from ....kernel.theorem import Theorem
-from ..pool import is_arithmetic
 from ..reasoner import Reasoner
 from . import conditional_jensen, cumulants, smooth_steps, working_out
 from .deduction import FAILURES, Deduction, first_of
-from .dependence import is_known, plain_origins, relabelled
+from .dependence import is_known, open_coincidence, plain_origins, relabelled
 from .factors import factors_of, mean, product_of, split_by, sum_over
 from .value_bounds import bounding, size_bound, stated_bounds
 
@@ -53,7 +52,7 @@ class Integrability:
         ways = (
             *(self._without_signs, self._folded, self._without_bounded, self._rewritten, self._as_exponential),
             *(self._by_independence, self._by_law, self._by_tower, self._between_moments, self._by_majorants),
-            *(self._by_squares, self._solved_otherwise),
+            *(self._by_squares, self._solved_otherwise, self._by_index_cases),
         )
         return proof.remembered((self.statement, self.steps), lambda: first_of(*ways))
 
@@ -106,23 +105,26 @@ class Integrability:
     def _rewritten(self) -> Term | None:
         """By the equations that hold at almost every outcome."""
         other = working_out.simplified(self.proof, self.body)
-        for fact in (fact for fact in self.proof.goal.given if fact.op == "==" and is_arithmetic(fact)):
-            if other is self.body and fact.args[0].op == "sym" and fact.args[0].name in other.free:
-                other = replace(other, {fact.args[0]: fact.args[1]})
-                self.proof.algebra(compare(self.body, "==", other), solved=[(fact, fact.args[0])])
         if other is self.body:
             return None
         self._needs(length(other))
         return self._below(self.proof.abstractly(_equal_sizes, self.body, other).args[1])
+
+    def _by_index_cases(self) -> Term | None:
+        test = open_coincidence(self.proof, self.body)
+        cases = (self.proof.assuming(case) for case in (test, call("not", test))) if test else ()
+        is_shown = test and all(finite(inner, self.statement, self.steps - 1) for inner in cases)
+        return self.proof.cases(test, self.statement) if test and is_shown else None
 
     def _folded(self) -> Term | None:
         """The body has the right side of an equation in it, and the mean is known with the left."""
         proof, parts = self.proof, set(all_subterms(self.body))
         for equation, prove in proof.instances(["=="], self.body):
             subject, value = map(proof.form.term, equation.args)
-            if subject.op in ("sym", "index") and value in parts and value.op == "add":
+            is_mean = subject.op == "mean" and value.sort.random
+            if value in parts and (is_mean or (subject.op in ("sym", "index") and value.op == "add")):
                 other = replace(self.body, {value: subject})
-                if all(finite(proof, piece, 0) for piece in pieces(mean(other))):
+                if all(finite(proof, piece, self.steps - 1 if is_mean else 0) for piece in pieces(mean(other))):
                     self._needs(length(other))
                     same = proof.algebra(compare(self.body, "==", other), solved=[(prove(), subject)])
                     return self._below(proof.abstractly(_equal_sizes, *same.args).args[1])
@@ -337,8 +339,7 @@ def _growth(proof: Deduction, value: Term) -> Iterator[Term]:
         if (fact.op == "smooth") == (value.op == "grad"):
             yield length(Term(value.op, (function, centre))) + fact.args[1] * distance
         elif fact.op == "smooth":
-            slope = length(call("grad", function, centre))
-            yield length(applied_to(function, centre)) + slope**2 + (1 + fact.args[1]) * distance**2
+            yield smooth_steps.growth(proof, value, fact.args[1], centre)
 
 
 def finite(proof: Deduction, statement: Term, steps: int = _MOST_STEPS) -> Term | None:

@@ -7,7 +7,7 @@ from ....kernel.rules.sequent_logic import take_cases
 from ....kernel.sequents.scalarisation import Scalariser, solution
 from .deduction import Deduction
 from .dependence import plain_origins, with_holes
-from .factors import coefficient, factors_of, outer_atoms
+from .factors import coefficient, factors_of, mean, outer_atoms
 from .value_bounds import two_values
 
 _NORMAL_MOMENTS = {1: "mean", 2: "variance", 3: "third-moment", 4: "fourth-moment"}
@@ -24,13 +24,10 @@ def _decided(proof: Deduction, term: Term) -> list[tuple[Term, Term]]:
     return found
 
 
-def _two_valued(proof: Deduction, atom: Term, variable: Term, law: Term, low: Term) -> Term | None:
-    """The body is linear in the indicator that the variable is 1."""
-    body, is_one = atom.args[0], compare(variable, "==", ONE)
-    context, (hole,) = with_holes(proof, body, [variable])
+def _as_line(proof: Deduction, body: Term, variable: Term, law: Term, low: Term) -> tuple[Term, Term, Term]:
+    """The body has been shown to be linear in the indicator that the variable is 1. With its two values."""
+    is_one, (context, (hole,)) = compare(variable, "==", ONE), with_holes(proof, body, [variable])
     at_low, at_one = (replace(context, {hole: value}) for value in (low, ONE))
-    chance = law.args[1] if law.op == "bernoulli" else ONE / 2
-    known = proof.restated(compare(call("probability", is_one), "==", chance), law)
     line = at_low + call("indicator", is_one) * (at_one - at_low)
     gap = compare(body - line, "==", zero_of(body.sort))
     cases = proof.restated(call("or", compare(variable, "==", low), is_one), law)
@@ -38,6 +35,25 @@ def _two_valued(proof: Deduction, atom: Term, variable: Term, law: Term, low: Te
         inner, flag = proof.assuming(case), call("indicator", is_one)
         inner.algebra(gap, solved=[(inner.meaning(flag, name), proof.form.term(flag)), (case, variable)])
     proof.by(gap, take_cases, fact=cases)
+    return line, at_low, at_one
+
+
+def _line_in_one_origin(proof: Deduction, atom: Term) -> Term | None:
+    """Where a factor mixes a two-valued variable with others, so that independence alone cannot split it."""
+    body = atom.args[0]
+    mixed = (own for part, _ in factors_of(body) if len(own := plain_origins(proof, part)) > 1)
+    for variable in (variable for own in mixed for variable in own):
+        if found := two_values(proof, variable):
+            line = _as_line(proof, body, variable, *found)[0]
+            fact = proof.added_up(atom, body - line, "==")
+            return proof.algebra(compare(atom, "==", mean(line)), solved=[(fact, atom)]).args[1]
+    return None
+
+
+def _two_valued(proof: Deduction, atom: Term, variable: Term, law: Term, low: Term) -> Term | None:
+    body, chance = atom.args[0], law.args[1] if law.op == "bernoulli" else ONE / 2
+    known = proof.restated(compare(call("probability", compare(variable, "==", ONE)), "==", chance), law)
+    line, at_low, at_one = _as_line(proof, body, variable, law, low)
     value = at_low + chance * (at_one - at_low)
     solved = [(known, proof.form.term(known.args[0]))]
     if atom is not solved[0][1]:
@@ -72,7 +88,7 @@ def moment_of_named_law(proof: Deduction, atom: Term) -> Term | None:
         return None
     variable, *others = plain_origins(proof, atom.args[0]) or [None]
     if variable is None or others:
-        return None
+        return _line_in_one_origin(proof, atom) if others else None
     if found := two_values(proof, variable):
         return _two_valued(proof, atom, variable, *found)
     law = next((prove() for law, prove in proof.instances(["normal"], variable) if law.args[0] is variable), None)

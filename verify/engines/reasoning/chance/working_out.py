@@ -23,7 +23,7 @@ from ..matching import filled, unknowns
 from ..pool import Pool, closed_parts, is_arithmetic
 from ..reasoner import Fact, Reasoner
 from .deduction import FAILURES, Deduction, first_of, schema
-from .dependence import are_independent, is_known, relabelled
+from .dependence import are_independent, is_known, open_coincidence, relabelled
 from .factors import Split, factors_of, mean, outer_atoms, split_by
 from .laws import moment_of_named_law
 
@@ -255,6 +255,15 @@ def _by_last_term(proof: Deduction, atom: Term) -> Term | None:
     return None
 
 
+def _by_equal_index(proof: Deduction, atom: Term) -> Term | None:
+    for fact in (fact for fact in proof.goal.given if fact.op == "==" and is_arithmetic(fact)):
+        index, value = fact.args
+        if index.op == "sym" and index.sort.whole and index.name in atom.free - value.free:
+            new = replace(atom, {index: value})
+            return proof.algebra(compare(atom, "==", new), solved=[(fact, index)]).args[1]
+    return None
+
+
 def _ways(atom: Term) -> tuple:
     if atom.op == "mean":
         return (
@@ -262,7 +271,7 @@ def _ways(atom: Term) -> tuple:
             *(_by_law, _by_tower, _by_exchange),
         )
     if atom.op in ("sym", "index"):
-        return (_by_hypothesis,) if atom.sort.random and atom.sort.is_linear else ()
+        return (_by_equal_index, _by_hypothesis) if atom.sort.random and atom.sort.is_linear else ()
     has_chance = atom.sort.random or any(node.op == "mean" for node in all_subterms(atom))
     if is_finite_sum(atom) and has_chance:
         return (_by_last_term, _by_body) if atom.sort.random else (_by_body, _but_for_one_term)
@@ -343,6 +352,14 @@ def by_evaluation(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     if not is_plain and (lhs.sort.size or not reasoner.prove(goal.showing(new))):
         return None
     return here.theorem(here.algebra(goal.target, *([] if is_plain else [new]), solved=solved))
+
+
+def by_coincidences(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """Cases on whether two terms of an independent sequence are one."""
+    proof = Deduction.about(goal, reasoner)
+    means = (node for node in outer_atoms(proof.form.term(goal.target)) if node.op == "mean")
+    test = next(filter(None, (open_coincidence(proof, node.args[0]) for node in means)), None)
+    return test and reasoner.each(goal, take_cases, fact=test)
 
 
 def values_of_means(pool: Pool) -> Iterator[Fact]:
