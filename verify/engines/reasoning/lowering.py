@@ -230,6 +230,7 @@ class Lowering:
             for monomial, _ in forms[0]
         ]
         widest = wider.union(*(own for own in products if len(own) > 1))
+        widest.update(atom for monomial, _ in forms[0] for atom, n in monomial if atom.op == "apply" and n > 1)
         return [own for own, fewer in ((plain, None), (wider, plain), (widest, wider)) if own != fewer]
 
     def row(self, gap: Term, is_equation: bool, parameters: set[Term]) -> Row:

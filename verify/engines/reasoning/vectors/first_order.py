@@ -62,7 +62,7 @@ def values_of(*properties: Term) -> dict[str, Term]:
     }
 
 
-def _at_pairs(own: Function) -> Iterator[tuple[str, dict[str, Term]]]:
+def _at_pairs(own: Function, effort: int) -> Iterator[tuple[str, dict[str, Term]]]:
     smooth = own.having("smooth")
     for statement, other in product(own.having("strongly_convex"), smooth):
         if "C" not in (values := values_of(statement, other)):
@@ -75,6 +75,8 @@ def _at_pairs(own: Function) -> Iterator[tuple[str, dict[str, Term]]]:
                 name = "co-coercivity" if statement.op == "convex" else "interpolation"
                 yield from ((name, values | values_of(other)) for other in smooth)
         yield from (("quadratic-bounds", values_of(other) | {"x": x, "y": y}) for other in smooth)
+        if effort and {x, y} <= own.with_gradient and not own.having("convex", "strongly_convex"):
+            yield from (("smooth-interpolation", values_of(other) | {"x": x, "y": y}) for other in smooth)
 
 
 def _lower_bounds(own: Function, pool: Pool) -> Iterator[Term]:
@@ -108,7 +110,7 @@ def _of_subgradients(pool: Pool) -> Iterator[tuple[str, dict[str, Term]]]:
 def first_order_facts(pool: Pool) -> Iterator[Fact]:
     wanted = list(_of_subgradients(pool))
     for own in functions_in(pool):
-        wanted += (*_at_points(own, pool), *_at_pairs(own))
+        wanted += (*_at_points(own, pool), *_at_pairs(own, pool.reasoner.effort))
     for name, values in wanted:
         yield from new_lemma(pool, f"{name}-{values['f'].sort.domain.kind}", **values)
 
