@@ -57,10 +57,11 @@ def searches_for(claim: AnyClaim, prover: Prover, settings: Settings) -> list[Se
     if isinstance(claim, SortedClaim):
         from ..engines.models.model_search import ModelSearch, met
         from ..engines.reasoning.claim_search import ClaimSearch
+        from .false_steps import InSteps
 
         device = settings.device if settings.effort == "thorough" or settings.device == "cuda" else ""
         proof = ClaimSearch(claim, prover, partial(met, prover=prover, seed=settings.seed))
-        return [ModelSearch(claim, prover, settings.seed, device), proof]
+        return [ModelSearch(claim, prover, settings.seed, device), InSteps(proof, settings.seed)]
     if claim.constants:
         from ..engines.constants.constant_search import ConstantSearch
 

@@ -61,7 +61,7 @@ def test_a_citation_is_named_and_stated_in_the_certificate(run, boundcheck, tmp_
 def test_a_failed_step_is_named_even_with_a_saved_proof(run):
     assert run(entry("a", "x <= x + 2", steps=["x <= x + 1"]), "--certificates", "kept").status == 0
     found = run(entry("a", "x <= x + 2", steps=["x <= x + 1", "x <= x^2"]), "--certificates", "kept", "--timeout", "2")
-    assert found.status == 1 and "step 2" in found.json["results"][0]["reason"]["sentence"]
+    assert found.status == 1 and "step 2, x <= x^2, is false at x = " in found.json["results"][0]["reason"]["sentence"]
 
 
 @pytest.mark.parametrize(
