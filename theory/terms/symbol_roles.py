@@ -56,3 +56,11 @@ def is_unbounded(variable: Term, condition: Term) -> bool:
     pairs = [fact.args if "<" in fact.op else fact.args[::-1] for fact in facts if fact.op in ("<=", "<", ">=", ">")]
     has_ends = any(small is variable for small, _ in pairs) and any(large is variable for _, large in pairs)
     return not has_ends and not any(fact.op == "in" and fact.args[0] is variable for fact in facts)
+
+
+def index_count(symbol: Term) -> int:
+    """How many of its first arguments are a sequence's."""
+    sort, count = symbol.sort, 0
+    while sort.kind == "sequence":
+        sort, count = sort.inner, count + 1
+    return count

@@ -109,6 +109,9 @@ def probed(batch: Batch, binder: Term, bound: Bound, place: int, anchors: list[V
     for fact in conjuncts(condition):
         if fact.op == "in" and isinstance(members := batch.value(fact.args[1], bound), ConvexSet):
             x = members.projection(x)
+        elif fact.op == "==" and fact.args[0].op == "norm" and fact.args[0].args[0] is variable:
+            x = x * widened(batch.value(fact.args[1], bound) / size_of(batch, x, 1), 1)
+            x = xp.nan_to_num(x)
         elif fact.op in ("<=", "<", ">=", ">"):
             small, large = fact.args if "<" in fact.op else fact.args[::-1]
             low = (

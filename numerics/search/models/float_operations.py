@@ -11,6 +11,7 @@ from ....theory.terms.operations import FUNCTIONS
 from ....theory.terms.term import OO, Term
 from ...certified.array import Array
 from ..floats import NUMPY, torch_arithmetic
+from .conditions import lowest_along
 from .families import ConvexSet, Listed, UnsupportedError, squared, widened
 from .layout_values import Batch, Bound, Value, evaluates, is_fixed
 from .ridge_functions import FunctionFloats
@@ -44,6 +45,8 @@ def _function(batch: Batch, node: Term, bound: Bound) -> Value:
         first = xp.where((first < 0) & (first > -NEGLIGIBLE / 100), 0, first)
     if op in ("exp", "cosh") and batch.depth:  # So that at a far probe two huge sides are equal, and not undefined.
         first = xp.clip(first, -_LARGEST_EXPONENT, _LARGEST_EXPONENT)
+    elif op in ("exp", "cosh"):  # What overflows is not undefined, and no candidate.
+        batch.needs.append(lowest_along(batch, xp.nan_to_num(2 - first / _LARGEST_EXPONENT, nan=1.0), [*batch.axes]))
     if op in ("floor", "ceiling"):
         first = first + (NEGLIGIBLE if op == "floor" else -NEGLIGIBLE)
     value = (NUMPY if xp is np else torch_arithmetic(batch.device)).operations[op](first, *rest)

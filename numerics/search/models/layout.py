@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from ....theory.terms.sort import Sort
-from ....theory.terms.symbol_roles import leaf
+from ....theory.terms.symbol_roles import index_count, leaf
 from ....theory.terms.term import Term
 from .families import Chances, ConvexSets, Family, Tensors, UnsupportedError
 from .family_choice import STEPS, family_for
@@ -378,10 +378,3 @@ class Layout:
 
 
 _WHOLE = Sort("real", whole=True)
-
-
-def index_count(symbol: Term) -> int:
-    sort, count = symbol.sort, 0
-    while sort.kind == "sequence":
-        sort, count = sort.inner, count + 1
-    return count

@@ -16,11 +16,11 @@ import numpy as np
 
 from ....theory.terms.definitions import definition
 from ....theory.terms.equations import Equation
-from ....theory.terms.symbol_roles import is_filtration, leaf
+from ....theory.terms.symbol_roles import index_count, is_filtration, leaf
 from ....theory.terms.term import Term
 from ...certified.array import Array
 from .families import Listed, UnsupportedError, widened
-from .layout import DECAYS, Cell, Draw, Layout, index_count
+from .layout import DECAYS, Cell, Draw, Layout
 
 Value = Any
 Bound = Mapping[str, Value]
@@ -209,8 +209,8 @@ class Batch:
             bound = {place.name: k - added for (place, added), k in places if added is not None}
             if all(added is not None or self.fixed(place, {}) == k for (place, added), k in places):
                 rest = equation.places[len(places) :]
-                if rest and equation.condition.op == "true" and not any(added for _, added in rest):
-                    return self._formula(equation.value, bound, [place.name for place, _ in rest])
+                if rest and not any(added for _, added in rest):
+                    return self._formula(equation, bound, self._stored(symbol, indices))
                 if not rest and self.fixed(equation.condition, bound) > 0:
                     value = self._unfolded(equation.value, bound)
                     return value[at_entry] if entry and not equation.rank else value
@@ -231,8 +231,20 @@ class Batch:
         shape = np.broadcast_shapes(*(part.shape for part in arrays))
         return self.xp.stack([self.xp.broadcast_to(part, shape) for part in arrays], axis=axis)
 
-    def _formula(self, term: Term, bound: Bound, names: list[str]) -> Value:
-        return _curried(len(names), lambda *xs: self.value(term, {**bound, **dict(zip(names, xs, strict=True))}))
+    def _formula(self, equation: Equation, bound: Bound, stored: Value) -> Value:
+        """A function that a hypothesis defines, wherever its condition holds."""
+        names = [place.name for place, _ in equation.places[index_count(equation.symbol) :]]
+
+        def function(*xs: Value) -> Value:
+            inner = {**bound, **dict(zip(names, xs, strict=True))}
+            margin, other = self.value(equation.condition, inner), reduce(lambda f, x: f(x), xs, stored)
+            if is_fixed(margin):
+                return self.value(equation.value, inner) if margin > 0 else other
+            return self.xp.where(
+                widened(margin > 0, len(equation.value.sort.size)), self.value(equation.value, inner), other
+            )
+
+        return _curried(len(names), function)
 
     def _unfolded(self, term: Term, bound: Bound) -> Value:
         self._unfolding += 1

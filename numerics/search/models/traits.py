@@ -7,7 +7,7 @@ from itertools import islice, permutations
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.equations import Equation, equation_of, head_and_arguments, is_well_founded, shift, uses
 from ....theory.terms.sorted_operations import AGGREGATES, QUANTIFIERS
-from ....theory.terms.symbol_roles import derivative_orders, finite_sets, is_filtration, is_unbounded, leaf
+from ....theory.terms.symbol_roles import derivative_orders, finite_sets, index_count, is_filtration, is_unbounded, leaf
 from ....theory.terms.term import Term, all_subterms, is_infinite
 
 _MAX_ORDERS = 120
@@ -124,9 +124,7 @@ class Traits:
                 continue
             name, is_fixed = equation.symbol.name, [added is None for _, added in equation.places]
             is_taken = any(other.symbol.name == name and other.places == equation.places for other in found.values())
-            is_pointwise = any(is_fixed) and "apply" in {
-                node.op for node in all_subterms(fact) if head(node.args[0] if node.args else node) == name
-            }
+            is_pointwise = any(is_fixed[index_count(equation.symbol) : len(is_fixed) - equation.rank])
             if name in (*claim.sizes, *self.counts, *self.sources, *self.laws) or is_taken or is_pointwise:
                 continue
             time, ahead = equation.places[0] if equation.places else (fact, None)

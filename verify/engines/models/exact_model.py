@@ -9,11 +9,11 @@ import numpy as np
 from ....numerics.certified.arb import ball
 from ....numerics.certified.array import Array
 from ....numerics.search.models.families import Exact, UnsupportedError, listed, magnitude
-from ....numerics.search.models.layout import DECAYS, Cell, Draw, Indices, Layout, Part, index_count
+from ....numerics.search.models.layout import DECAYS, Cell, Draw, Indices, Layout, Part
 from ....numerics.search.models.violation import Problem
 from ....theory.terms.propositions import FALSE, compare, conjunction, disjunction
 from ....theory.terms.sort import INTEGER, REAL, Sort, mapping
-from ....theory.terms.symbol_roles import is_filtration, leaf
+from ....theory.terms.symbol_roles import index_count, is_filtration, leaf
 from ....theory.terms.term import ONE, ZERO, Term, applied_to, call, fresh_name, num, scope_of, sym
 from ...kernel.models.concrete_model import Model
 from ...kernel.models.folding import minus, plus, root, times

@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from ....theory.terms.definitions import definition
-from ....theory.terms.symbol_roles import leaf
+from ....theory.terms.symbol_roles import index_count, leaf
 from ....theory.terms.term import ONE, ZERO, Term, call, num
 from .chance import Draw, Space, algebra_of, conditioned, is_revealed, observed
 from .folding import folded, minus, plus, square, times, total
@@ -28,10 +28,7 @@ def _support(world: World, value: Callable[[], Value], arguments: list[Any]) -> 
 
 def _indices(term: Term) -> tuple[list[Any], list[Any]]:
     """The sorts of a sequence's indices, and of the arguments of its terms."""
-    sort, count = term.sort, 0
-    while sort.kind == "sequence":
-        sort, count = sort.inner, count + 1
-    arguments = leaf(term.sort)[0]
+    arguments, count = leaf(term.sort)[0], index_count(term)
     return arguments[:count], arguments[count:]
 
 

@@ -13,7 +13,7 @@ from ..goal import RejectedError, require
 from .cases import NoValueError
 from .folding import minus, over, plus, times
 from .sets import Listed, contains, distinct_members
-from .tensors import are_equal, each, is_positive, is_symmetric
+from .tensors import are_equal, each, identity, is_positive, is_symmetric, shaped
 from .world import FACTS, VALUES, Bound, Value, Wanted, World, at, handles
 
 MAX_TERMS = 4096  # Of a range that is taken one value at a time.
@@ -80,6 +80,13 @@ def _relation(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool:
 _NEGATIONS = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "==": "!=", "!=": "=="}
 
 
+def _value_of_limit(world: World, limit: Term, bound: Bound) -> Term:
+    try:
+        return world.value(limit, bound)
+    except NoValueError:
+        raise RejectedError(f"the limit {limit} is undefined") from None
+
+
 def limits(world: World, variable: Term, condition: Term, bound: Bound) -> tuple[list[Term], list[Term]]:
     """The values of the lower and of the upper bounds that the condition puts on a number."""
     lower, upper = [], []
@@ -88,10 +95,7 @@ def limits(world: World, variable: Term, condition: Term, bound: Bound) -> tuple
             small, large = fact.args if "<" in fact.op else fact.args[::-1]
             for own, other, found in ((large, small, lower), (small, large, upper)):
                 if own is variable and variable.name not in other.free:
-                    try:
-                        found.append(world.value(other, bound))
-                    except NoValueError:
-                        raise RejectedError(f"the limit {other} is undefined") from None
+                    found.append(_value_of_limit(world, other, bound))
     return lower, upper
 
 
@@ -121,11 +125,22 @@ def finite_range(world: World, binder: Term, bound: Bound, distinct: bool = Fals
 
 
 def tried_range(world: World, binder: Term, bound: Bound) -> list[Bound]:
-    """Some of the ways to bind the variable: the model's picks, and the ends of the range."""
+    """Some of the ways to bind the variable: the model's picks, and the ends of a range or of a ball's axes."""
     _, variable, condition = binder.args
     ends = [end for side in limits(world, variable, condition, bound) for end in side]
     if variable.sort.whole:
         ends = [end for end in ends if world.cases.holds(world.cases.apply("floor", end), "==", end)]
+    for fact in (fact for fact in conjuncts(condition) if fact.op in ("<=", "==")):
+        size, radius = fact.args
+        if (
+            size.op in ("norm", "pnorm", "abs")
+            and size.args[0] is variable
+            and variable.name not in radius.free
+            and not is_infinite(radius)
+            and not variable.sort.whole
+        ):
+            sizes, length = world.sizes(variable.sort), _value_of_limit(world, radius, bound)
+            ends += [shaped(sizes, row) for end in (length, -length) for row in identity(math.prod(sizes), end)]
     values = [*world.picks(variable.name, variable.sort), *ends]
     return [inner for x in values if world.condition(condition, inner := {**bound, variable.name: x})]
 

@@ -33,7 +33,8 @@ f-gd-nonconvex-last-iterate v-projection-sup-norm chung-rate-borderline multipli
 l1-dimension-free normalising-lipschitz supremum-attained summable-squares-summable pairwise-product doob-constant-one
 wald-without-independence selected-arm-unbiased mean-inverse-below random-gradient-decorrelated mirror-step-euclidean
 gaussian-tail-halved-twice lipschitz-is-convex zero-product sign-gap delayed-recurrence density-mean-below-one
-class-supremum-of-means tower-without-nesting f-convex-gap-half"""
+class-supremum-of-means kl-nearly-symmetric gaussian-mills-lower
+tower-without-nesting f-convex-gap-half"""
 
 
 def claim_of(statement, declare="", given=(), **rest):
@@ -56,6 +57,16 @@ def test_a_false_claim_is_refuted_and_its_certificate_replays(name):
     claim = ENTRIES[name].claim
     theorem, _ = searched(claim)
     assert replay(json.loads(json.dumps(encode(theorem)))).goal == Fails(claim)
+
+
+def test_a_function_may_be_defined_for_one_index_and_on_part_of_the_line():
+    claim = claim_of("f[t](x) > 0", "sequence function f", ["f[t](u) == log(u) for all u > 0", "x > 0"])
+    assert searched(claim)[0].goal == Fails(claim)
+
+
+def test_a_random_supremum_over_a_ball_is_taken_at_its_ends():
+    claim = claim_of("E[Sup(dot(g, u), vector u with norm(u) <= 1)] <= norm(E[g])", "random vector g")
+    assert searched(claim)[0].goal == Fails(claim)
 
 
 def test_the_hypotheses_of_every_true_claim_are_met_and_none_is_refuted_at_a_glance():
@@ -114,13 +125,13 @@ def test_a_counterexample_that_mpmath_disputes_is_withheld(briefly, monkeypatch)
             "There the left side is 1 and the right side is 0.",
         ),
         (
-            claim_of("Var[X] == 0", "random X"),
+            claim_of("Var[X] == 0", "random X", ["X >= 0"]),
             {"X": "(1, 0)[omega]", "omega": "(1 or 2, with probabilities [1/2, 1/2])"},
             "There the left side is 1/4 and the right side is 0.",
         ),
         (
-            claim_of("a[t] <= a[1] for all t in 1..2", "sequence a"),
-            {"a": "{..1: -1, 2..: 0}"},
+            claim_of("a[t] <= a[1] for all t in 1..2", "sequence a", ["a[1] >= 0"]),
+            {"a": "{..1: 0, 2..: 1}"},
             "There, for t = 2, the left",
         ),
     ],
