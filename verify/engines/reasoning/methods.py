@@ -121,6 +121,7 @@ METHODS = [
     Method(dependence.by_origins, 0, applies=_is("same_law")),
     Method(integrability.by_comparison, 0, is_final=True, applies=integrability.is_about_a_mean),
     Method(working_out.by_evaluation, 0, applies=working_out.has_means),
+    Method(working_out.by_coincidences, 0, applies=working_out.has_means),
     Method(event_bounds.by_tail_bound, applies=event_bounds.has_chances),
     Method(mean_bounds.by_bounding_a_mean, applies=mean_bounds.has_special_mean),
     Method(last_step.by_steps_of_the_process, applies=last_step.is_about_a_process),
@@ -146,7 +147,6 @@ METHODS = [
     # Steps to other goals.
     Method(events.by_indicator_cases, 0, applies=events.has_indicators),
     Method(monotone_cases.by_order_of_points, 0, applies=monotone_cases.has_monotone_function),
-    Method(working_out.by_coincidences, 0, applies=working_out.has_means),
     Method(good_events.by_pricing, applies=event_bounds.has_chances),
     Method(strictness.by_denial, applies=strictness.is_strict),
     Method(squaring.by_squaring, applies=_is("<=", ">=")),

@@ -16,6 +16,7 @@ from ...toolkit.prover import attempt
 from ..matching import filled, matches
 from ..reasoner import Reasoner
 from .deduction import FAILURES, Deduction, first_of
+from .factors import coefficient
 
 
 def _traced(proof: Deduction, statement: Term, **parameters: object) -> Term | None:
@@ -38,11 +39,23 @@ def _through_equation(proof: Deduction, statement: Term) -> Term | None:
     return None
 
 
+def _through_multiple(proof: Deduction, statement: Term, whole: Term) -> Term | None:
+    """Where the hypothesis is about a multiple of the term and a constant, such as the indicator of the complement."""
+    term = statement.args[0]
+    weight = whole.sort.kind == term.sort.kind == "real" and coefficient(whole, term)
+    if not weight or weight.value is None or (rest := proof.form.term(whole - weight * term)).sort.random:
+        return None
+    rewritten = call("known", (whole - rest) / weight, *statement.args[1:])
+    return proof.restated(statement, proof.by(rewritten, trace_origins, parts=(whole,)))
+
+
 def _known(proof: Deduction, statement: Term) -> Term | None:
     term, parts = statement.args[0], []
     for fact, prove in proof.instances(["known"], term):
         if proof.form.term(fact.args[0]) is not proof.form.term(term):
             parts.append(fact.args[0])
+            if found := first_of(lambda whole=fact.args[0]: _through_multiple(proof, statement, whole)):
+                return found
         elif found := first_of(lambda prove=prove: _traced(proof, statement, fact=prove())):
             return found
     return _traced(proof, statement, parts=tuple(part for part in parts if part.op not in ("sym", "index")))
