@@ -98,7 +98,7 @@ def test_a_misreading_would_be_noticed():
         (r"log x \le x", "product of letters"),
         (r"|e^{i\theta}| = 1", "complex"),
         (r"x = \tilde{O}(n)", "only O"),
-        (r"x = (1 + O(x)) y", "summand"),
+        (r"x = e^{O(x)}", "summand"),
         (r"\mathbb{E}[O(1)] = 0", "summand"),
         (r"x^2 \le y \text{ or } y \le 1", "qualify"),
         (r"x^2 \le y, \quad 0 < x \le 1/n", "condition or a claim"),

@@ -50,8 +50,14 @@ def reaching(reader: Reader, parts: list[Row]) -> list[Row]:
 
 def _may_be_summed(before: Row, part: Row) -> bool:
     """As in `\\sum_t f(x_t) - f(u)`, which often stands for a regret."""
-    is_like = len(part) == 3 and len(before) > 2 and part[0].is_sign("-") and part[1].is_name and part[1] == before[-2]
-    return is_like and latex(before[-3:]).startswith("\\sum") and part[2].is_bracket("(")
+    is_like = (
+        len(part) in (2, 3)
+        and len(before) > 2
+        and part[0].is_sign("-")
+        and part[1].is_name
+        and part[1].stem == before[-2].stem
+    )
+    return is_like and latex(before[-3:]).startswith("\\sum") and before[-1].is_bracket("(")
 
 
 def read(reader: Reader, row: Row, i: int) -> Factor | None:
@@ -132,7 +138,8 @@ def over(reader: Reader, name: str, variables: list[Range], conditions: list[Row
     check_untied(reader, value, tree.text)
     if not domain and (is_entry or is_term or name in _FINITE):
         domain = _unstated(reader, letter, is_entry, is_term)
-    if not variable.limits and name not in ("forall", "exists") and tree.text not in {*free_names(value.tree)}:
+    is_counted = variable.limits or name in ("forall", "exists") or (name == "Sum" and variable.members)
+    if not is_counted and tree.text not in {*free_names(value.tree)}:
         raise InputError(f"the body does not show how it depends on {letter}")
     return value.like(_binder(name, value.tree, tree, domain, restrictions))
 

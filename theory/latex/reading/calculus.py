@@ -17,6 +17,11 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     node = row[i]
     if node.is_sign("\\int"):
         return _integral(reader, row, i)
+    is_indexed = len(node.sub) == 1 and node.sub[0].stem in ("i", "j", "k") and argument_after(row, i + 1)
+    if (
+        node.is_sign("\\nabla", "\\partial") and is_indexed and not node.sup and not row[i + 2].sub
+    ):  # An entry of the gradient.
+        return _gradient(reader, (*row[:i], replace(node, sub=()), row[i + 1], replace(row[i + 2], sub=node.sub)), i)
     if node.is_sign("\\nabla"):
         return _gradient(reader, row, i)
     return _derivative(reader, row, i) if node.text == "\\frac" and node.kind == "command" else None
@@ -118,6 +123,14 @@ def _of_a_call(reader: Reader, node: Node, head: Node, argument: Node) -> Value 
     """Nothing if the subscript asks for the gradient of the whole formula."""
     inside = argument.inside
     is_named = len(node.sub) == 1 and len(inside) == 1 and node.sub[0].stem == inside[0].stem
+    first, *others = split(inside, ";")
+    if others and not node.sub and len(first) == 1 and first[0].is_name:  # What follows the ; is held fixed.
+        variable, point = Node("letter", "point"), reader.term(first)
+        reader.lexicon.learn(point.open, "vector")
+        with reader.binding({"point": Bound(Value(named("point"), point.kind))}):
+            body = reader.term((head, replace(argument, rows=((variable, *inside[1:]),), sub=(), sup=())))
+        function = made("binder", body.tree, named("point", *{point.kind} - {"real"}), text="function")
+        return _differentiated(node, body.like(function), point)
     if (node.sub and not is_named) or len(split(inside, ",;")) > 1:
         return None
     function, scripts = function_of(reader, head)

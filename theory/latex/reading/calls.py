@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
-from ..syntax.nodes import Node, Row, TooDeepError, has_label, latex, split
+from ..syntax.nodes import Node, Row, TooDeepError, has_label, latex, letters, split
 from ..syntax.symbols import NAMED
 from .functions import powered
-from .lettering import is_transpose, read_letter
+from .lettering import entry, is_transpose, read_letter
+from .lexicon import kind_of
 from .names import family, identity
 from .reader_state import Reader
 from .usage import argument_after, is_lone
@@ -44,7 +45,16 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     if not (is_operator or bound or name in reader.definitions or _is_projection(reader, node)):
         is_constant = name in ("pi_", "e_") and not is_lone(argument.inside) and family(node) not in usage.called
         is_matrix = (name in reader.lets and reader.lets[name].kind == "matrix") or _is_a_matrix(reader, node)
-        if is_constant or is_matrix or not usage.is_call(node, argument):
+        is_vector = usage.role(node) == "vector"
+        if (
+            is_vector
+            and is_lone(argument.inside)
+            and latex(argument.sup) not in ("T", "\\top")
+            and letters(argument.inside) <= {*"ijkl"}
+        ):
+            value = entry(reader, reader.term((node,)), replace(node, sub=argument.inside))  # As in p(i).
+            return reader.scripted(value, argument), i + 2
+        if is_constant or is_matrix or (is_vector and argument.sup) or not usage.is_call(node, argument):
             return None
     try:
         value = _call(reader, node, argument, is_operator)
@@ -98,14 +108,20 @@ def function_of(reader: Reader, node: Node) -> tuple[Value, Node]:
 
 def arguments(reader: Reader, function: Tree, row: Row) -> list[Value]:
     """A function takes the same kinds of argument throughout."""
-    rows = split(row, _SEPARATORS)
+    parts = split(row, _SEPARATORS)
+    is_pair = [len(part) == 1 and part[0].is_bracket("(") and not part[0].has_scripts for part in parts]
+    rows = [
+        own
+        for part, pair in zip(parts, is_pair, strict=True)
+        for own in (split(part[0].inside, ",") if pair else [part])
+    ]
     values = [reader.term(part) for part in rows]
     head = function.args[0] if function.kind == "bracket" else function
     kinds = reader.lexicon.functions.setdefault(head.text, [value.kind for value in values])
     if len(kinds) != len(values):
         raise InputError(f"{head.text} is used with two different numbers of arguments")
     for k, value in enumerate(values):
-        if value.kind in ("vector", "matrix") and kinds[k] in ("real", "tensor"):
+        if value.kind in ("vector", "matrix", "set") and kinds[k] in ("real", "tensor"):
             kinds[k] = value.kind
             reader.lexicon.learn([f"argument {k} of {head.text}"], value.kind)
         values[k] = reader.as_kind(value, kinds[k], rows[k])
@@ -114,15 +130,30 @@ def arguments(reader: Reader, function: Tree, row: Row) -> list[Value]:
     return values
 
 
+def _parameter(reader: Reader, node: Node) -> Row:
+    """Where some operator runs over the theta of `f_\\theta(x)`, that is `f(theta, x)` throughout."""
+    lexicon, stem = reader.lexicon, family(node)
+    if len(node.sub) != 1 or node.sub[0].kind != "letter" or lexicon.is_sequence(stem) or stem in reader.bound:
+        return ()
+    bound = reader.bound.get(identity(node.sub[0]))
+    if bound and not bound.is_index:
+        lexicon.learn([f"parameter of {stem}"], "real")
+    return node.sub if f"parameter of {stem}" in lexicon.kinds else ()
+
+
 def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Value:
     lexicon, plain = reader.lexicon, replace(node, primes=0)
     if _is_projection(reader, node):
-        point = reader.term(argument.inside)
+        kind = kind_of(lexicon.declared[identity(node.sub[0])], inner=True)
+        point = reader.as_kind(reader.term(argument.inside), kind, argument.inside)
         return Value(called("proj", reader.term(node.sub).tree, point.tree), point.kind)
     if node.stem in ("sign", "sgn") and is_operator and not node.has_scripts:
         return Value(called("sign", reader.real(argument.inside)))
     if is_operator:  # It may look at its argument as a whole, as an entropy does, and not at a value.
         raise InputError("")
+    if parameter := _parameter(reader, node):
+        node = plain = replace(node, sub=())
+        argument = replace(argument, rows=((*parameter, Node("sign", ","), *argument.inside),))
     is_own = (
         identity(node) in lexicon.declared or identity(node) in reader.bound or identity(node) in reader.definitions
     )

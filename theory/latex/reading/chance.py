@@ -5,12 +5,13 @@ from dataclasses import replace
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
 from ..syntax.nodes import Node, Row, TooDeepError, has_label, has_relation, latex, letters, sides, split, walk
+from ..syntax.symbols import BIG_OPERATORS
 from .lettering import is_transpose
-from .names import identity
-from .reach import is_expectation
+from .names import family, identity
+from .reach import SIGNS, is_expectation
 from .reader_state import Reader
 from .usage import argument_after, has_separator, is_lone
-from .values import Factor, Value, called, free_names, made, named
+from .values import Factor, Value, bound_in, called, free_names, made, named
 
 WHICH_POWER = "what is raised to the power is unclear; write (\\mathbb{E}[X])^2 or \\mathbb{E}[X^2]"
 _BARS = ("|", "\\mid")
@@ -142,7 +143,8 @@ def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
         ), len(row)
     else:
         later = (k - row[k - 1].is_sign("\\cdot", "/") for k in range(i + 2, len(row)) if is_expectation(row, k))
-        end = len(row) if is_expectation(row, i + 1) or row[i + 1].kind == "sign" else next(later, len(row))
+        is_one_body = is_expectation(row, i + 1) or any(part.is_sign(*SIGNS, *BIG_OPERATORS) for part in row[i + 1 :])
+        end = len(row) if is_one_body else next(later, len(row))
         body, argument = row[i + 1 : end], None
     try:
         inside, *conditions = _at_the_bar(body)
@@ -181,62 +183,86 @@ def _average(reader: Reader, name: str, node: Node, bodies: list[Tree], conditio
 
 
 def _conditions(reader: Reader, row: Row) -> list[Tree]:
+    if any(node.is_sign("\\dots") for node in row) and not has_relation(row):
+        return [reader.unknown(row).tree]  # One variable can carry all that a list of them tells.
     found: list[Tree] = []
     for part in split(row, ","):
         if has_relation(part):
             found.append(reader.statement(part))
             continue
+        if (
+            len(part) == 1
+            and "\\mathcal" in part[0].marks
+            and not reader.usage.role(reader.lexicon.as_declared(part[0]))
+        ):
+            found.append(reader.unknown(part, why=f"no filtration {family(part[0])} is declared").tree)
+            continue
         tree = reader.term(part).tree
-        for name in {*free_names(tree.args[0] if tree.kind == "bracket" else tree)} & reader.symbols.keys():
-            if not reader.symbols[name].words & {"random", "event", "filtration"}:
-                if "cal" in name.split("_") or name in reader.unknowns:
-                    raise InputError(f"declare `filtration {name}`, if it is one")
-                reader.averaged.add(name)
+        names = {*free_names(tree.args[0] if tree.kind == "bracket" else tree)} & reader.symbols.keys()
+        reader.averaged |= {name for name in names if not reader.symbols[name].words & {"event", "filtration"}}
         found.append(tree)
+    return found
+
+
+def _subjects(script: Row) -> list[Node]:
+    """The letters that `x, y \\sim D`, `(x, y)` or `\\{z_i\\}` names."""
+    found: list[Node] = []
+    for row in (sides(part)[0] for part in split(script, ",")):
+        if len(row) == 1:
+            found += _subjects(row[0].inside) if row[0].kind == "bracket" else row if row[0].is_name else ()
     return found
 
 
 def _held_fixed(reader: Reader, node: Node, bodies: list[Tree]) -> list[Tree]:
     """What a subscript leaves out of the average: the past, or the random symbols that it does not name."""
-    lexicon, script = reader.lexicon, node.sub
-    filtrations = [name for name in lexicon.declared if lexicon.is_declared(name, "filtration")]
-    subjects = [sides(part)[0] for part in split(script, ",") if latex(part) != "\\dots"] if script else []
-    own = {identity(replace(row[0], sub=(), sup=())) for row in subjects if len(row) == 1 and row[0].is_name}
+    lexicon, script, subjects = reader.lexicon, node.sub, _subjects(node.sub)
+    own = {identity(replace(letter, sub=(), sup=())) for letter in subjects}
     inside = {name for body in bodies for name in free_names(body)}
-    named_ones = {name for name in inside if name in own or name.rpartition("_")[0] in own}
-    is_time = (
-        bool(script)
-        and not has_relation(script)
-        and letters(script) <= {*"ijknst"}
-        and not (named_ones & _random(reader))
-    )
-    if is_time and len(filtrations) == 1 and len(subjects) == 1:
-        return [made("bracket", reader.symbol(filtrations[0], "real"), reader.real(script))]
-    if not named_ones or is_time:
+    averaged = {name for name in inside if name in own or name.rpartition("_")[0] in own}
+    is_time = script and not has_relation(script) and letters(script) <= {*"ijknst"} and not averaged & _random(reader)
+    if is_time:
+        filtrations = [name for name in lexicon.declared if lexicon.is_declared(name, "filtration")]
+        if len(filtrations) == 1 and len(split(script, ",")) == 1:
+            return [made("bracket", reader.symbol(filtrations[0], "real"), reader.real(script))]
+        return [reader.unknown((node,), why="no filtration is declared").tree]
+    indices = frozenset[str]().union(*(letters(letter.sub + letter.sup) for letter in subjects))
+    if (letters(script) - indices) & {name.split("_")[0] for name in reader.bound}:
+        raise InputError(f"the law of {latex((node,))} changes with a bound variable")
+    if not averaged:
         if script and len(reader.averages) > 1:
-            raise InputError("the step has several kinds of average; declare `filtration F`, or what is random")
-        if is_time:
-            reader.doubts["E"] = f"what {latex((node,))} holds fixed was not read"
+            raise InputError("the step has several kinds of average; declare what is random")
         return []
-    laws = {
-        text
-        for text in reader.averages
-        if "\\sim" in text and text.split("\\sim")[0] == latex(script).split("\\sim")[0]
-    }
-    is_part = any(row[0].sub for row in subjects) and not any(part.is_sign("\\dots") for part in script)
-    if len(laws) > 1 or named_ones & reader.bound.keys() or (is_part and any(map(lexicon.is_sequence, own))):
+    subject, _, law = latex(script).partition("\\sim")
+    has_two_laws = law and sum(text.startswith(subject + "\\sim") for text in reader.averages) > 1
+    is_listed = any(part.is_sign("\\dots") for part in walk(script))
+    is_one_term = not is_listed and bool(
+        indices & (reader.free_letters | reader.bound.keys()) or (subjects[0].sub and not indices)
+    )
+    if has_two_laws or (is_one_term and not _has_one_term(bodies, averaged)):
         raise InputError(f"{latex((node,))} averages in a way that is outside the language")
-    if "\\sim" in latex(script):
-        reader.doubts["E"] = f"the law in {latex((node,))} was not read"
-    reader.averaged |= named_ones
-    others = sorted((_unaveraged(bodies) & _random(reader)) - named_ones)
+    if law and not all(lexicon.is_declared(name, "random") for name in averaged):
+        reader.doubts["law"] = f"the law in {latex((node,))} was not read"
+    reader.averaged |= averaged
+    others = sorted((_unaveraged(bodies) & _random(reader)) - averaged)
     if any(letters(script) & equation for equation in reader.equations if {n.split("_")[0] for n in others} & equation):
         raise InputError(f"a hypothesis ties other random symbols to those of {latex((node,))}")
-    if others:
-        reader.doubts["E"] = (
-            f"{latex((node,))} was read as conditional on {', '.join(others)}, which may be independent"
-        )
-    return [named(name) for name in others]
+    if others and not lexicon.states_independence:
+        reader.doubts["fixed"] = f"{latex((node,))} may take {others[0]} to be independent; state that"
+        if len(reader.averages) == 1:
+            reader.ambiguity = f"whether {latex((node,))} holds {others[0]} fixed is unclear; state what is independent"
+            return [] if reader.takes_second_reading else [*map(named, others)]
+    return [*map(named, others)]
+
+
+def _has_one_term(bodies: list[Tree], names: set[str]) -> bool:
+    """Of each of these, if it is a sequence. Then an average over that term is one over all of them."""
+    nodes = [node for body in bodies for node in body.walk()]
+    terms = {
+        " ".join(part.text for part in node.walk())
+        for node in nodes
+        if node.kind == "bracket" and node.args[0].text in names
+    }
+    return not terms or (len(terms) <= len(names) and not any(map(bound_in, nodes)))
 
 
 def _random(reader: Reader) -> set[str]:

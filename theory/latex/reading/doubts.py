@@ -35,8 +35,17 @@ def about(reader: Reader, claim: SortedClaim, statement: Tree, loose: list[Tree]
         whole = symbols.get(name.rpartition("_")[0])
         if whole and whole.sort.size and not symbol.sort.size and name not in reader.lexicon.declared:
             yield f"{name} may be an entry of {whole}; write {whole}[...] in the comment"
-    if "d" in stated - claim.sizes and any(size.startswith(SHARED_SIZE) for size in claim.sizes):
+    if (
+        "d" in stated - claim.sizes
+        and symbols["d"].sort.kind == "real"
+        and any(size.startswith(SHARED_SIZE) for size in claim.sizes)
+    ):
         yield "d may be the dimension; declare it, as in `vector(d) x`"
+    for name in sorted(stated - assumed):
+        if symbols[name].sort.argument and name.split("_")[0] in reader.lexicon.hints.described:
+            yield f"what the text says of {name} is not among the hypotheses; state it in the comment"
+        if name.split("_")[0] == "e" and symbols[name].sort.sizes:
+            yield f"{name} may be a vector of the standard basis"
     for name in sorted(reader.loosely_indexed & stated):
         yield f"the hypothesis on a term of {name} may be meant for every term; add `for all`"
     yield from _meant_for_all(statement, loose)

@@ -38,7 +38,7 @@ class FormulaReader(Reader):
                 if any(node.is_sign("+", "-", *set(_LATTICE) - {sign}) for node in row):
                     raise InputError(f"the reach of {sign} in {latex(row)} is unclear; add brackets")
                 return Value(called(name, *map(self.real, parts)))
-        parts = big_operators.reaching(self, summands(written_as_sum(row)))
+        parts = big_operators.reaching(self, summands(written_as_sum(self._with_increments(row))))
         values = self._alike([self._summand(part) for part in parts], parts)
         opened = tuple(slot for value in values for slot in value.open)
         suspects = tuple(dict.fromkeys(suspect for value in values for suspect in value.suspects))
@@ -46,6 +46,21 @@ class FormulaReader(Reader):
         return Value(
             made("add", *(value.tree for value in values)), values[0].kind, opened if is_open else (), suspects
         )
+
+    def _with_increments(self, row: Row) -> Row:
+        """`\\Delta x` is one symbol if a comment names it `Delta_x`."""
+        nodes: list[Node] = []
+        for node in row:
+            name = f"Delta_{node.stem}"
+            if (
+                nodes
+                and latex(tuple(nodes[-1:])) == "\\Delta"
+                and name in self.lexicon.declared.keys() | self.lexicon.stated
+            ):
+                nodes[-1] = replace(node, text=name)
+            else:
+                nodes.append(node)
+        return tuple(nodes)
 
     def _alike(self, values: list[Value], rows: list[Row]) -> list[Value]:
         kind = statements.common_kind(values)
@@ -82,7 +97,7 @@ class FormulaReader(Reader):
             factor, i = self._signed_factor(row, i + 1) if is_explicit else self.factor(row, i)
             factors.append(factor)
             read.append(factor)
-            signs.append(node.text if is_explicit else "")
+            signs.append(node.token.text if is_explicit else "")
         value = linear_algebra.product(self, factors, signs, row)
         self.sorts.check_product(row, read, counts_capitals=not self.is_probing)
         return value
@@ -125,6 +140,9 @@ class FormulaReader(Reader):
             return base
         if is_transpose(node.sup) or (latex(node.sup) == "T" and base.kind != "real"):
             return linear_algebra.transposed(self, base, node)
+        if latex(node.sup) == "\\odot 2":
+            vector = self.as_kind(base, "vector", (replace(node, sup=()),))
+            return vector.like(called("entrywise", vector.tree, vector.tree))
         if node.primes or has_label(node):
             raise InputError(f"the scripts of {latex((node,))} are not read; name it with `let`")
         exponent = self.real(node.sup)

@@ -14,7 +14,8 @@ from .names import family, identity, plain_name
 Hint = Literal["matrix", "vector", "set", "complex", "sequence", "real"]
 
 _NOUNS: dict[Hint, str] = {
-    "matrix": "matri(?:x|ces)|(?:linear )?operators?|hessians?|jacobians?|tensors?|(?:semi-?)?definite|psd|symmetric",
+    "matrix": "matri(?:x|ces)|(?:linear )?operators?|hessians?|jacobians?|tensors?|(?:semi-?)?definite|psd|symmetric"
+    "|invertible|covariances?",
     "vector": "(?:eigen)?vectors?|(?:sub)?gradients?",
     "set": "sets|subsets?|events?",
     "complex": "complex(?: numbers?)?",
@@ -27,11 +28,17 @@ _LIST = r"(?P<list>\$\d+\$(?:(?:,| and|, and) \$\d+\$)*)"
 _ADJECTIVES = r"(?:(?!(?:of|in|for|with|and|the|that|to|by|if|then)\b)[\w$-]+,? ){0,5}"
 _PHRASES = [
     re.compile(rf"\b(?:{_NOUN}) (?:are )?{_LIST}", re.IGNORECASE),
-    re.compile(rf"{_LIST} (?:be|is|are|denotes?) (?:the )?{_ADJECTIVES}(?:{_NOUN})\b", re.IGNORECASE),
+    re.compile(rf"{_LIST} (?:be|is|are|denotes?|an?) (?:the )?{_ADJECTIVES}(?:{_NOUN})\b", re.IGNORECASE),
 ]
-_INLINE = re.compile(r"\$\$.*?\$\$|\$([^$]+)\$|\\\((.*?)\\\)", re.DOTALL)
+_SIZED = re.compile(rf"{_LIST} (?:be|is|are) \$(?P<size>\d+)\$")
+_ORTHOGONAL = re.compile(rf"{_LIST} (?:be|is|are) orthogonal")
+_INLINE = re.compile(r"\$\$.*?\$\$|\$([^$]+)\$|\\[(\[](.*?)[.,]? *\\[)\]]", re.DOTALL)
 # An update rule, as in x^{k+1} = x^k - ..., in a formula of any kind.
 _UPDATE = re.compile(r"([A-Za-z]+)\^\{([a-z])\+1\}&?(?::?=|\\gets|\\leftarrow)&?[^=$]{0,30}?\1\^\{?\2\}?[-+]")
+_RULE = re.compile(r"([A-Za-z]+)[_^]\{\(?[a-z]\+1\)?\}&?(?::?=|\\gets|\\leftarrow)")
+_ADJECTIVE = r"(?:convex|concave|smooth|Lipschitz|(?:in|de)creasing|monotone|bounded)"
+_PROPERTY = re.compile(rf"\$(\d+)\$ (?:be|is|are) {_ADJECTIVES}[\w$-]*{_ADJECTIVE}|{_ADJECTIVE} (?:\w+ )?\$(\d+)\$")
+_OTHER_NORM = re.compile(r"\b(arbitrary|any|general|some|be a|is a|dual) norms?\b")
 _VECTOR_SPACES = frozenset("BEHKVWX")  # In calligraphic capitals.
 _MATRIX_SPACES = re.compile(r"(\\math[a-z]+\{)?(S|M|\\mathrm\{(Sym|PSD|GL|SO)\})\}?[_^(].*")
 
@@ -42,6 +49,8 @@ class Hints(dict[str, Hint]):
     def __init__(self) -> None:
         super().__init__()
         self.sizes: dict[str, tuple[Size, ...]] = {}  # Where the text names the space.
+        self.described: set[str] = set()  # The functions and sequences of which it states a property or a rule.
+        self.has_other_norm = False
 
     def note(self, nodes: Sequence[Node], hint: Hint, sizes: tuple[Size, ...] = ()) -> None:
         for name in map(key, nodes):
@@ -73,9 +82,19 @@ def hints(text: Sequence[Token]) -> Hints:
         for hint in _NOUNS:
             if match[hint]:
                 called |= dict.fromkeys(map(int, re.findall(r"\d+", match["list"])), hint)
+    for match in _SIZED.finditer(prose):
+        if "\\times" in formulas[int(match["size"])]:
+            called |= dict.fromkeys(map(int, re.findall(r"\d+", match["list"])), "matrix")
+    for match in _ORTHOGONAL.finditer(prose):
+        numbers = map(int, re.findall(r"\d+", match["list"]))
+        called |= {k: "matrix" for k in numbers if formulas[k].lstrip("\\")[:1].isupper()}
     updated = (match[1] for match in _UPDATE.finditer(re.sub(r"(?<![A-Za-z]) | (?![A-Za-z])", "", written)))
     found = Hints()
     found.update((name, "sequence") for name in updated)
+    found.described.update(_RULE.findall(written.replace(" ", "")))
+    for match in _PROPERTY.finditer(prose):
+        found.described.update(re.findall("[A-Za-z]+", formulas[int(match[1] or match[2])].partition(":")[0]))
+    found.has_other_norm = bool(_OTHER_NORM.search(prose))
     for k, formula in enumerate(formulas):
         if k in called or re.search(r"\\(in|succ|prec|subset)|∈", formula):
             try:

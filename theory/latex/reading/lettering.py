@@ -52,6 +52,8 @@ def _constant(reader: Reader, node: Node) -> tuple[Value, Node] | None:
         return None
     if name in ("e_", "pi_") and name not in reader.lexicon.kinds:
         return Value(named("E" if name == "e_" else "pi"), open=(name,)), keep
+    if node.text == "0":
+        return Value(number(0)), keep
     if node.text == "1":
         if node.sub and not (len(node.sub) == 1 and node.sub[0].stem in "dmnN"):
             raise InputError(f"{latex((node,))} may be a vector or an indicator; name its term with `let`")
@@ -74,6 +76,8 @@ def _symbol(reader: Reader, node: Node, suffix: str) -> Value:
     """`suffix` marks a letter that is called, for which the kind is that of its values."""
     lexicon, name = reader.lexicon, plain_name(node)
     above, below = () if is_star(node.sup) else node.sup, () if is_star(node.sub) else node.sub
+    if name and not suffix and name in reader.bound and "function" in reader.bound[name].words:
+        raise InputError(f"{name} is a function, and is read only with its arguments")
     if name and not above and (name in reader.bound or name in reader.lets):
         return reader.bound[name].value if name in reader.bound else reader.lets[name]
     stem_node = replace(node, sub=() if below else node.sub, sup=() if above else node.sup)

@@ -44,7 +44,6 @@ class Lexicon:
         self.guesses: set[str] = set()
         self.counters: set[str] = set()  # Free letters that index a sequence, and so make others sequences too.
         self.functions: dict[str, list[Kind]] = {}  # With the kinds of their arguments.
-        self.sets: dict[str, frozenset[str]] = {}  # With the words for their members.
         self.numbers: set[str] = set()  # What a hypothesis shows to be real.
         trees = [tree for formula in formulas for tree in formula.walk()]
         heads = {tree.args[0] for tree in trees if tree.kind in ("call", "bracket")}
@@ -54,6 +53,7 @@ class Lexicon:
         self.sequences = self.indices.keys() - declared.keys() - {"E", "P", "Var", "Cov", ""}
         self.bare = self.stated | {identity(node) for row in rows for node in walk(row) if _is_bare(node)}
         self._plain_stems = {node.stem for row in rows for node in walk(row) if node.is_name and not node.marks}
+        self.states_independence = any(head.text == "independent" for head in heads)
         self.ranges = _ranges(trees)
         self.above: dict[str, bool] = {}  # For each sequence of one index, where that is written.
 

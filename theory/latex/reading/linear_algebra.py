@@ -167,11 +167,12 @@ def _norm(reader: Reader, node: Node) -> Value:
     if value.kind not in ("vector", "row") or node.primes or (node.sup and (order or latex(node.sup) != "*")):
         raise InputError("this norm is outside the language")
     if "*" in (order, latex(node.sup)):
-        reader.has_dual_norm = True
+        reader.has_unknown_norm = True
         if not reader.takes_second_reading:
             return Value(called("norm", tree))
         return Value(made("call", reader.symbol(DUAL, "real", "function"), tree))
-    if not order and reader.takes_second_reading and reader.has_dual_norm:
+    reader.has_unknown_norm |= not order and reader.lexicon.hints.has_other_norm
+    if not order and reader.takes_second_reading and reader.has_unknown_norm:
         return Value(made("call", reader.symbol(PRIMAL, "real", "function"), tree))
     if order in ("", "2"):
         return Value(called("norm", tree))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
-from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, split, walk
+from ..syntax.nodes import ANYTHING, Node, Row, has_relation, latex, letters, sides, split, walk
 from .conditions import Conditions
 from .lexicon import kind_of
 from .names import identity
@@ -124,6 +124,8 @@ def _subjects(reader: Reader, piece: Row, taken: set[str], is_discrete: bool) ->
         return []
     if len(nodes) > 1:
         nodes = {name: node for name, node in nodes.items() if not _is_known(reader, node)}
+    if len(nodes) > 1:
+        nodes = {name: node for name, node in nodes.items() if name not in reader.lexicon.declared}
     if len(nodes) != 1:
         raise InputError(f"which letter of {latex(piece)} is the variable is unclear; write it before a colon")
     others = [
@@ -155,7 +157,7 @@ def bound_variable(reader: Reader, letter: Node, of: Tree | None = None, is_inde
     if name in reader.lets:
         raise InputError(f"{name} is a bound variable here, so `let` cannot define it")
     sizes = {size for declared in lexicon.declared.values() for size in declared.sizes}
-    own = f"{name}_" if lexicon.is_sequence(name) or name in sizes or name in lexicon.sets else name
+    own = f"{name}_" if lexicon.is_sequence(name) or name in sizes else name
     container = lexicon.declared.get(of.text) if of else None
     if is_index:
         return named(own, *(["integer"] if name in lexicon.declared else [])), Bound(Value(named(own)), True)
@@ -199,17 +201,25 @@ def domain_of(reader: Reader, variable: Range) -> tuple[Tree, Bound, list[Tree],
     tree, bound = bound_variable(reader, variable.letter, members)
     head = members.args[0].text if members.kind == "bracket" else members.text
     if head not in reader.lexicon.declared:
-        if reader.lexicon.sets.setdefault(head, bound.words) != bound.words:
-            raise InputError(f"the members of {head} are of two sorts; declare it")
-        reader.symbol(head, "set", *bound.words)
+        set_of(reader, head, bound.words)
     return tree, bound, [members], []
 
 
+def set_of(reader: Reader, name: str, words: frozenset[str]) -> None:
+    """Gives a set that is not declared the sort of what is said to be in it."""
+    if reader.members.setdefault(name, words) != words:
+        raise InputError(f"the members of {name} are of two sorts; declare it")
+    reader.symbol(name, "set", *words)
+
+
 def set_named(reader: Reader, row: Row) -> Tree:
-    if len(row) != 1 or not row[0].is_name or "\\mathbb" in row[0].marks or (row[0].sup and latex(row[0].sup) != "*"):
+    is_plain = len(row) == 1 and row[0].is_name and "\\mathbb" not in row[0].marks and latex(row[0].sup) in ("", "*")
+    if not row or (
+        not is_plain and reader.letters_of(row) & {ANYTHING, *(name.split("_")[0] for name in reader.bound)}
+    ):
         raise InputError(f"the set {latex(row)} is outside the language")
-    members = reader.as_kind(reader.term(row), "set", row).tree
-    if members.text in reader.unknowns or members.kind == "call":
+    members = (reader.as_kind(reader.term(row), "set", row) if is_plain else reader.unknown(row, "set")).tree
+    if members.kind == "call":
         raise InputError(f"the set {latex(row)} is outside the language")
     if members.kind == "name" and members.text not in reader.lexicon.declared:
         reader.doubts[members.text] = f"what the set {latex(row)} holds was not read"

@@ -50,11 +50,18 @@ def _pieces(row: Row, starts: list[int]) -> list[Row]:
     return [row[start:end] for start, end in zip(starts, [*starts[1:], len(row)], strict=True)]
 
 
+def _averaged(node: Node) -> set[str]:
+    """The `t` of an expectation is a time, and no variable of it."""
+    return {part.stem for part in sides(node.sub)[0] if part.is_name} - {*"knst"}
+
+
 def bound_letters(row: Row) -> set[str]:
     """The variables of the operators whose body has no visible end."""
     found: set[str] = set()
     for i, node in enumerate(row):
-        if node.is_sign(*BIG_OPERATORS - {"\\int"}) or (is_expectation(row, i) and not argument_after(row, i)):
+        if is_expectation(row, i) and not argument_after(row, i):
+            found |= _averaged(node)
+        elif node.is_sign(*BIG_OPERATORS - {"\\int"}):
             script = node.sub[0].inside if node.sub and node.sub[0].text == "\\substack" else node.sub
             for parts in map(sides, split(split(script, ":")[0], ",")):
                 inner = [part for part in parts[1:-1] if len(part) == 1]
@@ -69,7 +76,12 @@ def loose_letters(row: Row) -> set[str]:
     for i, node in enumerate(row):
         if node.is_sign("\\int"):
             bound |= {integral[1].stem} if (integral := differential(row, i)) else set()
-        elif node.is_sign(*BIG_OPERATORS) or is_expectation(row, i):
+        elif is_expectation(row, i):
+            found |= (letters(node.sub) & {*"kst"}) - bound
+            bound |= _averaged(node).union(
+                *(letters(part.sub) for part in node.sub if not letters(part.sub) & {*"kst"})
+            )
+        elif node.is_sign(*BIG_OPERATORS):
             own = bound_letters(row[i : i + 1]) or letters(node.sub)
             found |= letters(node.sub + node.sup) - own - bound
             bound |= own

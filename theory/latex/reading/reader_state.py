@@ -46,6 +46,7 @@ class Reader(ABC):
         self.defined_kinds: dict[str, Kind] = {}
         self.named_rows: dict[Row, Value] = {}  # What `let` names and could not be read.
         self.bound: dict[str, Bound] = {}
+        self.members: dict[str, frozenset[str]] = {}  # The words for those of each set that is not declared.
         self.entry_indices: set[str] = set()
         self.sequence_indices: set[str] = set()
         self.free_letters: frozenset[str] = frozenset()  # Those that are free somewhere in the step.
@@ -58,7 +59,7 @@ class Reader(ABC):
         self.has_limits = False  # Some operator of the step states its range.
         self.has_odd_root = False
         self.ambiguity = ""  # What is unclear, if the step has a second reading.
-        self.has_dual_norm = False
+        self.has_unknown_norm = False
         self.takes_second_reading = False
         self.is_probing = False  # Only the kind and the sign of what is read will be used.
         self.is_claiming = False  # What is read is the step itself, and no hypothesis.

@@ -14,7 +14,7 @@ from .big_operators import over
 from .conditions import Conditions
 from .names import identity
 from .prose import CONDITION, with_prose_opened, words_of
-from .ranges import ranges, set_named
+from .ranges import ranges, set_named, set_of
 from .reader_state import Bound, Reader
 from .values import ORDER, Kind, NotScalarError, Value, called, compared, is_an_order, made, number, rewritten
 
@@ -144,17 +144,33 @@ def _without_orders(tree: Tree, size: str) -> tuple[list[Tree], list[Tree]]:
     """The summands of a side that are free of `O(...)`, and the sizes of the others."""
     plain: list[Tree] = []
     sizes: list[Tree] = []
-    for summand in tree.args if tree.kind == "add" else (tree,):
+    for summand in _expanded(tree):
         unsigned = summand.args[0] if summand.kind == "neg" else summand
-        factors = unsigned.args if unsigned.kind == "product" else (unsigned,)
+        factors = _factors(unsigned)
         if orders := [factor.args[0] for factor in factors if factor.kind == ORDER]:
             others = (f for f in factors if f.kind != ORDER and not f.value)
             weights = (made("over", called(size, *f.args)) if f.kind == "over" else called(size, f) for f in others)
-            found = [*weights, *orders]
-            sizes.append(made("product", *sorted(found, key=lambda factor: factor.kind == "over")))
+            sizes.append(made("product", *sorted([*weights, *orders], key=lambda factor: factor.kind == "over")))
         else:
             plain.append(summand)
     return plain, sizes
+
+
+def _factors(tree: Tree) -> list[Tree]:
+    is_opened = tree.kind in ("product", "neg") and is_an_order(tree)
+    return [factor for arg in tree.args for factor in _factors(arg)] if is_opened else [tree]
+
+
+def _expanded(tree: Tree) -> list[Tree]:
+    """Its summands, with a bracket multiplied out where it alone holds an `O(...)`, as in `(1 + O(x)) y`."""
+    holders = [arg for arg in tree.args if any(part.kind == ORDER for part in arg.walk())]
+    if tree.kind == "add":
+        return [part for arg in tree.args for part in (_expanded(arg) if arg in holders else [arg])]
+    if tree.kind not in ("neg", "product") or len(holders) != 1:
+        return [tree]
+    return [
+        made(tree.kind, *(part if arg is holders[0] else arg for arg in tree.args)) for part in _expanded(holders[0])
+    ]
 
 
 def _total(parts: list[Tree]) -> Tree:
@@ -195,7 +211,11 @@ def _membership(reader: Reader, lhs: Row, rhs: Row) -> Tree:
     members = set_named(reader, rhs)
     declared = reader.lexicon.declared.get(members.text)
     if not declared:
-        raise InputError(f"declare `set {members.text}`, with the sort of its members")
+        member = reader.term(lhs)
+        if member.kind not in ("real", "vector", "matrix") or members.kind != "name":
+            raise InputError(f"declare the set {latex(rhs)}, with the sort of its members")
+        set_of(reader, members.text, frozenset({member.kind} - {"real"}))
+        return made("in", member.tree, members)
     if "function" in declared.words and len(lhs) == 1:
         return made("in", reader.symbol(identity(lhs[0]), "real", "function"), members)
     kind: Kind = "vector" if "vector" in declared.words else "matrix" if "matrix" in declared.words else "real"

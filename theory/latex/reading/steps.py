@@ -36,10 +36,12 @@ from .usage import Usage, is_order
 from .values import compared, free_names, made, named
 
 T = TypeVar("T")
+_ARITHMETIC = ("add", "product", "neg", "over", "pow")
 _MAX_READINGS = 400  # Each one learns something of one letter at least.
 _NORM_FACTS = (
     f"{DUAL}(u) >= 0 for all vector u",
     f"{PRIMAL}(u) >= 0 for all vector u",
+    f"{PRIMAL}(u + v) <= {PRIMAL}(u) + {PRIMAL}(v) for all vector u, v",
     f"abs(dot(u, v)) <= {DUAL}(u)*{PRIMAL}(v) for all vector u, v",
 )
 
@@ -168,6 +170,14 @@ class Context:
         usage = Usage(roles, stated | {*setting.lets} | {identity(node) for _, node in lone}, everything, numbers)
         is_inequality = any(link.sign.text not in ("=", "\\ne", DEFINITION) for link in self.links)
         lexicon = Lexicon(dict(setting.declared), self.hints, everything, trees)
+        usage.operands |= {
+            node.text
+            for tree in trees
+            for part in tree.walk()
+            if part.kind in _ARITHMETIC
+            for node in part.args
+            if node.kind == "name"
+        }
         ordered = {identity(node) for row, node in lone if not any(part.is_sign("=", "\\ne") for part in row)}
         lexicon.numbers = {name for name in stated | ordered if name[0].islower()} | numbers
         lexicon.counters = set(setting.general) & {*"ijkst"} if any(map(_has_shifted_index, everything)) else set()
@@ -244,11 +254,11 @@ def read_step(link: Link, context: Context, setting: Setting) -> Reading:
             setting.unread.append(f"the definition of {latex(other.defined[0])}")
 
     def job(reader: Reader, first: Reader | None = None) -> tuple[Reading, Reader]:
-        reader.takes_second_reading, reader.has_dual_norm = first is not None, bool(first and first.has_dual_norm)
+        reader.takes_second_reading, reader.has_unknown_norm = first is not None, bool(first and first.has_unknown_norm)
         return _reading(link, reader, setting, offered, context.definitions(setting)), reader
 
     reading, reader = context.read(setting, link, job)
-    if not reader.ambiguity and not reader.has_dual_norm:
+    if not reader.ambiguity and not reader.has_unknown_norm:
         return reading
     return replace(
         reading, rival=context.read(setting, link, partial(job, first=reader))[0], ambiguity=reader.ambiguity

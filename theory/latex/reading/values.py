@@ -29,7 +29,7 @@ class Value:
 
     @property
     def is_zero(self) -> bool:
-        return self.tree.value == 0
+        return (self.tree.args[0] if self.tree.kind == "neg" else self.tree).value == 0
 
 
 Factor = tuple[Value, int]  # A value read from a row, and the position just after it.

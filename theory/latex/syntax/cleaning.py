@@ -11,7 +11,7 @@ from .symbols import BARS, BRACKETS, DEFINITION, FUNCTIONS, GREEK, OTHER_RELATIO
 from .tokens import Stream, Token, spelling
 
 _IGNORED = re.compile(
-    r"\\(nonumber|notag|(no)?limits|(display|text|script|scriptscript)style|!|allowbreak|displaybreak|xspace"
+    r"\\(nonumber|notag|(no)?limits|(display|text|script|scriptscript)style|!|allow(display)?breaks?|displaybreak|xspace"
     r"|qed(here|symbol)?|(black)?square"
     r"|math(op|rel|bin|ord|open|close|inner|strut|normal|clap|llap|rlap)|ensuremath|boxed|smash|lefteqn|MoveEqLeft"
     r"|shove(left|right)|delimsize|protect|small|footnotesize|negthinspace|middle|[bB]igg?m?"

@@ -44,7 +44,7 @@ def _marked(mark: str, row: Row) -> Node:
             return Node("word", "".join(node.stem for node in row))
     elif (
         len(row) == 1
-        and (row[0].is_name or (row[0].text == "1" and mark in FONTS))
+        and (row[0].is_name or (row[0].text in ("0", "1") and mark in FONTS))
         and (mark in FONTS or not row[0].sup)
     ):
         return replace(row[0], kind="word" if row[0].kind == "word" else "letter", marks=(*row[0].marks, mark))
@@ -62,6 +62,8 @@ class _Builder(lark.Transformer[lark.Token, Any]):
             if text == "\\mathrm{e}":
                 return Node("letter", "e", token=token)
             return Node("word" if wrapped[1] == "mathrm" else "text", wrapped[2], token=token)
+        if text == "\\times":  # Only between vectors does it differ, and there its token tells.
+            return Node("sign", "\\cdot", token=token)
         if text in GREEK or re.fullmatch("[A-Za-z]", text):
             return Node("letter", text, token=token)
         return Node("number" if re.fullmatch("[0-9]", text) else "sign", text, token=token)

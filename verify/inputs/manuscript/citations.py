@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from ....theory.formula.lemma_names import as_sorted
 from ....theory.latex.reading.steps import Reading
-from ....theory.terms.claim import AnyClaim, Claim, free_names
+from ....theory.terms.claim import AnyClaim, Claim, SortedClaim, free_names
+from ....theory.terms.propositions import as_relation, as_statement
 from ....theory.terms.renaming import resized
 from ....theory.terms.sort import SHARED_SIZE, IllFormedError
+from ....theory.terms.sorted_operations import RELATIONS
 from ....theory.terms.term import Term
 from .lemmas import facts_of
 
@@ -36,6 +38,16 @@ def joined(claim: AnyClaim, others: Sequence[Reading]) -> AnyClaim:
             given = _of_one_size((*own.given, *as_sorted(other).parts))
             claim = replace(own, statement=_of_one_size(own.statement), given=given)
     return claim
+
+
+def denial(claim: AnyClaim) -> SortedClaim | None:
+    """That the statement is always false, if it is one relation between numbers past scalars."""
+    if not isinstance(claim, SortedClaim) or claim.constants or len(claim.statement) > 1:
+        return None
+    part = claim.statement[0]
+    if part.op not in RELATIONS or part.args[0].sort.kind != "real":
+        return None
+    return SortedClaim((as_statement(as_relation(part).negated()),), claim.given)
 
 
 def _of_one_size(parts: Sequence[Term]) -> tuple[Term, ...]:

@@ -20,7 +20,7 @@ from ...kernel.rules.claims import holds
 from ...kernel.theorem import Step, Theorem
 from ...records.result import Reason, Result
 from ...records.settings import Settings
-from . import citations
+from .citations import bearing_on, denial, joined
 from .common_constants import Offer, common_offer, with_values
 from .lemmas import inference, with_fact
 from .shadow import shadow_of
@@ -28,6 +28,7 @@ from .withdrawal import failing_point, legend, missing_relation, misspellings, w
 
 _FINITE = "each term that is read as an unknown is defined and finite"
 _NOT_CITABLE = ("contradictory", "constant", "wording")
+_FOLLOWS = "the statement follows from the hypotheses"
 _MOST_NAMED = 5
 _SHADOW_SHARE = 0.2
 
@@ -134,37 +135,40 @@ class _Session:
 
     def result(self, step: StepCheck, share: float = 1.0) -> Result:
         if step.is_definition:
-            return replace(
-                step.heading(), verdict="cited", method="by definition", trusted=(f"the definition {step.name}",)
-            )
-        rival = step.reading.rival
-        is_sorted = isinstance(step.reading.claim, SortedClaim)
-        has_more = len(step.partners) > 1 or step.reading.asides or rival or (step.by and is_sorted)
+            trusted = (f"the definition {step.name}",)
+            return replace(step.heading(), verdict="cited", method="by definition", trusted=trusted)
+        reading, is_sorted = step.reading, isinstance(step.reading.claim, SortedClaim)
+        has_more = len(step.partners) > 1 or reading.asides or reading.rival or (step.by and is_sorted)
         result = self.alone(step, share / 2 if has_more else share)[1]
         if result.verdict == "proved" and len(step.partners) > 1:
             result = self._with_common_constants(step, result, share)
-        if rival and (
-            result.verdict in ("proved", "cited") or (result.verdict == "refuted" and step.reading.ambiguity)
-        ):
-            other = self._with_lemmas(replace(step, reading=rival), share)[1]
-            if other.verdict not in (("refuted",) if result.verdict == "refuted" else ("proved", "cited")):
-                why = step.reading.ambiguity or "it was shown for the Euclidean norm, and not for any norm and its dual"
-                result = withdrawn(result, "ambiguous", why)
+        if reading.rival:
+            result = self._with_rival(replace(step, reading=reading.rival), reading.ambiguity, result, share)
         if result.verdict in ("proved", "cited", "refuted"):
             result = self._with_asides(step, result, share / 2)
-        if (
-            step.by and is_sorted and result.verdict == "refuted"
-        ):  # An assumption is false of most functions and vectors.
+        if step.by and is_sorted and result.verdict == "refuted":  # So is any assumption on a function or a vector.
             note = f"it does not follow from the stated hypotheses alone: it fails at {failing_point(result)}"
             result = replace(withdrawn(result, "abstraction", note), notes=(note,))
         is_open = result.verdict in ("undecided", "supported") and (is_sorted or not result.cut_short)
         if step.by and is_open and not (result.reason and result.reason.word in _NOT_CITABLE):
-            result = self.cited(result, step.by, replace(step.reading, claim=self.done[step][0]), share)
+            result = self.cited(result, step.by, replace(reading, claim=self.done[step][0]), share)
         return self._with_neighbours(step, result, share) if result.verdict == "cited" else result
 
+    def _with_rival(self, rival: StepCheck, ambiguity: str, result: Result, share: float) -> Result:
+        """Without an ambiguity the rival has an unknown norm, of which the Euclidean one is an instance."""
+        agreeing = ("refuted",) if result.verdict == "refuted" and ambiguity else ("proved", "cited")
+        if result.verdict not in agreeing:
+            return result
+        other = self._with_lemmas(rival, share if ambiguity else share / 2)[1]
+        # The instance has shown already that the hypotheses can be met.
+        lacks_only_a_model = not ambiguity and other.reason and other.reason.sentence.startswith(_FOLLOWS)
+        if other.verdict in agreeing or lacks_only_a_model:
+            return result if ambiguity else replace(result, notes=(*result.notes, "It holds for any norm, too."))
+        return withdrawn(result, "ambiguous", ambiguity or "it was shown for the Euclidean norm, and not for any norm")
+
     def _with_neighbours(self, step: StepCheck, result: Result, share: float) -> Result:
-        claim, rivals = self.done[step][0], citations.bearing_on(step.reading, step.neighbours)
-        if rivals and self._is_impossible(citations.joined(claim, rivals), share / 2):
+        claim, rivals = self.done[step][0], bearing_on(step.reading, step.neighbours)
+        if rivals and self._is_impossible(joined(claim, rivals), share / 2):
             names = ", ".join(other.claim.name for other in rivals)
             return withdrawn(result, "impossible", f"it contradicts what is cited in {names}; state when each holds")
         return result
@@ -184,7 +188,10 @@ class _Session:
     def _is_impossible(self, claim: AnyClaim, share: float) -> bool:
         shadow = shadow_of(claim)
         reason = self.settle(impossibility(shadow.claim), share).reason if shadow else None
-        return reason is not None and reason.word == "contradictory"
+        if reason and reason.word == "contradictory":
+            return True
+        opposite = denial(claim)
+        return opposite is not None and self.settle(opposite, share / 2).verdict == "proved"
 
     def _with_asides(self, step: StepCheck, result: Result, share: float) -> Result:
         """What a remark asserts of the step's own letters must follow from its hypotheses, or it may be one more."""
