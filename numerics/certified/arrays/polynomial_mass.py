@@ -10,7 +10,7 @@ from ..legendre import NODE_BITS, legendre_rule, legendre_table
 
 _MAX_LEVELS = 12
 _MAX_COEFFICIENTS = 6_000_000
-# Each change of basis is an isometry of order at most 16, which float64 applies to within 1e-13 of the norm.
+# Each change of basis is an isometry of order at most 32, which float64 applies to within 3e-13 of the norm.
 _ROUNDING = 1e-11
 _SETTLED_SHARE, _DROPPED_SHARE = 1 / 16, 1 / 64  # Of the allowed error, at each level.
 

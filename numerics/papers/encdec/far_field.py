@@ -5,14 +5,16 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ....theory.errors import InputError
-from ...certified.arb import arb, precision
+from ...certified.arb import INFINITY, Ball, arb, precision
+from ...certified.interval import Interval
 from .form import Form
 from .rectangles import BOUND_BITS, Cell, Span, halves, length, upper
-from .scale_intervals import LINEAR_IN_X, LINEAR_IN_Y, End, Growth, growth
+from .scale_intervals import LINEAR_IN_BOTH, LINEAR_IN_X, LINEAR_IN_Y, End, Growth, Slopes, growth
 
 # Where to start looking for a tail that is simple to bound, in units of the target's time scale.
 RADII = (8, 128, 2**12, 2**20)
 _NARROWEST = 2.0**-6
+_STRIP_RATIO, _MAX_STRIPS, _LAST_STRIP_SHARE = 4, 80, 1 / 4
 # A sector of the plane: max(t, s) = radius * x with x >= 1, and min(t, s) / max(t, s) within `ratios`.
 Sector = tuple[Span, End]
 
@@ -99,3 +101,52 @@ def tail_integral(form: Form, radius: float, power: int) -> float:
         if sectors is None:
             return math.inf
         return sum(length(ratios) * integral(size) ** power for ratios, size in sectors) ** (1 / power)
+
+
+def _moment(slopes: Slopes, power: int) -> Ball:
+    """A bound on the integral over x >= 1 of x^power times the function with these two slopes."""
+    near, far = slopes
+    if far > 0:
+        return INFINITY
+    rates = -max(near + power, far), -(near - far + power + 1)  # From its exponential factor, and from its power.
+    return 1 / arb(max(rates)) if max(rates) > 0 else INFINITY
+
+
+def _product_mass(form: Form, radius: float, larger: str) -> float:
+    """Where `larger` is the larger time, and is beyond the radius. The two times get a scale each."""
+
+    def size(far: Growth, near: Growth) -> End:
+        return growth_on(form, dict.fromkeys("ts", near) | {larger: far}).size
+
+    def strip(low: float, high: float) -> float:
+        end = size(Growth.linear(radius, radius), Growth(Interval(arb(low), arb(high))))
+        if any(end.slopes[2:]):
+            return math.inf
+        return 0.0 if end.c.is_zero() else upper(end.c * _moment(end.slopes[:2], 0) * radius * (arb(high) - low))
+
+    # In the corner the times are radius * x * y and radius * y, so the area element is radius^2 y dx dy.
+    corner = size(Growth.linear(radius, radius, LINEAR_IN_BOTH), Growth.linear(radius, radius, LINEAR_IN_Y))
+    moments = _moment(corner.slopes[:2], 0) * _moment(corner.slopes[2:], 1)
+    total, edge = 0.0 if corner.c.is_zero() else upper(corner.c * moments * radius * radius), radius
+    for _ in range(_MAX_STRIPS):
+        if total == math.inf or strip(0, edge) <= _LAST_STRIP_SHARE * total:
+            break
+        total, edge = total + strip(edge / _STRIP_RATIO, edge), edge / _STRIP_RATIO
+    return total + strip(0, edge) if total < math.inf else total
+
+
+@lru_cache(maxsize=4096)
+def tail_mass(form: Form, radius: float) -> float:
+    """A bound on the integral of |form|, which may fall off exponentially or as a power."""
+    if (exponential := tail_integral(form, radius, 1)) < math.inf:
+        return exponential
+    with precision(BOUND_BITS):
+        whole = sum(_product_mass(form, radius, larger) for larger in "ts")
+    if whole < math.inf or len(form.parts) == 1:
+        return whole
+    return sum(tail_mass(Form([part]), radius) for part in form.parts.items())
+
+
+def is_integrable(form: Form, unit: float) -> bool:
+    """Whether its tail is shown to be."""
+    return any(tail_mass(form, unit * radius) < math.inf for radius in RADII)

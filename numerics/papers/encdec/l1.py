@@ -17,7 +17,9 @@ from ...certified.array import Array
 from ...certified.arrays.polynomial_mass import absolute_integral
 from ...certified.interval import Interval
 from ...certified.legendre import legendre_rule
-from .far_field import no_tail_bound, tail_integral
+from .adapted.dynamics import AdaptedModel
+from .adapted.semigroup import AdaptedResponse
+from .far_field import no_tail_bound, tail_mass
 from .form import Form
 from .model import ENTRY_BITS, Model
 from .proxy import nodes_on, sampled
@@ -27,10 +29,14 @@ from .target import Target, evaluating
 
 # Gauss nodes along each side of a cell. Along a kink the cells are many, and a high order is wasted on the norm.
 _ORDER, _KINK_ORDER = 16, 10
+# A model that is wavier than this gets cells of a higher order.
+_WAVY, _WAVE_ORDER = 4, 32
 _MAX_CELLS = 8000
 # Past this many cells, each doubling of their number must cut the slack by this factor. A jump along a curve gives 2.
 _PATIENCE, _LEAST_GAIN = 500, 1.4
 _SHORTEST, _DOUBLINGS = 2.0**-36, 30
+# A tail that has a bound is followed further. Past this many scales, a power law is as smooth on ever longer cells.
+_MOST_DOUBLINGS, _FAR = 100, 64
 
 
 def norm(target: Target, rtol: float = 2e-4) -> Interval:
@@ -40,12 +46,17 @@ def norm(target: Target, rtol: float = 2e-4) -> Interval:
     return _total(partitions, rtol)
 
 
-def model_error(target: Target, model: Model, ratio: float = 1.2) -> Interval:
+def model_error(target: Target, model: Model | AdaptedModel, ratio: float = 1.2) -> Interval:
     """Of the model as it stands in float64. Aims at an upper end within `ratio` of the lower."""
-    partitions = [
-        _Partition(kernel, Response(model, channel), target.unit, _ORDER)
-        for channel, kernel in enumerate(target.kernels)
-    ]
+    partitions = []
+    for channel, kernel in enumerate(target.kernels):
+        if isinstance(model, Model):
+            partitions.append(_Partition(kernel, Response(model, channel), target.unit, _ORDER))
+            continue
+        sides = model.decoder, model.encoder
+        order = _WAVE_ORDER if max(side.waviness for side in sides) > _WAVY and not kernel.kinks else _ORDER
+        scales = [side.shortest_time for side in sides]
+        partitions.append(_Partition(kernel, AdaptedResponse(model, channel, order), target.unit, order, scales))
     return _total(partitions, ratio - 1)
 
 
@@ -76,8 +87,18 @@ class _Piece:
 
 
 class _Partition:
-    def __init__(self, kernel: Form, response: Response | None, unit: float, order: int) -> None:
+    """`scales` are times in t and in s that count as equally long, when the shape of a cell is judged."""
+
+    def __init__(
+        self,
+        kernel: Form,
+        response: Response | AdaptedResponse | None,
+        unit: float,
+        order: int,
+        scales: Sequence[float] = (),
+    ) -> None:
         self.kernel, self.response, self.unit, self.order = kernel, response, unit, order
+        self.scales = scales or (unit, unit)
         self.pieces: list[_Piece] = []
         self.serial, self.radius, self.tail = count(), unit, math.inf
         self.checkpoint, self.earlier_slack = _PATIENCE, math.inf
@@ -89,28 +110,27 @@ class _Partition:
         """`inherited` holds the target's polynomial errors on a larger cell, which serve while they are small."""
         size, *errors = self.response.bounds(cell, self.order) if self.response else (0.0, 0.0, 0.0)
         slack = whole = (size + size_on(self.kernel, cell)) * cell.area
-        axis, own = int(length(cell.s) > length(cell.t)), list(inherited)
+        sides = [length(span) / max(scale, span[0] / _FAR) for span, scale in zip(cell, self.scales, strict=True)]
+        axis, own = int(sides[1] > sides[0]), list(inherited)
         if negligible < whole < math.inf:
             for i in (0, 1):
                 if own[i] > max(sum(errors) / 8, negligible / cell.area / 8):
                     own[i] = approximability(self.kernel, cell, i, self.order).errors[-1]
             errors = [a + b for a, b in zip(errors, own, strict=True)]
             slack = min(whole, 2 * sum(errors) * cell.area)  # Erdos and Turan, as for the proxy.
-            if errors[1 - axis] > 2 * errors[axis] and length(cell[axis]) < 64 * length(cell[1 - axis]):
+            if errors[1 - axis] > 2 * errors[axis] and sides[axis] < 64 * sides[1 - axis]:
                 axis = 1 - axis
         heapq.heappush(self.pieces, _Piece(-slack, -next(self.serial), cell, axis, slack == whole, own))
         return slack
 
     def _extend(self) -> None:
-        if self.radius > 2**_DOUBLINGS * self.unit:
+        if self.radius > 2**_DOUBLINGS * self.unit and tail_mass(self.kernel, self.radius) == math.inf:
             raise no_tail_bound()
         inner, outer = (0.0, self.radius), (self.radius, 2 * self.radius)
         for cell in (Cell(outer, inner), Cell(inner, outer), Cell(outer, outer)):
             self._add(cell)
         self.radius *= 2
-        self.tail = tail_integral(self.kernel, self.radius, 1) + (
-            self.response.tail(self.radius) if self.response else 0
-        )
+        self.tail = tail_mass(self.kernel, self.radius) + (self.response.tail(self.radius) if self.response else 0)
 
     @property
     def slack(self) -> float:
@@ -122,7 +142,7 @@ class _Partition:
             return False
         # A pole would have been found by now, and named with its place.
         radii = (self.radius * 2**k for k in range(_DOUBLINGS))
-        if slack == math.inf and all(tail_integral(self.kernel, radius, 1) == math.inf for radius in radii):
+        if slack == math.inf and all(tail_mass(self.kernel, radius) == math.inf for radius in radii):
             raise no_tail_bound()
         earlier, self.earlier_slack, self.checkpoint = self.earlier_slack, slack, 2 * self.checkpoint
         own = sum(min(-piece.priority, 2 * sum(piece.target_errors) * piece.cell.area) for piece in self.pieces)
@@ -134,6 +154,8 @@ class _Partition:
         while slack > goal or slack == math.inf:
             worst = self.pieces[0]
             if self.tail > -worst.priority:
+                if self.radius > 2**_MOST_DOUBLINGS * self.unit:
+                    return False
                 self._extend()
                 slack = self.slack
                 continue

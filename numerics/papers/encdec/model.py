@@ -55,6 +55,10 @@ class Model:
     Q: Array
 
     @property
+    def channels(self) -> int:
+        return len(self.channel_widths)
+
+    @property
     def encoder_width(self) -> int:
         return sum(self.channel_widths)
 
@@ -68,7 +72,7 @@ class Model:
 
     @property
     def parameters(self) -> int:
-        return parameter_count(self.encoder_width, self.decoder_width, self.rank, len(self.channel_widths))
+        return parameter_count(self.encoder_width, self.decoder_width, self.rank, self.channels)
 
     @property
     def blocks(self) -> list[slice]:
@@ -78,7 +82,7 @@ class Model:
     @cached_property
     def matrices(self) -> dict[str, Array]:
         """W, U, Q, V, P and c."""
-        w, u = np.zeros((self.encoder_width,) * 2), np.zeros((self.encoder_width, len(self.channel_widths)))
+        w, u = np.zeros((self.encoder_width,) * 2), np.zeros((self.encoder_width, self.channels))
         for channel, (block, width) in enumerate(zip(self.blocks, self.channel_widths, strict=True)):
             w[block, block], u[block, channel] = exact_entries(self.c0, width)
         v, c = (entries.astype(float) for entries in exact_entries(self.c0, self.decoder_width))

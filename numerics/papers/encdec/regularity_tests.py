@@ -23,6 +23,7 @@ _QUADRANT = Cell((0.0, math.inf), (0.0, math.inf))
 _STEPS = [0.0, *(1.1 * 2.0**k for k in range(-8, 9))]
 _MAX_CELLS = 2000
 _SUGGESTED_ALPHA = 2
+_SCALE_OCTAVES = range(-19, 20)
 _ROUND_NUMBERS = [Fraction(m, 4) * Fraction(10) ** k for k in range(5, -7, -1) for m in (30, 20, 16, 12, 10, 8, 6, 4)]
 # Half-lines, as the variable that runs to infinity and the other one's value.
 _RAYS = [("t", "s", ZERO), ("s", "t", ZERO), ("t", "s", T), ("t", "s", ONE), ("s", "t", ONE), ("t", "s", T + 1)]
@@ -202,6 +203,18 @@ def persistence(target: Target) -> str:
             if found := _not_vanishing(kernel, derivative_name(target, (channel, 0, 0)), 1 / 4):
                 return found.detail
     return ""
+
+
+def on_its_own_scale(target: Target) -> Target:
+    """For a target that no beta suits: with 1/beta the power of two near which most of its mass lies."""
+
+    def mass(time: float) -> float:
+        points = (time, time / 3), (time / 5, time), (1.1 * time, 0.9 * time)
+        return time**2 * sum(_size(kernel, point) for kernel in target.kernels for point in points)
+
+    with precision(BOUND_BITS), evaluating():
+        time = max((2.0**k for k in _SCALE_OCTAVES), key=mass)
+    return Target(target.kernels, target.alpha, 1 / Fraction(time))
 
 
 def _betas(kernels: Sequence[Form]) -> list[Fraction]:

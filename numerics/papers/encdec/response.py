@@ -15,7 +15,7 @@ from .rectangles import BOUND_BITS, ELLIPSES, PAD, TINY, Cell, Span, ellipse_err
 
 ROUNDOFF = 2.0**-53
 _NOISE = 3e-14
-_EPSILON = max(float(np.finfo(np.longdouble).eps), 2.0**-100)
+EXTENDED_EPSILON = max(float(np.finfo(np.longdouble).eps), 2.0**-100)
 _radii: Callable[[Array], Array] = np.frompyfunc(arb.rad, 1, 1)
 
 
@@ -27,8 +27,8 @@ def rounded(balls: Array) -> tuple[Array, Array]:
     return floats, radii + ROUNDOFF * abs(floats)
 
 
-def _extended(balls: Array) -> Array:
-    """In the widest floats that NumPy has here. Each is within `_EPSILON` of its ball's midpoint, relatively."""
+def extended(balls: Array) -> Array:
+    """In NumPy's widest floats. Each is within `EXTENDED_EPSILON` of its ball's midpoint, relatively."""
     heads = balls.astype(float)
     return heads.astype(np.longdouble) + (balls - heads).astype(float)
 
@@ -48,13 +48,13 @@ def chebyshev_coefficients(width: int) -> arb_mat:
 
 @lru_cache(maxsize=4096)
 def _chebyshev_values(span: Span, order: int, c0: Fraction, width: int) -> tuple[Array, Array]:
-    """u T_k(2u - 1) at the span's nodes, within 4 (k + 1) u `_EPSILON` as powers on the unit circle; and u."""
+    """u T_k(2u - 1) at the span's nodes, within 4 (k + 1) u `EXTENDED_EPSILON` as powers on the unit circle; and u."""
     with precision(ENTRY_BITS):
         exponents = nodes_on(span, order)[0] / -ball(c0)
         u = np.array([x.exp() for x in exponents])
         sines = np.array([2 * (-x.exp() * x.expm1()).sqrt() for x in exponents])
-        steps = np.repeat((_extended(2 * u - 1) + 1j * _extended(sines))[:, None], width + 1, axis=1)
-        steps[:, 0] = _extended(u)
+        steps = np.repeat((extended(2 * u - 1) + 1j * extended(sines))[:, None], width + 1, axis=1)
+        steps[:, 0] = extended(u)
     return np.ascontiguousarray(np.real(steps.cumprod(axis=1))), u.astype(float)
 
 
@@ -118,10 +118,10 @@ class Response:
         change = chebyshev_coefficients(self.width).transpose()
         with precision(ENTRY_BITS):
             matrix = np.array(((change * arb_mat(p.tolist())) * (change * arb_mat(q.tolist())).transpose()).tolist())
-            self._matrix = _extended(matrix)
+            self._matrix = extended(matrix)
         # Entry (k, l) meets the errors of two Chebyshev values, of its own rounding, and of two sums.
         roundings = 4 * np.add.outer(np.arange(self.width + 1), np.arange(self.width + 1)) + self.width + 12
-        self._rounding = float((_EPSILON * roundings * abs(self._matrix) + _radii(matrix).astype(float)).sum())
+        self._rounding = float((EXTENDED_EPSILON * roundings * abs(self._matrix) + _radii(matrix).astype(float)).sum())
         self._decoded: dict[tuple[Span, int], Array] = {}
 
     def values(self, cell: Cell, order: int) -> tuple[Array, Array]:

@@ -21,6 +21,7 @@ Slopes = tuple[Any, ...]
 _FLAT: Slopes = (fmpq(0),) * 4
 LINEAR_IN_X: Slopes = (fmpq(1), *_FLAT[1:])
 LINEAR_IN_Y: Slopes = (*_FLAT[:2], fmpq(1), fmpq(0))
+LINEAR_IN_BOTH: Slopes = (*LINEAR_IN_X[:2], *LINEAR_IN_Y[2:])
 _STEEPEST = arb(2) ** 200
 _ZERO, _ONE = arb(0), arb(1)
 
@@ -70,11 +71,16 @@ class End(NamedTuple):
         if c.is_zero() or not c < _STEEPEST:
             return End(_ONE if c.is_zero() else INFINITY)
         rate = fraction(c if abs(c) * _STEEPEST > 1 else _ZERO if c < 0 else 1 / _STEEPEST)
-        shapes = [LINEAR_IN_X, LINEAR_IN_Y, _FLAT] if c < 0 else [_FLAT, LINEAR_IN_X, LINEAR_IN_Y]
+        # x y is at least 1 + (x - 1) + (y - 1).
+        shapes = [LINEAR_IN_BOTH, LINEAR_IN_X, LINEAR_IN_Y] if c < 0 else [_FLAT, LINEAR_IN_X, LINEAR_IN_Y]
         for shape in shapes:
             if _at_most(shape, self.slopes) if c < 0 else _at_most(self.slopes, shape):
                 x, y = (fmpq(rate.numerator, rate.denominator) * linear for linear in shape[::2])
                 return End(upper_end(c.exp()), (x, x, y, y))
+        if c < 0 and _at_most(_FLAT, self.slopes):
+            # A stretched exponential is below a power, since x^p y^q is at least 1 + p log(x) + q log(y).
+            p, q = (fmpq(rate.numerator, rate.denominator) * near for near in self.slopes[::2])
+            return End(upper_end(c.exp()), (p, fmpq(0), q, fmpq(0)))
         return End(_ONE if c < 0 else INFINITY)
 
     @property

@@ -13,6 +13,7 @@ from ....theory.papers.encdec.repaired_bounds import parameter_count
 from ...certified.arb import precision
 from ...certified.interval import Interval
 from ...certified.legendre import legendre_rule
+from .adapted.dynamics import AdaptedModel
 from .l1 import model_error
 from .model import MAX_WIDTH, Model, build_model
 from .proxy import float_values
@@ -81,6 +82,12 @@ def _smallest(target: Target, goal: float) -> Sizes | None:
     return best
 
 
+def error_against(target: Target, model: Model | AdaptedModel, tolerance: float) -> Interval:
+    """Enclosed more tightly if that may show it to be within the tolerance."""
+    error = model_error(target, model)
+    return model_error(target, model, ratio=1.01) if error.lo < tolerance < error.hi else error
+
+
 def smallest_model(target: Target, tolerance: float) -> tuple[Model, Interval]:
     """With its error, whose upper end is at most the tolerance."""
     goal, reached = tolerance, math.inf
@@ -89,9 +96,7 @@ def smallest_model(target: Target, tolerance: float) -> tuple[Model, Interval]:
         if sizes is None:
             break
         model = build_model(target, *sizes)
-        error = model_error(target, model)
-        if error.lo < tolerance < error.hi:
-            error = model_error(target, model, ratio=1.01)
+        error = error_against(target, model, tolerance)
         if error.hi <= tolerance:
             return model, error
         reached = min(reached, float(error.hi))

@@ -1,6 +1,8 @@
 import json
+import math
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 import pytest
 import sympy
@@ -65,6 +67,41 @@ def test_a_failed_hypothesis_with_finite_gamma_is_a_warning(capsys):
     assert "bound            [5.999, 6.001]" in out
 
 
+def test_poles_relative_error_and_the_note_on_the_bound(capsys):
+    found = {}
+    for poles in ("paper", "adapted"):
+        arguments = ["exp(-t - s)*cos(4*(t + s))", "--width", "4", "--digits", "2", "--poles", poles]
+        assert run(["encdec", *arguments, "--format", "json"]) == 0
+        found[poles] = json.loads(capsys.readouterr().out)
+        assert found[poles]["poles"] == poles and found[poles]["bound_exceeds_norm"]
+    paper, adapted = found.values()
+    assert float(paper["relative_error"][1]) == pytest.approx(float(paper["error"][1]) / float(paper["norm"][0]))
+    assert "% of the target's norm" in paper["warnings"][-1]
+    assert float(adapted["error"][1]) < 1e-14 and adapted["bound"] == paper["bound"]
+    assert "exceeds the target's norm" in str(analyse(RHO, alpha=1, beta=1, digits=2, width=2))
+    assert "exceeds" not in str(analyse("exp(-2*t - 2*s)", alpha=1, beta=1, digits=2, width=128))
+    with pytest.raises(InputError, match="poles must be adapted or paper"):
+        analyse(RHO, poles="best")
+
+
+def test_a_power_law_gets_a_model_that_saves_and_runs(tmp_path):
+    analysis = analyse("1/(1 + t + s)^4", tolerance=1e-2, relative=True)
+    found, document = analysis.approximation, analysis.as_json()
+    assert analysis.norm.lo < 1 / 6 < analysis.norm.hi and found.relative_error.hi <= 1e-2
+    assert document["singular_values"] == [] and document["bound"][1] == "inf" and document["encoder_width"] <= 6
+    analysis.plot(tmp_path / "picture.svg")
+    found.save(tmp_path / "model.safetensors", dt=1)
+    # The response at time 0 to a unit input over the last 20 steps is the integral of rho(0, s) over them.
+    output = load_module(tmp_path / "model.safetensors")(torch.ones(20, 1), steps=1)
+    assert output.item() == pytest.approx((1 - 21.0**-3) / 3, rel=1e-2)
+
+
+def test_a_model_saved_by_the_first_release_opens():
+    module = load_module(Path(__file__).parents[2] / "cases" / "encdec-width-8.safetensors")
+    value = module.kernel(torch.tensor([0.5]), torch.tensor([0.25])).item()
+    assert value == pytest.approx(math.exp(-0.75) / 1.75, rel=1e-3)
+
+
 def test_a_jump_leaves_no_bound():
     analysis = analyse("exp(-2*t - 2*s)*min(1, floor(t))", alpha=1, beta=1, digits=2, width=2)
     assert analysis.as_json()["bound"][1] == analysis.as_json()["gamma"][1] == "inf"
@@ -75,7 +112,9 @@ def test_a_jump_leaves_no_bound():
     ("arguments", "words"),
     [
         (["exp(-t)"], "does not decay, so no stable model can approach it: rho does not tend to 0 as s grows"),
-        (["1/(1 + t + s)^4"], "does not decay exponentially"),
+        (["1/(1 + t + s)^4", "--poles", "paper"], "does not decay exponentially"),
+        (["1/(1 + t + s)^2"], "could not be shown to be integrable"),
+        (["1/(1 + t + s)^3", "--width", "2", "--poles", "best"], "is not one of"),
         (["exp(-t - s)", "--alpha", "1", "--beta", "2"], "Try alpha = 1 and beta = "),
         (["exp(-2*t - 2*s)/(t - 1)", *UNIT], "no bound on rho was found near (t, s) = (1, "),
         (["exp(-t - s)/(t - s)"], "it has a pole there"),

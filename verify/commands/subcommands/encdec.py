@@ -1,6 +1,7 @@
 """`boundcheck encdec`."""
 
 import json
+from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,8 @@ import typer
 from ....theory.errors import InputError
 from ..options import PlainFormats, TextOrJson, ToolTimeout, number_option
 from ..time_limit import time_limit
+
+Poles = StrEnum("Poles", ["adapted", "paper"])
 
 
 def encdec(
@@ -29,6 +32,9 @@ def encdec(
     rank: Annotated[Fraction | None, number_option("The coding vector's size.  [default: the smaller width]")] = None,
     tolerance: Annotated[Fraction | None, number_option("Find the smallest model with at most this L1 error.")] = None,
     relative: Annotated[bool, typer.Option("--relative", help="The tolerance is a fraction of the norm.")] = False,
+    poles: Annotated[Poles, typer.Option(help="Fit the poles to the target, or fix them as the paper does.")] = Poles[
+        "adapted"
+    ],
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the model as safetensors.")] = None,
     dt: Annotated[Fraction | None, number_option("Save the model in discrete time, with this step.")] = None,
     plot: Annotated[
@@ -47,7 +53,15 @@ def encdec(
     _check_outputs(save, dt, plot, has_model=any(value is not None for value in (*sizes.values(), tolerance)))
     with time_limit(timeout, "ask for fewer digits or a smaller model"):
         analysis = analyse(
-            *rho, alpha=alpha, beta=beta, digits=digits, count=count, tolerance=tolerance, relative=relative, **sizes
+            *rho,
+            alpha=alpha,
+            beta=beta,
+            digits=digits,
+            count=count,
+            tolerance=tolerance,
+            relative=relative,
+            poles=poles,
+            **sizes,
         )
     for warning in analysis.warnings:
         typer.echo(f"warning: {warning}", err=True)

@@ -15,6 +15,7 @@ from ....theory.papers.encdec.repaired_bounds import width_bound
 from ....theory.terms.term import num, sym
 from ...records.settings import Settings
 from ...reports.tables.table_record import Cell, Math, Section, Table, enclosure, lower, upper
+from .pole_table import poles
 
 GAUSSIAN, QUOTIENT, CUBE = "exp(-(t + s)^2/2)/sqrt(2*pi)", "exp(-2*(t + s))/(1 + t + s)", "exp(-2*(t + s))*abs(t - s)^3"
 _SETTINGS = {
@@ -92,4 +93,4 @@ def tails(_settings: Settings) -> Table:
     )
 
 
-TABLES = {"encdec.widths": widths, "encdec.tails": tails}
+TABLES = {"encdec.widths": widths, "encdec.tails": tails, "encdec.poles": poles}

@@ -13,6 +13,7 @@ FIGURES = {
     "encdec.fig-2": "encdec_spectra",
     "encdec.fig-3": "encdec_lorenz",
     "encdec.widths": "encdec_widths",
+    "encdec.poles": "encdec_poles",
     "encdec.conditioning": "encdec_conditioning",
     "rademacher.errors": "rademacher_errors",
 }

@@ -55,9 +55,13 @@ def _spectrum(axes: Axes, analysis: Findings) -> None:
 
 def save_plot(analysis: Findings, path: Path) -> None:
     kernels, found, end = analysis.target.kernels, analysis.approximation, _horizon(analysis)
-    columns = 3 if found else 2
+    columns = 2 if found else 1
+    if analysis.spectrum:
+        columns += 1
     with styled():
-        figure, axes = panels(len(kernels), columns, height=2.25 * len(kernels), width=2.6 * columns)
+        figure, axes = panels(
+            len(kernels), columns, height=2.25 * len(kernels), width=2.6 * columns + (0 if analysis.spectrum else 0.6)
+        )
         for channel, values in enumerate(float_values(kernels, *_times(end, _PIXELS))):
             index = f"_{{{channel + 1}}}" if len(kernels) > 1 else ""
             _heat_map(axes[channel * columns], values, end, rf"target $\rho{index}$")
@@ -65,7 +69,8 @@ def save_plot(analysis: Findings, path: Path) -> None:
             t, s = _times(2 * end, _PIXELS)
             for channel, errors in enumerate(float_values(kernels, t, s) - found.model.kernel(t, s)):
                 _heat_map(axes[channel * columns + 1], errors, 2 * end, r"error $\rho - \hat\rho$")
-        _spectrum(axes[columns - 1], analysis)
-        for unused in axes[2 * columns - 1 :: columns]:
-            unused.set_axis_off()
+        if analysis.spectrum:
+            _spectrum(axes[columns - 1], analysis)
+            for unused in axes[2 * columns - 1 :: columns]:
+                unused.set_axis_off()
         save_picture(figure, path)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ....numerics.papers.encdec.adapted.dynamics import AdaptedModel
 from ....numerics.papers.encdec.model import Model
 from ....numerics.papers.encdec.stepping import discretised
 from ....theory.errors import InputError
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _SHAPES = {"W": "ee", "U": "ei", "Q": "re", "V": "dd", "P": "dr", "c": "d"}
 
 
-def save_model(model: Model, path: Path, dt: float | None = None) -> None:
+def save_model(model: Model | AdaptedModel, path: Path, dt: float | None = None) -> None:
     from safetensors.numpy import save
 
     matrices = model.matrices if dt is None else discretised(model.matrices, dt, np)
