@@ -34,3 +34,8 @@ def test_a_rule_that_misses_a_condition_is_noticed(monkeypatch):
 def test_a_true_claim_that_is_refuted_is_noticed():
     claim = claim_of(Text("", ("vector u",), (), ("norm(u) <= 1/9",)))
     assert both_ways(Varied("", "", claim), is_sampled=True).fault == "a true claim is refuted"
+
+
+def test_a_fact_whose_proof_needs_itself_ends_the_search():
+    claim = claim_of(Text("", ("matrix A",), (), ("A^(2 - 1) >= 0", "symmetric(A)")))
+    assert both_ways(Varied("", "constant", claim), is_sampled=True) == (False, True, "")

@@ -47,8 +47,10 @@ class Fact:
 
     @cached_property
     def theorem(self) -> Theorem | None:
+        # A proof that comes to need its own fact gets none.
+        prove, self._prove = self._prove, lambda: None
         try:
-            return self._prove()
+            return prove()
         except (RejectedError, IllFormedError):
             return None
 
