@@ -98,6 +98,8 @@ def by_characterisation(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     written = {node.op for node in all_subterms(*goal.given) if node.op in ORDERS and node.args[0] is function}
     if function.op == "function":
         written.add("grad" if function.sort.domain.size or target.op in _OF_SLOPES else "hessian")
+        if any(node.op == "apply" for node in all_subterms(function)):  # An unknown may have only one derivative.
+            written.add("grad")
     for op in (op for op in ORDERS if op in written and (op == "grad" or target.op not in _OF_SLOPES)):
         name = f"{target.op.replace('_', '-')}-by-{op}-{function.sort.domain.kind}"
         if target.op == "smooth" and op == "grad":
