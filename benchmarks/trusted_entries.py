@@ -1,6 +1,6 @@
 """Gives each trusted entry of the library to the refuter, whole and with each hypothesis dropped.
 
-It exits with 1 if a whole entry is refuted. The dropped hypotheses show whether the refuter can see such a fault at all.
+It exits with 1 if a whole entry is refuted. A dropped hypothesis shows whether the refuter can see such a fault.
 """
 
 import argparse
