@@ -197,6 +197,12 @@ SERIES = "Sum(a[k], (k, 1, oo)) < oo"
             "Integral(abs(f(x)), (x, 0, oo)) <= 1",
             "Integral(f(x), (x, 0, oo)) < oo",
         ),
+        ("Integral(f(x), (x, 0, 1)) == -1", "Integral(f(x) + 2*x, (x, 0, 1)) == 0", ""),
+        (
+            "Integral(x^(-p), (x, 0, 1)) < oo",
+            "Integral(x^(-p), (x, 0, 1)) == 2",
+            "Integral(f(x) + c*x^(-p), (x, 0, 1)) == 0",
+        ),
         ("E[X^2] < oo", "E[X^2] <= 1", "E[(X - Y)^2] <= 1"),
         ("E[X^2] < oo and E[(X + 1)^2] >= 0", "E[X^2] < oo", ""),
         ("c > 0", "not (E[X] < 1) or c > 0; E[X] < 1", "not (E[X] < oo) or c > 0"),

@@ -120,10 +120,12 @@ def _as_meant(hypothesis: Term, known: set[Term]) -> Iterator[Term]:
         return
     needs = []
     for piece, total, outer in hidden_pieces(hypothesis):
-        if piece.op != "defined" and canonical(_for_each(piece, outer)) not in known:
-            has_sign = piece.op == "finite" and not total.sort.size and is_one_piece(total)
+        if canonical(need := _for_each(piece, outer)) in known:
+            continue
+        if piece.op == "finite" and not total.sort.size and is_one_piece(total):  # Terms of one sign cannot cancel.
             node = linear_form().opened(piece.args[0], (binder.args[1].name for binder in outer))
-            needs.append(_for_each(throughout(node, compare(node.args[0], ">=", 0)) if has_sign else piece, outer))
+            need = _for_each(throughout(node, compare(node.args[0], ">=", 0)), outer)
+        needs.append(need)
     yield call("implies", conjunction(*needs), hypothesis) if needs else hypothesis
 
 
