@@ -203,9 +203,10 @@ def model_refutation(heading: Result, theorem: Theorem) -> Result:
     if not model.region:
         return result
     (inner,) = (premise.step.parameters for premise in theorem.premises if isinstance(premise.goal, Fails))
-    growth = ", ".join(f"{name} = {value}" for name, value in (inner.get("path") or inner.get("point") or {}).items())
-    large = f" and all large whole {inner['parameter']}" if "path" in inner else ""
-    return replace(result, notes=(*result.notes, f"It fails for {growth}{large}, whatever the constants."))
+    values = inner.get("path") or inner.get("point") or {}
+    where = [f"{name} = {value}" for name, value in values.items() if value.name != name]
+    where += [f"all large whole {inner['parameter']}"] if "path" in inner else []
+    return replace(result, notes=(*result.notes, f"It fails for {' and '.join(where)}, whatever the constants."))
 
 
 def model_support(heading: Result, tried: ModelsTried) -> Result:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....theory.terms.sort import Sort
-from ....theory.terms.term import Operand, Term, add, as_term, call, has_minus_sign, mul, sym
+from ....theory.terms.term import Operand, Term, add, as_term, call, has_minus_sign, mul, signed_terms, sym
 from ...certified.array import Array
 from .families import Exact, Tensors, count_of, exact_array, listed
 
@@ -31,13 +31,18 @@ def _ramp(u: Term) -> Term:
     return call("max", 0, u) ** 2
 
 
+def _less_one(parts: list[Term]) -> Term:
+    constant = sum(part.value or 0 for part in parts) - 1
+    return add(*(part for part in parts if part.value is None), *([constant] if constant else []))
+
+
 def _step(xp: Any, u: Array) -> Array:
     return xp.where(u >= -1e-12, xp.ones_like(u), 0)
 
 
 PROFILES = {
     "Huber": Profile(
-        lambda u: (u**2 - _ramp(u - 1) - _ramp(-1 - u)) / 2,
+        lambda u: (u**2 - _ramp(_less_one(signed_terms(u))) - _ramp(_less_one(signed_terms(-u)))) / 2,
         (
             lambda xp, u: xp.where(abs(u) < 1, u * u / 2, abs(u) - 0.5),
             lambda xp, u: xp.clip(u, -1, 1),
