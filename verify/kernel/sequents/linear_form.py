@@ -301,6 +301,9 @@ class LinearForm:
             return self(call("entry", whole.args[0], *indices[::-1]))
         if whole.op == "diag":
             return self.product(self._indicator(call("==", *indices)), self(call("entry", *whole.args, indices[0])))
+        if len(word) > 1 and word[0].atom.op == "diag":
+            rest = word_term(word[1:], tensor.sort)
+            return self(call("entry", word[0].atom.args[0], indices[0]) * call("entry", rest, *indices))
         if whole.op == "list" and indices[0].value in range(1, len(whole.args) + 1):
             item = whole.args[int(indices[0].value or 1) - 1]
             return self(call("entry", item, indices[1]) if indices[1:] else item)

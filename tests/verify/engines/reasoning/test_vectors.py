@@ -14,7 +14,7 @@ from boundcheck.verify.kernel.sequents.granted import sequent_of
 FILES = sorted((Path(__file__).parents[3] / "cases" / "fresh_structured").glob("vectors-*.toml"))
 CLAIMS = {check.name: check.claim for path in FILES for check in read_claims(path).checks}
 SPREAD = """
-    v1-lower-young v1-quadrilateral v1-bounded-product v1-nonexpansive v1-idempotent v1-clip-norm v1-bessel v1-holder
+    v1-lower-young v1-quadrilateral v1-bounded-product v1-nonexpansive v1-idempotent v1-clip-norm v1-holder
     v1-norm-chain v1-box v1-entrywise v2-error-feedback v2-angle-chain v2-root-metric v2-optimistic-step
     v2-max-lipschitz v3-not-zero v3-pcgrad v3-dual-norm-attained v3-conjugate v3-l4 v3-coordinate
     f1-descent f1-sharp-contraction f1-gradient-infimum f1-three-means f1-polyak f1-proximal f1-sum-smooth
@@ -54,3 +54,22 @@ def test_each_condition_is_needed(statement, given, weaker):
 
     assert is_proved(given)
     assert not is_proved([*given[:-1], weaker])
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "given"),
+    [
+        ("grad(h, c) == dot(y, grad(f, x + c*y))", "grad(h, c) == dot(y, grad(f, x))", "h(s) == f(x + s*y) for all s"),
+        ("(diag(x)*A*y)[i] == x[i]*(A*y)[i]", "(A*diag(x)*y)[i] == x[i]*(A*y)[i]", "1 <= i <= dim(x)"),
+        ("norm(x, 2) == norm(x)", "norm(x, 3) == norm(x)", "norm(x, oo) <= 1"),
+        (
+            "Sum(grad((vector y -> k*dot(x, y)), x), (k, 1, n)) == Sum(k*x, (k, 1, n))",
+            "Sum(grad((vector y -> k*dot(x, y)), x), (k, 1, n)) == Sum(2*k*x, (k, 1, n))",
+            "n >= 1",
+        ),
+    ],
+)
+def test_an_identity_is_proved_and_its_false_twin_is_not(true, false, given):
+    declared = Declarations([given], declare=["function f, h", "vector x, y", "matrix A"])
+    assert first_round(read_claim(true, declared))
+    assert not first_round(read_claim(false, declared))

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .....theory.terms.definitions import fresh_symbols
-from .....theory.terms.propositions import compare
-from .....theory.terms.term import ONE, Term, all_subterms, replace
+from .....theory.terms.propositions import TRUE, compare
+from .....theory.terms.term import ONE, Term, all_subterms, call, replace, subterms
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.gradients import derivative_of, differentiate_formula
 from ....kernel.rules.sequent_logic import substitute_equal
 from ....kernel.sequents.combination import Factor, scaled, term_of, total, transposed
 from ....kernel.sequents.definedness import ORDERS
 from ....kernel.sequents.linear_form import LinearForm
+from ....kernel.sequents.totals import is_finite_sum
 from ....kernel.theorem import Theorem
 from ..instantiation import lemma_fact
 from ..pool import Pool, closed_parts
 from ..reasoner import Fact, Reasoner
+from ..totals.inside import Inside
 from .first_order import PROPERTIES, values_of
+from .quoting import new_lemma
 
 _OF_SLOPES = ("lipschitz", "increasing", "decreasing")
 
@@ -54,7 +57,29 @@ def _of_formulas(terms: list[Term]) -> list[Term]:
     return [term for term in terms if term.op in ORDERS and term.args[0].op == "function"]
 
 
+def _of_named_formulas(pool: Pool) -> Iterator[Fact]:
+    """A hypothesis may give a declared function's formula."""
+    for fact in pool.stating("forall") if pool.of("grad") else ():
+        body, z, condition = pool.form.opened(fact.statement, pool.goal.names).args
+        for value, formula in (body.args, body.args[::-1]) if body.op == "==" and condition is TRUE else ():
+            if value.op == "apply" and value.args[1] is z and value.args[0] not in all_subterms(formula):
+                for f, x in (term.args for term in pool.of("grad") if term.args[0] is value.args[0]):
+                    h = call("function", formula, z)
+                    yield from new_lemma(pool, f"gradients-of-equals-{z.sort.kind}", f=f, h=h, x=x)
+
+
+def _under_sums(pool: Pool) -> Iterator[Fact]:
+    for whole in (term for term in pool.fresh if is_finite_sum(term) and _of_formulas(list(all_subterms(term)))):
+        inside = Inside(pool, [whole])
+        body = inside.bodies[whole]
+        values = {term: derivative_fact(term, pool).statement.args[1] for term in _of_formulas(list(subterms(body)))}
+        if values:
+            yield inside.lifted(body - replace(body, values), "==", pool.reasoner.prove)
+
+
 def derivative_facts(pool: Pool) -> Iterator[Fact]:
+    yield from _of_named_formulas(pool)
+    yield from _under_sums(pool)
     for term in _of_formulas(pool.fresh):
         with suppress(RejectedError):
             yield derivative_fact(term, pool)
