@@ -177,7 +177,7 @@ def _sequent_lines(theorem: Theorem) -> list[str]:
     from .explain_sequents import Narrator, with_plain_names
 
     narrator = Narrator(_scalar_method)
-    narrator.tell(theorem)
+    narrator.conclude(theorem)
     return with_plain_names(narrator.lines)
 
 

@@ -64,6 +64,13 @@ class Narrator:
             self.lines.pop()
         return reasons
 
+    def conclude(self, theorem: Theorem) -> None:
+        """Tell a whole proof, which ends with its statement."""
+        assert isinstance(theorem.goal, Sequent)
+        reasons, target = self.tell(theorem), theorem.goal.target
+        if not self.lines or not self.lines[-1].startswith(f"({self._count}) {_plain_indices(_readable(target))}, "):
+            self._line(target, f"by {_listed(reasons) or 'algebra'}")
+
     def tell(self, theorem: Theorem) -> Reasons:
         """Write its lines, and return what a later line calls it."""
         goal = theorem.goal
