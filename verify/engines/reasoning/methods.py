@@ -26,6 +26,7 @@ from .matrices import (
     identities,
     norm_bounds,
     one_update,
+    order_steps,
     positive_order,
     ranks,
     spectral_bounds,
@@ -132,10 +133,12 @@ METHODS = [
     # Matrices.
     Method(one_update.by_one_update, 0, applies=one_update.is_matrix_step),
     Method(positive_order.by_symmetric_terms, 0, applies=is_about_matrices),
+    Method(order_steps.by_symmetric_totals, 0, applies=lambda goal: is_about_matrices(goal) and goal.target.op != "=="),
     Method(positive_order.by_congruences, 0, applies=_orders_matrices),
     Method(determinants.by_definiteness, 0, applies=determinants.is_invertibility),
     Method(identities.by_definition, applies=identities.has_sole_definition),
     Method(diagonalisation.by_eigenvalues, applies=diagonalisation.is_spectral),
+    Method(order_steps.by_ordered_terms, applies=_orders_matrices),
     Method(positive_order.by_quadratic_forms, applies=_orders_matrices),
     # Facts about its terms.
     Method(kink_cases.by_kink_cases, applies=kink_cases.has_kinked_weight),
@@ -158,6 +161,7 @@ METHODS = [
     Method(identities.by_definition, applies=is_about_matrices),
     Method(determinants.by_injectivity, applies=determinants.is_invertibility),
     Method(identities.by_induction_on_powers, 2, applies=identities.has_powers),
+    Method(order_steps.by_order, applies=lambda goal: extrema.is_inequality(goal) and is_about_matrices(goal)),
     Method(norm_bounds.by_extreme_vector, applies=lambda goal: extrema.is_inequality(goal) and is_about_matrices(goal)),
     Method(products.by_logarithms, applies=products.has_products),
     Method(jensen.by_supporting_plane, applies=extrema.is_inequality),

@@ -175,6 +175,8 @@ class LinearForm:
             squares = {"norm": lambda: call("dot", x, x), "frobenius": lambda: call("trace", call("transpose", x) * x)}
             square = self(squares[base.op]() if base.op in squares else x * x if base.op == "abs" else x)
             return self.product(*[square] * (n // 2), *[self(base)] * (n % 2))
+        if n < 0 and base.op == "pow" and base.args[1].value in range(1, _MAX_POWER + 1):
+            return self._power(base.args[0], n * int(base.args[1].value or 1))
         form = self(base)
         if n >= 0:
             return self.product(*[form] * n)
@@ -299,6 +301,9 @@ class LinearForm:
             return self.product(*(self(call("entry", *pair)) for pair in zip(whole.args, indices, strict=True)))
         if whole.op == "transpose":
             return self(call("entry", whole.args[0], *indices[::-1]))
+        if word[1:] and word[0].atom.op == "diag":
+            rest = call("entry", word_term(word[1:], tensor.sort), *indices)
+            return self.product(self(call("entry", *word[0].atom.args, indices[0])), self(rest))
         if whole.op == "diag":
             return self.product(self._indicator(call("==", *indices)), self(call("entry", *whole.args, indices[0])))
         if len(word) > 1 and word[0].atom.op == "diag":

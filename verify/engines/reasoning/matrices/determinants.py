@@ -9,6 +9,7 @@ from .....theory.terms.sorted_operations import size_term
 from .....theory.terms.term import ONE, ZERO, Term, all_subterms, call, signed_terms
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_matrices import factor_determinant, factored
+from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import by_word, term_of
 from ....kernel.theorem import Theorem
 from ...toolkit.prover import first
@@ -43,7 +44,9 @@ def _rank_one_update(pool: Pool, matrix: Term, change: Term) -> Iterator[Fact | 
             yield lemma_fact(
                 pool, "log-determinant-lemma" if pool.of("log") else "determinant-lemma", A=rest, x=x, c=weight
             )
-            if any(inverse.args[0] is not rest for inverse in pool.of("inv") if pool.form.term(inverse) is inverse):
+            if pool.of("log") and any(
+                inverse.args[0] is not rest for inverse in pool.of("inv") if pool.form.term(inverse) is inverse
+            ):
                 yield lemma_fact(pool, "leverage-below-logarithm", A=rest, x=x, c=weight)
             growth = pool.form.term(weight * call("dot", x, call("inv", rest) * x))
             yield from (lemma_fact(pool, name, u=growth) for name in _OF_LOGARITHMS if pool.of("log"))
@@ -80,7 +83,7 @@ def _compared(pool: Pool, a: Term, b: Term) -> Iterator[Fact | None]:
     if _holds(pool, positive(b - a)):
         yield lemma_fact(pool, "determinant-is-monotone", A=a, B=b)
         if pool.of("dot") and not pool.of("log"):
-            yield lemma_fact(pool, "determinant-ratio", A=a, B=b)
+            yield lemma_fact(pool, "determinant-ratio-of-inverses" if pool.of("inv") else "determinant-ratio", A=a, B=b)
     if pool.of("log") and _holds(pool, positive(b, ">")):
         yield lemma_fact(pool, "log-determinant-tangent", A=a, B=b)
 
@@ -93,7 +96,11 @@ def _about_determinants(pool: Pool) -> Iterator[Fact | None]:
             yield lemma_fact(pool, "logarithm-of-quotient", a=term.args[0].args[0], b=term.args[0].args[1])
     matrices = [term.args[0] for term in pool.of("det") if pool.form.term(term) is term and pool.terms[term] < 2]
     fresh = [matrix for matrix in matrices if call("det", matrix) in pool.fresh]
-    wanted = [matrix for matrix in fresh if call("det", matrix) in pool.wanted]
+    is_narrow = pool.reasoner.is_aside or pool.of("log") or not is_real_relation(pool.goal.target)
+    wanted = [matrix for matrix in fresh if call("det", matrix) in pool.wanted or not is_narrow]
+    for equation in (fact.statement for fact in pool.stating("==") if fact.generation == 0 and pool.generation == 1):
+        if equation.args[0].op == "mul" and equation.args[0].sort.is_square:
+            yield from factors(pool, equation.args[0])
     for matrix in fresh:
         name = "positive-determinant" if _holds(pool, positive(matrix, ">")) else "semidefinite-determinant"
         yield lemma_fact(pool, name, A=matrix) if is_symmetric(matrix, pool.form) or matrix.op == "index" else None

@@ -33,6 +33,7 @@ _PRODUCT_RULES = {
     "operator_norm": [("submultiplicative", "operator_norm", "operator_norm")],
     "frobenius": [("frobenius-left", "operator_norm", "frobenius"), ("frobenius-right", "frobenius", "operator_norm")],
 }
+_THROUGH_GRAM = ("norm-of-gram-matrix", "norm-of-outer-gram-matrix")
 _TRIANGLES = {
     "norm": ("triangle-vector", {"a": ONE, "b": ONE}),
     "operator_norm": ("triangle-operator", {}),
@@ -94,7 +95,7 @@ class NormBounds:
                 for small, large in ways
                 if small.op == size.op and self._form.term(small) is normal
             )
-        if normal in self._known or not normal.free:
+        if normal in self._known or (size.op == "frobenius" and size.args[0].op == "Id"):
             yield Bound(size)
 
     def _built(self, size: Term, depth: int, hints: tuple[Term, ...]) -> Iterator[Bound]:
@@ -232,6 +233,7 @@ class NormBounds:
         else:
             cuts = ((way, cut) for way in rotations(word, self._form)[: len(word)] for cut in range(1, len(way)))
             pairs, op = [(call("transpose", written(way[:cut])), written(way[cut:])) for way, cut in cuts], "frobenius"
+            pairs += [(identity(atom.args[0].sort), atom.args[0])] if len(word) == 1 else []
         for x, y in pairs:
             x = self._form.term(x)
             lemma = lemma_fact(self._pool, "cauchy-schwarz" if op == "norm" else "cauchy-schwarz-matrix", u=x, v=y)
@@ -292,9 +294,13 @@ def _of_inverses(pool: Pool) -> Iterator[Fact | None]:
 def bounds_on_norms(pool: Pool) -> Iterator[Fact]:
     if pool.generation > 2 or not pool.of(*SIZES) or not has_matrix(*pool.terms):
         return
-    if not pool.of("operator_norm", "frobenius", "inv") and not orders(pool):
+    is_worthwhile = pool.goal.target.op != "==" and (pool.of("inv") or orders(pool))
+    if not is_worthwhile and not pool.of("operator_norm", "frobenius"):
         return
     yield from filter(None, _of_inverses(pool)) if pool.generation == 1 else ()
+    for size in (size for size in pool.fresh if size.op == "operator_norm" and size in pool.wanted):
+        if pool.goal.target.op == "==" and completion_for(pool):  # An isometry cancels in one of these.
+            yield from filter(None, (lemma_fact(pool, name, A=size.args[0]) for name in _THROUGH_GRAM))
     bounds, small = NormBounds(pool), _to_bound(pool)
     for size in (size for size in pool.fresh if size in small and size in pool.wanted):
         yield from bounds.as_product(size)

@@ -87,6 +87,12 @@ def signs_of_matrices(pool: Pool) -> Iterator[Fact]:
     for total in (term for term in pool.fresh if is_linear_total(term) and term.sort.is_square):
         if pool.form.term(total) is total:
             yield pool.derived(positive(total), aggregate)
+        if total.op == "mean" and total.args[0].op == "outer":
+            x, y = total.args[0].args
+            if x is y and (centre := Term("mean", (x, *total.args[1:]))) in pool.terms:
+                yield pool.derived(
+                    positive(Term("mean", (call("outer", x - centre, x - centre), *total.args[1:]))), aggregate
+                )
     for (matrix,) in (term.args for term in pool.fresh if term.op == "operator_norm" and pool.terms[term] == 0):
         names = ["gram-matrix-within-the-norm", *(["within-the-norm"] if is_symmetric(matrix, pool.form) else [])]
         yield from filter(None, (lemma_fact(pool, name, A=matrix) for name in names))

@@ -10,6 +10,7 @@ from .....theory.terms.term import ZERO, Term, call
 from ....kernel.goal import RejectedError
 from ....kernel.rules.sequent_matrices import congruence, gap_of
 from ....kernel.sequents.combination import Factor, Word, order
+from ....kernel.sequents.totals import is_linear_total
 from ..instantiation import lemma_fact
 from ..lowering import atoms_of
 from ..pool import Pool
@@ -45,6 +46,10 @@ def _may_be_strict(pool: Pool) -> bool:
 def _vectors(fact: Fact, pool: Pool, atoms: list[Term]) -> Iterator[Term]:
     """Those that stand beside a word of its gap, also where that has cancelled against an inverse."""
     own = words_of(fact, pool)
+    if any(len(word) == 1 and is_linear_total(word[0].atom) for word in own):
+        # A quadratic form of a total of outer products is a total of squares, with no such word left in it.
+        size = fact.statement.args[0].sort.size[:1]
+        yield from (s for s in sorted(pool.goal.target.symbols, key=order) if s.sort.size == size and not s.sort.random)
     for word in (word_in(atom, pool.form) for atom in atoms):
         for left, right in (place for part in own for place in places(part, word)):
             if left and right:
@@ -78,6 +83,11 @@ def _mixed(pool: Pool, fact: Fact, vectors: list[Term]) -> Iterator[Fact]:
 def quadratic_forms(pool: Pool) -> Iterator[Fact]:
     if not pool.generation or not any(term.sort.kind == "matrix" for term in pool.terms):
         return
+    for gap in (gap_of(fact.statement) for fact in pool.stating("==") if pool.generation == 1 and fact.generation == 0):
+        words = (
+            [word for _, word in pool.form(gap) if len(word) == 2] if gap.sort.kind == "vector" and orders(pool) else []
+        )
+        pool.notice(*(call("dot", word[1].atom, written(word)) for word in words if word[0].atom.sort.is_square))
     atoms = [atom for atom in inner_products(pool) if atom.op == "dot"]
     ours = pool.notes.setdefault(quadratic_forms, set())
     assert isinstance(ours, set)
