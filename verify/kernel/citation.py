@@ -15,7 +15,7 @@ _CITE = Rule(cite, "", "", "{name} (cited)")  # pyright: ignore[reportArgumentTy
 
 
 def cited(name: str, claim: SortedClaim) -> Theorem:
-    return Theorem(Step(sequent_of(claim), _CITE, {"name": name, "claim": claim}, ()))
+    return Theorem(Step(sequent_of(claim, is_trusted=True), _CITE, {"name": name, "claim": claim}, ()))
 
 
 def citations(theorem: Theorem) -> dict[Theorem, tuple[str, SortedClaim]]:

@@ -15,6 +15,7 @@ from boundcheck.verify.engines.reasoning.reasoner import Reasoner
 from boundcheck.verify.engines.reasoning.stored_proofs import lemma_sequent, lemma_theorem
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import OutOfTimeError, Prover
+from boundcheck.verify.kernel.citation import cited
 from boundcheck.verify.kernel.goal import RejectedError, Sequent
 from boundcheck.verify.kernel.rules import sequent_logic as logic
 from boundcheck.verify.kernel.rules import sequent_totals as totals
@@ -23,11 +24,15 @@ from boundcheck.verify.kernel.sequents.granted import keeps_pieces, sequent_of
 DECLARED = "sequence a, w; random X, Y; function f; set S; vector u, v; matrix A, B; integer n, m"
 
 
-def read(statement, given="", *others):
-    """The sequent, and then the other terms."""
+def claim_of(statement, given="", *others):
     hypotheses = [parse_statement(text) for text in given.split(";") if text]
     declared = Declarations(declare=[DECLARED])
-    claim = sorted_claim([parse_statement(statement)], hypotheses, declared, others=[*map(parse, others)])
+    return sorted_claim([parse_statement(statement)], hypotheses, declared, others=[*map(parse, others)])
+
+
+def read(statement, given="", *others):
+    """The sequent, and then the other terms."""
+    claim = claim_of(statement, given, *others)
     return sequent_of(claim), *claim.steps
 
 
@@ -178,8 +183,7 @@ def test_only_a_trusted_entry_can_be_quoted_and_only_whole():
 
 
 def is_proved(statement, given):
-    hypotheses = [parse_statement(text) for text in given.split(";") if text]
-    claim = sorted_claim([parse_statement(statement)], hypotheses, Declarations(declare=[DECLARED]))
+    claim = claim_of(statement, given)
     with suppress(OutOfTimeError):
         return ClaimSearch(claim, Prover(TACTICS, most_work=300)).in_steps(sequent_of(claim), (), 0) is not None
     return False
@@ -270,3 +274,10 @@ def test_a_finite_random_set_may_hold_any_number():
 def test_there_is_no_projection_onto_an_empty_set():
     ball = "{vector z : norm(z) <= c}"
     assert not is_proved(f"proj({ball}, u) == proj({ball}, u)", f"convex({ball})")
+
+
+def test_a_cited_claim_keeps_every_hypothesis_and_gives_no_absolute_convergence():
+    claim = claim_of("c > 0", "E[X + Y] < oo")
+    assert claim.given[0] in cited("", claim).goal.given
+    claim = claim_of(SERIES, "a[k] == (-1)^k/k for all k >= 1")
+    assert cited("", claim).goal.target.op == "implies"

@@ -16,7 +16,7 @@ FOLDER = Path(__file__).with_name("proofs")
 
 @cache
 def lemma_sequent(name: str) -> Sequent:
-    return sequent_of(library()[name].claim)
+    return sequent_of(library()[name].claim, is_trusted=bool(library()[name].trust))
 
 
 def is_available(name: str) -> bool:

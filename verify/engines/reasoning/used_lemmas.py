@@ -40,7 +40,8 @@ class UsedLemma:
 
     @cached_property
     def sequent(self) -> Sequent:
-        return sequent_of(self.claim)
+        theorem = self.theorem()
+        return theorem.goal if theorem and isinstance(theorem.goal, Sequent) else sequent_of(self.claim)
 
     @cached_property
     def _patterns(self) -> list[Term]:

@@ -321,7 +321,7 @@ def _trusting(name: str) -> str:
 def quote_lemma(goal: Sequent, name: Text) -> list[Sequent]:
     """A definition or a cited theorem of the library."""
     require(name in library() and library()[name].trust, f"the library takes no {name!r} on trust")
-    stated = sequent_of(library()[name].claim)
+    stated = sequent_of(library()[name].claim, is_trusted=True)
     require(canonical(stated.target) is canonical(goal.target), "that is not the lemma's statement")
     require({*map(canonical, stated.given)} <= {*map(canonical, goal.given)}, "those are not the lemma's hypotheses")
     return []

@@ -112,21 +112,21 @@ def relied_on(facts: tuple[Term, ...]) -> list[Term]:
     return list(dict.fromkeys(need for need in needs if canonical(need) not in stated))
 
 
-def _as_meant(hypothesis: Term, known: set[Term]) -> Iterator[Term]:
+def _as_meant(fact: Term, known: set[Term]) -> Iterator[Term]:
     """No more than it says in a paper, given what is `known` to be finite."""
     # There a total that diverges makes `total < oo` false. Here it makes it undefined.
-    denying = (node for node in all_subterms(hypothesis) if node.op in _DENYING)
-    if not is_taken_whole(hypothesis) or any(map(_compared_with_infinity, denying)):
+    denying = (node for node in all_subterms(fact) if node.op in _DENYING)
+    if not is_taken_whole(fact) or any(map(_compared_with_infinity, denying)):
         return
     needs = []
-    for piece, total, outer in hidden_pieces(hypothesis):
+    for piece, total, outer in hidden_pieces(fact):
         if canonical(need := _for_each(piece, outer)) in known:
             continue
         if piece.op == "finite" and not total.sort.size and is_one_piece(total):  # Terms of one sign cannot cancel.
             node = linear_form().opened(piece.args[0], (binder.args[1].name for binder in outer))
             need = _for_each(throughout(node, compare(node.args[0], ">=", 0)), outer)
         needs.append(need)
-    yield call("implies", conjunction(*needs), hypothesis) if needs else hypothesis
+    yield call("implies", conjunction(*needs), fact) if needs else fact
 
 
 def assumed(claim: AnyClaim) -> tuple[str, ...]:
@@ -136,8 +136,10 @@ def assumed(claim: AnyClaim) -> tuple[str, ...]:
     return tuple(dict.fromkeys(said))
 
 
-def sequent_of(claim: SortedClaim) -> Sequent:
-    """All that a claim with no constants says, but that its hypotheses can be met."""
+def sequent_of(claim: SortedClaim, is_trusted: bool = False) -> Sequent:
+    """All that a claim with no constants says, but that its hypotheses can be met.
+
+    Where a paper and a sequent differ on what is finite, the sequent says more; or less, if it is taken on trust."""
     require(not claim.constants, "the constants need values")
     for part in claim.statement:
         assumed = (node for node in all_subterms(part) if node.op in ("implies", *_DENYING))
@@ -150,11 +152,12 @@ def sequent_of(claim: SortedClaim) -> Sequent:
         total = fact.args[0] if fact.op in ("<", "<=") else fact
         if total.op == "mean" and may_diverge(total) and is_one_piece(total):
             known.update(map(canonical, pieces(total)))
-    given = (*(meant for fact in claim.given for meant in _as_meant(fact, known)), *facts)
+    meant = [part for fact in (claim.statement if is_trusted else claim.given) for part in _as_meant(fact, known)]
+    given, statement = ((*claim.given, *facts), meant) if is_trusted else ((*meant, *facts), claim.statement)
     # A subgoal knows that a size is at least 1 only while one of its statements has that size.
     unstated = claim.sizes.difference(*(fact.sizes for fact in given))
     given += tuple(compare(size_term(size), ">=", 1) for size in sorted(unstated))
-    return Sequent(tuple(dict.fromkeys(given)), conjunction(*claim.statement))
+    return Sequent(tuple(dict.fromkeys(given)), conjunction(*statement))
 
 
 def _tests(statement: Term) -> list[Term]:
