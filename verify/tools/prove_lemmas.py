@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from functools import partial
 
-from ...theory.formula.lemma_names import using
+from ...theory.formula.lemma_names import as_sorted, using
 from ...theory.library.lemmas import library
 from ..engines.reasoning.claim_search import ClaimSearch
 from ..engines.reasoning.stored_proofs import forget_proof, lemma_sequent, lemma_theorem, store
@@ -17,7 +17,7 @@ _MOST_WORK = 30_000
 
 def used_by(name: str) -> list[UsedLemma]:
     lemma = library()[name]
-    uses = using(lemma.claim, lemma.entry.get("use", ()), lemma.entry.get("declare", ())).uses
+    uses = as_sorted(using(lemma.claim, lemma.entry.get("use", ()), lemma.entry.get("declare", ()))).uses
     return [
         UsedLemma(use.name, library()[use.name].claim, use.values, partial(lemma_theorem, use.name)) for use in uses
     ]

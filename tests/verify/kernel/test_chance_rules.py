@@ -7,13 +7,13 @@ from boundcheck.theory.formula.sorted_reader import sorted_claim
 from boundcheck.theory.formula.syntax import parse, parse_statement
 from boundcheck.theory.terms.propositions import compare
 from boundcheck.theory.terms.sort import INTEGER
-from boundcheck.theory.terms.term import ZERO, applied_to, call, sym
+from boundcheck.theory.terms.term import applied_to, call, sym
 from boundcheck.verify.engines.reasoning.methods import METHODS, SOURCES
 from boundcheck.verify.engines.reasoning.reasoner import Reasoner
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.goal import RejectedError, Sequent
-from boundcheck.verify.kernel.rules.sequent_chance import condition, conditioning, freeze, trace_origins, transfer_law
+from boundcheck.verify.kernel.rules.sequent_chance import condition, conditioning, trace_origins, transfer_law
 from boundcheck.verify.kernel.rules.sequent_logic import lemma_instance
 from boundcheck.verify.kernel.sequents.granted import sequent_of
 from boundcheck.verify.kernel.sequents.linear_form import linear_form
@@ -145,18 +145,6 @@ def test_a_joint_law_needs_independence_on_both_sides():
     assert not swaps("independent(X, Z)")
     goal, x, y, z = read("same_law(X*Z, Y*Z)", "same_law(X, Y)", "X", "Y", "Z")
     assert not goes_through(goal, transfer_law, context=HOLE * z, places=((HOLE, x, y),))
-
-
-def test_only_what_is_known_may_be_held_fixed_against_independent_noise():
-    def freezes(given, noise="X"):
-        goal, x, y, history, own = read("E[X] == 0", f"{SQUARES}; E[X] == 0; {given}", "X", "Y", "F[t]", noise)
-        target = compare(call("mean", y * x, history), "==", ZERO)
-        return goes_through(goal.showing(target), freeze, context=HOLE * x, hole=HOLE, value=y, noise=own)
-
-    assert freezes("known(Y, F[t]); independent(X, F[t])")
-    assert not freezes("independent(X, F[t])")
-    assert not freezes("known(Y, F[t])")
-    assert not freezes("known(Y, F[t]); independent(Z, F[t])", noise="Z")
 
 
 def test_a_bounded_difference_does_not_give_its_terms_a_mean():

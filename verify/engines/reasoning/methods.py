@@ -18,7 +18,7 @@ from .chance import (
     mean_bounds,
     monotone_cases,
     smooth_steps,
-    working_out,
+    worked_goals,
 )
 from .matrices import (
     determinants,
@@ -88,7 +88,7 @@ SOURCES: list[Source] = [
     segments.segment_facts,
     coordinates.coordinate_facts,
     squaring.squared_facts,
-    working_out.values_of_means,
+    worked_goals.values_of_means,
     smooth_steps.first_order_means,
     events.chances_of_cells,
     integrals.facts_about_integrals,
@@ -121,8 +121,8 @@ METHODS = [
     Method(dependence.by_origins, 0, is_final=True, applies=_is("known", "independent")),
     Method(dependence.by_origins, 0, applies=_is("same_law")),
     Method(integrability.by_comparison, 0, is_final=True, applies=integrability.is_about_a_mean),
-    Method(working_out.by_evaluation, 0, applies=working_out.has_means),
-    Method(working_out.by_coincidences, 0, applies=working_out.has_means),
+    Method(worked_goals.by_evaluation, 0, applies=worked_goals.has_means),
+    Method(worked_goals.by_coincidences, 0, applies=worked_goals.has_means),
     Method(event_bounds.by_tail_bound, applies=event_bounds.has_chances),
     Method(mean_bounds.by_bounding_a_mean, applies=mean_bounds.has_special_mean),
     Method(last_step.by_steps_of_the_process, applies=last_step.is_about_a_process),

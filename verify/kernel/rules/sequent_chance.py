@@ -2,9 +2,8 @@
 
 from typing import Literal
 
-from ....theory.terms.propositions import compare, for_all
+from ....theory.terms.propositions import compare
 from ....theory.terms.renaming import canonical
-from ....theory.terms.sorted_operations import zero_of
 from ....theory.terms.term import ONE, ZERO, Term, call, replace
 from ..goal import Sequent, require
 from ..parameters import Sorted
@@ -129,24 +128,3 @@ def condition(
     signs = [call("surely", compare(term, ">=", ZERO))] if way == "tower" else []
     require(not (signs and term.sort.size), "this needs a term that is not negative")
     return needing(goal, *needs, *signs, defined(rhs))
-
-
-@sequent_rule("Hold fixed what is known, and average over the rest.", method="conditioning")
-def freeze(goal: Sequent, context: Sorted, hole: Sorted, value: Sorted, noise: Sorted) -> list[Sequent]:
-    """The target gives the sign of E[context | G], with a known value in the hole. So does E[context], for each value
-    of the hole, if all of the context's own randomness comes from `noise`, which is independent of G."""
-    target = goal.target
-    require(target.op in (">=", "==") and target.args[1] is zero_of(context.sort), "the target must compare with 0")
-    total = target.args[0]
-    require(total.op == "mean" and total.args[1:], "the target must be about a conditional expectation")
-    _require_plain(conditions := total.args[1:])
-    require(hole.op == "sym" and hole.name not in goal.names | noise.free, "the hole must be a fresh symbol")
-    require(hole.sort.is_linear and not hole.sort.random, "the hole is for a number, a vector or a matrix")
-    require(value.sort.randomised(False).fits(hole.sort), "the hole has another sort")
-    require(canonical(replace(context, {hole: value})) is canonical(total.args[0]), "that is not the target")
-    # The noise is replaced as a whole, so the context is one measurable function of the hole and the noise.
-    require(noise.sort.kind not in ("sequence", "algebra"), "the noise must be one random thing")
-    require(not any(measurability(context, (noise,), (), goal)), "the context has other randomness")
-    each = for_all(compare(call("mean", context), target.op, target.args[1]), hole)
-    needs = call("known", value, *conditions), call("independent", noise, *conditions), surely_defined(total)
-    return needing(goal, each, *needs)

@@ -93,7 +93,7 @@ def _averaged_out(proof: Deduction, centre: Term, context: Term, hole: Term, way
     (own, curved), body = fact.args, fact.args[1].args[0]
     tower = proof.by(compare(mean(body), "==", mean(curved)), condition, way="tower", term=body, on=curved.args[1:])
     proof.algebra(ordered := bounding(way * own, 1, way * curved), fact)
-    return proof.algebra(bounding(mean(own), way, mean(body)), averaged(proof, *ordered.args, ordered), tower)
+    return proof.algebra(bounding(mean(own), way, mean(body)), averaged(proof, ordered), tower)
 
 
 def bounds_by_conditioning(proof: Deduction, atom: Term, way: int) -> Iterator[Term]:

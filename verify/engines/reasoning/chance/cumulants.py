@@ -19,6 +19,7 @@ from . import working_out
 from .deduction import FAILURES, Deduction, first_of
 from .dependence import are_independent
 from .factors import coefficient, factors_of, mean, outer_atoms, random_part, written_sign
+from .product_cuts import conditions_for
 from .value_bounds import bounding, end, stated_bounds
 
 # Which of the library's lemmas bounds a variable of which only the range and two moments are known.
@@ -148,10 +149,8 @@ class Cumulants:
         body = add(*(coefficient(variable, total) * with_variable(total, index).args[0] for total in totals))  # pyright: ignore
         body = proof.form.term(body)
         terms = call("sequence", body, index)
-        options = [()] if are_independent(proof, terms) else []
-        options += (
-            on for on in working_out.conditions_for(inner, body) if len(on) == 1 and on[0].sort.kind == "algebra"
-        )
+        options: list[tuple[Term, ...]] = [()] if are_independent(proof, terms) else []
+        options += (on for on in conditions_for(inner, body) if len(on) == 1 and on[0].sort.kind == "algebra")
         for under in options:
             psi = Cumulants(inner, self.shape, under, self.free_rate).of(body, rate)
             if psi and not psi.sort.random:

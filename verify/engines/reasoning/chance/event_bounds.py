@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from .....theory.terms.printer import split_range
-from .....theory.terms.propositions import between, compare, conjuncts, for_all
+from .....theory.terms.propositions import between, compare, for_all
 from .....theory.terms.term import ONE, OO, ZERO, Term, add, all_subterms, call, replace, scope_of
 from ....kernel.goal import Sequent
-from ....kernel.rules.sequent_logic import contradict, introduce, take_cases
+from ....kernel.rules.sequent_logic import introduce
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.consequences import restated
 from ....kernel.sequents.totals import EXTREMA, has_two_ends, range_set
@@ -17,9 +17,10 @@ from ..pool import is_arithmetic
 from ..reasoner import Reasoner
 from ..totals.extrema import is_inequality
 from ..totals.inside import gap_of
+from .covers import attained, chosen, unless
 from .deduction import FAILURES, Deduction, with_half_the_work
 from .dependence import are_independent
-from .events import chance, inclusion, named, union
+from .events import chance, inclusion, union
 from .factors import coefficient, outer_atoms, sum_over, written_sign
 from .markov_bounds import Bound, chernoff_bounds, moment_bounds, rare_event, stated_chances
 from .martingales import crossing_bounds
@@ -34,7 +35,8 @@ def _chained(proof: Deduction, event: Term, step: Callable[[], Term], middle: Te
     """The step bounds the event's probability by the middle term, which `then` bounds."""
 
     def prove() -> Term:
-        step(), then.prove()
+        step()
+        then.prove()
         return proof.abstractly(
             lambda a, b, c: (bounding(a, 1, c), bounding(a, 1, b), bounding(b, 1, c)), chance(event), middle, then.value
         )
@@ -135,12 +137,12 @@ class Tails:
                 node = self.proof.within(kink, event)[1]
                 each = call("exists" if is_any else "forall", replace(event, {kink: node.args[0]}), *node.args[1:])
                 yield from self._covered(
-                    event, (each,), (lambda inner, own=(kink, each): _attained(inner, *own)) if is_any else None
+                    event, (each,), (lambda inner, own=(kink, each): attained(inner, *own)) if is_any else None
                 )
             elif is_any:
                 options = (kink.args[0], -kink.args[0]) if kink.op == "abs" else kink.args
                 covers = tuple(replace(event, {kink: option}) for option in options)
-                yield from self._covered(event, covers, lambda inner, own=(kink, options, covers): _chosen(inner, *own))
+                yield from self._covered(event, covers, lambda inner, own=(kink, options, covers): chosen(inner, *own))
             return
 
     def _of_some(self, event: Term) -> Iterator[Bound]:
@@ -217,7 +219,7 @@ class Tails:
         if rare:
             covers = tuple(cover for cover, _ in rare)
             yield from self._covered(
-                event, covers, lambda inner: _unless(inner, event, covers), [bound for _, bound in rare]
+                event, covers, lambda inner: unless(inner, event, covers), [bound for _, bound in rare]
             )
 
     def rare_events(self) -> Iterator[tuple[Term, Bound]]:
@@ -246,43 +248,6 @@ def _together(choices: list[Iterator[Bound]]) -> Iterator[tuple[Bound, ...]]:
         if not any(new) or not all(last):
             return
         yield tuple(bound for bound in last if bound)
-
-
-def _unless(proof: Deduction, event: Term, covers: tuple[Term, ...]) -> None:
-    """Show that one of the covers happens, as the event could not if none did."""
-    whole = call("or", *covers) if covers[1:] else covers[0]
-    denials = [call("not", cover) for cover in covers]
-    stages = [proof.assuming(*denials[:count]) for count in range(len(covers) + 1)]
-    good = Deduction(tuple(fact for fact in stages[-1].goal.given if fact not in conjuncts(event)), proof.reasoner)
-    denial = event.args[0] if event.op == "not" else call("not", event)
-    good.show(denial, 4)
-    stages[-1].by(whole, contradict, fact=event.args[0] if event.op == "not" else event)
-    for stage, cover in reversed(list(zip(stages, covers, strict=False))):
-        stage.assuming(cover).by(whole, introduce, value=cover)
-        stage.by(whole, take_cases, fact=cover)
-
-
-def _attained(proof: Deduction, extremum: Term, some: Term) -> None:
-    fact = proof.meaning(extremum, "attained")
-    inner, index = named(proof, fact, some)
-    inner.show(replace(some.args[0], {some.args[1]: index}))
-    inner.by(some, introduce, value=index)
-    proof.by(some, take_cases, fact=fact, variable=index)
-
-
-def _chosen(proof: Deduction, kink: Term, options: tuple[Term, ...], covers: tuple[Term, ...]) -> None:
-    """An absolute value, a maximum or a minimum is one of its options."""
-
-    def is_one(*xs: Term) -> tuple[Term, ...]:
-        own = (xs[0], -xs[0]) if kink.op == "abs" else xs
-        return (call("or", *(compare(call(kink.op, *xs), "==", option) for option in own)),)
-
-    cases, whole = proof.abstractly(is_one, *kink.args), call("or", *covers)
-    for case, cover in zip(cases.args, covers, strict=True):
-        inner = proof.assuming(case)
-        inner.algebra(cover, case, *(fact for fact in proof.goal.given if fact.sort.random and is_real_relation(fact)))
-        inner.by(whole, introduce, value=cover)
-    proof.by(whole, take_cases, fact=cases)
 
 
 def bounded_chances(goal: Sequent, proof: Deduction) -> Iterator[tuple[Term, Term, int]]:

@@ -83,11 +83,10 @@ def by_indicator_cases(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     return None
 
 
-def averaged(proof: Deduction, small: Term, large: Term, fact: Term, like: Term = _PLAIN_MEAN) -> Term:
-    """E[small] <= E[large], from a fact that gives it at each outcome; under the conditions of `like`."""
+def averaged(proof: Deduction, fact: Term, like: Term = _PLAIN_MEAN) -> Term:
+    """The mean of the gap of a true `<=` is not negative, under the conditions of `like`."""
     proof.abstractly(lambda x, y: (compare(y - x, ">=", ZERO), compare(x, "<=", y)), *fact.args)
-    proof.restated(compare(large - small, ">=", ZERO), compare(fact.args[1] - fact.args[0], ">=", ZERO))
-    return proof.added_up(like, large - small)
+    return proof.added_up(like, fact.args[1] - fact.args[0])
 
 
 def inclusion(proof: Deduction, event: Term, *covers: Term) -> Term:
@@ -101,7 +100,7 @@ def inclusion(proof: Deduction, event: Term, *covers: Term) -> Term:
     implied = call("implies", event, call("or", *covers) if covers[1:] else covers[0])
     proof.by(implied, introduce)
     fact = proof.abstractly(pointwise, event, *covers)
-    return proof.restated(compare(chance(event), "<=", add(*map(chance, covers))), averaged(proof, *fact.args, fact))
+    return proof.restated(compare(chance(event), "<=", add(*map(chance, covers))), averaged(proof, fact))
 
 
 def term_below_sum(proof: Deduction, total: Term, index: Term) -> Term:
@@ -132,7 +131,8 @@ def union(proof: Deduction, event: Term) -> Term:
     happens, fails = proof.assuming(event), proof.assuming(call("not", event))
     inner, index = named(happens, event)
     least = term_below_sum(inner, count, index)
-    inner.meaning(flag, "true"), inner.meaning(least.args[0], "true")
+    inner.meaning(flag, "true")
+    inner.meaning(least.args[0], "true")
     inner.abstractly(
         lambda a, b, s: (compare(a, "<=", s), compare(a, "==", 1), compare(b, "==", 1), compare(b, "<=", s)),
         flag,
@@ -144,7 +144,7 @@ def union(proof: Deduction, event: Term) -> Term:
     proof.restated(compare(count, ">=", ZERO), proof.added_up(node, node.args[0]))
     fails.meaning(flag, "false")
     fails.abstractly(lambda a, s: (compare(a, "<=", s), compare(a, "==", ZERO), compare(s, ">=", ZERO)), flag, count)
-    fact = averaged(proof, flag, count, proof.cases(event, statement))
+    fact = averaged(proof, proof.cases(event, statement))
     return proof.restated(compare(chance(event), "<=", sum_over(event, chance(event.args[0]))), fact)
 
 

@@ -2,30 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations
 
 from .....theory.terms.definitions import length
 from .....theory.terms.propositions import compare
 from .....theory.terms.renaming import canonical
-from .....theory.terms.sorted_operations import zero_of
-from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, mul, num, replace
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, mul, replace
 from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_chance import condition
 from ....kernel.rules.sequent_logic import introduce
 from ....kernel.rules.sequent_totals import dominate
-from ....kernel.sequents.combination import term_of
 from ....kernel.sequents.definedness import evident, is_evident, pieces
-from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.scalarisation import solution
-from ....kernel.sequents.totals import EXTREMA, has_two_ends, is_finite_sum, range_set
+from ....kernel.sequents.totals import is_finite_sum
 from ....kernel.theorem import Theorem
 from ..reasoner import Reasoner
-from . import conditional_jensen, cumulants, smooth_steps, working_out
+from . import conditional_jensen, cumulants, working_out
 from .deduction import FAILURES, Deduction, first_of
 from .dependence import is_known, open_coincidence, plain_origins, relabelled
-from .factors import factors_of, mean, product_of, split_by, sum_over
-from .value_bounds import bounding, size_bound, stated_bounds
+from .factors import factors_of, mean, product_of, split_by
+from .majorants import degrees_of, is_between, majorants
+from .product_cuts import conditionings, independent_splits
+from .value_bounds import bounding, size_bound
 
 _MOST_STEPS = 5  # From an expectation to those that are known to be finite.
 _MOST_DEGREE = 4
@@ -78,7 +76,8 @@ class Integrability:
         return None
 
     def _without_signs(self) -> Term | None:
-        parts = [goal.target for goal in introduce(self.proof.goal.showing(self.statement)).subgoals]  # pyright: ignore
+        subgoals = introduce(self.proof.goal.showing(self.statement)).subgoals
+        parts = [goal.target for goal in subgoals if isinstance(goal, Sequent)]
         if self.statement in parts or not all(finite(self.proof, part, self.steps) for part in parts):
             return None
         return self.proof.by(self.statement, introduce)
@@ -97,8 +96,8 @@ class Integrability:
 
     def _without_bounded(self) -> Term | None:
         bounded = [power for power in self.factors if size_bound(self.proof, product_of([power]))]
-        size = bounded and size_bound(self.proof, part := product_of(bounded))
-        if not size:
+        part = product_of(bounded)
+        if not bounded or not (size := size_bound(self.proof, part)):
             return None
         return self._replacing(part, product_of([power for power in self.factors if power not in bounded]), size)
 
@@ -150,7 +149,7 @@ class Integrability:
         return fact and self.proof.using(fact, self.statement)
 
     def _by_independence(self) -> Term | None:
-        for split in working_out.independent_splits(self.proof, self.body):
+        for split in independent_splits(self.proof, self.body):
             with suppress(*FAILURES):
                 self._needs(split.term)
                 self._needs(split.factor)
@@ -174,7 +173,7 @@ class Integrability:
                 with suppress(*FAILURES):
                     self._needs((split := split._replace(term=inner.args[0])).whole)
                     return proof.by(self.statement, condition, way="tower", on=on, **split._asdict())
-        for on, split in working_out.conditionings(proof, self.body, ()):
+        for on, split in conditionings(proof, self.body, ()):
             if split.factor is not ONE and not split.term.sort.size and proof.holds(compare(split.term, ">=", ZERO)):
                 self._needs(split.term)
                 self._needs(split.factor * mean(split.term, *on))
@@ -192,10 +191,10 @@ class Integrability:
 
     def _between_moments(self) -> Term | None:
         """Its powers are an average of those of two known moments and of 1."""
-        own = _degrees(self.body)
-        known = [body for body in self._known_moments() if _degrees(body).keys() <= own.keys()]
+        own = degrees_of(self.body)
+        known = [body for body in self._known_moments() if degrees_of(body).keys() <= own.keys()]
         for chosen in (*combinations(known, 1), *combinations(known, 2)):
-            if _is_between(own, [*map(_degrees, chosen)]):
+            if is_between(own, [*map(degrees_of, chosen)]):
                 with suppress(*FAILURES):
                     self._needs(bound := add(1, *map(length, chosen)))
                     return self._below(bound)
@@ -204,7 +203,7 @@ class Integrability:
     def _by_majorants(self) -> Term | None:
         for power in (power for power in self.factors if power[1] in range(1, _MOST_DEGREE + 1)):
             (atom, n), rest = power, product_of([other for other in self.factors if other is not power])
-            for majorant in _majorants(self.proof, atom):
+            for majorant in majorants(self.proof, atom):
                 with suppress(*FAILURES):
                     self._needs(majorant**n * length(rest))
                     self.proof.show(bounding(length(atom), 1, majorant), 3)
@@ -265,81 +264,6 @@ def _square_of_sum(proof: Deduction, total: Term) -> Iterator[Term]:
         node = proof.form.opened(total)
         terms = call("sequence", *node.args[:2])
         yield proof.lemma(f"square-of-a-sum-{total.sort.kind}", a=terms, m=node.args[2], n=node.args[3])
-
-
-def _degrees(body: Term) -> dict[Term, Term]:
-    """The size of a product, as each base with its exponent."""
-    found: dict[Term, Term] = {}
-    for atom, n in factors_of(body):
-        base, times = atom.args if atom.op == "pow" and not atom.args[1].sort.random else (atom, ONE)
-        base, times = (base.args[0], times / 2) if base.op == "sqrt" else (base, times)
-        for part in base.args if base.op in ("abs", "norm", "dot") else (base,):
-            found[part] = found.get(part, ZERO) + num(n) * times
-    return found
-
-
-def _is_between(own: dict[Term, Term], others: list[dict[Term, Term]]) -> bool:
-    """Exponents that are not numbers are left to the proof."""
-    values = [{base: _number(times) for base, times in degrees.items()} for degrees in (own, *others)]
-    if any(None in degrees.values() for degrees in values):
-        return len(others) == 1 and own.keys() == others[0].keys()
-    wanted, *known = ([degrees.get(base) or Fraction(0) for base in own] for degrees in values)
-    a, b = known[0], known[-1]
-    for i, j in ((i, j) for i in range(len(own)) for j in range(len(own))):
-        if determinant := a[i] * b[j] - a[j] * b[i]:
-            s, t = (
-                (wanted[i] * b[j] - wanted[j] * b[i]) / determinant,
-                (a[i] * wanted[j] - a[j] * wanted[i]) / determinant,
-            )
-        elif a[i] and len(known) == 1:
-            s, t = wanted[i] / a[i], Fraction(0)
-        else:
-            continue
-        return min(s, t) >= 0 and s + t <= 1 and all(s * x + t * y == z for x, y, z in zip(a, b, wanted, strict=True))
-    return False
-
-
-def _number(term: Term) -> Fraction | None:
-    return linear_form().term(term).value
-
-
-def _majorants(proof: Deduction, atom: Term) -> Iterator[Term]:
-    """Simpler terms that are likely to bound its size."""
-    op, args = atom.op, atom.args
-    if op in ("abs", "norm") and len(parts := proof.form(args[0])) > 1:
-        yield add(*(length(term_of({key: value}, args[0].sort)) for key, value in parts.items()))
-    elif op in ("abs", "norm"):
-        yield from _majorants(proof, args[0])
-    elif op in ("max", "min"):
-        yield add(*map(length, args))
-    elif op == "sqrt":
-        yield 1 + args[0]
-    elif op in EXTREMA and (has_two_ends(atom) or range_set(atom)):
-        yield sum_over(atom, length(args[0]))
-    elif is_finite_sum(atom):
-        yield Term(op, (length(args[0]), *args[1:]))
-    elif op in ("apply", "grad") and args[1].sort.is_linear:
-        yield from _growth(proof, atom)
-    yield from (bound for bound in stated_bounds(proof, length(atom), 1) if bound.sort.random)
-    if not atom.sort.size:
-        highs, lows = (list(stated_bounds(proof, atom, way)) for way in (1, -1))
-        lows = lows or ([ZERO] if op in ("exp", "dot", "mean") else [])
-        yield from (length(high) + length(low) for high in highs[:2] for low in lows[:2])
-        for law, _ in proof.instances(("subgaussian", "normal"), atom):
-            if law.args[0] is atom:
-                yield call("exp", atom) + call("exp", -atom)
-
-
-def _growth(proof: Deduction, value: Term) -> Iterator[Term]:
-    """Of a Lipschitz or smooth function, or of its gradient."""
-    function, point = value.args
-    stated = (fact for fact, _ in proof.instances(("lipschitz", "smooth"), value) if fact.args[0] is function)
-    for fact, centre in product(stated, filter(None, (smooth_steps.start_of_step(proof, point), zero_of(point.sort)))):
-        distance = length(proof.form.term(point - centre))
-        if (fact.op == "smooth") == (value.op == "grad"):
-            yield length(Term(value.op, (function, centre))) + fact.args[1] * distance
-        elif fact.op == "smooth":
-            yield smooth_steps.growth(proof, value, fact.args[1], centre)
 
 
 def finite(proof: Deduction, statement: Term, steps: int = _MOST_STEPS) -> Term | None:

@@ -91,9 +91,10 @@ def markov(proof: Deduction, event: Term, body: Term, level: Term) -> Term:
         return bounding(indicator(a), 1, y / c), call("implies", a, compare(y, ">=", c)), *signs
 
     proof.by(call("implies", event, compare(body, ">=", level)), introduce)
-    proof.show(compare(body, ">=", ZERO)), proof.show(compare(level, ">", ZERO))
+    proof.show(compare(body, ">=", ZERO))
+    proof.show(compare(level, ">", ZERO))
     fact = proof.abstractly(pointwise, event, body, level)
-    return proof.restated(bounding(chance(event), 1, mean(body) / level), averaged(proof, *fact.args, fact))
+    return proof.restated(bounding(chance(event), 1, mean(body) / level), averaged(proof, fact))
 
 
 def _rates(proof: Deduction, exponent: Term, rate: Term, constraints: list[Term]) -> Iterator[Term]:

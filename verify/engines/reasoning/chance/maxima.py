@@ -72,9 +72,7 @@ def maximal_bounds(proof: Deduction, peak: Term) -> Iterator[Term]:
         bounding(mean(total), 1, count * call("exp", exponent)), small, *filter(is_arithmetic, proof.goal.given)
     )
     excess = mean(peak) - centre
-    rated.algebra(
-        bounding(1 + rate * mean(peak) - level, 1, call("exp", -level) * mean(total)), averaged(rated, *fact.args, fact)
-    )
+    rated.algebra(bounding(1 + rate * mean(peak) - level, 1, call("exp", -level) * mean(total)), averaged(rated, fact))
 
     def logarithm(t: Term, m: Term, a: Term, v: Term, n: Term, s: Term) -> tuple[Term, ...]:
         own = t * a + t**2 * v / 2

@@ -35,7 +35,7 @@ def _through_conditional_mean(proof: Deduction, atom: Term, way: int) -> Iterato
                 return bounding(way * w * x, 1, way * w * b), bounding(x, way, b), compare(w, ">=", ZERO)
 
             fact = proof.abstractly(weighted, weight, inner, bound)
-            yield proof.algebra(bounding(atom, way, mean(weight * bound)), averaged(proof, *fact.args, fact)).args[1]
+            yield proof.algebra(bounding(atom, way, mean(weight * bound)), averaged(proof, fact)).args[1]
 
 
 def _bounds(proof: Deduction, atom: Term, way: int) -> Iterator[Term]:

@@ -53,7 +53,7 @@ def _in_the_mean(proof: Deduction, small: Term, large: Term, like: Term) -> Fact
     own = proof.form.term(simplified(proof, gap))
 
     def prove() -> Theorem | None:
-        sign = averaged(proof, small, large, proof.show(bounding(small, 1, large), 3), like)
+        sign = averaged(proof, proof.show(bounding(small, 1, large), 3), like)
         equations = [] if (value := simplified(proof, gap)) is gap else [compare(gap, "==", value)]
         return proof.theorem(proof.algebra(compare(own, ">=", ZERO), sign, *equations))
 

@@ -3,33 +3,25 @@
 Each way gives an atom a value that is nearer to what the hypotheses speak of, with a proof that the two are equal.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 
-from .....theory.terms.propositions import compare, conjuncts, disjunction
-from .....theory.terms.sorted_operations import RELATIONS, zero_of
-from .....theory.terms.term import ONE, Term, all_subterms, call, is_infinite, replace
-from ....kernel.goal import Sequent, require
+from .....theory.terms.propositions import compare, disjunction
+from .....theory.terms.sorted_operations import zero_of
+from .....theory.terms.term import ONE, Term, all_subterms, call, replace
+from ....kernel.goal import require
 from ....kernel.rules.sequent_chance import condition, conditioning
 from ....kernel.rules.sequent_logic import take_cases
 from ....kernel.sequents.combination import order, single
-from ....kernel.sequents.linear_form import linear_form
-from ....kernel.sequents.randomness import origins
 from ....kernel.sequents.scalarisation import Scalariser, solution
 from ....kernel.sequents.totals import has_two_ends, head, is_finite_sum
-from ....kernel.theorem import Theorem
-from ..matching import filled, unknowns
-from ..pool import Pool, closed_parts, is_arithmetic
-from ..reasoner import Fact, Reasoner
+from ..pool import closed_parts, is_arithmetic
 from .deduction import FAILURES, Deduction, first_of, schema
-from .dependence import are_independent, is_known, open_coincidence, relabelled
+from .dependence import are_independent, is_known, relabelled
 from .factors import Split, factors_of, mean, outer_atoms, split_by
 from .laws import moment_of_named_law
+from .product_cuts import conditionings, independent_splits
 
 _MOST_NESTED = 12
-_AVERAGES = ("mean", "Var", "Cov", "probability")
-_LAWS = ("independent", "same_law", "known", "rademacher", "bernoulli", "normal")
 Solved = list[tuple[Term, Term]]  # Each equation with the atom that it gives.
 
 
@@ -63,7 +55,7 @@ def _by_hypothesis(proof: Deduction, atom: Term) -> Term | None:
     return None
 
 
-def _prominence(atom: Term) -> object:
+def _prominence(atom: Term) -> tuple[bool, int, int, tuple[int, str, int]]:
     later = [node.args[1].size for node in all_subterms(atom) if node.op == "index"]
     return atom.sort.random, atom.size - sum(later), sum(later), order(atom)
 
@@ -100,64 +92,9 @@ def _by_what_is_known(proof: Deduction, atom: Term) -> Term | None:
     return _conditioned(proof, atom, "independent", split) if are_independent(proof, body, *conditions) else None
 
 
-def independent_splits(proof: Deduction, body: Term) -> Iterator[Split]:
-    """What comes from one origin is set against the rest."""
-    if not proof.has("independent"):
-        return
-    parts = [part for atom, _ in factors_of(body) for part in (atom.args if atom.op in ("dot", "outer") else (atom,))]
-    sources = {part: {origin.term for origin in origins(part, (), proof.goal)} for part in parts if part.sort.random}
-    for group in dict.fromkeys(map(frozenset, sources.values())):
-        for _ in sources:
-            group = group.union(*(own for own in sources.values() if own & group))
-        if any(own.isdisjoint(group) for own in sources.values()):
-            split = split_by(body, lambda part, group=group: part in sources and sources[part].isdisjoint(group))
-            if split.factor.sort.random and are_independent(proof, split.term, split.factor):
-                yield split
-
-
 def _by_independence(proof: Deduction, atom: Term) -> Term | None:
     split = None if atom.args[1:] else next(independent_splits(proof, atom.args[0]), None)
     return split and _conditioned(proof, atom, "independent", split)
-
-
-@lru_cache(maxsize=4096)
-def _conditional_means(statement: Term) -> tuple[Term, ...]:
-    return tuple(part for part in closed_parts(statement, linear_form()) if part.op == "mean" and part.sort.random)
-
-
-def _spoken_of(proof: Deduction, body: Term) -> list[Term]:
-    """The conditional means that the claim has, and that share a random part with the body."""
-    if not _is_conditional(proof.goal.given) and Pool not in proof.reasoner.notes:
-        return []
-    facts = [*proof.reasoner.notes.get(Pool, ())]
-    for _, clause, binding in proof.patterns(RELATIONS, body):
-        with suppress(*FAILURES):
-            ranges = (part for own in clause.conditions for part in conjuncts(own) if unknowns(part) <= binding.keys())
-            if _is_conditional((clause.conclusion,)) and all(proof.holds(filled(part, binding)) for part in ranges):
-                facts.append(filled(clause.conclusion, {own.name: ONE for own in clause.variables} | dict(binding)))
-    parts = {part for part in all_subterms(body) if part.sort.random and part.sort.is_linear}
-    found = dict.fromkeys(own for fact in facts for own in _conditional_means(fact))
-    return [own for own in found if not parts.isdisjoint(all_subterms(own.args[0]))]
-
-
-@lru_cache(maxsize=256)
-def _is_conditional(given: tuple[Term, ...]) -> bool:
-    return any(node.op in _AVERAGES and node.sort.random for node in all_subterms(*given))
-
-
-def conditions_for(proof: Deduction, body: Term) -> list[tuple[Term, ...]]:
-    return list(dict.fromkeys(own.args[1:] for own in _spoken_of(proof, body)))
-
-
-def conditionings(proof: Deduction, body: Term, under: tuple[Term, ...]) -> Iterator[tuple[tuple[Term, ...], Split]]:
-    """Conditions under which the claim speaks of the mean of all of the body that is not known."""
-    spoken = _spoken_of(proof, body)
-    for on in conditions_for(proof, body):
-        if on != under and all(is_known(proof, part, on) for part in under):
-            split = split_by(body, lambda part, on=on: is_known(proof, part, on))
-            own = _conditional_means(proof.form.term(mean(split.term, *on)))
-            if any(atom in spoken or (split.term.op == "exp" and atom.args[1:] == on) for atom in own):
-                yield on, split
 
 
 def _by_tower(proof: Deduction, atom: Term) -> Term | None:
@@ -300,7 +237,7 @@ def value_of(proof: Deduction, atom: Term) -> Term | None:
         notes[value_of] -= 1
 
 
-def _solutions(proof: Deduction, term: Term) -> Solved:
+def solutions(proof: Deduction, term: Term) -> Solved:
     atoms = (atom for atom in reversed(outer_atoms(proof.form.term(term))) if atom.sort.is_linear)
     found = ((atom, value_of(proof, atom)) for atom in atoms if _ways(atom) and proof.form(atom) == single(atom))
     return [(compare(atom, "==", value), atom) for atom, value in found if value is not None]
@@ -309,66 +246,8 @@ def _solutions(proof: Deduction, term: Term) -> Solved:
 def simplified(proof: Deduction, term: Term) -> Term:
     """The term itself, or another to which it has been shown equal."""
     with suppress(*FAILURES):
-        if solved := _solutions(proof, term):
+        if solved := solutions(proof, term):
             new = Scalariser(proof.form, solved).substituted(term)
             proof.algebra(compare(term, "==", new), solved=solved)
             return new
     return term
-
-
-@lru_cache(maxsize=256)
-def _has_material(given: tuple[Term, ...]) -> bool:
-    nodes = list(all_subterms(*(fact for fact in given if fact.op != "finite")))
-    is_random = [node.args[0].sort.random or node.args[0].op == "mean" for node in nodes if node.op == "=="]
-    return any(is_random) or any(
-        node.op in (*_LAWS, "iid") or (node.op == "mean" and node.sort.random) for node in nodes
-    )
-
-
-def has_means(goal: Sequent) -> bool:
-    target = goal.target
-    if target.op not in RELATIONS or not target.args[0].sort.is_linear or any(map(is_infinite, target.args)):
-        return False
-    means = [node for node in all_subterms(target) if node.op in _AVERAGES]
-    return bool(means) and (_has_material(goal.given) or any(node.sort.random for node in means))
-
-
-def _about(goal: Sequent, reasoner: Reasoner) -> Deduction:
-    """The target's own conditions are worth conditioning on too."""
-    if _conditional_means(goal.target) and not reasoner.is_aside:
-        reasoner.notes.setdefault(Pool, {})[goal.target] = None
-    return Deduction.about(goal, reasoner)
-
-
-def by_evaluation(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    proof, (lhs, rhs) = _about(goal, reasoner), goal.target.args
-    solved = [pair for pair in _solutions(proof, lhs - rhs) if pair[1].op not in ("sym", "index")]
-    if not solved:
-        return None
-    scalar = Scalariser(proof.form, solved)
-    new = call(goal.target.op, scalar.substituted(lhs), scalar.substituted(rhs))
-    here = Deduction(goal.given, reasoner)
-    is_plain = goal.target.op == "==" and not proof.form(new.args[0] - new.args[1])
-    if not is_plain and (lhs.sort.size or not reasoner.prove(goal.showing(new))):
-        return None
-    return here.theorem(here.algebra(goal.target, *([] if is_plain else [new]), solved=solved))
-
-
-def by_coincidences(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """Cases on whether two terms of an independent sequence are one."""
-    proof = Deduction.about(goal, reasoner)
-    means = (node for node in outer_atoms(proof.form.term(goal.target)) if node.op == "mean")
-    test = next(filter(None, (open_coincidence(proof, node.args[0]) for node in means)), None)
-    return test and reasoner.each(goal, take_cases, fact=test)
-
-
-def values_of_means(pool: Pool) -> Iterator[Fact]:
-    """Of those in the hypotheses and their instances, as well as the target's."""
-    goal = pool.goal
-    if pool.reasoner.depth < 2 or pool.reasoner.notes.get(value_of) or not has_means(goal):
-        return
-    proof = _about(goal, pool.reasoner)
-    for atom in [term for term in pool.fresh if term.op == "mean" and proof.form(term) == single(term)]:
-        if value := value_of(proof, atom):
-            statement = compare(atom, "==", value)
-            yield Fact(statement, lambda statement=statement: pool.reasoner.recall(goal.showing(statement)))
