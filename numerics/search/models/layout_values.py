@@ -177,6 +177,7 @@ class Batch:
             if piece is not None:
                 if not is_fixed(piece) and not hasattr(piece, "shape"):
                     raise UnsupportedError("such terms cannot be chosen at random")
+                self.require_room((value, piece), (rank, rank))
                 value = self.xp.where(widened(index == k, rank), piece, value)
         return value
 
@@ -229,6 +230,8 @@ class Batch:
     def stacked(self, parts: list[Value], axis: int) -> Array:
         arrays = [self.array(part) if is_fixed(part) else part for part in parts]
         shape = np.broadcast_shapes(*(part.shape for part in arrays))
+        if self.parameters is None and len(arrays) * math.prod(shape) > _MAX_ROOM:
+            raise UnsupportedError("the model is too large")
         return self.xp.stack([self.xp.broadcast_to(part, shape) for part in arrays], axis=axis)
 
     def _formula(self, equation: Equation, bound: Bound, stored: Value) -> Value:
