@@ -18,7 +18,7 @@ from both_ways import both_ways
 from varied_claims import varied_claims
 
 COLUMNS = ("claims", "proved", "refuted", "open", "faults")
-PROGRESS_EVERY = 1000
+PROGRESS_EVERY = 250
 
 
 def print_table(title: str, counts: Counter[tuple[str, str]]) -> None:
@@ -30,11 +30,13 @@ def print_table(title: str, counts: Counter[tuple[str, str]]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--claims", type=int, default=20_000)
+    parser.add_argument("--skip", type=int, default=0, help="start after so many, to run in parts")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=int, default=1, help="multiplies the work of both searches")
     options = parser.parse_args()
     areas, changes, total = Counter(), Counter(), Counter()
-    for number, case in enumerate(islice(varied_claims(options.seed), options.claims), 1):
+    last = options.skip + options.claims
+    for number, case in enumerate(islice(varied_claims(options.seed), options.skip, last), options.skip + 1):
         outcome = both_ways(case, is_sampled=number % 2 == 0, scale=options.scale)
         column = (
             "faults"
@@ -51,7 +53,7 @@ def main() -> int:
             total[key] += 1
         if outcome.fault:
             print(f"{number}: {case}: {outcome.fault}", flush=True)
-        if number % PROGRESS_EVERY == 0 or number == options.claims:
+        if number % PROGRESS_EVERY == 0 or number == last:
             print(
                 *(f"{total[key]:,} {key}" for key in COLUMNS), f"{time.process_time():.0f} CPU s", sep=", ", flush=True
             )
