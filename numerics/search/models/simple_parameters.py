@@ -9,6 +9,7 @@ from .gauss_newton import Found, confirmed, repaired
 from .violation import Problem
 
 _SIMPLEST = (0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 3.0)
+_MAX_WORK = 500
 _MOST_SOLVED = 60  # With more parameters than this, the others move only if they must.
 
 
@@ -33,12 +34,14 @@ def simplified(problem: Problem, found: Found, order: list[int]) -> Array:
     def tried(options: Array) -> Array | None:
         return first_failing(options, problem.fails(problem(options), found.is_on_edge))
 
-    owners = np.array(problem.layout.owners)
+    owners, limit = np.array(problem.layout.owners), problem.work + _MAX_WORK
     wholesale = [[_nearby(value)[k] for value in x] for k in (0, 1, 2, 4, 5)]
     x = x if (better := tried(np.array(wholesale))) is None else better
     for owner in dict.fromkeys(owners) if problem.size > 8 else ():
         x = x if (better := tried(np.array([np.where(owners == owner, c, x) for c in (0, 1)]))) is None else better
     for place in order:
+        if problem.work > limit:
+            break
         free[place] = False
         if x[place] in (0, 1) and (problem.size > 8 or not x[place]):
             continue
