@@ -1,13 +1,15 @@
 """Each rule goes through on a true goal, and not on the false twin that a missed condition would let it prove."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
 from boundcheck.theory.formula.declarations import Declarations
 from boundcheck.theory.formula.sorted_reader import sorted_claim
 from boundcheck.theory.formula.syntax import parse, parse_statement
-from boundcheck.theory.terms.sort import INTEGER, REAL
+from boundcheck.theory.terms.claim import Constant
+from boundcheck.theory.terms.sort import INTEGER, REAL, vector
 from boundcheck.theory.terms.term import call, num, sym, symbols_of
 from boundcheck.verify.engines.reasoning.claim_search import ClaimSearch
 from boundcheck.verify.engines.reasoning.methods import METHODS, SOURCES
@@ -16,7 +18,7 @@ from boundcheck.verify.engines.reasoning.stored_proofs import lemma_sequent, lem
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import OutOfTimeError, Prover
 from boundcheck.verify.kernel.citation import cited
-from boundcheck.verify.kernel.goal import RejectedError, Sequent
+from boundcheck.verify.kernel.goal import Holds, RejectedError, Sequent
 from boundcheck.verify.kernel.rules import sequent_logic as logic
 from boundcheck.verify.kernel.rules import sequent_totals as totals
 from boundcheck.verify.kernel.sequents.granted import keeps_pieces, sequent_of
@@ -281,3 +283,23 @@ def test_a_cited_claim_keeps_every_hypothesis_and_gives_no_absolute_convergence(
     assert claim.given[0] in cited("", claim).goal.given
     claim = claim_of(SERIES, "a[k] == (-1)^k/k for all k >= 1")
     assert cited("", claim).goal.target.op == "implies"
+
+
+@pytest.mark.parametrize(
+    ("statement", "parameter", "value"),
+    [("f(b) <= c", "f", "Sup(abs(f(x)), x) + 1"), ("n*c + a[1]^2 > 0", "n", "trace(Id(n))")],
+)
+def test_the_value_of_a_constant_takes_nothing_for_granted(statement, parameter, value):
+    claim = claim_of(statement, "", value)
+    goal = Holds(replace(claim, constants=(Constant("c", (parameter,)),)))
+    assert logic.sorted_holds(goal, constants={"c": num(1)})
+    with pytest.raises(RejectedError, match="for granted"):
+        logic.sorted_holds(goal, constants={"c": claim.steps[0]})
+
+
+def test_sizes_that_become_one_capture_no_variable():
+    m, n = (sym(name, INTEGER) for name in "mn")
+    sized = [call("==", x, x) for x in (sym("u", vector("m")), sym("v", vector("n")))]
+    lemma = Sequent(tuple(sized), call("==", call("Sum", m - n, n, 1, 1), m - 1))
+    with pytest.raises(RejectedError, match="name of a size"):
+        asked_by(lemma, n=m, v=sym("u", vector("m")))

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from ....theory.library.lemmas import library
+from ....theory.terms.claim import SortedClaim
 from ....theory.terms.definitions import length
 from ....theory.terms.propositions import FALSE, TRUE, compare, conjunction, conjuncts, for_all
 from ....theory.terms.renaming import canonical, resized, with_symbols
@@ -27,6 +28,7 @@ from ..sequents.combination import monomial_term
 from ..sequents.consequences import consequences, instance, require_value, restated
 from ..sequents.definedness import conditions, defined, evident, is_countable, is_evident, needing, pieces
 from ..sequents.granted import (
+    granted,
     is_one_piece,
     is_taken_whole,
     keeps_pieces,
@@ -80,6 +82,9 @@ def sorted_holds(goal: Holds, constants: dict[str, Sorted]) -> list[Statement]:
         require(value.free <= set(constant.parameters) and not value.sort.random, f"{constant} may not be {value}")
         require(all(keeps_pieces(part, variable, value) for part in claim.parts), f"{constant} is inside a total")
         require_value(variable, value)
+        # Written into the claim, a new size would be at least 1, and a new supremum finite.
+        is_free = value.sizes <= claim.sizes and not granted(SortedClaim((compare(value, ">", ZERO),)))
+        require(is_free, f"{value} would add to what is taken for granted")
         in_hypothesis = any(constant.name in fact.free for fact in claim.given)
         require(not (value.free and in_hypothesis), "a varying constant could empty the hypotheses for some parameters")
         positives.append(compare(value, ">", ZERO))
@@ -262,6 +267,8 @@ def lemma_instance(lemma: Sequent, values: tuple[tuple[str, Term], ...]) -> tupl
     """The lemma's target at these values for all its symbols, and what that asks for."""
     by_name, symbols = dict(values), symbols_of(lemma.target, *lemma.given)
     require(by_name.keys() == symbols.keys(), "each symbol of the lemma needs a value")
+    bound = {node.args[1].name for node in all_subterms(lemma.target, *lemma.given) if scope_of(node)}
+    require(bound.isdisjoint(lemma.sizes), "a bound variable has the name of a size")
     sizes = {name: size_of(by_name[name]) for name in lemma.sizes}
     taken = frozenset[str]().union(*(value.free for value in by_name.values()), symbols)
     # The lemma's own names are moved out of the way first, as a size may have the name of any of them.
