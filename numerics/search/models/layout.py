@@ -126,7 +126,9 @@ class Layout:
             name: choose(name, _COUNTS[0], *([*x, *stated[:4]] for x in _COUNTS[1:])) for name in traits.counts
         }
         self.first = min(0, *self.integers.values(), 0)
-        has_extrema = bool(traits.ops & {"Sup", "Inf"})
+        # Floats follow a supremum to its limit only if it lies within no other binder.
+        extrema = [node for node in traits.nodes if node.op in ("Sup", "Inf")]
+        has_extrema = bool(extrema) and all(node.free <= traits.symbols.keys() for node in extrema)
         may_go_on = has_extrema and any(
             traits.is_index_set(x) and name not in traits.finite for name, x in traits.symbols.items()
         )
