@@ -8,19 +8,16 @@ from itertools import islice, permutations, product
 from .....theory.terms.propositions import as_relation, compare
 from .....theory.terms.sort import IllFormedError
 from .....theory.terms.term import ONE, Term, add, call, mul, signed_terms, subterms
-from ....kernel.goal import RejectedError, Sequent
+from ....kernel.goal import RejectedError
 from ....kernel.rules.sequent_matrices import gap_of
 from ....kernel.rules.sequent_totals import is_real_relation, normalise
 from ....kernel.sequents.combination import Combination, monomial_term, powers, summands, term_of
-from ....kernel.theorem import Theorem
 from ..instantiation import lemma_fact
 from ..lowering import atoms_of
 from ..pool import Pool
-from ..reasoner import Fact, Reasoner
-from ..structure import is_named, obtain
-from ..totals.extrema import bounded_atoms, is_inequality
+from ..reasoner import Fact
+from ..totals.extrema import is_inequality
 from .identities import completion_for, congruent
-from .positive_order import orders
 from .spectral_bounds import multiple_in_target, norm_of_function
 from .words import has_matrix, identity, is_symmetric, places, rotations, word_in, written
 
@@ -33,7 +30,6 @@ _PRODUCT_RULES = {
     "operator_norm": [("submultiplicative", "operator_norm", "operator_norm")],
     "frobenius": [("frobenius-left", "operator_norm", "frobenius"), ("frobenius-right", "frobenius", "operator_norm")],
 }
-_THROUGH_GRAM = ("norm-of-gram-matrix", "norm-of-outer-gram-matrix")
 _TRIANGLES = {
     "norm": ("triangle-vector", {"a": ONE, "b": ONE}),
     "operator_norm": ("triangle-operator", {}),
@@ -258,81 +254,3 @@ def _common_factors(parts: Combination) -> Iterator[tuple[Term, Term]]:
         if len({word[-1] for word in words}) == 1:
             rest = {(monomial, word[:-1]): value for (monomial, word), value in parts.items()}
             yield term_of(rest, written(max(words, key=len)[:-1]).sort), written(words[0][-1:])
-
-
-def _to_bound(pool: Pool) -> set[Term]:
-    """The norms that the target needs to be small, or that a hypothesis says to be large."""
-    facts = (fact.statement for fact in pool.facts if is_real_relation(fact.statement) and fact.generation <= 1)
-    found: set[Term] = set()
-    for relation in (pool.goal.target, *facts) if is_real_relation(pool.goal.target) else ():
-        small, large = as_relation(relation).sides
-        is_target = relation is pool.goal.target
-        for side in (
-            (small, large)
-            if relation.op == "==" or (is_target and large.op == "add")
-            else [small if is_target else large]
-        ):
-            found.update(pool.form.term(node) for node in subterms(side) if node.op in SIZES)
-    return found
-
-
-def _of_inverses(pool: Pool) -> Iterator[Fact | None]:
-    """By how far what is inverted lies from another matrix, or from Id."""
-    sizes = {pool.form.term(size) for size in pool.of("operator_norm")}
-    matrices = [term.args[0] for term in pool.of("inv") if pool.form.term(term) is term]
-    for size, way, bound in bounded_atoms(pool.goal) if is_inequality(pool.goal) else ():
-        if size.op == "operator_norm" and size.args[0].op == "inv" and way == 1:
-            yield lemma_fact(pool, "norm-of-inverse", A=size.args[0].args[0], c=bound)
-    for b in matrices:
-        if pool.form.term(call("operator_norm", identity(b.sort) - b)) in sizes:
-            yield lemma_fact(pool, "neumann", A=b)
-        for a in (a for a in matrices if a.sort == b.sort and call("operator_norm", call("inv", a)) in sizes):
-            if pool.form.term(call("operator_norm", a - b)) in sizes:
-                yield lemma_fact(pool, "perturbed-inverse", A=a, B=b)
-
-
-def bounds_on_norms(pool: Pool) -> Iterator[Fact]:
-    if pool.generation > 2 or not pool.of(*SIZES) or not has_matrix(*pool.terms):
-        return
-    is_worthwhile = pool.goal.target.op != "==" and (pool.of("inv") or orders(pool))
-    if not is_worthwhile and not pool.of("operator_norm", "frobenius"):
-        return
-    yield from filter(None, _of_inverses(pool)) if pool.generation == 1 else ()
-    for size in (size for size in pool.fresh if size.op == "operator_norm" and size in pool.wanted):
-        if pool.goal.target.op == "==" and completion_for(pool):  # An isometry cancels in one of these.
-            yield from filter(None, (lemma_fact(pool, name, A=size.args[0]) for name in _THROUGH_GRAM))
-    bounds, small = NormBounds(pool), _to_bound(pool)
-    for size in (size for size in pool.fresh if size in small and size in pool.wanted):
-        yield from bounds.as_product(size)
-    for term in pool.fresh if pool.generation == 1 else [term for term in pool.fresh if term.op == "operator_norm"]:
-        with suppress(RejectedError, IllFormedError):
-            if term.op in SIZES and has_matrix(term) and (pool.generation > 1 or pool.form.term(term) in small):
-                for bound in bounds.of(term):
-                    yield from bound.facts
-            elif term.op in ("dot", "trace") and term in pool.wanted and pool.of("operator_norm", "frobenius"):
-                yield from bounds.of_inner_product(term)
-
-
-_ATTAINED = {"operator_norm": "norm-is-attained", "eigmax": "largest-eigenvector", "eigmin": "least-eigenvector"}
-
-
-def extremes_to_bound(goal: Sequent, pool: Pool) -> list[Term]:
-    """The norms and extreme eigenvalues that make the target harder the more extreme they are."""
-    found = []
-    for monomial, _, value in summands(pool.form(gap_of(goal.target))):
-        for atom, n in monomial:
-            is_falling = (value * n < 0) != (atom.op == "eigmin")
-            found += [atom] if atom.op in _ATTAINED and is_falling else []
-            found += [part for part in atoms_of(atom) if part.op in _ATTAINED and part is not atom]
-    return list(dict.fromkeys(sorted(found, key=hash)))
-
-
-def by_extreme_vector(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """Name a unit vector at which a norm or an extreme eigenvalue is attained."""
-    pool = Pool(goal, reasoner)
-    for atom in extremes_to_bound(goal, pool):
-        fact = lemma_fact(pool, _ATTAINED[atom.op], A=atom.args[0])
-        if fact and not is_named(fact.statement, pool):
-            with reasoner.at(reasoner.depth + 1):
-                return obtain(goal, reasoner, fact)
-    return None

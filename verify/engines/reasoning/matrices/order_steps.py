@@ -1,20 +1,30 @@
-"""From an order between totals to one between their terms, and from a bound on eigenvalues to an order."""
+"""Steps between orders of matrices, their terms, their quadratic forms and their extreme eigenvalues."""
 
-from .....theory.terms.propositions import compare
+from .....theory.terms.propositions import compare, conjunction
+from .....theory.terms.sort import SHARED_SIZE
+from .....theory.terms.sorted_operations import size_term
 from .....theory.terms.term import ONE, Term, add, call, fresh_name, sym
 from ....kernel.goal import Sequent
-from ....kernel.rules.sequent_logic import have, introduce
+from ....kernel.rules.sequent_logic import have, introduce, lemma_instance
 from ....kernel.rules.sequent_matrices import add_congruences, gap_of
 from ....kernel.rules.sequent_totals import aggregate
-from ....kernel.sequents.combination import monomial_term, summands, term_of
+from ....kernel.sequents.combination import (
+    monomial_term,
+    single,
+    summands,
+    term_of,
+)
 from ....kernel.theorem import Theorem
-from ..instantiation import lemma_fact
+from ..instantiation import hypothesis_instances, lemma_fact
+from ..lowering import atoms_of
 from ..pool import Pool
 from ..reasoner import Reasoner
+from ..stored_proofs import lemma_sequent
+from ..structure import is_named, obtain
 from ..totals.extrema import bounded_atoms
 from ..totals.inside import insides
 from ..totals.termwise import with_facts
-from .positive_order import positive
+from .positive_order import Square, from_square, orders, positive
 from .words import algebra, identity, is_symmetric
 
 # By the operation, and whether it is bounded from above.
@@ -79,4 +89,62 @@ def by_order(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
                 fact = lemma_fact(pool, name, A=atom.args[0], c=bound)
             if fact and fact.theorem and (theorem := with_facts(goal, reasoner, fact)):
                 return theorem
+    return None
+
+
+def by_quadratic_forms(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """By the definition of the order."""
+    pool, gap = Pool(goal, reasoner), gap_of(goal.target)
+    name = "definite-form" if goal.target.op in ("<", ">") else "semidefinite-form"
+    values = (("A", gap), (SHARED_SIZE, size_term(gap.sort.size[0])))
+    if not all(reasoner.prove(goal.showing(need)) for need in lemma_instance(lemma_sequent(name), values)[1]):
+        return None
+    return from_square(pool, goal.target, Square(lemma_fact(pool, name, A=gap), identity(gap.sort))).theorem
+
+
+def by_symmetric_terms(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """State an order of a term of a sequence, from which the normal form learns that it is symmetric."""
+    pool = Pool(goal, reasoner)
+    unknown = [
+        term
+        for term in pool.of("index", "apply", "hessian")
+        if term in pool.wanted
+        and term.sort.is_square
+        and not term.sort.random
+        and pool.form.transpose(single(term)) != single(term)
+        and pool.form.term(term) is term
+    ]
+    if not (unknown and pool.grow([hypothesis_instances])):
+        return None
+    facts = [fact for fact in (*orders(pool), *pool.stating("symmetric")) if fact.generation]
+    stated = [
+        fact.statement
+        for fact in facts
+        if set(map(pool.form.term, fact.statement.args)) & set(unknown) and fact.theorem
+    ]
+    return reasoner.each(goal, have, fact=conjunction(*stated)) if stated else None
+
+
+_ATTAINED = {"operator_norm": "norm-is-attained", "eigmax": "largest-eigenvector", "eigmin": "least-eigenvector"}
+
+
+def extremes_to_bound(goal: Sequent, pool: Pool) -> list[Term]:
+    """The norms and extreme eigenvalues that make the target harder the more extreme they are."""
+    found = []
+    for monomial, _, value in summands(pool.form(gap_of(goal.target))):
+        for atom, n in monomial:
+            is_falling = (value * n < 0) != (atom.op == "eigmin")
+            found += [atom] if atom.op in _ATTAINED and is_falling else []
+            found += [part for part in atoms_of(atom) if part.op in _ATTAINED and part is not atom]
+    return list(dict.fromkeys(sorted(found, key=hash)))
+
+
+def by_extreme_vector(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """Name a unit vector at which a norm or an extreme eigenvalue is attained."""
+    pool = Pool(goal, reasoner)
+    for atom in extremes_to_bound(goal, pool):
+        fact = lemma_fact(pool, _ATTAINED[atom.op], A=atom.args[0])
+        if fact and not is_named(fact.statement, pool):
+            with reasoner.at(reasoner.depth + 1):
+                return obtain(goal, reasoner, fact)
     return None

@@ -1,19 +1,19 @@
-"""Orders between matrices: as a weighted sum of congruences of known ones, or else through quadratic forms."""
+"""Orders between matrices: as a weighted sum of congruences of known ones."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import permutations
 
-from .....theory.terms.propositions import TRUE, compare, conjunction
-from .....theory.terms.sort import REAL, SHARED_SIZE, IllFormedError
-from .....theory.terms.sorted_operations import size_term, zero_of
+from .....theory.terms.propositions import TRUE, compare
+from .....theory.terms.sort import REAL, IllFormedError
+from .....theory.terms.sorted_operations import zero_of
 from .....theory.terms.term import ONE, ZERO, Term, call, mul, replace, signed_terms
 from ....kernel.goal import RejectedError, Sequent
-from ....kernel.rules.sequent_logic import have, lemma_instance, take_cases
+from ....kernel.rules.sequent_logic import take_cases
 from ....kernel.rules.sequent_matrices import ORDERS, add_congruences, congruence, gap_of, is_matrix_order
 from ....kernel.rules.sequent_totals import aggregate, is_real_relation
-from ....kernel.sequents.combination import Factor, Word, by_word, single, term_of
+from ....kernel.sequents.combination import Factor, Word, by_word, term_of
 from ....kernel.sequents.scalarisation import Scalariser
 from ....kernel.sequents.totals import is_linear_total
 from ....kernel.theorem import Theorem
@@ -21,7 +21,6 @@ from ..closing import directly
 from ..instantiation import hypothesis_instances, lemma_fact, lemma_instances
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
-from ..stored_proofs import lemma_sequent
 from ..structure import is_given
 from ..weights import Row, find_weights
 from .completion import Completion
@@ -269,36 +268,3 @@ def quickly(pool: Pool, statement: Term) -> Fact | None:
     if theorem:
         failures.remove((goal, reasoner.effort))
     return theorem and Fact(statement, lambda: theorem)
-
-
-def by_quadratic_forms(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """By the definition of the order."""
-    pool, gap = Pool(goal, reasoner), gap_of(goal.target)
-    name = "definite-form" if goal.target.op in ("<", ">") else "semidefinite-form"
-    values = (("A", gap), (SHARED_SIZE, size_term(gap.sort.size[0])))
-    if not all(reasoner.prove(goal.showing(need)) for need in lemma_instance(lemma_sequent(name), values)[1]):
-        return None
-    return from_square(pool, goal.target, Square(lemma_fact(pool, name, A=gap), identity(gap.sort))).theorem
-
-
-def by_symmetric_terms(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """State an order of a term of a sequence, from which the normal form learns that it is symmetric."""
-    pool = Pool(goal, reasoner)
-    unknown = [
-        term
-        for term in pool.of("index", "apply", "hessian")
-        if term in pool.wanted
-        and term.sort.is_square
-        and not term.sort.random
-        and pool.form.transpose(single(term)) != single(term)
-        and pool.form.term(term) is term
-    ]
-    if not (unknown and pool.grow([hypothesis_instances])):
-        return None
-    facts = [fact for fact in (*orders(pool), *pool.stating("symmetric")) if fact.generation]
-    stated = [
-        fact.statement
-        for fact in facts
-        if set(map(pool.form.term, fact.statement.args)) & set(unknown) and fact.theorem
-    ]
-    return reasoner.each(goal, have, fact=conjunction(*stated)) if stated else None
