@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice, product
@@ -242,6 +242,11 @@ class ModelSearch:
             if (key := repr(model)) not in self._judged:
                 problem.work += _KERNEL_WORK
                 verdict = self._judged[key] = certify(self.claim, model, link, self.prover)
+                if verdict.word == "uncertified" and model.recurrences:  # Its own values may be a fixed point.
+                    explicit = replace(model, recurrences=())
+                    if (other := certify(self.claim, explicit, link, self.prover)).theorem:
+                        model, verdict = explicit, other
+                        self._judged[key] = verdict
                 if verdict.theorem and not problem.is_vacuity and mpmath_disagrees(self.claim, model, link):
                     verdict = self._judged[key] = Verdict("uncertified", why="mpmath disagrees with Arb")
                 if verdict.word == "uncertified":

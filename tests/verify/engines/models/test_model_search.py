@@ -75,6 +75,12 @@ def test_the_hypotheses_of_every_true_claim_are_met_and_none_is_refuted_at_a_gla
         assert claim.constants or not ModelSearch(claim, Prover(TACTICS)).round(0), claim.name
 
 
+def test_an_endless_random_recurrence_is_met_at_a_fixed_point():
+    given = ["x[t + 1] == x[t] - g[t] for all t >= 0", "E[g[t] | F[t]] == x[t] for all t >= 0"]
+    claim = claim_of("E[x[1]] == 0", "sequence random x, g; filtration F", given)
+    assert met(claim, Prover(TACTICS)).goal == Fails(claim.vacuity)
+
+
 def test_hypotheses_that_cannot_be_met_give_no_support(briefly):
     claim = claim_of("norm(x) <= 1", "vector x", ["norm(x) < 0"])
     assert met(claim, Prover(TACTICS)) is None
