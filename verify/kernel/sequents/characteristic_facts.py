@@ -104,8 +104,8 @@ def _of_integral(term: Term, node: Term) -> Iterator[tuple[str, Term]]:
         yield "empty", _given(_equal(a, b), _equal(term, zero_of(term.sort)))
     # With c*x + m for x. The new body may have pieces that the old one had not.
     for name, way in (("stretch", 1), ("mirror", -1)):
-        ends = [(end if way == 1 else -end) if is_infinite(end) else (end - m) / c for end in (a, b)][::way]
-        changed = way * c * over(*ends, replace(body, {x: c * x + m}))
+        lower, upper = [(end if way == 1 else -end) if is_infinite(end) else (end - m) / c for end in (a, b)][::way]
+        changed = way * c * over(lower, upper, replace(body, {x: c * x + m}))
         fact = for_all(_given(defined(changed), _equal(term, changed)), m)
         yield name, for_all(fact, c, compare(way * c, ">", 0))
 

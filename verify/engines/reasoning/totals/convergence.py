@@ -31,7 +31,9 @@ def by_a_longer_range(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     for whole in (whole for whole in map(pool.form.term, _known(goal)) if whole.args[:2] == part.args[:2]):
         (lower, upper), before = part.args[2:], ONE if part.op == "Sum" else 0
         cut = upper if lower is whole.args[2] else lower - before if upper is whole.args[3] else None
-        for every in meaning_of(whole, "split", pool) if cut and not is_infinite(cut) else ():
+        if cut is None or is_infinite(cut):
+            continue
+        for every in meaning_of(whole, "split", pool):
             for fact in pool.drawn_from(every, (cut,)):
                 if fact.theorem:
                     return reasoner.by(goal, have, fact, then=reasoner.prove, fact=fact.statement)

@@ -78,8 +78,8 @@ def _unit_masses(inside: Inside, gap: Term) -> Iterator[tuple[Term, list[Fact]]]
         if total in inside.bodies and not total.sort.size and not inside.varies(value) and value is not ZERO:
             yield inside.bodies[total] if value is ONE else inside.bodies[total] / value, [fact]
     count = inside.form.term(inside.total(ONE))
-    is_endless = any(map(is_infinite, inside.total(ONE).args[2:]))
-    if not is_endless and (count is ONE or (mass := inside.lifted(ONE, ">")).theorem):
+    is_endless, mass = any(map(is_infinite, inside.total(ONE).args[2:])), inside.lifted(ONE, ">")
+    if not is_endless and (count is ONE or mass.theorem):
         length = next((arg for arg in count.args if arg is not ZERO), count) if count.op == "max" else count
         yield (ONE, []) if count is ONE else (1 / length, [mass])
     for total, body in inside.bodies.items():
