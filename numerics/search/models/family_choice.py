@@ -36,7 +36,8 @@ def family_for(layout: "Layout", name: str, sort: Sort) -> Family:
     if "symmetric" in marks and sort.is_square:
         kinds = ("gram",) if "positive" in marks else ("symmetric", "gram") if "above" in marks else ("symmetric",)
     wide = ("positive diagonal" if "positive" in marks else "diagonal",) if sort.is_square else kinds
-    kind = choose(("kind", name), kinds[:1], kinds, kinds, kinds + wide, wide) if max(sizes) < 7 else wide[0]
+    key = "kind", name, sort.is_square  # A choice is kept while the model shrinks, which may change the shape.
+    kind = choose(key, kinds[:1], kinds, kinds, kinds + wide, wide) if max(sizes) < 7 else wide[0]
     rank = min(sizes) if kind == "gram" else 1
     return Tensors(sizes, kind, choose(("rank", name), [rank], [rank] * 4 + [max(1, min(sizes) - 1), 1]))
 

@@ -12,6 +12,7 @@ from boundcheck.numerics.search.models.traits import Traits
 from boundcheck.numerics.search.models.violation import Problem
 from boundcheck.theory.formula.claim_reader import read_claim
 from boundcheck.theory.formula.declarations import Declarations
+from boundcheck.theory.library.lemmas import library
 from boundcheck.verify.checks.settle import settle, settle_with
 from boundcheck.verify.engines.models import certification, model_search
 from boundcheck.verify.engines.models.model_search import ModelSearch, Stage, met
@@ -187,3 +188,11 @@ def test_a_one_line_claim_imports_no_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout.startswith("refuted")
     assert imported & {"numpy", "torch", "sympy", "scipy", "hypothesis"} == {"numpy"}
+
+
+def test_a_symmetric_matrix_is_chosen_afresh_when_shrinking_makes_it_oblong():
+    search = ModelSearch(library()["matrix-times-matrix"].claim, Prover(TACTICS))
+    square = {"m": 2, "n": 2, "p": 2, "i": 1, "k": 1}
+    found = (search.problem(Choices(seed, 2, square)).layout for seed in range(99))
+    layout = next(layout for layout in found if layout.cells["A", ()].family.kind == "symmetric")
+    assert search.problem(Choices(0, 2, layout.choose.made | {"m": 1})).layout.cells["A", ()].family.kind != "symmetric"
