@@ -6,7 +6,7 @@ from functools import partial
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
-from ..syntax.nodes import Node, Row, TooDeepError, latex, letters, split
+from ..syntax.nodes import Node, Row, TooDeepError, latex, letters, split, walk
 from ..syntax.symbols import BIG_OPERATORS, EXTREMA, LIMITS
 from .names import identity
 from .ranges import Range, check_untied, domain_of, ranges
@@ -16,6 +16,7 @@ from .sizes import IMPLICIT_SIZE
 from .values import Factor, Value, called, compared, free_names, made, named, number
 
 _WHICH_SUMMANDS = "how far the sum reaches is unclear; put brackets round its body, or round the sum"
+LAST = "last_"  # Before an index, for the end of its range where none is stated.
 _NAMES = {"\\sum": "Sum", "\\prod": "Product", "\\max": "Max", "\\sup": "Max", "\\min": "Min", "\\inf": "Min"}
 _UNBOUNDED = {"Max": "Sup", "Min": "Inf"}
 _FINITE = {"Sum": "add", "Product": "product"}
@@ -57,7 +58,7 @@ def _may_be_summed(before: Row, part: Row) -> bool:
         and part[1].is_name
         and part[1].stem == before[-2].stem
     )
-    return is_like and latex(before[-3:]).startswith("\\sum") and before[-1].is_bracket("(")
+    return is_like and latex(before[-3:]).startswith("\\sum") and any(node.is_bracket("(") for node in before[-1:])
 
 
 def read(reader: Reader, row: Row, i: int) -> Factor | None:
@@ -99,7 +100,8 @@ def _operator(reader: Reader, node: Node, body: Row) -> Value:
         parts = split(body[0].inside, [":", "|"])  # As in sup {f(x) : x in C}.
         if len(parts) == 2:
             node, body = replace(node, sub=parts[1]), parts[0]
-    variables, conditions = ranges(reader, node, is_discrete=name in _FINITE)
+    indices = frozenset[str]().union(*(letters(part.sub) for part in walk(body) if part.is_name)) & {*"ijkst"}
+    variables, conditions = ranges(reader, node, is_discrete=name in _FINITE or bool(indices & bound_letters((node,))))
     own = {variable.letter.stem for variable in variables}
     if name == "Product" and len(body) > 1 and not own & letters(body[-1:]) and not body[-1].is_sign("!"):
         raise InputError(f"the reach of the product in {latex((node, *body))} is unclear; put its body in brackets")
@@ -136,8 +138,28 @@ def over(reader: Reader, name: str, variables: list[Range], conditions: list[Row
     finally:
         reader.entry_indices, reader.sequence_indices = entries | reader.entry_indices, terms | reader.sequence_indices
     check_untied(reader, value, tree.text)
+    if variable.is_open_ended and is_entry:
+        domain[1] = _unstated(reader, letter, is_entry, is_term)[1]
+    elif variable.is_open_ended and is_term and (any(reader.lexicon.ranges.values()) or reader.limits):
+        reader.doubts[letter] = f"the range of {letter} was read as infinite; state its end"
+    if not domain and is_term and name in _UNBOUNDED and len(own_limits := reader.limits.get(letter, ())) == 1:
+        domain = [reader.real(row) for limits in own_limits for row in limits]
     if not domain and (is_entry or is_term or name in _FINITE):
         domain = _unstated(reader, letter, is_entry, is_term)
+    sizes = {size for declared in reader.symbols.values() for size in declared.sizes}
+    is_unstated = (
+        len(domain) == 2
+        and domain[1].kind == "name"
+        and domain[1].text not in reader.lexicon.stated | sizes
+        and not domain[1].text.startswith((IMPLICIT_SIZE, LAST))
+    )
+    if (
+        name in _UNBOUNDED
+        and is_unstated
+        and domain[0].value is not None
+        and domain[1].text not in (*reader.bound, "oo")
+    ):
+        reader.implied.append(compared(domain[1], ">=", domain[0]))  # Nobody takes a maximum over nothing.
     is_counted = variable.limits or name in ("forall", "exists") or (name == "Sum" and variable.members)
     if not is_counted and tree.text not in {*free_names(value.tree)}:
         raise InputError(f"the body does not show how it depends on {letter}")
@@ -165,10 +187,8 @@ def _unstated(reader: Reader, letter: str, is_entry: bool, is_term: bool) -> lis
         return [*domain]
     if not is_term:
         raise InputError(f"the range of {letter} is not stated")
-    last = reader.symbol(f"last_{letter}", "real", "integer")
+    last = reader.symbol(LAST + letter, "real", "integer")
     reader.implied.append(compared(last, ">=", number(1)))
-    if len(reader.lexicon.ranges) or sum(name.startswith("last_") for name in reader.symbols) > 1 or reader.has_limits:
-        reader.doubts[last.text] = f"the range of {letter} is not stated"
     return [number(1), last]
 
 

@@ -46,13 +46,9 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
         is_constant = name in ("pi_", "e_") and not is_lone(argument.inside) and family(node) not in usage.called
         is_matrix = (name in reader.lets and reader.lets[name].kind == "matrix") or _is_a_matrix(reader, node)
         is_vector = usage.role(node) == "vector"
-        if (
-            is_vector
-            and is_lone(argument.inside)
-            and latex(argument.sup) not in ("T", "\\top")
-            and letters(argument.inside) <= {*"ijkl"}
-        ):
-            value = entry(reader, reader.term((node,)), replace(node, sub=argument.inside))  # As in p(i).
+        is_index = argument.text == "[" or (is_lone(argument.inside) and letters(argument.inside) <= {*"ijkl"})
+        if is_vector and is_index and latex(argument.sup) not in ("T", "\\top"):
+            value = entry(reader, reader.term((node,)), replace(node, sub=argument.inside))  # As in p(i) and x[i].
             return reader.scripted(value, argument), i + 2
         if is_constant or is_matrix or (is_vector and argument.sup) or not usage.is_call(node, argument):
             return None

@@ -7,9 +7,10 @@ from ...formula.syntax import Node as Tree
 from ...formula.vocabulary import FUNCTION_NAMES
 from ...terms.claim import SortedClaim
 from ...terms.sort import SHARED_SIZE
-from ...terms.term import PI, E, all_subterms
+from ...terms.term import PI, E, all_subterms, scope_of, subterms
 from ..syntax.nodes import walk
 from .assumptions import Setting
+from .big_operators import LAST
 from .names import family, identity
 from .reader_state import Reader
 from .values import free_names
@@ -48,7 +49,18 @@ def about(reader: Reader, claim: SortedClaim, statement: Tree, loose: list[Tree]
             yield f"{name} may be a vector of the standard basis"
     for name in sorted(reader.loosely_indexed & stated):
         yield f"the hypothesis on a term of {name} may be meant for every term; add `for all`"
+    ends = sorted(name for name in symbols if name.startswith(LAST))
+    if ends and not _is_only_range(claim, ends[0]):
+        yield f"the range of {ends[0].removeprefix(LAST)} is not stated"
     yield from _meant_for_all(statement, loose)
+
+
+def _is_only_range(claim: SortedClaim, end: str) -> bool:
+    """Whether no other range, condition or index could be meant to bear on it."""
+    binders = [node for node in all_subterms(*claim.parts) if scope_of(node)]
+    ranges = [part.free - {node.args[1].name} for node in binders for part in node.args[-1:]]
+    has_free_index = any(node.op == "index" for node in subterms(*claim.parts))
+    return not has_free_index and all(names == {end} for names in ranges) and claim.integers == {end}
 
 
 def _applications(tree: Tree) -> set[tuple[str, str]]:

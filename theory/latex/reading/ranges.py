@@ -8,7 +8,7 @@ from ..syntax.nodes import ANYTHING, Node, Row, has_relation, latex, letters, si
 from .conditions import Conditions
 from .lexicon import kind_of
 from .names import identity
-from .reach import UNIT, is_variable
+from .reach import UNIT, is_pair, is_variable
 from .reader_state import Bound, Reader
 from .values import Value, free_names, named
 
@@ -22,7 +22,7 @@ class Range:
 
     letter: Node
     limits: tuple[Row, Row] | None = None
-    is_whole: bool = False
+    is_open_ended: bool = False  # As `j > 1` is, which may end where the terms do.
     members: Row = ()
     listed: list[Row] = field(default_factory=list)
 
@@ -48,10 +48,12 @@ def ranges(reader: Reader, node: Node, is_discrete: bool) -> tuple[list[Range], 
             found, waiting = found + own, []
         else:
             taken = {identity(variable.letter) for variable in found} | {*map(identity, waiting)}
-            found += [Range(letter) for letter in (*waiting, *_subjects(reader, piece, taken, is_discrete))]
+            subjects, limits = (*waiting, *_subjects(reader, piece, taken, is_discrete)), (UNIT, node.sup)
+            is_from_one = bool(node.sup) and any(part.is_sign("\\ne") for part in piece)
+            found += [Range(letter, limits if is_from_one else None) for letter in subjects]
             waiting = []
             conditions.append(piece)
-    found += [Range(letter, (UNIT, node.sup) if node.sup else None, bool(node.sup)) for letter in waiting]
+    found += [Range(letter, (UNIT, node.sup) if node.sup else None) for letter in waiting]
     if not found or (node.sup and not any(variable.limits and variable.limits[1] == node.sup for variable in found)):
         raise InputError(f"the range of {latex((node,))} is not read")
     return found, conditions
@@ -65,12 +67,16 @@ def _ranged(
     if len(signs) == 1 and is_variable(parts[0]) and identity(parts[0][0]) not in taken:
         subjects, other = [*waiting, parts[0][0]], parts[1]
         if signs == ["="] and upper:
-            return [Range(letter, (other, upper), True) for letter in subjects]
+            return [Range(letter, (other, upper)) for letter in subjects]
         if signs == ["\\in"]:
             return [_in_a_set(letter, other) for letter in subjects]
+        is_single = not is_pair(parts) or _is_known(reader, other[0])
+        if signs[0] in ("\\le", "<") and is_discrete and not upper and is_single and _has_whole_form(other):
+            last = other if signs[0] == "\\le" else (*other, Node("sign", "-"), *UNIT)
+            return [Range(letter, (_first_index(reader), last)) for letter in subjects]
         if signs[0] in ("\\ge", ">") and is_discrete and not upper and _is_fixed(reader, other):
             lower = other if signs[0] == "\\ge" else (*other, Node("sign", "+"), *UNIT)
-            return [Range(letter, (lower, _INFINITY), True) for letter in subjects]
+            return [Range(letter, (lower, _INFINITY), is_open_ended=True) for letter in subjects]
     inner = parts[1:-1]
     if not inner or waiting or not set(signs) <= {"\\le", "<"} or not all(map(is_variable, inner)):
         return []
@@ -81,7 +87,16 @@ def _ranged(
     lowers = (
         row if sign == "\\le" else (*row, Node("sign", "+"), *UNIT) for row, sign in zip(parts, signs, strict=False)
     )
-    return [Range(part[0], (lower, last), True) for part, lower in zip(inner, lowers, strict=False)]
+    return [Range(part[0], (lower, last)) for part, lower in zip(inner, lowers, strict=False)]
+
+
+def _first_index(reader: Reader) -> Row:
+    """Of a range such as `s < t`. It is 1, unless the step also counts from 0."""
+    written = (latex(lower) for limits in reader.limits.values() for lower, _ in limits)
+    if "0" in written or any(domain and domain[0].value == 0 for domain in reader.lexicon.ranges.values()):
+        reader.ambiguity = "whether a range starts at 0 or at 1 is unclear; write both its ends"
+        return (Node("number", "0"),) if reader.takes_second_reading else UNIT
+    return UNIT
 
 
 def _has_whole_form(row: Row) -> bool:
@@ -111,7 +126,7 @@ def _in_a_set(letter: Node, row: Row) -> Range:
     if known.integers and len(known.comparisons) == 1:
         parts = sides(known.comparisons[0])
         lower, upper = (parts[1], _INFINITY) if parts[0] == (letter,) else (parts[0], (*parts, _INFINITY)[2])
-        return Range(letter, (lower, upper), True)
+        return Range(letter, (lower, upper))
     return Range(letter, members=row)
 
 
@@ -128,12 +143,8 @@ def _subjects(reader: Reader, piece: Row, taken: set[str], is_discrete: bool) ->
         nodes = {name: node for name, node in nodes.items() if name not in reader.lexicon.declared}
     if len(nodes) != 1:
         raise InputError(f"which letter of {latex(piece)} is the variable is unclear; write it before a colon")
-    others = [
-        side[0]
-        for side in parts[1:]
-        if is_discrete and is_variable(side) and side[0].stem in _INDEX_LETTERS - {"n", "m"}
-    ]
-    return [*nodes.values(), *(node for node in others if not _is_known(reader, node) and identity(node) not in nodes)]
+    is_second = is_discrete and is_pair(parts) and not _is_known(reader, parts[1][0])
+    return [*nodes.values(), *(parts[1] if is_second else ())]
 
 
 def _outside_scripts(row: Row) -> list[Node]:

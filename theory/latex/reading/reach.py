@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..syntax.nodes import ANYTHING, Node, Row, check_depth, letters, sides, split
+from ..syntax.nodes import ANYTHING, Node, Row, check_depth, latex, letters, sides, split
 from ..syntax.symbols import BIG_OPERATORS
 from .names import plain_name
 from .usage import argument_after
@@ -55,6 +55,11 @@ def _averaged(node: Node) -> set[str]:
     return {part.stem for part in sides(node.sub)[0] if part.is_name} - {*"knst"}
 
 
+def is_pair(parts: list[Row]) -> bool:
+    """Whether the sides of a range are two variables, as in `i < j`. In `j \\ne i` and `s < t` the second is fixed."""
+    return [*map(latex, parts)] in (["i", "j"], ["j", "k"], ["i", "k"], ["k", "l"], ["k", "\\ell"], ["i", "i'"])
+
+
 def bound_letters(row: Row) -> set[str]:
     """The variables of the operators whose body has no visible end."""
     found: set[str] = set()
@@ -65,7 +70,7 @@ def bound_letters(row: Row) -> set[str]:
             script = node.sub[0].inside if node.sub and node.sub[0].text == "\\substack" else node.sub
             for parts in map(sides, split(split(script, ":")[0], ",")):
                 inner = [part for part in parts[1:-1] if len(part) == 1]
-                found = found.union(*map(letters, inner or parts[:1])) - {ANYTHING}
+                found = found.union(*map(letters, parts if is_pair(parts) else inner or parts[:1])) - {ANYTHING}
     return found
 
 

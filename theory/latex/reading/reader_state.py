@@ -56,7 +56,7 @@ class Reader(ABC):
         self.loosely_indexed: set[str] = set()  # The sequences of which a comment names one term, as in `x_i > 0`.
         self.averages: set[str] = set()  # The subscripts of the step's expectations and probabilities.
         self.averaged: set[str] = set()  # The letters that those show to be random.
-        self.has_limits = False  # Some operator of the step states its range.
+        self.limits: dict[str, set[tuple[Row, Row]]] = {}  # Those that the step's operators state, for each letter.
         self.has_odd_root = False
         self.ambiguity = ""  # What is unclear, if the step has a second reading.
         self.has_unknown_norm = False

@@ -25,7 +25,9 @@ def has_separator(row: Row) -> bool:
 
 
 def argument_after(row: Row, i: int) -> Node | None:
-    return row[i + 1] if i + 1 < len(row) and row[i + 1].is_bracket("(", "[", "\\{") else None
+    after = row[i + 1] if i + 1 < len(row) and row[i + 1].is_bracket("(", "[", "\\{") else None
+    is_positive_part = after and row[i].is_name and "+" in (latex(after.sub), latex(after.sup))
+    return None if is_positive_part and row[i].kind == "letter" and row[i].text != "E" else after
 
 
 def is_order(row: Row, i: int) -> bool:

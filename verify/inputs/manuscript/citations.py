@@ -42,7 +42,7 @@ def joined(claim: AnyClaim, others: Sequence[Reading]) -> AnyClaim:
 
 def denial(claim: AnyClaim) -> SortedClaim | None:
     """That the statement is always false, if it is one relation between numbers past scalars."""
-    if not isinstance(claim, SortedClaim) or claim.constants or len(claim.statement) > 1:
+    if not isinstance(claim, SortedClaim) or claim.constants or len(claim.statement) != 1:
         return None
     part = claim.statement[0]
     if part.op not in RELATIONS or part.args[0].sort.kind != "real":

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ....theory.errors import InputError, did_you_mean
 from ....theory.formula.declarations import read_glossary
+from ....theory.latex.reading.context import Context
 from ....theory.latex.reading.links import Link, contents
 from ....theory.latex.reading.names import Names, identity
-from ....theory.latex.reading.steps import Context, Reading, read_formula_alone, read_step
+from ....theory.latex.reading.steps import Reading, read_formula_alone, read_step
 from ....theory.latex.syntax.displays import Comment, Display, find_displays
 from ....theory.latex.syntax.nodes import latex, walk
 from ....theory.latex.syntax.preprocessor import Expander

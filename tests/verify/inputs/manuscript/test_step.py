@@ -84,6 +84,7 @@ def test_verdicts(results, comment, latex, verdict):
         ("", r"\|x\|_1 \le \sqrt{d} \|x\|_2"),
         ("$f(x) \\ge 0$", r"f(y) \ge 0"),
         ("sequence random x", r"\mathbb{E}_t[x_t] = x_t"),
+        ("sequence a; n >= 2; a[1] == 0; Sum(a[j], (j, 1, n)) == 1", r"\sum_{j > 1} a_j = 1"),
         ("vector x; x_1 = 0", r"x_1 + \|x\| \le 1"),
         (r"$\eta_t = 1/t$; t >= 1", r"\eta_t \le \eta_1"),
         ("constant C(d)", r"\kappa_d \le C"),
