@@ -11,15 +11,16 @@ from ...theory.papers import PAPERS
 from ..inputs.arguments import read_file
 from ..inputs.script import Script
 from ..inputs.toml_file import read_toml
-from ..papers import catalogue, paper
+from ..papers import catalogue, overviews, paper
 from ..papers.main_theorems import evidence, main_theorems, wrong_constructions
 from ..records.collection import Collection
 from ..records.report import Report
 from ..records.settings import Settings
 from ..reports.tables.booktabs import MARK, document, fragment, slug
+from ..reports.tables.paper_tables import errata_table, summary_table, verdicts_table
 from ..reports.tables.table_record import Table
 from ..reports.tables.tables_file import BoundsTable, read_tables
-from ..reports.tables.verdicts import errata_table, verdict_table
+from ..reports.tables.verdicts import verdict_table
 from ..run.files import write_text
 from ..run.premises import with_premises
 from ..run.workers import Failure, perform_all
@@ -27,7 +28,7 @@ from ..run.workers import Failure, perform_all
 Builder = Callable[[Settings], Table]
 
 DOCUMENT = "tables"
-_OF_ALL_CLAIMS = {"verdicts": verdict_table, "errata": errata_table}
+_OF_ALL_CLAIMS = {"summary": summary_table, "errata": errata_table, "verdicts": verdicts_table}
 _EVIDENCE = "evidence"
 # A table that is not a grid of formulas makes many measurements, and may take this many time-outs.
 _TIMEOUTS_PER_TABLE = 60
@@ -64,7 +65,9 @@ class Plan:
         known = catalogue()
         theorems = main_theorems(known.values())
         tables: dict[str, Callable[[Report], Table]] = {
-            name: partial(_without_mutants, build) for name, build in _OF_ALL_CLAIMS.items() if name in names
+            name: partial(_without_mutants, partial(build, overviews()))
+            for name, build in _OF_ALL_CLAIMS.items()
+            if name in names
         }
         checks = [*known.values()] if tables else with_premises(theorems, known)
         if _EVIDENCE in names:

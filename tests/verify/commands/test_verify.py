@@ -66,7 +66,7 @@ def test_show_draws_what_a_claim_rests_on(boundcheck):
 
 def test_built_in_tables(boundcheck):
     assert boundcheck("table", "--out", "all", "--seed", 42).out.split() == [
-        f"all/{name}.tex" for name in ("verdicts", "errata", "evidence", "small.values", "tables")
+        f"all/{name}.tex" for name in ("summary", "errata", "verdicts", "evidence", "small.values", "tables")
     ]
     assert "$42$" in Path("all/small.values.tex").read_text()
     assert "did you mean 'errata'" in boundcheck("table", "erata").err

@@ -3,15 +3,10 @@
 from ...formula.statement import state
 from ...terms.claim import Claim
 from .functionals import SIZE
-from .notation import C0, alpha, beta, c0, entrywise, eq, ge, gt, le, lt, m, matrix, n, r, reals, s, sp, t, u, v, x, y
-from .repaired_bounds import Expression, transform
+from .notation import C0, alpha, beta, entrywise, eq, ge, gt, le, matrix, s, sp, t, u, x, y
+from .repaired_bounds import Expression
 
 PATH_LENGTH, COSINE_TERMS = 30, 100
-
-
-def diagonal_is_nonzero() -> list[Claim]:
-    """(127)."""
-    return [state(gt(sp.Product(sp.cos(n) ** 2, (n, 1, PATH_LENGTH)), 0))]
 
 
 def cosines_alternate() -> list[Claim]:
@@ -24,22 +19,8 @@ def cosines_alternate() -> list[Claim]:
     ]
 
 
-def prescribed_transform() -> list[Claim]:
-    """(129), with r for the value of R."""
-    found = transform(lambda first, second: sp.exp(-first / c0) * sp.exp(-second / c0) * r, u, v, c0)
-    return [state(eq(found, r)), state(eq(sp.exp(-t / c0), u), eq(t, -c0 * sp.log(u)))]
-
-
 def sine_mode(index: Expression) -> Expression:
     return sp.sqrt(2) * sp.sin(index * sp.pi * u)
-
-
-def sines_are_orthonormal() -> list[Claim]:
-    """(130)."""
-    return [
-        state(eq(sp.Integral(sine_mode(n) ** 2, (u, 0, 1)), 1)),
-        state(eq(sp.Integral(sine_mode(m) * sine_mode(n), (u, 0, 1)), 0), lt(m, n)),
-    ]
 
 
 def sines_decay_too_slowly() -> list[Claim]:
@@ -60,34 +41,3 @@ def unrolled_recurrence() -> list[Claim]:
         hidden = w * hidden + weights * signal
     unrolled = sum((w**age * weights * inputs[age] for age in range(SIZE)), sp.zeros(2, 1))
     return [state(entrywise(hidden, unrolled))]
-
-
-def output_tendency(y: Expression, forcing: Expression, mean_hidden: Expression) -> Expression:
-    """(133), where y[i] is y_(k+i)."""
-    return -y[-1] * (y[-2] - y[1]) - y[0] + forcing - mean_hidden
-
-
-def hidden_tendency(z: Expression, output: Expression) -> Expression:
-    """(134), where z[i] is z_(j+i,k)."""
-    return -z[1] * (z[2] - z[-1]) - z[0] + output
-
-
-def _neighbours(name: str) -> dict[int, Expression]:
-    return {offset: reals(f"{name}_{offset + 2}") for offset in range(-2, 3)}
-
-
-def _flux(values: Expression, centre: int) -> Expression:
-    return values[centre - 1] * values[centre] * values[centre + 1]
-
-
-def output_energy() -> list[Claim]:
-    values, mean_hidden = _neighbours("y"), reals("z")
-    sources = values[0] * (x - values[0] - mean_hidden)
-    advection = _flux(values, 0) - _flux(values, -1)
-    return [state(eq(values[0] * output_tendency(values, x, mean_hidden), advection + sources))]
-
-
-def hidden_energy() -> list[Claim]:
-    values = _neighbours("z")
-    advection = _flux(values, 0) - _flux(values, 1)
-    return [state(eq(values[0] * hidden_tendency(values, y), advection + values[0] * (y - values[0])))]

@@ -17,10 +17,6 @@ def over_half_line(integrand: Expression, variable: Expression = s) -> Expressio
     return sp.Integral(integrand, (variable, 0, sp.oo))
 
 
-def gaussian_norm() -> list[Claim]:
-    return [state(eq(over_half_line(r * gaussian(r), r), 1 / sp.sqrt(2 * sp.pi)))]
-
-
 def integrating_factor() -> list[Claim]:
     """With E = exp(-W s), the product rule gives (E h)' = -E W h + E h'."""
     factor, w, h, forcing = matrix("E", 2, 2), matrix("W", 2, 2), matrix("h", 2, 2), matrix("f", 2, 2)
@@ -36,19 +32,6 @@ def exponential_law() -> list[Claim]:
     return [state(entrywise(first * (w * second), (first * w) * second))]
 
 
-def temporal_product() -> list[Claim]:
-    """(10), with D and E for the two matrix exponentials."""
-    c, u = matrix("c", SIZE, 1), matrix("u", SIZE, 1)
-    decoder, encoder, p, q = (matrix(name, SIZE, SIZE) for name in "DEPQ")
-    pairs = [(row, column) for row in range(SIZE) for column in range(SIZE)]
-    products = sum(
-        sum(c[i] * p[j, rank] * decoder[i, j] for i, j in pairs)
-        * sum(u[i] * q[rank, j] * encoder[j, i] for i, j in pairs)
-        for rank in range(SIZE)
-    )
-    return [state(eq((c.T * decoder * (p * q) * encoder * u)[0], products))]
-
-
 def holder_step() -> list[Claim]:
     """One more term of |sum of x_i y_i| <= (sum of |y_i|) max |x_i|."""
     total, size, most = reals("S A B")
@@ -58,10 +41,6 @@ def holder_step() -> list[Claim]:
 def integrand_decays() -> list[Claim]:
     """The second is T^n exp(-a T) <= (2n/(a e))^n exp(-a T/2), in logarithms."""
     return [*holder_step(), state(le(n * sp.log(T) - a * T, n * (sp.log(2 * n / a) - 1) - a * T / 2))]
-
-
-def norm_decay() -> list[Claim]:
-    return [state(eq(over_half_line(K * sp.exp(-a * t) * sp.exp(-b * s)), K * sp.exp(-a * t) / b))]
 
 
 SPIKE = n**2 * s * sp.exp(-n * s)
@@ -80,16 +59,6 @@ def spikes_keep_their_output() -> list[Claim]:
 def bounded_inputs_are_dominated() -> list[Claim]:
     envelope = K * sp.exp(-b * s)
     return [state(le(abs(x * y), a * envelope), le(abs(x), a), le(abs(y), envelope))]
-
-
-def _shifted_output(kernel: Expression, signal: Expression, shift: Expression) -> Expression:
-    """H_shift of the input moved right by `shift`. `kernel` is a function of t + s, and `signal` of time."""
-    return over_half_line(kernel(shift + s) * signal(-s - shift))
-
-
-def shift_changes_the_output() -> list[Claim]:
-    before, after = (_shifted_output(gaussian, sp.exp, shift) for shift in (0, 1))
-    return [state(gt(before, sp.Rational(26, 100))), state(lt(after, sp.Rational(4, 100)))]
 
 
 def shift_loses_only_the_newest_input() -> list[Claim]:
@@ -116,12 +85,6 @@ def null_sets_have_no_mass() -> list[Claim]:
     ]
 
 
-def norm_is_attained() -> list[Claim]:
-    """(22): a continuous input within [-1, 1] that loses at most epsilon against the kernel's value r."""
-    signal = r / (abs(r) + epsilon)
-    return [state([le(abs(signal), 1), ge(signal * r, abs(r) - epsilon)])]
-
-
 z, norm = reals("z norm", positive=True)
 SIGN_CHANGING = sp.exp(-a * t - b * s) * (sp.exp(-s) - z * sp.exp(-t))
 
@@ -144,3 +107,13 @@ def channel_errors_add() -> list[Claim]:
 def density(share: Expression = 1) -> Claim:
     """(6), with a width for each epsilon: the `modulus` of an integrable target tends to 0 as the width grows."""
     return state(le(error, share * reals("modulus", nonnegative=True)))
+
+
+def sweeping_intervals() -> list[Claim]:
+    """The lengths 1/(4 k) have no finite sum; and the interpolant, nearer to K_n than to K'_n, is at least 1/2."""
+    lengths = sp.Sum(1 / (4 * k), (k, 1, n))
+    return [state(ge(lengths, sp.log(n) / 4)), state(ge(a / (s + a), sp.Rational(1, 2)), le(s, a))]
+
+
+def small_measures_vanish() -> list[Claim]:
+    return [state(lt(1 / n, a), gt(n, 1 / a))]

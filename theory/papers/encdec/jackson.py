@@ -74,12 +74,6 @@ def oscillation_within_twice_the_sup() -> Claim:
     return state(le(abs(x - y), 2 * top), le(abs(x), top), le(abs(y), top))
 
 
-def matching_one_value() -> Claim:
-    """(42)."""
-    f, p, f_0, p_0 = reals("f p f_0 p_0")
-    return state(le(abs(f - (p + f_0 - p_0)), oscillation), le(abs((f - p) - (f_0 - p_0)), oscillation))
-
-
 def every_degree() -> list[Claim]:
     """(52): below degree alpha - 1 the zero polynomial does, with alpha^alpha for Jackson's constant."""
     return [state(le(top, alpha**alpha * top / n**alpha), lt(n, alpha))]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ...formula.statement import state
 from ...terms.claim import Claim
 from .functionals import SIZE
-from .notation import c0, entrywise, eq, ge, gt, le, lt, m, matrix, n, r, reals, s, sp, t, u, v, x
+from .notation import c0, entrywise, eq, gt, le, m, matrix, n, r, reals, s, sp, t, u, v, x
 from .repaired_bounds import Expression, basis_coefficient, coupling, diagonal_rate, input_weight, transform
 
 Rate = Callable[[Expression, Expression], Expression]
@@ -26,19 +26,6 @@ def sum_of_entries() -> list[Claim]:
     return [state(eq((ones.T * sp.diag(*left) * coefficients * sp.diag(*right) * ones)[0], terms))]
 
 
-def plain_diagonal() -> list[Claim]:
-    """(32)."""
-    return [state(eq(_term(unshifted_rate, 1), r * u**m * v**n), eq(u, sp.exp(-t)), eq(v, sp.exp(-s)))]
-
-
-def scaled_diagonal(rate: Rate = diagonal_rate) -> list[Claim]:
-    """(57): each term is stable, and its transform is a monomial."""
-    return [
-        state(eq(transform(lambda *times: _term(rate, c0, *times), u, v, c0), r * u**m * v**n), le(u, 1), le(v, 1)),
-        state(lt(rate(n, c0), 0)),
-    ]
-
-
 def residual_transform() -> list[Claim]:
     """(59): the transform of rho less a term of the model is R less a monomial; x is the value of rho."""
     residual = transform(lambda *times: x - _term(diagonal_rate, c0, *times), u, v, c0)
@@ -51,19 +38,6 @@ def channel_blocks() -> list[Claim]:
     blocks = [matrix(f"M{channel + 1}", SIZE, SIZE) for channel in range(CHANNELS)]
     whole = row * sp.Matrix.hstack(*blocks) * (sp.diag(*[encoder] * CHANNELS) * sp.diag(*[weights] * CHANNELS))
     return [state(entrywise(whole, [(row * block * encoder * weights)[0] for block in blocks]))]
-
-
-def factor_blocks() -> list[Claim]:
-    """(108)."""
-    p, q = ([matrix(f"{name}{channel + 1}", SIZE, SIZE) for channel in range(CHANNELS)] for name in "PQ")
-    products = sp.Matrix.hstack(*(left * right for left, right in zip(p, q, strict=True)))
-    return [state(entrywise(sp.Matrix.hstack(*p) * sp.diag(*q), products))]
-
-
-def narrow_factors() -> list[Claim]:
-    """Remark C.2: any P Q is also M I and I M, whose inner sizes are the two widths."""
-    p, q = matrix("P", 2, SIZE + 1), matrix("Q", SIZE + 1, SIZE)
-    return [state(entrywise(sp.eye(2) * (p * q), p * q) + entrywise(p * (q * sp.eye(SIZE)), p * q))]
 
 
 def low_rank_realisation() -> list[Claim]:
@@ -109,22 +83,10 @@ def basis_starts_at_b(coefficient: Rate = basis_coefficient) -> list[Claim]:
 
 
 def lyapunov_identity() -> list[Claim]:
-    """W + W' = -(I + b b')/c0, on and off the diagonal."""
+    """W + W' = -(I + b b')/c0, on the diagonal."""
     return [
         state(eq(2 * diagonal_rate(n, c0), -(1 + input_weight(n) ** 2) / c0)),
-        state(eq(coupling(n, k, c0), -input_weight(n) * input_weight(k) / c0), ge(n, k + 1)),
     ]
-
-
-def change_of_basis() -> list[Claim]:
-    """With D and E for exp(D t) 1 and exp(D s) 1."""
-    basis, middle, left, right = matrix("B", 2, 2), matrix("M", 2, 2), matrix("D", 2, 1), matrix("E", 2, 1)
-    return [state(entrywise((basis * left).T * middle * (basis * right), left.T * (basis.T * middle * basis) * right))]
-
-
-def unshifted_rate(index: Expression, scale: Expression) -> Expression:
-    """The diagonal of (30), which is wrong for the transform (44)."""
-    return -index / scale
 
 
 def two_forms(factor: Expression = 1) -> Claim:

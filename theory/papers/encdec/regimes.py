@@ -60,19 +60,10 @@ def _needed_rates(share: Expression) -> tuple[Expression, Expression]:
     return TAIL_ORDER / share + 1, 2 * (ROOT_TAIL_ORDER / share + 1)
 
 
-def first_rate_is_larger(lowest: Expression = None) -> Claim:
+def first_rate_is_larger() -> Claim:
     """(115)."""
     rates = _needed_rates(delta)
-    return state(eq(_most(*rates), rates[0]), gt(delta, 0) if lowest is None else lowest, lt(delta, 1))
-
-
-def rate_for_a_share() -> list[Claim]:
-    """Before (115): the conditions on delta, solved for r."""
-    return [
-        claim
-        for order, rate in zip((RANK_ORDER, ROOT_RANK_ORDER), _needed_rates(delta), strict=True)
-        for claim in _equivalent(ge(delta, order), ge(r, rate), gt(delta, 0), gt(r, 2))
-    ]
+    return state(eq(_most(*rates), rates[0]), gt(delta, 0), lt(delta, 1))
 
 
 def crossover() -> list[Claim]:
@@ -111,25 +102,6 @@ def tails_bound_terms() -> list[Claim]:
     ]
 
 
-def exponential_rank(decay: Expression, order: Expression) -> list[Claim]:
-    """(119) and (120)."""
-    total = sp.exp(-decay * (N + 1)) / (1 - sp.exp(-decay))
-    needed = sp.log(m**order / (1 - sp.exp(-decay))) / decay - 1
-    return [
-        state(eq(sp.Sum(sp.exp(-decay * n), (n, N + 1, sp.oo)), total)),
-        state(eq(sp.log(total * m**order), decay * (needed - N))),
-    ]
-
-
 def logarithmic_rank_suffices() -> Claim:
     tails = [le(-omega * N, -TAIL_ORDER * sp.log(m)), le(-omega * N / 2, -ROOT_TAIL_ORDER * sp.log(m))]
     return state(tails, ge(N, LOG_RANK))
-
-
-SLOW_DECAY = {alpha: 2, omega: sp.Rational(1, 10)}
-
-
-def rank_without_omega_fails() -> list[Claim]:
-    """With N at most (2 alpha - 1) log m + 1, the first term of the tail is over C times its threshold."""
-    first_term = sp.exp(-omega * (TAIL_ORDER * sp.log(m) + 2))
-    return [state(gt(first_term, C * m**-TAIL_ORDER).subs(SLOW_DECAY), ge(m, 2 * C))]

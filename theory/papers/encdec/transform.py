@@ -72,16 +72,11 @@ def derivative_of_response() -> list[Claim]:
     return [state(eq(-sp.Derivative(response, s), exponential(t, s)), gt(0, y))]
 
 
-def weights_differ_by_beta() -> list[Claim]:
-    """If beta^-(k+l+1) |D y| is at most gamma, then beta^-(k+l) |D y| is at most beta gamma."""
-    return [state(le(beta ** -(k + ell) * abs(r), beta * gamma), le(beta ** -(k + ell + 1) * abs(r), gamma))]
-
-
 def derivative_induction(transformed: Transform = transform) -> list[Claim]:
     """Each u-derivative multiplies by -(k + 1 + c0 x)/u, and each v-derivative by -(l + 1 + c0 y)/v."""
 
     def shape(first: Expression, second: Expression) -> Expression:
-        value = exponential(-c0 * sp.log(u), -c0 * sp.log(v))
+        value = u ** (-c0 * x) * v ** (-c0 * y)
         return (-1) ** (first + second) * value / (u ** (first + 1) * v ** (second + 1))
 
     return [

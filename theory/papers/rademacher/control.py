@@ -60,4 +60,3 @@ FEASIBLE_OPTIMUM = state(le(DISCOUNT * y, DISCOUNT / 4), le(Abs(y - x), Rational
 # h = -x^2 - y^2 on [-1, 1]. Every reward is at most -x^2, which moving to 0 and staying there earns.
 STAYING_AT_ZERO = state(le(-(x**2) - y**2 + DISCOUNT * -(y**2), -(x**2)))
 NEAR_IDENTITY = state(le(Abs(0 - x), Abs(x) / 2), x > 0, x < a, a > 0)
-NEAR_THE_FIXED_POINT = state(le((1 - L) * Abs(x - x0), Abs(g - x)), le(Abs(g - x0), L * Abs(x - x0)))

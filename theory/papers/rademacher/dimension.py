@@ -9,7 +9,7 @@ from sympy import Abs, Max, Min, Rational, gamma, pi, sqrt, symbols
 from ...formula.scaled_bound import ScaledBound, symmetry
 from ...formula.statement import state
 from ...terms.claim import Claim
-from .error_bounds import R, d, epsilon, error, k, mass, n, scalar_bound, scalar_nodes, shared_bound, shared_nodes, tau
+from .error_bounds import d, error, mass, n
 from .relations import eq, le, lt
 
 x, t, alpha, a, q, c, z, along = symbols("x t alpha a q c z u", real=True)
@@ -80,16 +80,6 @@ SHELL = [
     state(le(MISSED, Rational(1, 2) - CAP * sqrt(d / (2 * pi))), d >= 3),
 ]
 SPHERE_DENSITY = state(le(gamma(d / 2) / (sqrt(pi) * gamma((d - 1) / 2)), sqrt(d / (2 * pi))), d >= 3)
-_SHELL_VALUES = {mass: 1, n: d - 1, k: 1, tau: 1, R: 1, epsilon: Rational(12, 25)}
 SHELL_OBEYS_3_9 = state(
     le(MISSED * s, variation_bound().subs({mass: 1, n: d - 1, tau1: s, tau2: 0})), d >= 3, constants=[C1, C2]
 )
-SHELL_IS_RARE = state(le(sqrt(d - 1) * Rational(3, 5) ** d, 1), d >= 3)
-SHELL_IS_INSIDE = state(le((1 + WIDTH) / 2, Rational(3, 5)))
-# What each result would say of the shell, if R could be taken for the uniform law.
-SHELL_OBEYS = {
-    "thm-4.1": state(le(MISSED, scalar_bound(C).subs(_SHELL_VALUES)), d >= 3, constants=[C]),
-    "cor-4.3": state(lt(d - 1, scalar_nodes(C).subs(_SHELL_VALUES)), d >= 3, constants=[C]),
-    "thm-4.7": state(le(MISSED, shared_bound(C).subs(_SHELL_VALUES)), d >= 3, constants=[C]),
-    "cor-4.10": state(lt(d - 1, shared_nodes(C).subs(_SHELL_VALUES)), d >= 3, constants=[C]),
-}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import Abs, Matrix, Min, Rational, Sum, Symbol, binomial, log, sqrt, symbols
+from sympy import Abs, Matrix, Min, Rational, Sum, Symbol, binomial, sqrt, symbols
 
 from ...formula.statement import state
 from ...terms.claim import Claim
@@ -40,24 +40,8 @@ def trace_claim(bound: Any = TRACE_BOUND, *given: Any) -> Claim:
 PROPOSITION_5_1 = trace_claim(TRACE_BOUND, le(1 / n, eigenvalue))
 # K = min(x, t) on [1/100, 1] with mu at 1/100. Under the uniform law, R_100 is at least E t times the walk's mean.
 _WALK: Any = Sum(binomial(100, j) * Abs(2 * j - 100) / 2**100, (j, 0, 100))
-OTHER_LAW = state(le(Rational(101, 200) * _WALK / sqrt(100), TRACE_BOUND.subs({peak: 1, trace: Rational(1, 100)})))
 
 SHARED, SEPARATE = shared_nodes(C), k * scalar_nodes(C)
-_BUDGET = Symbol("B", positive=True)
-COUNTS_GROW_WITH_R = [state(le(count, count.subs(R, _BUDGET)), le(R, _BUDGET)) for count in (SEPARATE, SHARED)]
-_SIDES = (4 * log(k), k * (1 + R / tau) ** 2)
-SHARING = [
-    state(lt(SHARED, SEPARATE), k >= 2, lt(*_SIDES)),
-    state(le(SEPARATE, SHARED), le(*_SIDES[::-1])),
-    state(eq(SEPARATE, SHARED), eq(k, 1)),
-]
-MANY_COMPONENTS = [state(lt(*_SIDES), k >= 9), state(lt(*(side.subs({k: 8, R: 0}) for side in _SIDES[::-1])))]
-_RICH = Rational(2103, 10000) * tau
-RICH_KERNEL = [
-    state(le(_SIDES[1].subs(R, _RICH), _SIDES[1]), le(_RICH, R)),
-    *(state(lt(_SIDES[0], _SIDES[1].subs(R, _RICH)), case) for case in (eq(k, 2), eq(k, 3), k >= 4)),
-    state(lt(*(side.subs({k: 3, R: Rational(2102, 10000) * tau}) for side in _SIDES[::-1]))),
-]
 BITS = state(le(SEPARATE, k * SHARED))
 _SIXTEEN = {k: 16, R: 1, tau: 1, C: 1, epsilon: Rational(1, 100)}
 UNEQUAL_NORMS = state(lt(44 * SEPARATE.subs(mass, 1 / k).subs(_SIXTEEN), SHARED.subs(mass, 1).subs(_SIXTEEN)))

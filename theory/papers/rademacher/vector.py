@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import Abs, Integral, Max, Rational, Symbol, exp, log, pi, sqrt, symbols
+from sympy import Abs, Integral, Rational, exp, log, pi, sqrt, symbols
 
 from ...formula.statement import state
 from ...terms.claim import Claim
@@ -49,29 +49,12 @@ TENT = [
     state(eq(2 * Integral(1 - t / width, (t, 0, width)), width)),
     state(lt(scalar_bound(C).subs({mass: 1, R: 1, tau: 1, n: 1}), 2 - 2 * width), C < 1, eq(width, (1 - C) / 2)),
 ]
-_mix = Symbol("mix", real=True)
-CONVEX_SUM = state(
-    le(w * c + g, share * (w * a + f) + (1 - share) * (w * b + _mix)),
-    w >= 0, share < 1, le(c, share * a + (1 - share) * b), le(g, share * f + (1 - share) * _mix),
-)  # fmt: skip
 EQ_4_3 = state(le(scalar_bound(C), epsilon), le(scalar_nodes(C), n))
 EQ_4_7 = state(eq(K * w * density / mass, sign * K * w * Abs(density) / mass), eq(sign * Abs(density), density))
 SAME_COMPLEXITY = state(eq(weighted, R))
 CONTRACTION = state(le(weighted, R))
 
 level, root = symbols("L M", nonnegative=True)
-_ROOT = sqrt(Max(((R + tau) / (2 * tau)) ** 2, level, evaluate=False))
-
-
-def concentration(constant: Any = SHARP) -> list[Claim]:
-    """Together: 2R/sqrt(n) + tau sqrt(2L/n) is at most (4.10) with ln(1/delta) = L. M stands for its root."""
-    return [
-        state([le(R + tau, 2 * tau * _ROOT), le(sqrt(level), _ROOT)]),
-        state(
-            le((2 * R + tau * sqrt(2 * level)) / sqrt(n), (deviation_bound(constant, level) / _ROOT) * root),
-            le(R + tau, 2 * tau * root), le(sqrt(level), root),
-        ),
-    ]  # fmt: skip
 
 
 # With p sqrt(n) = 7/eta - 2, the class has R + tau <= 7/eta, and sqrt(n) times its deviation tends to twice p sqrt(n)
@@ -91,7 +74,6 @@ EQ_4_13 = state(eq(K * w * density, sum(_TERMS) + K * sign * density))
 EQ_4_14 = state(le(Abs(a + b + c), Abs(a) + Abs(b) + Abs(c)))
 # K = t and lambda = 1 on the first half of [0, 1], and 0 on the second, where K is at least 1/2 and varies by 1/2.
 PRINTED_4_15 = state(le(Abs(Integral(t - _HALF, (t, 0, _HALF))), _HALF * Integral(0, (t, _HALF, 1))))
-POINTWISE_4_15 = state(le(Abs(_TERMS[0]), eta * Abs(density)), le(Abs(K - low), eta), le(Abs(w), 1))
 EQ_4_16 = state([le(0, a), le(a, mass), eq(c - (a - (mass - a)), 0)], eq(a, (mass + c) / 2), le(Abs(c), mass))
 EQ_4_17 = state(le(Abs(a + b + c), epsilon * mass), [le(Abs(x), epsilon / 2 * mass) for x in (a, c)], eq(b, 0))
 
@@ -99,7 +81,6 @@ EQ_4_20 = state(lt(0, 1 - k * delta), lt(delta, 1 / k))
 EQ_4_21 = state(le(Abs(f - a), Abs(f - b) + Abs(b - a)))
 EQ_4_22 = state(eq(mass * deviation_bound(C), shared_bound(C)), eq(delta, 1 / k))
 REMARK_4_9 = state(eq(shared_bound(C), scalar_bound(C)), le(log(k), ((R + tau) / (2 * tau)) ** 2))
-REMARK_4_9_RANGE = [state(le(((R + tau) / (2 * tau)) ** 2, 1), le(R, tau)), state(lt(1, log(k)), k >= 3)]
 EQ_4_24 = [
     state(eq(shared_bound(C) ** 2, epsilon**2 * shared_nodes(C) / n)),
     state(le(a, epsilon), eq(a**2, epsilon**2 * b / n), le(b, n)),
@@ -108,3 +89,6 @@ EQ_4_24 = [
 
 def rounding_within(factor: Any = 2) -> Claim:
     return state(le(rounding, factor * empirical))
+
+
+CONSTANT_SIGN_MISSES = state(eq(Abs(Integral(sign, (t, 0, 1))), 1), eq(sign**2, 1))

@@ -1,21 +1,17 @@
 """Appendix E: the targets and models of the figures."""
 
-from ....theory.papers.encdec import experiments, matrix_sizes, pod
+from ....theory.papers.encdec import experiments, matrix_sizes
+from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Formula, Reduction
 from .stock_arguments import Entries
-
-_TELESCOPES = (
-    "The obligation writes one variable's share with a difference of neighbours, which cancels round the cycle."
-)
 
 
 def entries() -> Entries:
     return [
-        Reduction(
+        Formula(
             "eq-127",
-            f"The target (127) has rank {experiments.PATH_LENGTH}",
-            "Its matrix is diagonal, and the obligation is the square of its determinant.",
-            experiments.diagonal_is_nonzero,
+            FORMULAS["eq-127"],
+            notes=("The matrix of (127) is diagonal with these entries, so it has rank 30.",),
         ),
         Reduction(
             "eq-128",
@@ -23,17 +19,15 @@ def entries() -> Entries:
             "Its even terms are constant and its odd terms are multiples of cos(pi t) cos(pi s), with positive totals.",
             experiments.cosines_alternate,
         ),
-        Reduction(
+        Formula(
             "eq-129",
-            "The transform (44) of the target (129) is the R that it was built from",
-            "The obligations give the value, and the point at which R is taken.",
-            experiments.prescribed_transform,
+            FORMULAS["eq-129"],
+            notes=("So the transform (44) of the target (129) is the R that it was built from.",),
         ),
-        Reduction(
+        Formula(
             "eq-130",
-            "With the modes sqrt(2) sin(n pi u), the numbers sigma_n in (130) are the singular values of R",
-            "The obligations say that the modes are orthonormal.",
-            experiments.sines_are_orthonormal,
+            FORMULAS["eq-130"],
+            notes=("The modes are orthonormal, so (130) is a singular value decomposition.",),
         ),
         Reduction(
             "eq-130-slow-decay",
@@ -50,29 +44,21 @@ def entries() -> Entries:
             experiments.unrolled_recurrence,
             notes=("(131) counts s back from the newest input, and (126) forward from the oldest.",),
         ),
-        Reduction(
-            "eq-132",
-            "On the unit square the L1 norm is at most the L2 norm",
-            "Integrate the obligation, with the L2 norm for epsilon.",
-            pod.mean_below_root_mean_square,
-        ),
-        Reduction(
+        Formula("eq-132", FORMULAS["eq-132"], notes=("Here R is the difference of the two kernels.",)),
+        Formula(
             "eq-133",
-            "For all K, the advection in (133) keeps the sum of the y_k^2",
-            _TELESCOPES,
-            experiments.output_energy,
+            FORMULAS["eq-133"],
+            notes=("With cyclic indices the right side is 0, so the advection in (133) keeps the sum of the squares.",),
         ),
-        Reduction(
+        Formula(
             "eq-134",
-            "For all J, the advection in (134) keeps the sum of the z_jk^2",
-            _TELESCOPES,
-            experiments.hidden_energy,
+            FORMULAS["eq-134"],
+            notes=("With cyclic indices the right side is 0, so the advection in (134) keeps the sum of the squares.",),
         ),
         Formula(
             "eq-135",
-            matrix_sizes.nonlinear_model(transposed=True),
+            matrix_sizes.nonlinear_model(),
             expect="fails",
-            notes=("A slip of notation: the sizes given for W_O, Q and P are those of their transposes.",),
+            notes=("The sizes fit only if K = m = N. Those given for W_O, Q and P are those of their transposes.",),
         ),
-        Formula("eq-135.corrected", matrix_sizes.nonlinear_model(transposed=False)),
     ]

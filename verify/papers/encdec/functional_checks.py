@@ -1,6 +1,7 @@
 """Section 3 and appendices A and B: the model, its functionals, and universal approximation."""
 
-from ....theory.papers.encdec import functionals, matrix_sizes, transform
+from ....theory.papers.encdec import functionals, transform
+from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from . import measures, strategies
 from .stock_arguments import MULTILINEAR, Entries
@@ -8,29 +9,22 @@ from .stock_arguments import MULTILINEAR, Entries
 
 def _model() -> Entries:
     return [
-        Formula(
-            "eq-2", matrix_sizes.linear_model(), notes=("These equalities say that the matrices of (2) fit together.",)
-        ),
         Reduction(
             "eq-5",
             "For all widths, the output of the system (2) has the kernel c' exp(V t) P Q exp(W s) U",
             "The exponential's series differentiates term by term, so E = exp(-W s) has E' = -E W, and (E h)' = E U x. "
             "Integrate up to 0, and treat the decoder alike. " + MULTILINEAR,
             functionals.integrating_factor,
-            rests_on=("eq-2",),
         ),
-        Reduction(
+        Formula(
             "eq-10",
-            "For all widths, the kernel of a model with coding size N is a sum of N products of functions of t and of "
-            "s",
-            MULTILINEAR,
-            functionals.temporal_product,
+            FORMULAS["eq-10"],
+            notes=("Here D is exp(V t) and F is exp(W s), so a depends on t alone and b on s alone.",),
         ),
-        Reduction(
+        Formula(
             "sec-3-gaussian",
-            "Smoothing with the Gaussian g has the kernel g(t + s), of norm 1/sqrt(2 pi)",
-            "The line t + s = r meets the quadrant in a segment whose projection has length r.",
-            functionals.gaussian_norm,
+            FORMULAS["sec-3-gaussian"],
+            notes=("This is the norm of smoothing with the Gaussian g, whose kernel is g(t + s).",),
         ),
         Reduction(
             "sec-3-rnn",
@@ -39,17 +33,12 @@ def _model() -> Entries:
             + MULTILINEAR,
             functionals.exponential_law,
         ),
-        Reduction(
+        Formula(
             "rem-3.2",
-            "Smoothing with the Gaussian obeys H_t(x) = H_(t+tau)(x shifted right by tau) for every input",
-            "The obligations bound the two sides for this input, and they differ.",
-            functionals.shift_changes_the_output,
-            concludes="refuted",
+            FORMULAS["rem-3.2"],
             expect="fails",
-            witness={"x": "exp(s)", "t": "0", "tau": "1"},
             notes=(
-                "The left side is over 0.26 and the right side under 0.04.",
-                "A missing hypothesis: inputs end at time 0, so the shift drops their last part. No theorem uses it.",
+                "These are H_0(x) and H_1 of x shifted by 1, for the input x = exp(s). No theorem uses the identity.",
             ),
         ),
         Reduction(
@@ -70,13 +59,7 @@ def _regularity() -> Entries:
             "form, an entry of exp(V T) is a sum of terms of size T^n exp(-a T), which the second bounds.",
             functionals.integrand_decays,
         ),
-        Reduction(
-            "eq-14",
-            "The norm of a stable model's functional decays exponentially in t",
-            "Integrate (13) over s.",
-            functionals.norm_decay,
-            rests_on=("eq-13",),
-        ),
+        Formula("eq-14", FORMULAS["eq-14"], notes=("Here h is the integrand of (12), and the hypothesis is (13).",)),
         Cited(
             "dominated-convergence",
             "The integrals of functions that tend to 0 almost everywhere, under one integrable envelope, tend to 0",
@@ -124,25 +107,57 @@ def _representation() -> Entries:
             functionals.like_signs_merge,
         ),
         Reduction(
+            "eq-19.nested",
+            "For any closed sets K_n and K'_n with the stated measures, the inputs (19) tend to 0 almost everywhere",
+            "Let J_n be an interval of length 1/(2 n), and place the middle halves of these end to end, "
+            "sweeping [-1, 0] again and again; by the first obligation they never run out. Let mu be "
+            "Lebesgue's measure on [-1, 0], A the set of the midpoints, K_n the midpoint of J_n, and K'_n "
+            "what J_n and a small open cover of A leave. By the second obligation, the input is at least 1/2 "
+            "on the middle half of J_n.",
+            functionals.sweeping_intervals,
+            concludes="refuted",
+            expect="fails",
+            witness={"K_n": "the midpoint of an interval that sweeps [-1, 0]"},
+            notes=("At each point of [-1, 0], infinitely many of the inputs are at least 1/2.",),
+        ),
+        Reduction(
+            "eq-19.nested.corrected",
+            "The sets K'_n can be chosen to increase, and then the inputs (19) tend to 0 almost everywhere",
+            "Replace K'_n by the union of the first n, which is closed and leaves out less. The inputs are "
+            "then 0 from some n on, except on A and on a set whose measure is at most 1/n for every n. By the "
+            "obligation that measure is not positive.",
+            functionals.small_measures_vanish,
+        ),
+        Reduction(
             "eq-20",
             "The inputs (19) lie in [0, 1], and their outputs are within 3/n of the mass of the null set",
             "The obligations are these two statements, given the estimates of the three integrals in (20).",
             functionals.null_sets_have_no_mass,
-            notes=("For the inputs to tend to 0 the sets K'_n must increase, and to lie in C_0 they need a cut-off.",),
+            rests_on=("eq-19.nested.corrected",),
+            notes=("To lie in C_0 the inputs also need a cut-off, far enough out to change the outputs little.",),
+        ),
+        Cited(
+            "lusin",
+            "A measurable function bounded by 1 is almost everywhere a limit of continuous "
+            "ones of compact support that are bounded by 1",
+            source="Rudin (1987), Theorem 2.24 and its corollary",
         ),
         Reduction(
             "eq-22",
             "The norm of the functional with an integrable kernel is the kernel's L1 norm",
-            "For a continuous kernel, the input of the obligation, cut off far away, comes as near to the L1 norm as "
-            "we like; (23) is the converse. Such kernels are dense in L1, and by (24) both sides are continuous there.",
-            functionals.norm_is_attained,
-            rests_on=("eq-24",),
+            "By the obligation the sign of the kernel attains the L1 norm, whether or not the kernel is "
+            "continuous. That sign is almost everywhere a limit of inputs of size at most 1, whose outputs "
+            "converge by dominated convergence. (23) is the converse.",
+            [FORMULAS["eq-22-sign"]],
+            rests_on=("eq-24", "lusin", "dominated-convergence"),
         ),
-        Reduction(
+        Formula(
             "eq-24",
-            "The distance between two sequences of functionals is at most the L1 distance of their kernels",
-            "Sum the obligation over the channels, with inputs of size at most 1, and integrate: that is (23).",
-            functionals.holder_step,
+            FORMULAS["eq-24"],
+            notes=(
+                "Here rho is the difference of the two kernels, and x is any choice of an input for each t. So "
+                "this bounds the supremum in (23).",
+            ),
         ),
         Reduction(
             "lem-b.1",
@@ -200,7 +215,7 @@ def _density() -> Entries:
             "Approximate each channel's kernel by Lemma B.2, realise the polynomials by (31) and (32), and add the "
             "errors.",
             functionals.channel_errors_add,
-            rests_on=("lem-b.1.corrected", "lem-b.2", "eq-24", "eq-31", "eq-32"),
+            rests_on=("lem-b.1.corrected", "lem-b.2", "eq-24", "eq-31", "eq-32", "eq-56"),
         ),
     ]
 

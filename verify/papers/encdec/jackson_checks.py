@@ -1,6 +1,7 @@
 """Jackson's theorem, its use in (52)-(55), and the steps to an explicit C(alpha)."""
 
 from ....theory.papers.encdec import jackson
+from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from . import measures, strategies
 from .stock_arguments import Entries
@@ -32,7 +33,11 @@ def _jackson() -> Entries:
         ),
         Cited("thm-c.1.corrected", "Jackson's theorem (40), for n >= alpha", on_an_interval, source="Schultz (1969)"),
         Formula("eq-41", jackson.oscillation_within_twice_the_sup()),
-        Formula("eq-42", jackson.matching_one_value()),
+        Formula(
+            "eq-42",
+            FORMULAS["eq-42"],
+            notes=("Here z is the x_0 of the text, and the right side is the oscillation of f - p.",),
+        ),
         Reduction(
             "cor-c.1",
             "For every n >= 1, some p of degree n is within C n^-alpha max |D^alpha f| of f",
@@ -90,7 +95,7 @@ def _explicit_constant() -> Entries:
         Reduction(
             "constant-projection",
             "If f(0) = 0 and a = alpha - 1 <= m, the squared L2 distance from f to span(u, ..., u^m) is at most "
-            "(m - a)!/(m + a)! a!^2/(2a + 1)! max |D^alpha f|^2/(4 m^2)",
+            "(m - a)! a!^2 max |D^alpha f|^2/(4 m^2 (m + a)! (2a + 1)!)",
             "Integrate the Legendre series of f', cut before degree m. Each weight in the two Parseval sums is at "
             "least its value at degree m, and 1/(u (1 - u)) is at least 4.",
             jackson.legendre_weights_grow,

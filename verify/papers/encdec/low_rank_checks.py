@@ -1,26 +1,19 @@
 """Appendices D.1 and D.2: the POD operator, Eckart-Young tails, and how singular values move."""
 
 from ....theory.papers.encdec import pod
+from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from . import extremal, measures, strategies, theorem_measures
 from .stock_arguments import IN_A_PLANE, LATE_TAIL, TORCH, Entries
 
-_IN_COORDINATES = (
-    "Both sides are continuous and multilinear in R, R, phi and psi, and products f(u) g(v) span a dense set of "
-    "kernels. So each factor may be taken from an orthonormal basis. An integral pairs two of them, and is 0 unless "
-    "they agree; so a term that is not 0 has at most two functions of each variable, and is a term of the obligation."
-)
 _LESS_DISTANCE = {"nine tenths of the distance is enough": pod.perturbation(pod.sp.Rational(9, 10))}
 _NO_GAMMA = "gamma is dropped"
 
 
 def _operator() -> Entries:
     return [
-        Reduction(
-            "eq-64",
-            "The integral operator of R has norm at most the L2 norm of R",
-            "Apply Cauchy-Schwarz for each u, and integrate. " + IN_A_PLANE,
-            pod.cauchy_schwarz,
+        Formula(
+            "eq-64", FORMULAS["eq-64"], notes=("So the integral operator of R has norm at most the L2 norm of R.",)
         ),
         Reduction(
             "eq-65",
@@ -30,8 +23,24 @@ def _operator() -> Entries:
             rests_on=("eq-64",),
         ),
         Cited("eq-66", "An integral operator with a square-integrable kernel is compact", source="Hilbert and Schmidt"),
-        Reduction("eq-68", "The POD operator is self-adjoint", _IN_COORDINATES, pod.self_adjoint, rests_on=("eq-65",)),
-        Reduction("eq-69", "<K phi, phi> is the squared norm of R phi", _IN_COORDINATES, pod.quadratic_form),
+        Cited("fubini", "An absolutely convergent double integral may be taken in either order", source="Fubini"),
+        Reduction(
+            "eq-68",
+            "The POD operator is self-adjoint",
+            "R is bounded and the functions are square-integrable, so Fubini's theorem exchanges the two "
+            "outer integrals. With A and B the images of phi and psi, the obligation leaves the integral of A "
+            "B, which is symmetric in them.",
+            [FORMULAS["eq-68-inner"]],
+            rests_on=("eq-65", "fubini"),
+        ),
+        Reduction(
+            "eq-69",
+            "The inner product of K phi and phi is the squared norm of R phi",
+            "R is bounded and the functions are square-integrable, so Fubini's theorem exchanges the two "
+            "outer integrals. The obligation does the rest.",
+            [FORMULAS["eq-69-inner"]],
+            rests_on=("fubini",),
+        ),
         Reduction(
             "prop-d.1",
             "The POD operator is linear, bounded, compact, self-adjoint and non-negative",
@@ -45,17 +54,47 @@ def _operator() -> Entries:
             source="Hilbert and Schmidt",
         ),
         Formula("eq-72", pod.eigenvalue_is_nonnegative(), rests_on=("eq-69",)),
-        Reduction("eq-117", "The POD operator has the kernel (116)", _IN_COORDINATES, pod.operator_kernel),
+        Reduction(
+            "eq-117",
+            "The POD operator has the kernel (116)",
+            "The obligation writes its value as a double integral. R is bounded and phi is integrable, so "
+            "Fubini's theorem applies.",
+            [FORMULAS["eq-117-inner"]],
+            rests_on=("fubini",),
+        ),
+        Formula(
+            "eq-74",
+            FORMULAS["eq-74"],
+            rests_on=("eq-69",),
+            notes=(
+                "Here K is the image of phi under the POD operator. By (69), the left side is the integral in (74).",
+            ),
+        ),
+        Formula(
+            "eq-75",
+            FORMULAS["eq-75"],
+            rests_on=("eq-69",),
+            notes=(
+                "Here K is the image of psi under the POD operator. By (69), the left side is the integral in (75).",
+            ),
+        ),
+        Formula("eq-76", FORMULAS["eq-76"], notes=("So g, which is the left side of (76), is 0 almost everywhere.",)),
+        Reduction(
+            "eq-77",
+            "For almost every u, the squared norm of R(u, .) is the sum of the squares of its coefficients on "
+            "the eigenfunctions",
+            "Expand it in the basis (70), and remove one mode at a time by the obligation. Countably many "
+            "basis functions have the eigenvalue 0, and by (76) their coefficients vanish for almost every u.",
+            [FORMULAS["eq-78"]],
+            rests_on=("eq-70", "eq-75", "eq-76"),
+        ),
     ]
 
 
 def _tails() -> Entries:
     return [
-        Reduction(
-            "eq-78",
-            "Removing a unit mode lowers the squared norm by the square of its coefficient",
-            IN_A_PLANE,
-            pod.removing_a_mode,
+        Formula(
+            "eq-78", FORMULAS["eq-78"], notes=("Here f is R(u, .) less the modes removed so far, and phi is the next.",)
         ),
         Reduction(
             "eq-81",
@@ -74,9 +113,46 @@ def _tails() -> Entries:
         ),
         Reduction(
             "eq-84",
-            "For all degrees, the derivatives of a polynomial on the square are bounded as in (84) and (87)",
+            "For all degrees, the derivatives of a polynomial on the square are bounded as in (84)",
             "Differentiate one monomial, by induction on the order, and bound its powers by 1.",
             pod.monomial_derivatives,
+        ),
+        Formula(
+            "eq-85",
+            FORMULAS["eq-85"],
+            notes=(
+                "Here D is a derivative of the polynomial at one u, and the hypothesis is (84). The right side is "
+                "finite, by (132).",
+            ),
+        ),
+        Reduction(
+            "eq-86",
+            "The mode in u of a polynomial (55) is a polynomial, and its derivatives may be taken under the integral",
+            "By the obligation, the integral of each monomial is a constant times its power of u. A finite "
+            "sum of those differentiates term by term.",
+            [FORMULAS["eq-86-monomial"]],
+        ),
+        Reduction(
+            "eq-87",
+            "The derivatives in v of a polynomial on the square are bounded as in (87)",
+            "This is (84) with the two variables exchanged.",
+            pod.monomial_derivatives,
+            rests_on=("eq-84",),
+        ),
+        Formula(
+            "eq-88",
+            FORMULAS["eq-88"],
+            notes=("Here D is a derivative of the polynomial at a point, and R is its section at one u.",),
+        ),
+        Reduction(
+            "eq-89",
+            "An eigenfunction of a polynomial's POD operator is a polynomial, and its derivatives may be "
+            "taken under the integral",
+            "It is its own image over its eigenvalue, which is positive. Apply the obligation to each "
+            "monomial, with the two variables exchanged.",
+            [FORMULAS["eq-86-monomial"]],
+            rests_on=("eq-86",),
+            notes=("The eigenvalue is that of the polynomial kernel; the scan may have lost its tilde.",),
         ),
         Reduction(
             "lem-d.1",
@@ -93,11 +169,21 @@ def _perturbation() -> Entries:
     return [
         Cited("thm-d.2", "The eigenvalues of a compact self-adjoint operator obey the min-max principle"),
         Reduction(
+            "eq-92",
+            "The k-th eigenvalue is the largest, over subspaces of dimension k, of the least squared norm of "
+            "R phi on their unit spheres",
+            "Apply Theorem D.2 to the POD operator, whose quadratic form is (69).",
+            [FORMULAS["eq-69-inner"]],
+            rests_on=("thm-d.2", "prop-d.1", "eq-69"),
+        ),
+        Formula(
             "eq-93",
-            "The norm of R_1 phi is at most that of R_2 phi plus the L2 distance of the kernels, for phi of norm 1",
-            "The obligation is the triangle inequality, and (64) bounds the norm of (R_1 - R_2) phi.",
-            pod.norm_triangle,
+            FORMULAS["eq-93"],
             rests_on=("eq-64",),
+            notes=(
+                "Here f and g are the images of a unit vector under the two kernels, and (64) bounds the norm of "
+                "f - g.",
+            ),
         ),
         Sampled(
             "lem-d.2",
@@ -106,7 +192,7 @@ def _perturbation() -> Entries:
             Bound(pod.perturbation(), measures.perturbation),
             examples=[extremal.rescaled()],
             spoiled=_LESS_DISTANCE,
-            rests_on=("thm-d.2", "eq-69", "eq-93"),
+            rests_on=("eq-92", "eq-93"),
             preload=TORCH,
         ),
         Sampled(
@@ -140,31 +226,21 @@ def _grid() -> Entries:
     by_cells = "The obligation writes the integrals as sums over the cells, with their true lengths 0, 1/n, ..., 1/n."
     return [
         Reduction("eq-122", small + "the POD operator of the step kernel is (122)", by_cells, pod.step_operator),
-        Reduction(
+        Formula(
             "eq-123",
-            small + "on step functions it is the grid matrix's transpose times itself",
-            by_cells,
-            pod.step_matrix,
-            rests_on=("eq-122",),
-        ),
-        Reduction(
-            "eq-124",
-            small + "its eigenvalues are the squared singular values of the grid matrix",
-            "For a singular pair a, b with the value x, the right side of the obligation is 0.",
-            pod.singular_vectors_are_eigenvectors,
-            rests_on=("eq-123",),
-        ),
-        Reduction(
-            "eq-124.general",
-            "For every bounded R, the grid matrix has the singular values of the step kernel",
-            "The step kernel is 1, with the singular value 1. The matrix is symmetric, and has the eigenvalue 3/2.",
-            pod.constant_kernel_on_the_grid,
-            concludes="refuted",
-            expect="fails",
-            witness={"R": "1", "n": "2"},
+            FORMULAS["eq-123"],
             notes=(
-                "The matrix gives 3/2 in place of 1.",
-                "A missing hypothesis: (122) gives the cell {0} the length 1/n. It is harmless for the R of (44).",
+                "Here R[i, j] is R(i/n, j/n), which is 0 on the axes by (44). The left side integrates over the "
+                "cells, of which {0} has length 0. The right side is entry k of the grid matrix's transpose times "
+                "itself times V.",
+            ),
+        ),
+        Formula(
+            "eq-124",
+            FORMULAS["eq-124"],
+            notes=(
+                "Here R is the grid matrix, of any size. By (123) the left side is the POD operator of the step "
+                "kernel.",
             ),
         ),
         Reduction(
@@ -183,7 +259,7 @@ def _grid() -> Entries:
             instances=20,
             examples=[extremal.poorly_resolved()],
             spoiled={_NO_GAMMA: pod.grid_gap(1)},
-            rests_on=("eq-121", "eq-124", "eq-125"),
+            rests_on=("eq-121", "eq-122", "eq-123", "eq-124", "eq-125"),
             preload=TORCH,
         ),
     ]

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ....theory.formula.scaled_bound import ScaledBound, Symmetry, instance, symmetry
-from ....theory.papers.encdec import pod, rates
+from ....theory.papers.encdec import rates
+from ....theory.papers.encdec.past_scalars import FORMULAS
 from ....theory.terms.claim import Claim
-from ...checks.kinds import Reduction
+from ...checks.kinds import Formula, Reduction
 from ...checks.kinds.entry import Entry
 from ...checks.scaling import ScalingCheck
 from ...checks.settle import heading_of
 from ...records.result import Result
 from ...records.settings import Settings
-from .stock_arguments import IN_A_PLANE
 
 _TWO_EXPONENTIALS = {"rho": str(rates.TWO_EXPONENTIALS), "alpha": "1", "beta": "1", "N": "1"}
 _CELL_BOUND = (
@@ -128,13 +128,14 @@ def _small_target(name: str, statement: str) -> Reduction:
 
 def _ranks() -> list[Entry]:
     return [
-        Reduction(
+        Formula(
             "eq-96-splitting",
-            "Every line of (96) but the last",
-            "The first lines are (44), the triangle inequality, (132) and (83). The obligations are the others: two "
-            "for each index, and one for their sums.",
-            pod.tail_splitting,
+            FORMULAS["eq-96-splitting"],
             rests_on=("eq-44", "eq-132", "eq-83"),
+            notes=(
+                "Here a and b are the singular values of R and of the polynomial. The earlier lines of (96) are "
+                "(44), the triangle inequality, (132) and (83).",
+            ),
         ),
         _small_target("eq-96", "(96), with gamma a factor of all three terms"),
         Reduction(
@@ -173,11 +174,21 @@ def _ranks() -> list[Entry]:
                 "A missing definition: the singular values must be those of the row of operators (R_1 ... R_d).",
             ),
         ),
-        Reduction(
+        Formula(
             "thm-4.3-orthogonality",
-            "The squared L2 errors of projecting R and of truncating the projection add",
-            "What the projection leaves is orthogonal to every polynomial. " + IN_A_PLANE,
-            pod.orthogonal_errors,
+            FORMULAS["thm-4.3-orthogonality"],
+            notes=(
+                "Here p is the projection of R on the polynomials, and q is its truncation. So their squared "
+                "errors add.",
+            ),
+        ),
+        Formula(
+            "sec-4.3-singular-values",
+            FORMULAS["sec-4.3-singular-values"],
+            notes=(
+                "These are the squares of the one singular value of R, at c0 = 2, and of rho. Section 4.3 "
+                "introduces sigma_n informally for rho, and refers to Appendix D, where they are those of R.",
+            ),
         ),
     ]
 

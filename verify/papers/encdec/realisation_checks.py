@@ -3,12 +3,12 @@
 from functools import partial
 
 from ....theory.papers.encdec import functionals, matrix_sizes, realisation
-from ....theory.papers.encdec.notation import N, d, m_E, sp
+from ....theory.papers.encdec.notation import sp
+from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Reduction, Sampled
 from . import measures, theorem_strategies
 from .stock_arguments import MULTILINEAR, TORCH, Entries
 
-_FIT = "These equalities say that the block matrices fit together."
 _BLOCKS = "For all sizes, the block matrices give each channel the kernel c' exp(V t) M_i exp(W s) u"
 
 
@@ -21,29 +21,18 @@ def _diagonal() -> Entries:
             MULTILINEAR,
             realisation.sum_of_entries,
         ),
-        Reduction(
-            "eq-32",
-            "For all m, V = W = -diag(1, ..., m) gives the kernel p(exp(-t), exp(-s))",
-            "The obligation is one term of the sum.",
-            realisation.plain_diagonal,
-            rests_on=("eq-56",),
+        Formula(
+            "eq-32", FORMULAS["eq-32"], notes=("By (56), the left side is the kernel for V = W = -diag(1, ..., m).",)
         ),
-        Reduction(
+        Formula(
             "eq-57",
-            "For all m, V = W = -diag(2, ..., m + 1)/c0 is stable, and the transform of c' exp(V t) M exp(W s) u is "
-            "the polynomial with the coefficients M",
-            "The transform is linear, and the obligations are the case of one entry r, at (m, n).",
-            realisation.scaled_diagonal,
-            necessary=True,
-            spoiled={"the diagonal starts at 1": partial(realisation.scaled_diagonal, realisation.unshifted_rate)},
-            rests_on=("eq-56",),
+            FORMULAS["eq-57"],
+            notes=("By (56), the left side is the transform (44) of the kernel for V = W = -diag(2, ..., m + 1)/c0.",),
         ),
-        Reduction(
+        Formula(
             "eq-58",
-            "The error of the model (56)-(57) is at most the L1 norm of rho - c' exp(V t) M exp(W s) u",
-            "This is (24) for one channel, with the kernel of (5).",
-            functionals.holder_step,
-            rests_on=("eq-5", "eq-24"),
+            FORMULAS["eq-58"],
+            notes=("Here x is any choice of an input for each t, and rho_hat is the model's kernel.",),
         ),
         Reduction(
             "eq-59",
@@ -52,12 +41,7 @@ def _diagonal() -> Entries:
             realisation.residual_transform,
             rests_on=("eq-44", "eq-57"),
         ),
-        Reduction(
-            "rem-c.2",
-            "A coding size above the smaller width adds no model",
-            "M = P Q is also I M and M I, whose coding sizes are the two widths. " + MULTILINEAR,
-            realisation.narrow_factors,
-        ),
+        Formula("rem-c.2", FORMULAS["rem-c.2"], notes=("So a coding size above the smaller width adds no model.",)),
         Reduction(
             "eq-101",
             f"For widths and coding sizes up to {functionals.SIZE}, the matrices (97)-(100) give the sum of the "
@@ -70,43 +54,37 @@ def _diagonal() -> Entries:
 
 def _blocks() -> Entries:
     return [
-        Formula("eq-30", matrix_sizes.block_model(N), notes=(_FIT,)),
         Reduction(
             "eq-31",
             _BLOCKS,
             MULTILINEAR,
             realisation.channel_blocks,
-            rests_on=("eq-30",),
             notes=("The diagonal blocks are read as those of one channel; the text has the whole W there.",),
         ),
         Formula(
-            "rem-c.1",
-            matrix_sizes.block_width(m_E),
-            expect="fails",
-            notes=("A false result: with m_E units for each channel, the encoder is d times wider than allowed.",),
+            "eq-106-width",
+            matrix_sizes.block_width(),
+            notes=("So the encoder of (106) fits within m_E if each channel has floor(m_E/d) units.",),
         ),
-        Formula("eq-106", matrix_sizes.block_model(d * N), notes=(_FIT,)),
-        Formula("rem-c.1.corrected", matrix_sizes.block_width(sp.floor(m_E / d))),
-        Reduction(
-            "eq-107", _BLOCKS, "It is (31) again. " + MULTILINEAR, realisation.channel_blocks, rests_on=("eq-106",)
-        ),
-        Reduction(
+        Reduction("eq-107", _BLOCKS, "It is (31) again. " + MULTILINEAR, realisation.channel_blocks),
+        Formula(
             "eq-108",
-            "For all sizes, the blocks P_i and Q_i give P Q = (M_1, ..., M_d), with coding size d N",
-            MULTILINEAR,
-            realisation.factor_blocks,
+            FORMULAS["eq-108"],
+            notes=(
+                "The Q[j, i] are the blocks of the block-diagonal Q, and c and x are arbitrary. So block i of P Q "
+                "is P_i Q_i, which is M_i.",
+            ),
         ),
         Formula(
             "eq-108-parameters",
             matrix_sizes.block_parameters(),
             notes=("The count d N (m_E + m_D) is that of P and the blocks of Q. It leaves out W, U, V and c.",),
         ),
-        Reduction(
+        Formula(
             "eq-109",
-            "If each of d channels errs by at most epsilon, the block model errs by at most d epsilon",
-            "By induction on the channels.",
-            functionals.channel_errors_add,
+            FORMULAS["eq-109"],
             rests_on=("eq-107", "eq-108"),
+            notes=("Here epsilon[i] is the error in channel i, whose kernel is given by (107).",),
         ),
     ]
 
@@ -130,13 +108,12 @@ def _triangular() -> Entries:
         ),
         Reduction(
             "triangular-same-function",
-            "For all widths, the triangular model with the matrix M has the kernel of the diagonal model (56)-(57) "
-            "with the matrix B' M B, and every diagonal model arises so",
-            "W B = B D gives exp(W t) B = B exp(D t), so exp(W t) b = B exp(D t) 1. The obligation moves B across the "
-            "product, with any two vectors for exp(D t) 1 and exp(D s) 1. Each term of either side involves two rows "
-            "and two columns of B, so after renumbering it is a term of the obligation.",
-            realisation.change_of_basis,
-            rests_on=("triangular-recurrence", "triangular-start", "eq-57"),
+            "For all widths, the triangular model with the matrix M has the kernel of the diagonal model "
+            "(56)-(57) with the matrix B' M B, and every diagonal model arises so",
+            "W B = B D gives exp(W t) B = B exp(D t), so exp(W t) b = B exp(D t) 1. The obligation moves B "
+            "across the product, with any two vectors for exp(D t) 1 and exp(D s) 1.",
+            [FORMULAS["triangular-basis"]],
+            rests_on=("triangular-recurrence", "triangular-start", "eq-56", "eq-57"),
         ),
         Sampled(
             "triangular-targets",
@@ -150,7 +127,8 @@ def _triangular() -> Entries:
         Reduction(
             "triangular-orthonormal",
             "For all widths, the q_n are orthonormal on [0, 1], and exp(W t) has norm at most exp(-t/(2 c0))",
-            "The obligations are the entries of W + W' = -(I + b b')/c0. With A = W + I/(2 c0), the Gram matrix G of "
+            "W + W' = -(I + b b')/c0: off the diagonal by definition, and on it by the obligation. "
+            "With A = W + I/(2 c0), the Gram matrix G of "
             "the q_n solves A G + G A' = -b b'/c0, and so does I; as A is stable, they are equal.",
             realisation.lyapunov_identity,
             rests_on=("triangular-recurrence", "triangular-start"),

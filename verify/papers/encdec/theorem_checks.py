@@ -88,8 +88,8 @@ def _widths() -> Sampled:
             "gamma is dropped": rates.repaired_width_theorem(rates.channel_width_bound(size=1)),
         },
         rests_on=(
-            *("constant-value", "constant-small-width", "eq-132", "eq-58", "eq-59"),
-            *("rem-c.1.corrected", "eq-109", "rem-c.2", "triangular-same-function", "triangular-orthonormal"),
+            *("constant-value", "constant-small-width", "eq-132", "eq-56", "eq-58", "eq-59"),
+            *("eq-106-width", "eq-109", "rem-c.2", "triangular-same-function", "triangular-orthonormal"),
         ),
         preload=TORCH,
     )
@@ -130,7 +130,7 @@ def _channels() -> Sampled:
     bound = Bound(rates.reported_bound(), theorem_measures.reported_error)
     return Sampled(
         "thm-4.3-channels",
-        "With several channels, the model errs by at most the bound that `boundcheck encdec` prints",
+        "With several channels, the model errs by at most the bound that the encdec command prints",
         partial(theorem_strategies.rank_cases, 2),
         bound,
         instances=_COMPANION_INSTANCES,
@@ -162,7 +162,7 @@ def _truncation() -> Sampled:
             truncation_screen(Family(1, rank=3, nodes=32, channels=2, powers=(0, 0, 1, 2))),
         ],
         spoiled={**built_by(bound, WRONG_EXPANSIONS), LATE_TAIL: pod.truncation_error(pod.later_tail)},
-        rests_on=("prop-d.1", "eq-70", "eq-72", "eq-78", "eq-81"),
+        rests_on=("prop-d.1", "eq-70", "eq-72", "eq-74", "eq-77", "eq-78", "eq-81"),
         preload=TORCH,
     )
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from ....theory.papers.encdec import rates, transform
 from ....theory.papers.encdec.notation import c0, u, v
+from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Reduction, Sampled
 from . import extremal, measures, strategies
 from .stock_arguments import TORCH, Entries
@@ -30,6 +31,14 @@ def _hypotheses() -> Entries:
             transform.derivative_of_response,
             notes=("A step is not an input in C_0, so the response is read as that integral.",),
         ),
+        Formula(
+            "thm-4.2.step",
+            FORMULAS["thm-4.2.step"],
+            expect="fails",
+            notes=(
+                "The step has a jump too. The response is read as the integral of rho from s onward, as (34) uses it.",
+            ),
+        ),
         Reduction(
             "eq-34.converse",
             "(34) and (35) imply (7), as the word 'equivalent' says",
@@ -44,13 +53,14 @@ def _hypotheses() -> Entries:
                 "A slip of wording: the proof needs only the other direction.",
             ),
         ),
-        Reduction(
+        Formula(
             "eq-36",
-            "(36) holds with beta times the gamma of Theorem 4.2",
-            "A derivative of rho is one of the step response with one more order, so its weight has one beta less.",
-            transform.weights_differ_by_beta,
+            FORMULAS["eq-36"],
             rests_on=("eq-34",),
-            notes=("From here on, gamma is the least constant in (36).",),
+            notes=(
+                "Here y is a derivative of the step response of order (k, l + 1). So (36) holds with beta times "
+                "the gamma of Theorem 4.2. From here on, gamma is the least constant in (36).",
+            ),
         ),
     ]
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from ....numerics.papers.rademacher.linear_quadratic import stages
 from ....theory.papers.rademacher import control
+from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ....theory.terms.claim import Claim
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from ...checks.kinds.entry import Entry
@@ -53,7 +54,7 @@ def entries() -> list[Entry]:
             concludes="refuted",
             witness={"D": "|y - x| <= 1/4", "h": "0", "h_N": "y", "x": "0"},
             expect="fails",
-            notes=("A slip: h is defined only on D.",),
+            notes=("The rule picks y = 1, where h is not defined.",),
         ),
         Reduction(
             "eq-6.4.corrected",
@@ -72,12 +73,11 @@ def entries() -> list[Entry]:
             concludes="refuted",
             witness={"h": "-x^2 - y^2", "g": "0"},
             expect="fails",
-            notes=("A subscript may have been lost, perhaps by the scan: g(x) is close to x0.",),
+            notes=("The scan may have lost the subscript of x0.",),
         ),
-        Reduction(
+        Formula(
             "sec-6-lipschitz.corrected",
-            "A policy with Lipschitz constant L has |g(x) - x0| <= L*|x - x0|, and so |g(x) - x| >= (1 - L)*|x - x0|.",
-            "The first is the definition, as g(x0) = x0. The obligation leads from it to the second.",
-            [control.NEAR_THE_FIXED_POINT],
+            FORMULAS["sec-6-lipschitz.corrected"],
+            notes=("Here z is the stationary point.",),
         ),
     ]

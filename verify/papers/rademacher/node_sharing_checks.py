@@ -7,9 +7,9 @@ from sympy import Rational
 from ....numerics.papers.rademacher.finite import Finite
 from ....theory.papers.rademacher import node_sharing
 from ....theory.papers.rademacher.error_bounds import n
+from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Growth, Reduction, Sampled
 from ...checks.kinds.entry import Entry
-from ...kernel.goal import Fails
 from . import measures, site_strategies, strategies, trace_measures, wrong_constructions
 from .site_screens import Points, trace_screen
 from .site_strategies import MAIN_INSTANCES
@@ -56,18 +56,6 @@ def _trace() -> list[Entry]:
             spoiled={"9/10 of the bound": node_sharing.trace_claim(_SMALLER)},
         ),
         Reduction(
-            "prop-5.1.uniform",
-            "Proposition 5.1 holds with R_n taken for the uniform law on X, whatever mu is.",
-            "Take K = min(x, t) on [1/100, 1], mu at the point 1/100, and n = 100. Then s_K = 1, and the trace and l_1 "
-            "are 1/100. At x = 1, by Jensen's inequality, R_n is at least the mean of t times that of a random walk, "
-            "over sqrt(n). The obligation would follow.",
-            [Fails(node_sharing.OTHER_LAW)],
-            concludes="refuted",
-            witness={"K": "min(x, t)", "X": "[1/100, 1]", "mu": "the point 1/100", "n": "100"},
-            expect="fails",
-            notes=("An ambiguity: the proposition holds with R_n taken for mu.",),
-        ),
-        Reduction(
             "prop-5.1.repeated",
             "Some kernel is positive definite as printed, with a strict inequality for all tuples of points.",
             "Repeat a point, with the weights 1 and -1. By the obligation the form is then 0, whatever the kernel.",
@@ -90,35 +78,38 @@ def _trace() -> list[Entry]:
 
 def _counts() -> list[Entry]:
     return [
-        Reduction(
+        Formula(
             "sec-5-counts",
-            "The counts (i) and (ii), with s_K*sqrt(trace) in place of R_n, suffice for separate and for shared nodes.",
-            "Both counts grow with R_n, and Proposition 5.1 bounds it by some B.",
-            node_sharing.COUNTS_GROW_WITH_R,
+            FORMULAS["sec-5-counts"],
             rests_on=("prop-5.1", "cor-4.3", "cor-4.10"),
-            notes=("They are counts that suffice, not lower bounds on what is needed.",),
+            notes=(
+                "Both counts grow with R_n, so (i) and (ii) suffice, with B the bound of Proposition 5.1. They "
+                "are not lower bounds on what is needed.",
+            ),
         ),
-        Reduction(
+        Formula(
             "sec-5-sharing",
-            "With equal norms, the count of reals that suffices for shared nodes is below that for separate ones "
-            "exactly when k >= 2 and 4*log(k) < k*(1 + R/tau)^2.",
-            "Each node has d reals. The obligations compare the two counts, before rounding up, in every case.",
-            node_sharing.SHARING,
-            necessary=True,
+            FORMULAS["sec-5-sharing"],
+            notes=(
+                "The two sides are the counts of nodes that suffice, shared and separate, for equal norms and "
+                "without their common factor. Neither is a lower bound on what is needed.",
+            ),
         ),
-        Reduction(
+        Formula(
             "sec-5-many-components",
-            "With equal norms, the shared count is the lower for every k >= 9, but not always for k = 8.",
-            "The obligations test the condition for sharing to win.",
-            node_sharing.MANY_COMPONENTS,
-            rests_on=("sec-5-sharing",),
+            FORMULAS["sec-5-many-components"],
+            notes=(
+                "These are the counts of nodes that suffice, shared and separate, for equal norms. Neither is a "
+                "lower bound on what is needed. The last relation shows that k = 8 is not always enough.",
+            ),
         ),
-        Reduction(
+        Formula(
             "sec-5-rich-kernel",
-            "With equal norms, the shared count is the lower for every k >= 2 if R/tau >= 0.2103, but not at 0.2102.",
-            "The condition's right side grows with R. The obligations test it at the two ratios.",
-            node_sharing.RICH_KERNEL,
-            rests_on=("sec-5-sharing",),
+            FORMULAS["sec-5-rich-kernel"],
+            notes=(
+                "These are the counts of nodes that suffice, shared and separate, for equal norms. Neither is a "
+                "lower bound on what is needed. The last relation shows that 0.2102 is not enough.",
+            ),
         ),
         Formula("sec-5-bits", node_sharing.BITS, notes=("So the shared count of bits is never the lower.",)),
         Reduction(

@@ -79,7 +79,7 @@ def _potentials() -> list[Entry]:
             concludes="refuted",
             witness={"d": "1", "r": "2", "rho": "1"},
             expect="fails",
-            notes=("The printed value is (2 pi)^(d/2) times too large. Nothing later depends on the factor.",),
+            notes=("The printed value is (2 pi)^(d/2) times too large.",),
         ),
         Reduction(
             "eq-3.5.corrected",
@@ -164,9 +164,7 @@ def _vc_dimension() -> list[Entry]:
             concludes="refuted",
             witness={"points": "0, 1/2, 1", "profile": "z up to 1, and -z beyond"},
             expect="fails",
-            notes=(
-                "A gap in the proof of Proposition 3.2. Its conclusion stands, as the function is strictly monotone.",
-            ),
+            notes=("Proposition 3.2 stands, as its function is strictly monotone.",),
         ),
         Reduction(
             "eq-3.7.injective.corrected",

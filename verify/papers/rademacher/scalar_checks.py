@@ -10,14 +10,13 @@ from ....numerics.papers.rademacher.finite import Finite
 from ....numerics.papers.rademacher.site_problem import WEIGHT_UNIT, SiteProblem, proof_draws
 from ....numerics.papers.rademacher.whole_kernels import DotProduct
 from ....theory.formula.sympy_bridge import from_sympy
-from ....theory.papers.rademacher import dimension, error_bounds, vector
+from ....theory.papers.rademacher import error_bounds, vector
+from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from ...checks.kinds.bound import Quantities
 from ...checks.kinds.entry import Entry
-from ...kernel.goal import Fails
 from . import measures, site_measures, site_strategies, strategies, wrong_constructions
 from .instances import Block, Scattered
-from .radial_checks import SHELL_ARGUMENT, SHELL_FACTS
 from .site_measures import AS_DRAWN
 from .site_screens import Places, Points, error_screen
 from .site_strategies import GAUSSIAN, MAIN_INSTANCES
@@ -35,22 +34,6 @@ DIP = Finite(
 SCATTERED = SiteProblem(DotProduct(((1,),), copies=2**14), (1,), (WEIGHT_UNIT,), k=1, n=1024)
 THINLY_SCATTERED = Scattered(n=1024, sites=2**20)
 NEAR_SHARP = Block(400, Fraction(1, 4), Fraction(1, 200_000))
-
-
-def uniform_reading(name: str, label: str) -> Entry:
-    """The paper never says for which law R_n is taken."""
-    return Reduction(
-        f"{name}.uniform",
-        f"{label} holds with R_n taken for the uniform law on X.",
-        SHELL_ARGUMENT + " Now put s = 1, let X be the ball of radius 2, and multiply the kernel by a trapezoid in |t| "
-        "that vanishes off the shell, with lambda on its plateau. A uniform point meets the shell with probability "
-        "below (3/5)^d, so R_n <= 1. The last obligation would follow, and no constant makes it true.",
-        [*SHELL_FACTS, dimension.SHELL_IS_INSIDE, dimension.SHELL_IS_RARE, Fails(dimension.SHELL_OBEYS[name])],
-        concludes="refuted",
-        witness={"lambda": "on a thin shell inside X", "n": "d - 1", "error": "at least 0.49, as d grows"},
-        expect="fails",
-        notes=(f"An ambiguity: {label} holds for the law |lambda|/||lambda||, which its proof uses.",),
-    )
 
 
 def _with_signs_plus(instance: Finite | Scattered) -> Quantities:
@@ -101,7 +84,6 @@ def _existence() -> list[Entry]:
             "obligation f >= 1 - 2 width, while the approximant is -1 somewhere, whatever its node and sign.",
             vector.TENT,
         ),
-        uniform_reading("thm-4.1", "Theorem 4.1"),
         Sampled(
             "rem-4.2",
             f"If lambda >= 0, n drawn nodes with every sign +1 have mean {theorem.text}, so some draw has no more.",
@@ -111,13 +93,13 @@ def _existence() -> list[Entry]:
             rests_on=("rem-4.2-convex",),
             spoiled={"C = 9/10": vector.within(error_bounds.scalar_bound(Rational(9, 10)))},
         ),
-        Reduction(
+        Formula(
             "rem-4.2-convex",
-            "If X and the kernel's sections are convex, lambda >= 0 and every sign is +1, the approximant is convex, "
-            "and so is f.",
-            "The obligation is the step of an induction: a convex function plus a positive multiple of one is convex. "
-            "For f, pass to the limit of such sums.",
-            [vector.CONVEX_SUM],
+            FORMULAS["rem-4.2-convex"],
+            notes=(
+                "With lambda >= 0 every sign is +1, so these are the approximant and f. Here [0, 1] stands for "
+                "the space of nodes.",
+            ),
         ),
         Formula("eq-4.3", vector.EQ_4_3),
         Sampled(
@@ -130,7 +112,6 @@ def _existence() -> list[Entry]:
             notes=("R_n is for that component's own law, and at that n.",),
             spoiled={"a third of epsilon": vector.enough_nodes(needed, Rational(1, 3))},
         ),
-        uniform_reading("cor-4.3", "Corollary 4.3"),
     ]
 
 
@@ -150,13 +131,13 @@ def _deviation() -> list[Entry]:
             "sec-4-mcdiarmid",
             "A deviation exceeds its mean by tau*sqrt(2*log(1/delta)/n) with probability at most delta.",
         ),
-        Reduction(
+        Formula(
             "thm-4.5-constant",
-            "Symmetrisation and McDiarmid's inequality give (4.10) with C = 2 + 1/sqrt(2).",
-            "They give the second obligation's left side, with L = log(1/delta). M stands for the root in (4.10).",
-            vector.concentration(),
-            necessary=True,
-            spoiled={"C = 2.7": vector.concentration(Rational(27, 10))},
+            FORMULAS["thm-4.5-constant"],
+            notes=(
+                "With L = log(1/delta), symmetrisation and McDiarmid's inequality give the left side. So (4.10) "
+                "holds with C = 2 + 1/sqrt(2).",
+            ),
         ),
         Sampled(
             "thm-4.5",

@@ -9,13 +9,14 @@ from ....numerics.papers.rademacher.finite import Finite
 from ....numerics.papers.rademacher.site_problem import proof_draws
 from ....theory.formula.sympy_bridge import from_sympy
 from ....theory.papers.rademacher import error_bounds, vector
+from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Reduction, Sampled
 from ...checks.kinds.bound import Quantities
 from ...checks.kinds.entry import Entry
 from ...kernel.goal import Fails
 from . import measures, site_measures, site_strategies, strategies, wrong_constructions
 from .instances import Digits, Triple
-from .scalar_checks import DIP, SCATTERED, THINLY_SCATTERED, uniform_reading
+from .scalar_checks import DIP, SCATTERED, THINLY_SCATTERED
 from .site_measures import AS_DRAWN
 from .site_screens import Places, Points, accuracy_screen, error_screen
 from .site_strategies import GAUSSIAN, LAPLACE, MAIN_INSTANCES
@@ -35,6 +36,14 @@ def _every_weight(problem: Finite) -> Quantities:
 def _lemma() -> list[Entry]:
     lemma = vector.within(vector.LEMMA_4_6)
     return [
+        Formula(
+            "eq-4.12",
+            FORMULAS["eq-4.12"],
+            notes=(
+                "By uniform continuity each eta has such a delta, and a compact set splits into finitely many "
+                "cells A, B of diameter delta.",
+            ),
+        ),
         Formula("eq-4.13", vector.EQ_4_13),
         Formula("eq-4.14", vector.EQ_4_14, rests_on=("eq-4.13",)),
         Reduction(
@@ -45,16 +54,29 @@ def _lemma() -> list[Entry]:
             concludes="refuted",
             witness={"K": "t", "P_i": "[0, 1/2]", "P_j": "[1/2, 1]", "lambda": "1 on P_i, and 0 on P_j"},
             expect="fails",
-            notes=("A slip of a subscript, perhaps of the scan: the integrals should be over P_j.",),
+            notes=("The left side is 1/8 and the right side is 0. The scan may have misread the subscript.",),
         ),
-        Reduction(
+        Formula(
             "eq-4.15.corrected",
-            "The integral over the cell P_j of (K - K_min) w lambda is at most eta times the mass of P_j.",
-            "Integrate the obligation over P_j.",
-            [vector.POINTWISE_4_15],
+            FORMULAS["eq-4.15.corrected"],
+            notes=("The mean is over a uniform point of X, and B is the cell P_j.",),
         ),
         Formula("eq-4.16", vector.EQ_4_16),
         Formula("eq-4.17", vector.EQ_4_17, rests_on=("eq-4.14", "eq-4.15.corrected", "eq-4.16")),
+        Reduction(
+            "eq-4.19.continuity",
+            "The functions to which (4.19) applies Theorem 4.5 are continuous, as that theorem asks",
+            "They are the kernel times a weight of signs. Take K = 1, lambda = 1 on [0, 1], and the weight 0, "
+            "so that f = 0. A continuous weight of signs is constant, and by the obligation it misses f by 1. "
+            "So the signs of Lemma 4.6 must jump.",
+            [vector.CONSTANT_SIGN_MISSES],
+            concludes="refuted",
+            expect="fails",
+            witness={"K": "1", "lambda": "1", "w": "0"},
+            notes=(
+                "Theorem 4.7 stands: symmetrisation and McDiarmid's inequality need only bounded measurable functions.",
+            ),
+        ),
         Sampled(
             "lem-4.6",
             f"On cells where K varies by at most eta, a weight in [-1, 1] can be replaced by signs with {lemma.text}.",
@@ -63,7 +85,7 @@ def _lemma() -> list[Entry]:
             instances=8,
             examples=[Triple("t", "1", ("0",), 1)],
             preload=measures.WITH_TORCH,
-            rests_on=("eq-4.17",),
+            rests_on=("eq-4.12", "eq-4.17"),
             notes=("The lemma's construction is carried out on n equal cells. As eta -> 0, density follows.",),
             spoiled={"eta/5 in place of 2*eta": vector.within(vector.LEMMA_4_6 / 10)},
         ),
@@ -111,13 +133,11 @@ def _theorem() -> list[Entry]:
             preload=measures.WITH_TORCH,
             spoiled={"drop ln k": vector.within(error_bounds.IID_BOUND.subs(error_bounds.k, 1))},
         ),
-        Reduction(
+        Formula(
             "thm-4.7-constant",
-            "The bound on the mean error gives (4.18) with C = 2 + 1/sqrt(2).",
-            "Multiply the second obligation by ||lambda||, with L = log(k). M stands for the root in (4.18).",
-            vector.concentration(),
+            FORMULAS["thm-4.7-constant"],
+            notes=("So the bound on the mean error gives (4.18) with C = 2 + 1/sqrt(2).",),
         ),
-        uniform_reading("thm-4.7", "Theorem 4.7"),
         Sampled(
             "rem-4.8",
             "Multiplying the kernel by a weight in [-1, 1] may change R_n, but never raises it.",
@@ -128,11 +148,10 @@ def _theorem() -> list[Entry]:
             spoiled={"equality": vector.SAME_COMPLEXITY},
         ),
         Formula("rem-4.9", vector.REMARK_4_9),
-        Reduction(
+        Formula(
             "rem-4.9-range",
-            "Where R_n <= tau, as for a positive definite kernel, Remark 4.9 applies only to k <= 2.",
-            "The remark asks that log(k) be at most the first obligation's left side.",
-            vector.REMARK_4_9_RANGE,
+            FORMULAS["rem-4.9-range"],
+            notes=("So where R_n <= tau, as for a positive definite kernel, Remark 4.9 applies only to k <= 2.",),
         ),
         Reduction(
             "eq-4.24",
@@ -162,7 +181,6 @@ def _theorem() -> list[Entry]:
                 **wrong_constructions.spoiled(corollary, at_some_accuracy, wrong_constructions.SHARED),
             },
         ),
-        uniform_reading("cor-4.10", "Corollary 4.10"),
     ]
 
 

@@ -18,6 +18,7 @@ _MOST_SHRINKING = 1.3
 _FLOAT_LINES = 36
 _LEAST_SHARE = 9
 _LEAST_WEIGHT = 0.4  # Of the heaviest column's, so that one which is mostly empty can still hold a word or a matrix.
+_LONGEST_WORD = 18  # A longer one may be cut.
 _PROSE = 28  # A column no wider than this never wraps in a float.
 
 
@@ -26,14 +27,18 @@ def slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_.]+", "-", name).strip("-.")[:100] or "table"
 
 
-def _shares(lengths: Sequence[float], weights: Sequence[float]) -> list[float]:
-    """Narrow columns get what they need, and the others share the rest by weight."""
+def _shares(lengths: Sequence[float], weights: Sequence[float], words: Sequence[float]) -> list[float]:
+    """Narrow columns get what they need, and the others share the rest by weight, without cutting their `words`."""
     spare, claims = max(_PAGE - _GAP * (len(lengths) - 1), len(lengths)), sum(weights)
     widths = list(lengths)
     for i in sorted(range(len(lengths)), key=lambda i: lengths[i] / weights[i]):
         widths[i] = min(lengths[i], spare * weights[i] / claims)
         spare, claims = spare - widths[i], claims - weights[i]
-    return widths
+    lacking = sum(max(word - width, 0) for word, width in zip(words, widths, strict=True))
+    surplus = sum(max(width - word, 0) for word, width in zip(words, widths, strict=True))
+    if not 0 < lacking < surplus:
+        return widths
+    return [word + max(width - word, 0) * (1 - lacking / surplus) for word, width in zip(words, widths, strict=True)]
 
 
 def _is_numeric(column: Sequence[Content]) -> bool:
@@ -57,7 +62,8 @@ class _Layout:
         self.numeric = [_is_numeric(column[1:]) for column in columns]
         lengths = [max(cell.length for cell in column) + 2 for column in columns]
         weights = [(4 + fmean(cell.length for cell in column)) ** 0.6 for column in columns]
-        shares = _shares(lengths, [max(weight, _LEAST_WEIGHT * max(weights)) for weight in weights])
+        words = [min(max(cell.longest_word for cell in column), _LONGEST_WORD) for column in columns]
+        shares = _shares(lengths, [max(weight, _LEAST_WEIGHT * max(weights)) for weight in weights], words)
         # A float is shrunk to fit as a whole, so only its long cells need to wrap. A longtable cannot be shrunk.
         wraps = sum(lengths) + _GAP * len(lengths) > _PAGE * _MOST_SHRINKING
         self.widths = [

@@ -26,7 +26,11 @@ FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 _RELUCTANT_BREAK = r"\penalty200{}"  # Within a formula, so that a line ends at a space if it can.
 _LAST_RESORT = r"\penalty900{}"
-_LETTER_WIDE = GREEK | {"lVert", "rVert", "lvert", "rvert", "langle", "rangle", "frac", "top", "colon"}
+_BETWEEN_WORDS = re.compile(r"( +|(?<=[^-]-)(?!-))")
+_AFTER_A_DOT = re.compile(r"(?<=\.)(?=[A-Za-z])")  # Where a name such as thm-4.2.corrected may break.
+_GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+_FRACTION = re.compile(r"\\frac" + _GROUP * 2)
+_LETTER_WIDE = GREEK | {"lVert", "rVert", "lvert", "rvert", "langle", "rangle", "frac", "top", "colon", "sqrt", "bar"}
 _NARROW = frozenset("abcdefghijklnopqrstuvxyz0123456789 .,:;!?'-_/\\()[]|")
 _SPECIAL = {
     **{c: "\\" + c for c in "_%&#${}"},
@@ -68,6 +72,8 @@ def _length(latex: str) -> float:
     if array := re.search(r"\\begin\{\w+\}((?:(?!\\begin).)*?)\\end\{\w+\}", latex):
         rows = array[1].replace("&", "xx").split("\\\\")
         return _length(latex.replace(array[0], "xx", 1)) + max(map(_length, rows))
+    if fractions := _FRACTION.findall(latex):
+        return _length(_FRACTION.sub("x", latex)) + sum(max(map(_length, halves)) for halves in fractions)
     visible = re.sub(r"\\(left|right|bigl|bigr|math[a-z]+|operatorname|text)\b", " ", latex.replace("\\ ", "."))
     marks = re.sub(
         r"[{}^_ ]", "", re.sub(r"\\[A-Za-z]+", lambda name: "x" if name[0][1:] in _LETTER_WIDE else "xx", visible)
@@ -85,10 +91,12 @@ class _Text:
 
     def latex(self, room: float | None) -> str:
         def breakable(word: str) -> str:
-            fits = room is None or sum(map(_width, word)) <= room
-            return escape(word) if fits else _LAST_RESORT.join(map(escape, word))
+            if room is None or sum(map(_width, word)) <= room:
+                return escape(word)
+            parts = _AFTER_A_DOT.split(word)
+            return _RELUCTANT_BREAK.join(map(breakable, parts)) if parts[1:] else _LAST_RESORT.join(map(escape, word))
 
-        words = re.split(r"( +|(?<=[^-]-)(?!-))", unicodedata.normalize("NFC", self.text))
+        words = _BETWEEN_WORDS.split(unicodedata.normalize("NFC", self.text))
         return "".join(map(breakable, words))
 
 
@@ -102,7 +110,7 @@ class _Formula:
 
     def latex(self, room: float | None) -> str:
         if room is None or self.length <= room:
-            return f"${' '.join(self.pieces)}$"
+            return f"${' '.join(map(str.strip, self.pieces))}$"
         parts = self.pieces
         for within_brackets in (False, True):
             parts = [cut for p in parts for cut in (pieces(p, within_brackets) if _length(p) > room else [p])]
@@ -130,6 +138,8 @@ def _parts(cell: Cell, printer: Printer) -> Iterator[_Text | _Formula | _Citatio
             yield _Text("–")
         case int():
             yield _Formula((f"{cell:,}".replace(",", "{,}") if abs(cell) > 9999 else str(cell),))
+        case Math() if r"\begin" not in cell.latex:
+            yield _Formula(tuple(pieces(cell.latex)))
         case Math() | Number():
             yield _Formula((cell.latex,))
         case Cite():
@@ -182,6 +192,11 @@ class Content:
                 break
             self.parts.append(part)
             self.length += part.length
+
+    @property
+    def longest_word(self) -> float:
+        words = (word for part in self.parts if isinstance(part, _Text) for word in _BETWEEN_WORDS.split(part.text))
+        return max((sum(map(_width, part)) for word in words for part in _AFTER_A_DOT.split(word)), default=0)
 
     def latex(self, room: float | None = None) -> str:
         """`room` is the width of a wrapping column, in letters."""

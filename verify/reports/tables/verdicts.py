@@ -5,21 +5,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from ....theory.errors import InputError
 from ....theory.formula.reader import read_relations
 from ....theory.terms.claim import Claim
+from ....theory.terms.propositions import conjunction
 from ....theory.terms.term import sym
 from ...records.report import Report, verdict_words
 from ...records.result import Result
 from ...records.wording import evidence, hypotheses, standing
 from ..rereading import sorted_claim_of
 from ..value_latex import value_latex
+from .inline_math import with_math
 from .table_record import Cell, Math, Table
 
 
 def formula_cell(text: str) -> Cell:
-    """A statement as mathematics. One that is in words stays text."""
+    """A statement as mathematics. In one that is in words, the formulas are."""
     try:
         relations = read_relations(text)
     except InputError:
-        return text
+        return with_math(text.removesuffix("."))
     return text if any("~" in relation.op for relation in relations) else Claim(relations)
 
 
@@ -39,6 +41,13 @@ def statement_cell(result: Result) -> Cell:
     whole = [_joined("integer ", map(sym, result.integers))] if result.integers else []
     conditions = [*map(formula_cell, hypotheses(result)), *whole]
     return formula_cell(result.statement), _joined(" for ", conditions)
+
+
+def conclusion_cell(result: Result) -> Cell:
+    """The statement without its hypotheses, or the first sentence of one in words."""
+    if claim := sorted_claim_of(result):
+        return conjunction(*claim.statement)
+    return formula_cell(result.statement.partition(". ")[0])
 
 
 def evidence_cell(result: Result) -> Cell:
@@ -68,29 +77,11 @@ def verdict_table(report: Report) -> Table:
     return Table("verdicts", "Claims and their verdicts.", ["Claim", "Statement", "Verdict", "Evidence"], rows, note)
 
 
-def _counterexample(result: Result) -> Cell:
+def counterexample_cell(result: Result) -> Cell:
     if not result.shown_false:
         return f"({verdict_words(result)})"
-    values = [_values("", result.witness or {}, result), _values("along ", result.path, result)]
+    values = [_values("At ", result.witness or {}, result), _values("Along ", result.path, result)]
     sentence = result.notes[0] if result.notes else result.reason.sentence if result.reason else result.method
-    return *((part, "; ") for part in values if part), sentence, f" ({verdict_words(result)})"
-
-
-def errata_table(report: Report) -> Table:
-    """Each claim that is expected to fail. `NAME.corrected`, or else `NAME`, repairs a further fault `NAME.WORD`."""
-    sound = {result.name: result for result in report.results if result.expect == "holds"}
-    rows: list[Sequence[Cell]] = []
-    above = None
-    for result in report.results:
-        if result.expect == "fails":
-            parent = result.name.rpartition(".")[0]
-            names = (f"{result.name}.corrected", f"{parent}.corrected", parent)
-            repair = next((sound[name] for name in names if name in sound), None)
-            corrected = repair and (statement_cell(repair), f" ({verdict_words(repair)})")
-            if repair and repair is above:
-                corrected = "as above"
-            above = repair
-            rows.append([result.name, statement_cell(result), _counterexample(result), corrected])
-    return Table(
-        "errata", "Statements that fail as printed.", ["Claim", "As printed", "Counterexample", "Corrected"], rows
-    )
+    if result.witness and sorted_claim_of(result):
+        sentence = "It is false there."  # Its note would only repeat the statement.
+    return *((part, ". ") for part in values if part), with_math(sentence), f" ({verdict_words(result)})"

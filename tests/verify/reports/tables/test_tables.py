@@ -16,10 +16,13 @@ from boundcheck.theory.terms.claim import SortedClaim
 from boundcheck.verify import Section, Table, about, lower, read_term, upper, write_tables
 from boundcheck.verify.checks.settle import heading_of
 from boundcheck.verify.inputs.claims_file import read_claims
+from boundcheck.verify.records.highlights import MainTheorem, Overview
 from boundcheck.verify.records.report import Report
 from boundcheck.verify.records.result import Result
 from boundcheck.verify.reports.tables.booktabs import fragment
-from boundcheck.verify.reports.tables.verdicts import errata_table, statement_cell, verdict_table
+from boundcheck.verify.reports.tables.inline_math import with_math
+from boundcheck.verify.reports.tables.paper_tables import errata_table, summary_table
+from boundcheck.verify.reports.tables.verdicts import statement_cell, verdict_table
 
 CASES = Path(__file__).parents[3] / "cases"
 TABLES = r"""
@@ -97,10 +100,51 @@ def test_a_table_never_replaces_a_file_that_it_did_not_write(boundcheck):
     ] * 3
 
 
-def test_errata_stand_beside_their_repairs():
-    fault = Result("p.eq-1", "refuted", "x^2 > 0", expect="fails", witness={"x": "0"}, notes=("both sides are 0",))
-    table = errata_table(Report([fault, Result("p.eq-1.corrected", "proved", "x^2 >= 0")]))
-    assert r"p.eq-1 & $x^{2} > 0$ & $x = 0$; both sides are 0 (refuted) & $x^{2} \ge 0$ (proved) \\" in fragment(table)
+FAULT = Result("p.eq-1", "refuted", "x^2 > 0", expect="fails", witness={"x": "0"}, notes=("both sides are 0",))
+REPAIRED = Report([FAULT, replace(FAULT, name="p.eq-2"), Result("p.eq-1.corrected", "proved", "x^2 >= 0")])
+
+
+def test_errata_stand_once_under_their_kind_and_beside_their_repairs():
+    overview = Overview("A paper", [], {}, slips={"eq-1": "gamma forgets 0"}, repeats={"eq-2": "eq-1"})
+    heading, row = fragment(errata_table({"p": overview}, REPAIRED), bare=True).splitlines()[4:-2]
+    assert "p: slips" in heading and row.startswith(r"eq-1, eq-2 & $x^{2} > 0$ & $\gamma$ forgets 0. At $x = 0$.")
+    assert row.endswith(r"(refuted) & $x^{2} \ge 0$ (proved) \\")
+
+
+def test_the_summary_sets_a_theorem_beside_its_repair():
+    overview = Overview("A paper", [MainTheorem("eq-1", "squares", "allow 0", "x^2 > 0")], {"eq-1": "it forgets 0"})
+    text = fragment(summary_table({"p": overview}, REPAIRED), bare=True)
+    assert r"$x^2 > 0$ & Repair: allow 0. $x^{2} \ge 0$ & as printed, refuted; repaired, proved" in text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "latex"),
+    [
+        (
+            "A model of (30)-(32), by Lemma B.2, is a one-to-one map.",
+            "A model of (30)-(32), by Lemma B.2, is a one-to-one map.",
+        ),
+        ("For n >= 1, it is 2 alpha^(k + 1).", r"For $n \ge 1$, it is $2 \alpha^{k + 1}$."),
+        ("It has error <= C*sqrt(h/n).", r"It has $\mathrm{error} \le C \sqrt{\frac{h}{n}}$."),
+        ("at most n^-(a + b)", "at most $n^{- ( a + b )}$"),
+        ("the s-derivative on [0, 1] in L1", "the $s$-derivative on $[ 0 , 1 ]$ in $L^1$"),
+        (r"x = \input{a} $ % y", r"$x =$ \textbackslash{}input\{a\} \$ \% $y$"),
+    ],
+)
+def test_formulas_in_a_sentence_are_set_as_mathematics(sentence, latex):
+    assert fragment(Table("t", "", [with_math(sentence)], []), bare=True).splitlines()[2] == rf"{latex} \\"
+
+
+def test_any_sentence_compiles(tmp_path, latex_faults):
+    rng = random.Random(0)
+    parts = [*"x^_'()[]|*/-=<  \\{}$%&#~", "sqrt", "alpha", "L1", "x_1", "2", "...", " the ", "exp", "_E"]
+    rows = [[with_math("".join(rng.choices(parts[:14] if i % 2 else parts, k=9)))] for i in range(600)]
+    assert latex_faults(write_tables([Table("t", "", ["sentence"], rows)], tmp_path)[-1]) == []
+
+
+def test_a_name_breaks_only_at_its_hyphens_and_dots():
+    rows = [["rademacher.prop-5.1-unconditional.corrected", "word " * 150, "word " * 150]] * 9
+    assert "penalty900" not in fragment(Table("t", "", ["a", "b", "c"], rows))
 
 
 def test_hard_tables_compile_with_no_overfull_line(tmp_path, latex_faults):
@@ -110,7 +154,7 @@ def test_hard_tables_compile_with_no_overfull_line(tmp_path, latex_faults):
     rows += [Section(["*" + "W" * 300]), ["m" * 5000, read_term("1/(" + "+".join(["x^2"] * 3000) + ")")]]
     wide = Table("wide", "a_b % & # \\", ["n"] * 30, [[upper(Fraction(1, 3**40))] * 30] * 3, "W" * 300)
     tables = [verdict_table(Report(results)), Table("text", "", ["*", "[a]"], rows), wide]
-    tables += [replace(wide, name="long", rows=[*wide.rows] * 20), errata_table(Report([]))]
+    tables += [replace(wide, name="long", rows=[*wide.rows] * 20), errata_table({}, Report([]))]
     caption = ("The bound ", read_term("sqrt(" + "+".join(f"x^{k}" for k in range(2, 30)) + ")"), " [1]")
     tables += [Table(f"caption-{count}", caption, ["n"], [[1]] * count) for count in (1, 60)]
     assert latex_faults(write_tables(tables, tmp_path)[-1]) == []

@@ -1,0 +1,5 @@
+"""The claims of `formulas.toml`, read once."""
+
+from ..formulas import formulas
+
+FORMULAS = formulas("encdec")
