@@ -197,7 +197,11 @@ class Cumulants:
             if shape != "uncentred" and not self.under:
                 centre = working_out.simplified(proof, mean(own))
             own, values["b"] = variable - centre, proof.form.term(high - centre)
-            proof.algebra(bounding(own, 1, values["b"]), bounding(variable, 1, high))
+            # Papers state it with the width of the range, which does not depend on the mean.
+            low = any(node.op == "mean" for node in outer_atoms(values["b"])) and end(proof, variable, -1)
+            floor = [bounding(centre, -1, low)] if low and proof.holds(bounding(centre, -1, low), 2) else []
+            values["b"] = proof.form.term(high - low) if low and floor else values["b"]
+            proof.algebra(bounding(own, 1, values["b"]), bounding(variable, 1, high), *floor)
             self._need(compare(rate, ">=", ZERO))
             require(shape != "bennett" or not self.under, "there is no such lemma")
             if shape != "bennett":

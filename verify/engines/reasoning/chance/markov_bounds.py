@@ -126,7 +126,9 @@ def chernoff_bounds(proof: Deduction, event: Term, target: Term) -> Iterator[Bou
         seen.add(psi)
         plain = simplified(proof, psi)
         for best in dict.fromkeys(_rates(proof, plain, rate, constraints)):
-            value = Formulas(proof).simplified(call("exp", replace(plain, {rate: best})))
+            least, formulas = replace(plain, {rate: best}), Formulas(proof)
+            options = formulas.simplified(call("exp", least)), call("exp", formulas.simplified(least))
+            value = min(options, key=lambda option: option.size)
 
             def prove(
                 psi: Term = psi,
@@ -186,7 +188,8 @@ def _bodies(proof: Deduction, event: Term, target: Term) -> Iterator[Term]:
         return
     side = max(event.args, key=lambda own: own.sort.random)
     variable, constant = random_part(gap_of(event))
-    if not any(node.op in ("Var", "pow") for node in all_subterms(target)):
+    averages = (node for node in all_subterms(target, *proof.goal.given) if node.op in ("mean", "Var"))
+    if not any(node.op in ("Var", "pow") for node in all_subterms(*averages)):
         yield side
         yield from (variable - low for low in [end(proof, variable, -1)] if low)
     yield side**2

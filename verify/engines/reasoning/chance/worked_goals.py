@@ -25,7 +25,7 @@ _LAWS = ("independent", "same_law", "known", "rademacher", "bernoulli", "normal"
 @lru_cache(maxsize=256)
 def _has_material(given: tuple[Term, ...]) -> bool:
     nodes = list(all_subterms(*(fact for fact in given if fact.op != "finite")))
-    is_random = [node.args[0].sort.random or node.args[0].op == "mean" for node in nodes if node.op == "=="]
+    is_random = [node.args[0].sort.random or node.args[0].op in AVERAGES for node in nodes if node.op == "=="]
     return any(is_random) or any(
         node.op in (*_LAWS, "iid") or (node.op == "mean" and node.sort.random) for node in nodes
     )
