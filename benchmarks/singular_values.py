@@ -20,8 +20,8 @@ NODES = (140, 60)
 COMMAND = ["-m", "boundcheck.verify", "encdec", RHO, "--alpha", "1", "--beta", "1", "--format", "json"]
 IN_PYTHON = f"""
 import time
-from boundcheck.numerics.encdec.spectrum import spectrum
-from boundcheck.numerics.encdec.target import Target
+from boundcheck.numerics.papers.encdec.spectrum import spectrum
+from boundcheck.numerics.papers.encdec.target import Target
 target = Target.of([{RHO!r}], 1, 1)
 start = time.process_time()
 assert not spectrum(target, {DIGITS}).unsettled

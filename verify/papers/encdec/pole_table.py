@@ -19,7 +19,7 @@ ALPHA, BETA = 2, Fraction(3, 4)
 # Two kernels of t + s, whose singular values fall quickly, and one whose rank is the obstacle.
 TARGETS = ("exp(-t - s)/(1 + t + s)", "exp(-(t + s)^2/2)", "exp(-t - s - (t - s)^2)")
 _WIDTHS = (4, 8, 12)
-_DIGITS = 18
+_DIGITS, _SPARE_VALUES = 18, 2
 
 
 class Errors(NamedTuple):
@@ -35,7 +35,10 @@ def errors_by_width(rho: str, widths: Sequence[int]) -> list[Errors]:
     from ....numerics.papers.encdec.adapted.selection import Selection
 
     target = Target.of([rho], ALPHA, BETA)
-    selection, values = Selection(target, norm(target, rtol=0.1)), spectrum(target, _DIGITS, max(widths))
+    selection, values = (
+        Selection(target, norm(target, rtol=0.1)),
+        spectrum(target, _DIGITS, max(widths) + _SPARE_VALUES),
+    )
     with precision(BOUND_BITS):
         floors = [sqrt(values.tail(width)) * Interval.of(target.c0**2) for width in widths]
     return [
