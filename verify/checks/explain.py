@@ -43,7 +43,9 @@ def method_of(theorem: Theorem) -> str:
     if theorem.step.rule.name == "sorted_holds":  # The rest is a model of the hypotheses.
         cited = [item.removesuffix(" (cited)") for item in theorem.trusted if item.endswith(" (cited)")]
         return (method_of(theorem.premises[-1]) or "algebra") + (f"; citing {', '.join(cited)}" if cited else "")
-    parts = theorem.walk(stop_at=_lemmas(theorem))
+    # The model in an obligation's proof is no counterexample.
+    obligations = {part for part in theorem.premises if part.step.rule.name == "sorted_holds"}
+    parts = theorem.walk(stop_at=_lemmas(theorem) | obligations)
     methods = list(filter(None, dict.fromkeys(part.step.rule.method for part in parts)))
     return ", ".join([method for method in methods if method not in _SUPPORTING] or methods[:1])
 

@@ -15,7 +15,7 @@ from boundcheck.verify.records.settings import Settings
 
 
 def says_nothing(stated):
-    """Each part is X == X, or is a hypothesis, perhaps multiplied out."""
+    """Some part is X == X, or is a hypothesis, perhaps multiplied out."""
 
     def key(part):
         return (part.op, linear_form().term(part.args[0] - part.args[1])) if part.op in RELATIONS else canonical(part)
@@ -25,7 +25,7 @@ def says_nothing(stated):
 
     stated = as_sorted(stated)
     given = {key(part) for part in stated.given}
-    return all(is_reflexive(part) or key(part) in given for part in stated.statement)
+    return any(is_reflexive(part) or key(part) in given for part in stated.statement)
 
 
 def test_empty_claims_are_recognised():

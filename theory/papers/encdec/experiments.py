@@ -6,7 +6,7 @@ from .functionals import SIZE
 from .notation import C0, alpha, beta, entrywise, eq, ge, gt, le, matrix, s, sp, t, u, x, y
 from .repaired_bounds import Expression
 
-PATH_LENGTH, COSINE_TERMS = 30, 100
+COSINE_TERMS = 100
 
 
 def cosines_alternate() -> list[Claim]:

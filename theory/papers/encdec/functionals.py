@@ -62,7 +62,7 @@ def bounded_inputs_are_dominated() -> list[Claim]:
 
 
 def shift_loses_only_the_newest_input() -> list[Claim]:
-    moved = [eq(gaussian(t + tau + s), gaussian(t + r)), eq(-s - tau, -r), ge(r, tau)]
+    moved = [eq(gaussian(t + tau + s), gaussian(t + r)), ge(r, tau)]
     return [state(moved, eq(r, s + tau)), state(eq(sp.Derivative(s + tau, s), 1))]
 
 

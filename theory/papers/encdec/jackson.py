@@ -9,7 +9,6 @@ from .notation import (
     C,
     alpha,
     beta,
-    entrywise,
     eq,
     error,
     gamma,
@@ -21,7 +20,6 @@ from .notation import (
     m,
     m_D,
     m_E,
-    matrix,
     n,
     partial,
     reals,
@@ -94,13 +92,6 @@ def correction_costs_four() -> Claim:
 def smaller_width_rate() -> Claim:
     """(54)."""
     return state(le(sp.Min(m_E, m_D, evaluate=False) ** -alpha, m_E**-alpha + m_D**-alpha))
-
-
-def correction_drops_the_axes() -> list[Claim]:
-    """(55), on one monomial of each kind."""
-    r = matrix("r", 2, 2)
-    corrected = _vanishing_on_the_axes(lambda a, b: (sp.Matrix([[1, a**m]]) * r * sp.Matrix([1, b**n]))[0], u, v)
-    return [state(entrywise([corrected], [r[1, 1] * u**m * v**n]))]
 
 
 def final_rate() -> Claim:

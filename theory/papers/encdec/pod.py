@@ -2,12 +2,10 @@
 
 from ...formula.statement import state
 from ...terms.claim import Claim
-from .functionals import SIZE
 from .notation import (
     C0,
     alpha,
     beta,
-    entrywise,
     eq,
     gamma,
     ge,
@@ -47,10 +45,6 @@ def _plane() -> tuple[Expression, Expression]:
 def bounded_twice() -> list[Claim]:
     """(65), with x for the norm of R phi, and y for that of phi."""
     return [state(le(image, energy * y), le(image, sp.sqrt(energy) * x), le(x, sp.sqrt(energy) * y))]
-
-
-def _operator() -> tuple[Expression, Expression, Expression]:
-    return matrix("R", SIZE, SIZE), matrix("phi", SIZE, 1), matrix("psi", SIZE, 1)
 
 
 def operator_is_nonnegative() -> list[Claim]:
@@ -108,23 +102,6 @@ def polynomial_gap(size: Expression = gamma) -> Claim:
 def grid_gap(size: Expression = gamma) -> Claim:
     """After (125)."""
     return state(le(abs(sigma - other_sigma), 2 * derivative_constant() * size / n))
-
-
-def _grid(cells: int, axes: bool) -> tuple[Expression, Expression]:
-    """The values R(i/n, j/n), and the lengths of the cells I_0 = {0}, I_1, ..., I_n."""
-    values = matrix("R", cells + 1, cells + 1)
-    if not axes:
-        values[0, :], values[:, 0] = sp.zeros(1, cells + 1), sp.zeros(cells + 1, 1)
-    return values, sp.diag(0, *[sp.Rational(1, cells)] * cells)
-
-
-def step_operator() -> list[Claim]:
-    """(122), with the integrals of phi over the cells as a vector."""
-    claims = []
-    for cells in range(1, SIZE + 1):
-        (values, lengths), integrals = _grid(cells, axes=False), matrix("phi", cells + 1, 1)
-        claims += entrywise(values.T * (lengths * (values * integrals)), (values.T * values) * integrals / cells)
-    return [state(claims)]
 
 
 def grid_error() -> list[Claim]:

@@ -40,21 +40,6 @@ def channel_blocks() -> list[Claim]:
     return [state(entrywise(whole, [(row * block * encoder * weights)[0] for block in blocks]))]
 
 
-def low_rank_realisation() -> list[Claim]:
-    """(97)-(101), at the point u = exp(-t/c0), v = exp(-s/c0)."""
-    p, q, degrees = matrix("P", SIZE, SIZE), matrix("Q", SIZE, SIZE), range(1, SIZE + 1)
-    decoder, encoder = (sp.Matrix([sp.exp(diagonal_rate(i, c0) * time) for i in degrees]) for time in (t, s))
-    first, second = sp.exp(-t / c0), sp.exp(-s / c0)
-    modes = sum(
-        first
-        * sum(p[i - 1, rank] * first**i for i in degrees)
-        * second
-        * sum(q[rank, j - 1] * second**j for j in degrees)
-        for rank in range(SIZE)
-    )
-    return [state(eq((decoder.T * (p * q) * encoder)[0], modes))]
-
-
 def basis_solves_the_recurrence(coefficient: Rate = basis_coefficient) -> list[Claim]:
     """W B = B D, for D the diagonal of (57) and B[n, k] = b_n coefficient(n, k).
 

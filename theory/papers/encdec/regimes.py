@@ -2,7 +2,7 @@
 
 from ...formula.statement import state
 from ...terms.claim import Claim
-from .notation import C, N, alpha, eq, ge, gt, le, lt, m, n, r, reals, root_tail, sp, tail, x
+from .notation import N, alpha, eq, ge, gt, le, lt, m, n, r, reals, sp, x
 from .repaired_bounds import Expression
 
 delta, kappa = reals("delta kappa")
@@ -31,12 +31,6 @@ def few_modes_save_parameters() -> Claim:
 def width_term() -> Claim:
     """(110)."""
     return state(le((1 + sp.sqrt(m - N)) / m**alpha, 2 * ACCURACY), le(N, m))
-
-
-def balance() -> Claim:
-    """(111): each term over the accuracy is the root of a tail over its threshold."""
-    first, second = sp.sqrt(tail) / ACCURACY, sp.sqrt(root_tail) / m ** (alpha / 2) / ACCURACY
-    return state([eq(first, sp.sqrt(tail * m**TAIL_ORDER)), eq(second, sp.sqrt(root_tail * m**ROOT_TAIL_ORDER))])
 
 
 def integral_test() -> Claim:
@@ -92,14 +86,6 @@ def finite_rank_wins() -> Claim:
 def smoothness_is_not_enough() -> Claim:
     """Remark D.2. Even the rate 2 alpha + 1, which (52) gives, is below the critical one."""
     return state([lt(alpha + 1, 2 * alpha + 1), lt(2 * alpha + 1, CRITICAL_RATE)], ge(alpha, 2))
-
-
-def tails_bound_terms() -> list[Claim]:
-    """(118): N terms of the tail are each at least x, the eigenvalue at 2N + 2 alpha."""
-    return [
-        state(le(x, C * N ** -(alpha + 1)), le(N * x, C * N**-alpha)),
-        state(le(n, (2 * alpha + 3) * N), le(n, 2 * N + 2 * alpha + 1)),
-    ]
 
 
 def logarithmic_rank_suffices() -> Claim:

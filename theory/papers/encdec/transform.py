@@ -109,8 +109,9 @@ def stirling_coefficients(transformed: Transform = transform) -> list[Claim]:
         )
         for p in range(WRITTEN_ORDER + 1)
         for q in range(WRITTEN_ORDER + 1 - p)
+        if p + q
     ]
-    products = [eq(stirling_sum(p, x), sp.prod(q + x for q in range(1, p + 1))) for p in range(1, STIRLING_ORDER + 1)]
+    products = [eq(stirling_sum(p, x), sp.prod(q + x for q in range(1, p + 1))) for p in range(2, STIRLING_ORDER + 1)]
     return [state(written), state(products)]
 
 

@@ -19,7 +19,7 @@ STATE, NEXT, NODE = (Matrix(symbols(f"{letter}1:3", real=True)) for letter in "x
 KERNEL = STATE.dot(NODE)
 DENSITY = Rational(3, 4)
 
-x, y, a, b, g, x0, lost, factor, L = symbols("x y a b g x0 lost factor L", real=True)
+x, y, a, b, lost, factor = symbols("x y a b lost factor", real=True)
 
 
 def value(cost: Any, point: Any) -> Any:

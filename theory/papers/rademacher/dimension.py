@@ -15,8 +15,6 @@ from .relations import eq, le, lt
 x, t, alpha, a, q, c, z, along = symbols("x t alpha a q c z u", real=True)
 C, C1, C2, s, tau1, tau2, size = symbols("C C1 C2 s tau1 tau2 rho", positive=True)
 
-# (3.8), one coordinate at a time.
-IN_THE_SPAN = state(eq(alpha - (x - t) ** 2, (alpha - x**2) + 2 * x * t - t**2))
 RADON = [
     state(eq(a * ((x - t) ** 2 - alpha), a * t**2 - 2 * x * (a * t) + (x**2 - alpha) * a)),
     state(le(a * q, 0), a >= 0, q <= 0),

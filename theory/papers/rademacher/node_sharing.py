@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from sympy import Abs, Matrix, Min, Rational, Sum, Symbol, binomial, sqrt, symbols
+from sympy import Abs, Matrix, Min, Sum, Symbol, binomial, sqrt, symbols
 
 from ...formula.statement import state
 from ...terms.claim import Claim
-from .error_bounds import R, epsilon, k, mass, n, scalar_nodes, shared_nodes, tau
+from .error_bounds import R, k, n, scalar_nodes, shared_nodes
 from .relations import eq, le, lt
 
 C, trace, peak, eigenvalue = symbols("C trace s_K l_1", positive=True)
@@ -27,7 +27,6 @@ MINIMUM_IS_DEFINITE = [
     state(eq(quadratic_form(Min), sum((high - low) * sum(_WEIGHTS[i:]) ** 2 for low, high, i in _STEPS)), _RISING),
     state(lt(0, a * b**2 + c), a > 0, b**2 > 0, c >= 0),
 ]
-DOT_PRODUCT = state(eq(quadratic_form(lambda x, y: x * y), Matrix(_WEIGHTS).dot(_POINTS) ** 2))
 
 TRACE_BOUND = peak * sqrt(trace)
 CROSS_TERMS_CANCEL = state(eq(((a + b) ** 2 + (a - b) ** 2) / 2, a**2 + b**2))
@@ -43,5 +42,3 @@ _WALK: Any = Sum(binomial(100, j) * Abs(2 * j - 100) / 2**100, (j, 0, 100))
 
 SHARED, SEPARATE = shared_nodes(C), k * scalar_nodes(C)
 BITS = state(le(SEPARATE, k * SHARED))
-_SIXTEEN = {k: 16, R: 1, tau: 1, C: 1, epsilon: Rational(1, 100)}
-UNEQUAL_NORMS = state(lt(44 * SEPARATE.subs(mass, 1 / k).subs(_SIXTEEN), SHARED.subs(mass, 1).subs(_SIXTEEN)))

@@ -24,7 +24,7 @@ from .error_bounds import (
 )
 from .relations import eq, le, lt
 
-a, b, c, f, g, t, w, K, low, sign, density = symbols("a b c f g t w K K_min sign lambda", real=True)
+a, b, c, f, t, w, K, low, sign, density = symbols("a b c f t w K K_min sign lambda", real=True)
 C, eta, width, share = symbols("C eta width theta", positive=True)
 weighted, rounding, empirical = symbols("R_m rounding R_hat", real=True)
 _HALF = Rational(1, 2)
@@ -53,8 +53,6 @@ EQ_4_3 = state(le(scalar_bound(C), epsilon), le(scalar_nodes(C), n))
 EQ_4_7 = state(eq(K * w * density / mass, sign * K * w * Abs(density) / mass), eq(sign * Abs(density), density))
 SAME_COMPLEXITY = state(eq(weighted, R))
 CONTRACTION = state(le(weighted, R))
-
-level, root = symbols("L M", nonnegative=True)
 
 
 # With p sqrt(n) = 7/eta - 2, the class has R + tau <= 7/eta, and sqrt(n) times its deviation tends to twice p sqrt(n)

@@ -73,11 +73,13 @@ def _polynomials() -> Entries:
         ),
         Formula("eq-53", jackson.correction_costs_four()),
         Formula("eq-54", jackson.smaller_width_rate()),
-        Reduction(
+        Formula(
             "eq-55",
-            "After the correction of (53), only the monomials u^i v^j with i, j >= 1 are left",
-            "The correction is linear, and the obligation has a monomial of each kind.",
-            jackson.correction_drops_the_axes,
+            FORMULAS["eq-55"],
+            notes=(
+                "Every polynomial has this form, for polynomials f, g and h. So only the monomials u^i v^j with "
+                "i, j >= 1 are left.",
+            ),
         ),
         Formula("eq-60", jackson.final_rate()),
     ]

@@ -15,12 +15,11 @@ def _operator() -> Entries:
         Formula(
             "eq-64", FORMULAS["eq-64"], notes=("So the integral operator of R has norm at most the L2 norm of R.",)
         ),
-        Reduction(
+        Formula(
             "eq-65",
-            "The POD operator has norm at most the squared L2 norm of R",
-            "Apply (64) to R and to its transpose.",
-            pod.bounded_twice,
+            FORMULAS["eq-65"],
             rests_on=("eq-64",),
+            notes=("Here A is R phi, whose norm (64) bounds, and the left side is the squared norm of K phi.",),
         ),
         Cited("eq-66", "An integral operator with a square-integrable kernel is compact", source="Hilbert and Schmidt"),
         Cited("fubini", "An absolutely convergent double integral may be taken in either order", source="Fubini"),
@@ -222,10 +221,15 @@ def _perturbation() -> Entries:
 
 
 def _grid() -> Entries:
-    small = f"For n <= {pod.SIZE} and R zero on the axes, "
-    by_cells = "The obligation writes the integrals as sums over the cells, with their true lengths 0, 1/n, ..., 1/n."
     return [
-        Reduction("eq-122", small + "the POD operator of the step kernel is (122)", by_cells, pod.step_operator),
+        Formula(
+            "eq-122",
+            FORMULAS["eq-122"],
+            notes=(
+                "Here R[i, j] is R(i/n, j/n), which is 0 on the axes by (44), and a[j] is the integral of phi "
+                "over cell j. The left side is the POD operator of the step kernel, as the cell {0} has length 0.",
+            ),
+        ),
         Formula(
             "eq-123",
             FORMULAS["eq-123"],

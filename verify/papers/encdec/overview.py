@@ -5,9 +5,9 @@ from ...records.highlights import MainTheorem, Overview
 _FACTOR = r"\mathrm{error} \le \frac{C(\alpha) \gamma d}{\beta^2}"
 _WIDTHS = r"{(m_E^{-\alpha} + m_D^{-\alpha})}"
 _RANK_BOUND = (
-    _FACTOR.replace(r"\le", r"\lesssim") + rf" \bigl\{{{{(1 + \sqrt{{\bar m - N}})}} {_WIDTHS}"
+    _FACTOR.replace(r"\le", r"\lesssim") + rf"\ \bigl\{{{{(1 + \sqrt{{\bar m - N}})}}\ {_WIDTHS}"
     r" + (\sum_{n=N+1}^{\bar m} \sigma_n^2)^{1/2}"
-    r" + (\sum_{n=N+1}^{\bar m} \sigma_n)^{1/2} {(m_E^{-\alpha/2} + m_D^{-\alpha/2})}\bigr\}"
+    r" + (\sum_{n=N+1}^{\bar m} \sigma_n)^{1/2}\ {(m_E^{-\alpha/2} + m_D^{-\alpha/2})}\bigr\}"
 )
 _TRUNCATION = (
     r"\int_0^1 {\lVert R - \sum_{n=1}^N \langle R, \phi_n \rangle \phi_n \rVert^2} \, du = \sum_{n=N+1}^{N_0} \lambda_n"

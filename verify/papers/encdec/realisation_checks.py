@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ....theory.papers.encdec import functionals, matrix_sizes, realisation
+from ....theory.papers.encdec import matrix_sizes, realisation
 from ....theory.papers.encdec.notation import sp
 from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Reduction, Sampled
@@ -42,12 +42,13 @@ def _diagonal() -> Entries:
             rests_on=("eq-44", "eq-57"),
         ),
         Formula("rem-c.2", FORMULAS["rem-c.2"], notes=("So a coding size above the smaller width adds no model.",)),
-        Reduction(
+        Formula(
             "eq-101",
-            f"For widths and coding sizes up to {functionals.SIZE}, the matrices (97)-(100) give the sum of the "
-            "N products of modes",
-            "The obligation is the largest case; the others have zeros among its entries.",
-            realisation.low_rank_realisation,
+            FORMULAS["eq-101"],
+            notes=(
+                "Here a and b are the vectors of the exp(-(i + 1) t/c0) and of the exp(-(j + 1) s/c0). So by "
+                "(97), f and g are the modes.",
+            ),
         ),
     ]
 

@@ -2,7 +2,7 @@
 
 from ....theory.papers.encdec import regimes
 from ....theory.papers.encdec.past_scalars import FORMULAS
-from ...checks.kinds import Cited, Formula, Reduction
+from ...checks.kinds import Cited, Formula
 from .stock_arguments import Entries
 
 
@@ -10,7 +10,11 @@ def _balance() -> Entries:
     return [
         Formula("sec-d.3-few-modes", regimes.few_modes_save_parameters()),
         Formula("eq-110", regimes.width_term(), notes=("This is its second step. The first is (102).",)),
-        Formula("eq-111", regimes.balance()),
+        Formula(
+            "eq-111",
+            FORMULAS["eq-111"],
+            notes=("So the square of each term over that of the accuracy epsilon is a tail over its threshold.",),
+        ),
         Formula("sec-d.3-full-rank", regimes.full_rank_parameters()),
         Formula("sec-d.3-finite-rank", regimes.finite_rank_wins()),
     ]
@@ -54,13 +58,14 @@ def _power_decay() -> Entries:
             "For a kernel of smoothness alpha, the eigenvalues from N + 2 alpha + 1 on add up to O(N^-alpha)",
             source="Chang and Ha (1999), Theorem 1",
         ),
-        Reduction(
+        Formula(
             "eq-118",
-            "So the eigenvalues are O(n^-(alpha + 1))",
-            "They decrease, so the tail holds N terms that are at least the one at 2N + 2 alpha, and every large n is "
-            "that index or the next, for an N of its size.",
-            regimes.tails_bound_terms,
+            FORMULAS["eq-118"],
             rests_on=("eq-118-tail", "eq-117"),
+            notes=(
+                "Here k is N + 2 alpha. The eigenvalues decrease and are not negative, so the cited tail gives "
+                "the hypotheses. So they are O(n^-(alpha + 1)).",
+            ),
         ),
         Formula("rem-d.2", regimes.smoothness_is_not_enough(), rests_on=("eq-118",)),
     ]

@@ -21,7 +21,7 @@ _SMALLER = node_sharing.TRACE_BOUND * Rational(9, 10)
 def _trace() -> list[Entry]:
     theorem, unconditional = node_sharing.PROPOSITION_5_1, node_sharing.trace_claim()
     return [
-        Formula("sec-5-dot-product", node_sharing.DOT_PRODUCT, notes=("So the dot product is a kernel.",)),
+        Formula("sec-5-dot-product", FORMULAS["sec-5-dot-product"], notes=("So the dot product is a kernel.",)),
         Formula(
             "prop-5.1-moments",
             node_sharing.CROSS_TERMS_CANCEL,
@@ -112,12 +112,13 @@ def _counts() -> list[Entry]:
             ),
         ),
         Formula("sec-5-bits", node_sharing.BITS, notes=("So the shared count of bits is never the lower.",)),
-        Reduction(
+        Formula(
             "sec-5-unequal-norms",
-            "Without equal norms, the count that suffices for shared nodes can be 44 times that for separate ones.",
-            "Give 16 components disjoint supports of equal mass, with R = tau = 1 and C ||lambda||/epsilon = 100.",
-            [node_sharing.UNEQUAL_NORMS],
-            notes=("This compares the two bounds. It does not say that so many shared nodes are needed.",),
+            FORMULAS["sec-5-unequal-norms"],
+            notes=(
+                "Here 16 components have disjoint supports of mass 1/16. The count that suffices for shared nodes "
+                "is then over 44 times that for separate ones. This does not say that so many are needed.",
+            ),
         ),
     ]
 

@@ -27,14 +27,14 @@ OVERVIEW = Overview(
         MainTheorem(
             "thm-4.7",
             "shared nodes",
-            printed=r"\mathrm{error} \le 2 \tau C \lVert\lambda\rVert_1 \sqrt{\frac1n \max\{(\frac{\mathcal{R}_n "
+            printed=r"\mathrm{error} \le 2 \tau C \lVert\lambda\rVert_{1}\ \sqrt{\frac1n \max\{(\frac{\mathcal{R}_n "
             r"+ \tau}{2\tau})^2, \ln k\}}",
         ),
         MainTheorem(
             "cor-4.10",
             "count of shared nodes",
             printed=r"\mathrm{error} \le \epsilon \ \text{if}\ \tilde n \ge \frac{C^2 "
-            r"\lVert\lambda\rVert_1^2}{\epsilon^2} \max\{{(\mathcal{R}_n + \tau)^2}, 4\tau^2 \ln k\}",
+            r"\lVert\lambda\rVert_1^2}{\epsilon^2}\ \max\{{(\mathcal{R}_n + \tau)^2}, 4\tau^2 \ln k\}",
         ),
         MainTheorem("prop-5.1", "trace bound", printed=r"\mathcal{R}_n(G_K) \le s_K \sqrt{\operatorname{Tr}(T_K)}"),
     ],

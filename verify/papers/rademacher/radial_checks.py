@@ -15,6 +15,7 @@ from ....numerics.papers.rademacher.site_problem import WEIGHT_UNIT, SiteProblem
 from ....numerics.search.reference import reference_value
 from ....theory.formula.sympy_bridge import from_sympy
 from ....theory.papers.rademacher import bessel, dimension, vector
+from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ....theory.terms.claim import Claim
 from ....theory.terms.term import substitute
 from ...checks.kinds import Bound, Cited, CrossCheck, Formula, Growth, Measurement, Reduction, Sampled
@@ -128,7 +129,7 @@ def _potentials() -> list[Entry]:
 
 def _vc_dimension() -> list[Entry]:
     return [
-        Formula("eq-3.8", dimension.IN_THE_SPAN, notes=("Summed over the coordinates, it lies in the span.",)),
+        Formula("eq-3.8", FORMULAS["eq-3.8"], notes=("So it lies in the span of the functions (3.8).",)),
         Reduction(
             "prop-3.2",
             "The translates of a Bessel potential have VC dimension at most d + 2; in fact at most d + 1.",
