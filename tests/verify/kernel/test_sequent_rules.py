@@ -303,3 +303,25 @@ def test_sizes_that_become_one_capture_no_variable():
     lemma = Sequent(tuple(sized), call("==", call("Sum", m - n, n, 1, 1), m - 1))
     with pytest.raises(RejectedError, match="name of a size"):
         asked_by(lemma, n=m, v=sym("u", vector("m")))
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "given"),
+    [
+        (
+            "Integral(f(x/c), (x, -oo, oo)) == -c*Integral(f(x), (x, -oo, oo))",
+            "Integral(f(x/c), (x, -oo, oo)) == c*Integral(f(x), (x, -oo, oo))",
+            "c < 0",
+        ),
+        (
+            "Integral(Sum(f(k*x), (k, 1, n)), (x, 0, 1)) == Sum(Integral(f(k*x), (x, 0, 1)), (k, 1, n))",
+            "Integral(Sum(f(k*x), (k, 1, floor(x))), (x, 0, n)) == Sum(Integral(f(k*x), (x, 0, n)), (k, 1, n))",
+            "",
+        ),
+    ],
+)
+def test_what_an_integral_means(true, false, given):
+    for statement in (true, false):
+        proof = Reasoner(Prover(TACTICS), METHODS, SOURCES)
+        proof.begin_round(0)
+        assert (proof.prove(*read(statement, given)) is not None) == (statement is true)

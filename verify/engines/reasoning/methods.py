@@ -169,6 +169,7 @@ METHODS = [
     Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),
     Method(integrals.by_derivative_sign, applies=integrals.has_a_derivative_bound),
     Method(convergence.by_a_longer_range, applies=convergence.is_about_convergence),
+    Method(convergence.by_the_radius, applies=convergence.is_about_a_ball),
     Method(convergence.by_known_bodies, applies=convergence.is_about_convergence),
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
     Method(mean_bounds.by_another_centre, applies=mean_bounds.has_variance),

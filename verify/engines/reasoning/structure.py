@@ -8,7 +8,7 @@ from ....theory.terms.definitions import fresh_symbols
 from ....theory.terms.printer import split_range
 from ....theory.terms.propositions import FALSE, TRUE, compare, conjuncts
 from ....theory.terms.sort import IllFormedError
-from ....theory.terms.sorted_operations import zero_of
+from ....theory.terms.sorted_operations import size_term, zero_of
 from ....theory.terms.term import ONE, Term, call, fresh_name, replace, sym
 from ...kernel.goal import Sequent
 from ...kernel.rules.sequent_logic import contradict, eliminate_fact, introduce, substitute_equal, take_cases
@@ -99,6 +99,10 @@ def _witnesses(goal: Sequent, reasoner: Reasoner) -> Iterator[Term]:
     suited = [term for term in dict.fromkeys(terms) if term.sort.randomised(False).fits(variable.sort)]
     ends = limits if len(limits) == 2 else ()
     simple = [zero_of(variable.sort), *([] if variable.sort.size else [ONE])] if variable.sort.is_linear else []
+    spheres = (part for part in conjuncts(goal.target.args[2]) if part.op == "==" and part.args[0].op == "norm")
+    for sphere in spheres if variable.sort.kind == "vector" else ():
+        ones = call("Ones", size_term(variable.sort.size[0]))
+        yield sphere.args[1] / call("norm", ones) * ones
     newest = [fact.args[0] for fact in reversed(goal.given) if fact.op == "in" and fact.args[0] in suited]
     yield from dict.fromkeys(
         (*newest, *ends, *suited, *simple)

@@ -33,6 +33,7 @@ def facts_about(term: Term, known: frozenset[Term]) -> dict[str, Term]:
         found |= _of_range(term, node)
     elif term.op == "Integral":
         found |= _of_integral(term, node)
+        found |= _exchanged(term, node)
     elif term.op == "SumOver":
         found |= _of_conditional_sum(term, node)
     elif term.op in ("indicator", "Piecewise"):

@@ -10,7 +10,8 @@ from boundcheck.verify.kernel.certificate import encode, replay
 from boundcheck.verify.records.settings import Settings
 
 ROOT = Path(__file__).parents[4]
-CLAIMS = {check.name: check for check in read_claims(ROOT / "tests/cases/fresh_structured/totals-1.toml").checks}
+FILES = sorted((ROOT / "tests/cases/fresh_structured").glob("totals-*.toml"))
+CLAIMS = {check.name: check for path in FILES for check in read_claims(path).checks}
 ONE_OF_EACH_METHOD = [
     "unrolled-recurrence",
     "summable-decrease",
@@ -21,6 +22,11 @@ ONE_OF_EACH_METHOD = [
     "discounted-bound",
     "sup-of-mean",
     "inf-is-minus-sup",
+    "by-parts",
+    "dilation",
+    "square-substitution",
+    "larger-interval",
+    "exponential-decay",
 ]
 
 

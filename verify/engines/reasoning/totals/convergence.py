@@ -1,14 +1,16 @@
-"""Showing that an integral or a series of unknowns converges, from those that are known to."""
+"""Showing that an integral or a series of unknowns converges, and that a supremum over a ball is finite."""
 
 from collections.abc import Iterator
 
 from .....theory.terms.definitions import length
+from .....theory.terms.propositions import conjuncts
 from .....theory.terms.renaming import with_variable
-from .....theory.terms.term import ONE, Term, add, call, is_infinite
-from ....kernel.goal import Sequent
+from .....theory.terms.term import ONE, Term, add, call, is_infinite, mul
+from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_logic import have
 from ....kernel.rules.sequent_totals import dominate
 from ....kernel.sequents.definedness import evident
+from ....kernel.sequents.linear_form import linear_form
 from ....kernel.theorem import Theorem
 from ..instantiation import meaning_of
 from ..pool import Pool
@@ -50,3 +52,37 @@ def by_known_bodies(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         return None
     bound = call("sequence" if total.op == "Sum" else "function", add(*sizes, int(is_bounded)), variable)
     return reasoner.each(goal, dominate, bound=bound)
+
+
+def radius_of(binder: Term) -> Term | None:
+    """Of the ball or sphere over which its variable runs."""
+    size = length(binder.args[1])
+    bounds = (part for part in conjuncts(binder.args[2]) if part.op in ("<=", "<", "=="))
+    return next((part.args[1] for part in bounds if part.args[0] is size), None)
+
+
+def is_about_a_ball(goal: Sequent) -> bool:
+    target = goal.target
+    return target.op == "finite" and target.args[0].op in ("Sup", "Inf") and radius_of(target.args[0]) is not None
+
+
+def _size(term: Term, variable: Term, radius: Term) -> Term:
+    """A bound on a polynomial in the variable, from those on its factors."""
+    if variable.name not in term.free:
+        return call("operator_norm", term) if term.sort.kind == "matrix" else length(term)
+    if term is variable:
+        return radius
+    if term.op == "pow" and term.args[1].value and term.args[1].value > 0:
+        return _size(term.args[0], variable, radius) ** term.args[1]
+    sizes = [_size(arg, variable, radius) for arg in term.args]
+    if term.op == "div" and variable.name not in term.args[1].free:
+        return sizes[0] / sizes[1]
+    require(term.op in ("add", "max", "min", "mul", "dot", "neg", "abs", "norm"), "this is no polynomial")
+    return add(*sizes) if term.op in ("add", "max", "min") else mul(*sizes)
+
+
+def by_the_radius(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    node = linear_form().opened(goal.target.args[0])
+    size = _size(linear_form().term(node.args[0]), node.args[1], radius_of(node) or ONE)
+    with reasoner.at(reasoner.depth + 1, is_aside=False):
+        return reasoner.each(goal, dominate, bound=size if node.op == "Sup" else -size)

@@ -18,7 +18,8 @@ def ends_of_sums(pool: Pool) -> Iterator[Fact]:
     for total in (total for total in pool.fresh if total in totals and has_two_ends(total)):
         if pool.reasoner.aside(pool.goal.showing(compare(total.args[3], "<", total.args[2])), 0):
             yield from meaning_of(total, "empty", pool)
-    for total in (total for total in pool.fresh if is_finite_sum(total) and is_finite_sum(total.args[0])):
+    outer = (total for total in pool.fresh if is_finite_sum(total) or total.op == "Integral")
+    for total in (total for total in outer if is_finite_sum(total.args[0])):
         for fact in meaning_of(total, "exchange", pool):
             if form.term(fact.statement.args[1].args[1]) in pool.terms:
                 yield fact
