@@ -67,6 +67,7 @@ class Reasoner:
         """`sources` propose facts: see `pool.Source`."""
         self.prover, self.methods, self.sources = prover, methods, sources
         self.effort, self.depth, self._reserves = 0, DEPTHS[0], _RESERVES
+        self._is_refilled = False
         self.is_aside = False  # Whether the present goal is a side condition, which deserves less work.
         self._proved: dict[Term, list[Theorem]] = {}
         self._failed: dict[Sequent, tuple[int, int, bool]] = {}
@@ -75,8 +76,13 @@ class Reasoner:
 
     def begin_round(self, effort: int) -> None:
         self.prover.begin_round(effort)
-        self._reserves = _RESERVES
+        self._reserves, self._is_refilled = _RESERVES, False
         self.effort, self.depth, self.prover.work = effort, DEPTHS[effort], WORK[effort]
+
+    def refill(self) -> None:
+        """Once in a round, for a goal that is likely to be the heart of the proof."""
+        if not self._is_refilled and not self.is_aside:
+            self.prover.work, self._is_refilled = WORK[self.effort], True
 
     @contextmanager
     def at(self, depth: int, is_aside: bool | None = None) -> Iterator[None]:

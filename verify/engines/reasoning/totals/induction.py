@@ -101,6 +101,8 @@ def _for_each(goal: Sequent, reasoner: Reasoner, general: Term, start: Term) -> 
     before, is_first, is_later = replace(statement, {n: n - 1}), compare(n, "==", start), compare(start + 1, "<=", n)
     ranged = Sequent(at_each.given[:-1], at_each.target)
     first = reasoner.prove(ranged.assuming(is_first).showing(replace(statement, {n: form.term(start)})))
+    if first:
+        reasoner.refill()
     if not (first and reasoner.prove(_past_the_start(ranged, reasoner).assuming(is_later, *conjuncts(before)))):
         return None
 

@@ -176,7 +176,7 @@ def facts_about_totals(pool: Pool) -> Iterator[Fact]:
     ]
     for inside in insides(pool, list(pool.terms) if is_arithmetic(pool.goal.target) else wanted):
         schemes = [_signs, _proportional]
-        if reasoner.effort or not is_in_induction(pool.goal):
+        if reasoner.effort or not is_in_induction(pool.goal) or not inside.variable:
             schemes += (
                 [_one_term, _multiples] if reasoner.is_aside else [_one_term, _multiples, jensen, holder, triangle]
             )
