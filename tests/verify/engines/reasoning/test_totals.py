@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from boundcheck.theory.formula.claim_reader import read_claim
+from boundcheck.theory.formula.declarations import Declarations
 from boundcheck.verify.checks.settle import settle_with
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
@@ -42,3 +44,17 @@ def test_an_example_is_proved_in_under_thirty_lines(name, boundcheck):
     path = ROOT / "examples" / f"{name}.toml"
     assert len(path.read_text().splitlines()) < 30
     assert set(boundcheck("check", path, "--timeout", "120", "--format", "json").verdicts.values()) == {"proved"}
+
+
+@pytest.mark.parametrize(
+    ("supremum", "is_finite"),
+    [
+        ("Sup(dot(u, A*u), u with norm(u) == 1)", True),
+        ("Sup(1/dot(u, A*u), u with norm(u) <= 1)", False),
+        ("Sup(g(0), g with g(1) == 0)", False),
+    ],
+)
+def test_a_polynomial_is_bounded_on_a_ball(supremum, is_finite):
+    claim = read_claim(f"{supremum} < oo", Declarations(declare=["vector u; matrix A; function g"]))
+    verdict = settle_with(Prover(TACTICS, most_work=1500), claim, Settings()).result.verdict
+    assert (verdict == "proved") == is_finite

@@ -56,7 +56,7 @@ def by_known_bodies(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 
 def radius_of(binder: Term) -> Term | None:
     """Of the ball or sphere over which its variable runs."""
-    size = length(binder.args[1])
+    size = length(binder.args[1]) if binder.args[1].sort.is_linear else None
     bounds = (part for part in conjuncts(binder.args[2]) if part.op in ("<=", "<", "=="))
     return next((part.args[1] for part in bounds if part.args[0] is size), None)
 
@@ -74,10 +74,11 @@ def _size(term: Term, variable: Term, radius: Term) -> Term:
         return radius
     if term.op == "pow" and term.args[1].value and term.args[1].value > 0:
         return _size(term.args[0], variable, radius) ** term.args[1]
+    require(term.op in ("add", "max", "min", "mul", "div", "dot", "neg", "abs", "norm"), "this is no polynomial")
     sizes = [_size(arg, variable, radius) for arg in term.args]
     if term.op == "div" and variable.name not in term.args[1].free:
         return sizes[0] / sizes[1]
-    require(term.op in ("add", "max", "min", "mul", "dot", "neg", "abs", "norm"), "this is no polynomial")
+    require(term.op != "div", "this is no polynomial")
     return add(*sizes) if term.op in ("add", "max", "min") else mul(*sizes)
 
 
