@@ -132,7 +132,7 @@ def _as_meant(fact: Term, known: set[Term]) -> Iterator[Term]:
 def assumed(claim: AnyClaim) -> tuple[str, ...]:
     """The same in words."""
     nodes = granted(claim).values() if isinstance(claim, SortedClaim) else ()
-    said = (f"{node} exists" if node.op in (*ORDERS, "Derivative") else f"{node} is finite" for node in nodes)
+    said = (f"{node} exists" if node.op in (*ORDERS, "Derivative", "MaxOver", "MinOver") else f"{node} is finite" for node in nodes)
     return tuple(dict.fromkeys(said))
 
 
