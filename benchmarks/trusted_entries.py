@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from boundcheck.theory.library.lemmas import library
+from boundcheck.theory.library.entries import library
 from boundcheck.theory.terms.claim import SortedClaim
 from boundcheck.verify.engines.models.model_search import ModelSearch
 from boundcheck.verify.engines.tactics import TACTICS

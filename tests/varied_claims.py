@@ -13,7 +13,7 @@ from typing import NamedTuple
 from boundcheck.theory.errors import InputError
 from boundcheck.theory.formula.claim_reader import read_claim
 from boundcheck.theory.formula.declarations import Declarations
-from boundcheck.theory.library.lemmas import library
+from boundcheck.theory.library.entries import library
 from boundcheck.theory.terms.claim import SortedClaim
 from boundcheck.theory.terms.renaming import canonical
 from boundcheck.theory.terms.term import call, substitute

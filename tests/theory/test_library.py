@@ -2,7 +2,7 @@
 
 import pytest
 
-from boundcheck.theory.library.lemmas import library
+from boundcheck.theory.library.entries import library
 from boundcheck.verify.engines.models.model_search import ModelSearch
 from boundcheck.verify.engines.reasoning.stored_proofs import FOLDER, lemma_theorem
 from boundcheck.verify.engines.tactics import TACTICS

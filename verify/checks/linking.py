@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...theory.errors import InputError, did_you_mean
 from ...theory.formula.lemma_names import as_sorted
-from ...theory.library.lemmas import library
+from ...theory.library.entries import library
 from ...theory.terms.claim import AnyClaim, SortedClaim, Use
 from ..engines.reasoning.used_lemmas import fitted
 from ..records.protocol import Check

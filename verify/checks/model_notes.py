@@ -17,11 +17,11 @@ from ...theory.terms.term import Term, is_infinite, num, subterms
 from ..engines.toolkit.search import ModelsTried
 from ..kernel.goal import Fails, RejectedError
 from ..kernel.models.cases import BreakError, NoValueError
-from ..kernel.models.chance import Space
 from ..kernel.models.concrete_model import Model
+from ..kernel.models.finite_outcomes import Space
 from ..kernel.models.folding import minus, replaced
-from ..kernel.models.statements import finite_range, tried_range
 from ..kernel.models.tensors import Tensor, each
+from ..kernel.models.truth_values import finite_range, tried_range
 from ..kernel.models.world import UNTRUE, Bound, World, at
 from ..kernel.models.writing_out import meets_hypotheses, run
 from ..kernel.theorem import KERNEL_BITS, Theorem

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from ...theory.formula.lemma_names import as_sorted, using
-from ...theory.library.lemmas import library
+from ...theory.library.entries import library
 from ..engines.reasoning.claim_search import ClaimSearch
 from ..engines.reasoning.stored_proofs import forget_proof, lemma_sequent, lemma_theorem, store
 from ..engines.reasoning.used_lemmas import UsedLemma

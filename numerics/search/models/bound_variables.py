@@ -11,8 +11,8 @@ from ....theory.terms.symbol_roles import is_unbounded
 from ....theory.terms.term import Term
 from ...certified.array import Array
 from .averages import MAX_TERMS
-from .conditions import FLOOR, size_of
 from .families import ConvexSet, Listed, UnsupportedError, widened
+from .float_conditions import FLOOR, size_of
 from .float_operations import rank_of
 from .layout_values import Batch, Bound, Value, evaluates, is_fixed
 

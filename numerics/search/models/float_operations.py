@@ -11,8 +11,8 @@ from ....theory.terms.operations import FUNCTIONS
 from ....theory.terms.term import OO, Term
 from ...certified.array import Array
 from ..floats import NUMPY, torch_arithmetic
-from .conditions import lowest_along
 from .families import ConvexSet, Listed, UnsupportedError, squared, widened
+from .float_conditions import lowest_along
 from .layout_values import Batch, Bound, Value, evaluates, is_fixed
 from .ridge_functions import FunctionFloats
 

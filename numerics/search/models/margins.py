@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ....theory.terms.sorted_operations import AGGREGATES, RELATIONS
 from ....theory.terms.term import Term, call, is_infinite, signed_terms, subterms
 from .bound_variables import FAR, enumerated, has_limit, picked, probed
-from .conditions import FLOOR, TOLERANCE, Row, least, lowest_along, margin_of, size_of
 from .families import ConvexSet, Listed, UnsupportedError, widened
+from .float_conditions import FLOOR, TOLERANCE, Row, least, lowest_along, margin_of, size_of
 from .float_operations import asymmetry, rank_of, spectrum, zero
 from .layout_values import Batch, Bound, Value, evaluates, is_fixed, meaning
 from .property_rows import law_rows, shape_rows

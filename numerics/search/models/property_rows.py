@@ -9,8 +9,8 @@ import numpy as np
 
 from ....theory.terms.term import Term, applied_to, call, num
 from .averages import averaged, conditioned, observed, revealed
-from .conditions import Row, lowest_along, size_of
 from .families import widened
+from .float_conditions import Row, lowest_along, size_of
 from .float_operations import singular_values, spectrum
 from .layout_values import Batch, Bound, Value, is_fixed
 from .ridge_functions import FunctionFloats

@@ -15,14 +15,14 @@ from ....theory.terms.sorted_operations import zero_of
 from ....theory.terms.term import Term, call
 from ...certified.array import Array
 from .bound_variables import enumerated, picked
-from .conditions import TOLERANCE, Row, least, lowest_along
 from .families import UnsupportedError
+from .float_conditions import TOLERANCE, Row, least, lowest_along
 from .layout import Choices, Layout
 from .layout_values import Batch, Bound, Value, is_fixed, meaning
 from .margins import rows_of
 from .traits import Traits
 
-import_module(".extrema", __package__)  # For its operations, as the modules above bring theirs.
+import_module(".float_extrema", __package__)  # For its operations, as the modules above bring theirs.
 
 CLEARLY, _ROUGHLY = 1e-6, 4e-3  # How far the statement must fail, where floats are good and where they are not.
 STRICTLY = 1e-7  # The room that a descent leaves in a strict inequality.

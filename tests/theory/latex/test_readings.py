@@ -14,10 +14,10 @@ from boundcheck.theory.formula.reader import read_relations
 from boundcheck.theory.formula.syntax import parse
 from boundcheck.theory.latex.reading.assumptions import Formula, Setting
 from boundcheck.theory.latex.reading.chains import Splitter
-from boundcheck.theory.latex.reading.context import Context
 from boundcheck.theory.latex.reading.links import contents
 from boundcheck.theory.latex.reading.names import Names
 from boundcheck.theory.latex.reading.steps import read_step
+from boundcheck.theory.latex.reading.surroundings import Context
 from boundcheck.theory.latex.syntax.displays import find_displays
 from boundcheck.theory.latex.syntax.preprocessor import Expander
 from boundcheck.theory.latex.syntax.tokens import Stream, tokenize

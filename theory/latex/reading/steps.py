@@ -17,12 +17,12 @@ from . import doubts
 from .assembly import assembled
 from .assumptions import Formula, Setting
 from .comment_formulas import spliced
-from .context import Context, definition_of, statement_of
 from .linear_algebra import DUAL, PRIMAL
 from .links import Link
 from .names import Unknown, identity
 from .reader_state import Reader
 from .statements import is_optimum
+from .surroundings import Context, definition_of, statement_of
 from .usage import is_order
 from .values import compared, free_names, made, named
 

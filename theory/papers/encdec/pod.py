@@ -2,30 +2,7 @@
 
 from ...formula.statement import state
 from ...terms.claim import Claim
-from .notation import (
-    C0,
-    alpha,
-    beta,
-    eq,
-    gamma,
-    ge,
-    i,
-    j,
-    k,
-    le,
-    lt,
-    m,
-    matrix,
-    n,
-    r,
-    reals,
-    sp,
-    tail,
-    u,
-    v,
-    x,
-    y,
-)
+from .notation import C0, alpha, beta, eq, gamma, ge, i, j, k, le, lt, m, matrix, n, r, reals, sp, tail, u, v, x, y
 from .repaired_bounds import Expression, width_bound
 from .transform import derivative_constant
 

@@ -11,7 +11,7 @@ def lemmas(
     word: Annotated[str, typer.Argument(metavar="WORD", help="List only the lemmas that mention this.")] = "",
 ) -> None:
     """List the built-in lemmas, as a claims file."""
-    from ....theory.library.lemmas import library
+    from ....theory.library.entries import library
 
     entries = [text for lemma in library().values() if word.casefold() in (text := lemma.listing).casefold()]
     if not entries:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 
-from ....theory.library.lemmas import library
+from ....theory.library.entries import library
 from ....theory.terms.claim import SortedClaim, Use
 from ....theory.terms.term import Term, num
 from ...kernel.citation import cited
@@ -17,7 +17,7 @@ from ..toolkit.search import Doubt
 from .methods import METHODS, SOURCES
 from .reasoner import Reasoner
 from .stored_proofs import lemma_theorem
-from .totals.induction import kept_by_recurrences
+from .totals.horizon_induction import kept_by_recurrences
 from .used_lemmas import UsedLemma
 
 _VALUES = ((1,), (2, 4), (10, "1/2"), (100, "1/10"), (1000, "1/100"))  # For hidden constants, by effort.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from itertools import chain, islice, product
 
-from ....theory.library.lemmas import Lemma, library
+from ....theory.library.entries import Lemma, library
 from ....theory.terms.propositions import compare, conjuncts
 from ....theory.terms.renaming import with_variable
 from ....theory.terms.sort import IllFormedError
@@ -17,7 +17,7 @@ from ...kernel.rules.sequent_logic import lemma_instance, use_lemma
 from ...kernel.rules.sequent_totals import characterise, is_real_relation
 from ...kernel.sequents.characteristic_facts import facts_about
 from ...kernel.sequents.consequences import restated
-from ...kernel.sequents.definedness import evident
+from ...kernel.sequents.domain_conditions import evident
 from ...kernel.sequents.totals import EXTREMA
 from ...kernel.theorem import Theorem
 from .matching import Binding, as_pattern, matches, unknowns

@@ -36,7 +36,17 @@ from .matrices.words import is_about_matrices
 from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
-from .totals import convergence, extrema, induction, integrals, jensen, lifting, products, ranges, termwise
+from .totals import (
+    convergence,
+    extrema,
+    horizon_induction,
+    index_ranges,
+    integrals,
+    jensen,
+    lifting,
+    products,
+    termwise,
+)
 from .vectors import (
     best_points,
     coordinates,
@@ -74,7 +84,7 @@ LAST_CLOSERS = [lengths.by_lengths, opaque_norms.by_opaque_norms]  # Once the po
 
 SOURCES: list[Source] = [
     instantiation.meanings,
-    ranges.ends_of_sums,
+    index_ranges.ends_of_sums,
     instantiation.hypothesis_instances,
     instantiation.domains,
     instantiation.lemma_instances,
@@ -127,9 +137,9 @@ METHODS = [
     Method(mean_bounds.by_bounding_a_mean, applies=mean_bounds.has_special_mean),
     Method(last_step.by_steps_of_the_process, applies=last_step.is_about_a_process),
     # A sum along a recurrence seldom yields to anything else.
-    Method(induction.by_what_is_given, 0, applies=induction.follows_a_recurrence),
-    Method(extrema.by_empty_range, applies=induction.follows_a_recurrence),
-    Method(induction.by_induction, 2, applies=induction.follows_a_recurrence),
+    Method(horizon_induction.by_what_is_given, 0, applies=horizon_induction.follows_a_recurrence),
+    Method(extrema.by_empty_range, applies=horizon_induction.follows_a_recurrence),
+    Method(horizon_induction.by_induction, 2, applies=horizon_induction.follows_a_recurrence),
     # Matrices.
     Method(one_update.by_one_update, 0, applies=one_update.is_matrix_step),
     Method(order_steps.by_symmetric_terms, 0, applies=is_about_matrices),
@@ -177,7 +187,7 @@ METHODS = [
     Method(jensen.by_average, 2, applies=extrema.is_inequality),
     Method(extrema.by_empty_range, applies=lambda goal: is_real_relation(goal.target)),
     Method(extrema.by_attained_value, applies=extrema.is_inequality),
-    Method(induction.by_induction, 2, applies=_is("<=", ">=", "<", ">", "==")),
+    Method(horizon_induction.by_induction, 2, applies=_is("<=", ">=", "<", ">", "==")),
     Method(structure.by_both_ways, 0, applies=_has_two_ways),
     Method(structure.by_given_cases),
     Method(structure.by_contradiction, applies=structure.may_be_absurd),

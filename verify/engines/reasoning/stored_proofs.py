@@ -4,7 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from ....theory.library.lemmas import library
+from ....theory.library.entries import library
 from ...kernel.certificate import replay, steps_of
 from ...kernel.goal import RejectedError, Sequent
 from ...kernel.rules.sequent_logic import quote_lemma, use_lemma

@@ -14,7 +14,7 @@ from ...kernel.goal import Sequent
 from ...kernel.rules.sequent_logic import contradict, eliminate_fact, introduce, substitute_equal, take_cases
 from ...kernel.rules.sequent_totals import normalise
 from ...kernel.sequents.consequences import restated
-from ...kernel.sequents.definedness import evident, is_countable, is_evident
+from ...kernel.sequents.domain_conditions import evident, is_countable, is_evident
 from ...kernel.sequents.totals import is_for_calculus
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import attempt, first

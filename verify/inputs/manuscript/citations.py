@@ -12,7 +12,7 @@ from ....theory.terms.renaming import resized
 from ....theory.terms.sort import SHARED_SIZE, IllFormedError
 from ....theory.terms.sorted_operations import RELATIONS
 from ....theory.terms.term import Term
-from .lemmas import facts_of
+from .earlier_steps import facts_of
 
 
 def bearing_on(step: Reading, earlier: Sequence[Reading]) -> list[Reading]:

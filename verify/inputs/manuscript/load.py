@@ -8,16 +8,16 @@ from pathlib import Path
 
 from ....theory.errors import InputError, did_you_mean
 from ....theory.formula.declarations import read_glossary
-from ....theory.latex.reading.context import Context
 from ....theory.latex.reading.links import Link, contents
 from ....theory.latex.reading.names import Names, identity
 from ....theory.latex.reading.steps import Reading, read_formula_alone, read_step
+from ....theory.latex.reading.surroundings import Context
 from ....theory.latex.syntax.displays import Comment, Display, find_displays
 from ....theory.latex.syntax.nodes import latex, walk
 from ....theory.latex.syntax.preprocessor import Expander
 from ....theory.latex.syntax.tokens import spelling
 from ...records.protocol import Check
-from . import lemmas
+from . import earlier_steps
 from .comments import Directions, Use
 from .placement import addressees, may_state_a_relation
 from .step import Lemma, StepCheck, TrustedStep
@@ -266,29 +266,30 @@ class _Loader:
         self, reading: Reading, link: Link, context: Context, directions: Directions
     ) -> tuple[Reading, tuple[Lemma, ...]]:
         """The step is read again beside its lemmas, so that each letter has one sort in all of them."""
-        offers: list[tuple[StepCheck, lemmas.Offer]] = []
+        offers: list[tuple[StepCheck, earlier_steps.Offer]] = []
         for use in directions.uses:
             steps = self._used(use)
             readings = [step.reading for step in steps]
             offers += [
-                (step, lemmas.offer(reading, step.reading, step.is_trusted, use.values, readings)) for step in steps
+                (step, earlier_steps.offer(reading, step.reading, step.is_trusted, use.values, readings))
+                for step in steps
             ]
-        is_scalar = all(lemmas.is_for_scalars(reading, offered) for _, offered in offers)
+        is_scalar = all(earlier_steps.is_for_scalars(reading, offered) for _, offered in offers)
         for _, offered in offers:
             if is_scalar:
-                lemmas.ask_for_values(directions.setting, offered)
+                earlier_steps.ask_for_values(directions.setting, offered)
             else:
-                lemmas.ask_for_fact(directions.setting, offered, reading)
+                earlier_steps.ask_for_fact(directions.setting, offered, reading)
         beside = read_step(link, context, directions.setting)
         read, uses = list(beside.others), list[Lemma]()
         for step, offered in offers:
             if is_scalar:
-                uses.append(Lemma(step, lemmas.values_of(offered, read)))
+                uses.append(Lemma(step, earlier_steps.values_of(offered, read)))
             else:
-                uses.append(Lemma(step, {}, lemmas.fact_of(offered, read)))
-        return lemmas.with_unknowns_of(reading if is_scalar else beside, [step.reading for step, _ in offers]), tuple(
-            uses
-        )
+                uses.append(Lemma(step, {}, earlier_steps.fact_of(offered, read)))
+        return earlier_steps.with_unknowns_of(
+            reading if is_scalar else beside, [step.reading for step, _ in offers]
+        ), tuple(uses)
 
     def join_partners(self) -> None:
         """Steps are partners if a chain of shared constants joins them."""

@@ -22,7 +22,7 @@ from ...records.result import Reason, Result
 from ...records.settings import Settings
 from .citations import bearing_on, denial, joined
 from .common_constants import Offer, common_offer, with_values
-from .lemmas import inference, with_fact
+from .earlier_steps import inference, with_fact
 from .shadow import shadow_of
 from .withdrawal import failing_point, legend, missing_relation, misspellings, withdrawn
 

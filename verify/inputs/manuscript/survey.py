@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ....theory.errors import InputError
 from ....theory.latex.reading.assumptions import Setting
-from ....theory.latex.reading.context import Context
 from ....theory.latex.reading.links import contents
 from ....theory.latex.reading.names import Names
 from ....theory.latex.reading.steps import Reading, read_step
+from ....theory.latex.reading.surroundings import Context
 from ....theory.latex.syntax.displays import Display
 from ....theory.terms.definedness import domain
 from ....theory.terms.term import all_subterms

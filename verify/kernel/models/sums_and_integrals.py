@@ -9,8 +9,8 @@ from ....theory.terms.term import MINUS_OO, ONE, OO, PI, ZERO, Term, call, is_in
 from ..goal import Regular, RejectedError, Undefined, require
 from .cases import BreakError, Cases, NoValueError, Scope
 from .folding import coefficients, degree, folded, minus, over, plus, raised, replaced, root, square, times, total
-from .statements import MAX_TERMS
 from .tensors import Tensor, each
+from .truth_values import MAX_TERMS
 from .world import FACTS, VALUES, Bound, Wanted, World, handles
 
 Body = Callable[[Term], Tensor]

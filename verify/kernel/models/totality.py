@@ -11,12 +11,12 @@ from ....theory.terms.symbol_roles import derivative_orders, is_unbounded, leaf
 from ....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, is_infinite, mul, scope_of
 from ..goal import require
 from .cases import NoValueError
-from .chance import Space
+from .finite_outcomes import Space
 from .folding import degree, total
 from .function_calculus import formula_of
 from .sets import Listed, is_inhabited
-from .statements import throughout
 from .sums_and_integrals import CONTINUOUS
+from .truth_values import throughout
 from .world import Bound, Value, World, at
 
 _TOTAL = CONTINUOUS | {

@@ -10,13 +10,13 @@ from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import ONE, OPERATIONS, all_subterms, num, sym
 from ..goal import RejectedError, require
 from .cases import BreakError
-from .chance import Space
 from .concrete_model import Model, require_well_formed
+from .finite_outcomes import Space
 from .folding import plus
 from .totality import require_granted, require_total
 from .world import TRUE, UNTRUE, Value, World
 
-for _module in (".operation_values", ".laws"):  # For their operations, as the modules above bring theirs.
+for _module in (".operation_values", ".law_checks"):  # For their operations, as the modules above bring theirs.
     import_module(_module, __package__)
 
 

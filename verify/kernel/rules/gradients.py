@@ -7,7 +7,7 @@ from ....theory.terms.propositions import as_statement, compare, conjunction, di
 from ....theory.terms.sorted_operations import zero_of
 from ....theory.terms.term import ONE, OPERATIONS, ZERO, Term, add, call, rebuild, replace, scope_of, sym
 from ..goal import RejectedError, Sequent, require
-from ..sequents.definedness import ORDERS, defined, needing, throughout
+from ..sequents.domain_conditions import ORDERS, defined, needing, throughout
 from ..sequents.linear_form import linear_form
 from ..sequents.totals import is_finite_sum
 from .sequent_logic import sequent_rule

@@ -7,7 +7,7 @@ from ....theory.terms.renaming import canonical
 from ....theory.terms.term import ONE, ZERO, Term, call, replace
 from ..goal import Sequent, require
 from ..parameters import Sorted
-from ..sequents.definedness import defined, needing, pieces
+from ..sequents.domain_conditions import defined, needing, pieces
 from ..sequents.linear_form import linear_form
 from ..sequents.randomness import measurability, separation, surely_defined
 from ..sequents.totals import is_total

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from ....theory.library.lemmas import library
+from ....theory.library.entries import library
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.definitions import length
 from ....theory.terms.propositions import FALSE, TRUE, compare, conjunction, conjuncts, for_all
@@ -26,7 +26,7 @@ from ..goal import Fails, Holds, RejectedError, Sequent, Statement, require
 from ..parameters import Sorted, Text
 from ..sequents.combination import monomial_term
 from ..sequents.consequences import consequences, instance, require_value, restated
-from ..sequents.definedness import conditions, defined, evident, is_countable, is_evident, needing, pieces
+from ..sequents.domain_conditions import conditions, defined, evident, is_countable, is_evident, needing, pieces
 from ..sequents.granted import (
     granted,
     is_one_piece,

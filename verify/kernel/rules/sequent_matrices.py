@@ -24,7 +24,7 @@ from ....theory.terms.term import (
 )
 from ..goal import Sequent, require
 from ..parameters import Sorted
-from ..sequents.definedness import defined, needing
+from ..sequents.domain_conditions import defined, needing
 from ..sequents.totals import has_two_ends, may_diverge
 from .sequent_logic import sequent_rule
 

@@ -13,7 +13,7 @@ from ..goal import Goal, Regular, Sequent, Statement, require
 from ..parameters import Sorted, Text
 from ..sequents.characteristic_facts import facts_about
 from ..sequents.combination import by_word
-from ..sequents.definedness import defined, evident, needing, pieces, strictly_between, throughout
+from ..sequents.domain_conditions import defined, evident, needing, pieces, strictly_between, throughout
 from ..sequents.linear_form import LinearForm, form_under, linear_form
 from ..sequents.scalarisation import Scalariser, guards
 from ..sequents.totals import is_concrete, is_finite_sum, is_for_calculus, is_linear_total

@@ -8,7 +8,7 @@ from ....theory.terms.propositions import between, compare, conjunction, for_all
 from ....theory.terms.sort import INTEGER, REAL
 from ....theory.terms.sorted_operations import AGGREGATES, zero_of
 from ....theory.terms.term import MINUS_OO, ONE, OO, Operand, Term, add, call, is_infinite, mul, replace
-from .definedness import defined, is_countable, throughout
+from .domain_conditions import defined, is_countable, throughout
 from .linear_form import linear_form
 from .totals import EXTREMA, has_two_ends, is_finite_sum, range_set
 

@@ -8,7 +8,7 @@ from ....theory.terms.sort import FILTRATION
 from ....theory.terms.sorted_operations import RELATIONS
 from ....theory.terms.term import Term, call, is_infinite, replace
 from ..goal import require
-from .definedness import defined
+from .domain_conditions import defined
 from .granted import is_taken_whole, keeps_pieces, require_same_ranges
 from .totals import head
 

@@ -9,7 +9,7 @@ from ....theory.terms.renaming import canonical
 from ....theory.terms.sorted_operations import RELATIONS, size_term
 from ....theory.terms.term import Term, all_subterms, call, is_infinite, replace, scope_of
 from ..goal import Sequent, require
-from .definedness import ORDERS, pieces, throughout, whole_sequence
+from .domain_conditions import ORDERS, pieces, throughout, whole_sequence
 from .linear_form import linear_form
 from .totals import EXTREMA, has_two_ends, head, is_finite_sum, is_of_unknowns, may_diverge, range_set
 
@@ -132,7 +132,10 @@ def _as_meant(fact: Term, known: set[Term]) -> Iterator[Term]:
 def assumed(claim: AnyClaim) -> tuple[str, ...]:
     """The same in words."""
     nodes = granted(claim).values() if isinstance(claim, SortedClaim) else ()
-    said = (f"{node} exists" if node.op in (*ORDERS, "Derivative", "MaxOver", "MinOver") else f"{node} is finite" for node in nodes)
+    said = (
+        f"{node} exists" if node.op in (*ORDERS, "Derivative", "MaxOver", "MinOver") else f"{node} is finite"
+        for node in nodes
+    )
     return tuple(dict.fromkeys(said))
 
 

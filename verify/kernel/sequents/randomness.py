@@ -8,7 +8,7 @@ from ....theory.terms.propositions import compare, disjunction, for_all, range_o
 from ....theory.terms.sorted_operations import AGGREGATES, QUANTIFIERS
 from ....theory.terms.term import OPERATIONS, Term, all_subterms, applied_to, call, fresh_name, operands, scope_of, sym
 from ..goal import RejectedError, Sequent, require
-from .definedness import defined, evident, is_countable
+from .domain_conditions import defined, evident, is_countable
 from .linear_form import linear_form
 
 _DISCRETE = ("Sum", "Product", *AGGREGATES, *QUANTIFIERS)

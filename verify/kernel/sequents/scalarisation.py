@@ -12,21 +12,10 @@ from ....theory.terms.definitions import inner_product
 from ....theory.terms.propositions import compare
 from ....theory.terms.relation import Relation, below, nonnegative
 from ....theory.terms.sort import REAL
-from ....theory.terms.term import (
-    ONE,
-    OPERATIONS,
-    ZERO,
-    Term,
-    all_subterms,
-    call,
-    rebuild,
-    scope_of,
-    subterms,
-    sym,
-)
+from ....theory.terms.term import ONE, OPERATIONS, ZERO, Term, all_subterms, call, rebuild, scope_of, subterms, sym
 from ..goal import require
 from .combination import Combination, powers, scaled, single, term_of
-from .definedness import defined
+from .domain_conditions import defined
 from .linear_form import LinearForm
 from .totals import is_concrete, is_linear_total, is_total, may_diverge
 

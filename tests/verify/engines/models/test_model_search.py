@@ -12,7 +12,7 @@ from boundcheck.numerics.search.models.traits import Traits
 from boundcheck.numerics.search.models.violation import Problem
 from boundcheck.theory.formula.claim_reader import read_claim
 from boundcheck.theory.formula.declarations import Declarations
-from boundcheck.theory.library.lemmas import library
+from boundcheck.theory.library.entries import library
 from boundcheck.verify.checks.settle import settle, settle_with
 from boundcheck.verify.engines.models import certification, model_search
 from boundcheck.verify.engines.models.model_search import ModelSearch, Stage, met

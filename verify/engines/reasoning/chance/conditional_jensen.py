@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .....theory.library.lemmas import library
+from .....theory.library.entries import library
 from .....theory.terms.definitions import length
 from .....theory.terms.propositions import compare
 from .....theory.terms.term import ZERO, Term, all_subterms, call, replace

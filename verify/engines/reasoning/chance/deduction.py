@@ -18,7 +18,7 @@ from ....kernel.rules.sequent_logic import eliminate_fact, have, introduce, lemm
 from ....kernel.rules.sequent_totals import aggregate, characterise, normalise
 from ....kernel.sequents.characteristic_facts import facts_about
 from ....kernel.sequents.consequences import consequences
-from ....kernel.sequents.definedness import evident
+from ....kernel.sequents.domain_conditions import evident
 from ....kernel.sequents.granted import sequent_of
 from ....kernel.sequents.linear_form import linear_form
 from ....kernel.theorem import Rule, Theorem

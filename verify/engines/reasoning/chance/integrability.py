@@ -12,7 +12,7 @@ from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_chance import condition
 from ....kernel.rules.sequent_logic import introduce
 from ....kernel.rules.sequent_totals import dominate
-from ....kernel.sequents.definedness import evident, is_evident, pieces
+from ....kernel.sequents.domain_conditions import evident, is_evident, pieces
 from ....kernel.sequents.scalarisation import solution
 from ....kernel.sequents.totals import is_finite_sum
 from ....kernel.theorem import Theorem

@@ -6,7 +6,7 @@ from .....theory.terms.term import Term, all_subterms, scope_of
 from ....kernel.goal import Sequent
 from ....kernel.theorem import Theorem
 from ..reasoner import Reasoner
-from ..totals.induction import inductively, is_in_induction
+from ..totals.horizon_induction import inductively, is_in_induction
 from .deduction import Deduction, with_half_the_work
 from .factors import as_mean, outer_atoms
 

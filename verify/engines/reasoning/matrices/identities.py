@@ -19,7 +19,7 @@ from ..instantiation import lemma_fact
 from ..lowering import Lowering
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
-from ..totals.induction import inductively
+from ..totals.horizon_induction import inductively
 from ..totals.inside import is_in_induction
 from .completion import ONE_FORM, Completion, Multiple, is_letter
 from .words import TRACES, algebra, has_matrix, places, rotations, turned, word_in, written

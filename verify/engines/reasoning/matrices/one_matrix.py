@@ -5,18 +5,7 @@ from contextlib import suppress
 
 from .....theory.terms.definitions import inner_product
 from .....theory.terms.sort import INTEGER, REAL, IllFormedError
-from .....theory.terms.term import (
-    ONE,
-    OPERATIONS,
-    Term,
-    add,
-    all_subterms,
-    call,
-    fresh_name,
-    rebuild,
-    scope_of,
-    sym,
-)
+from .....theory.terms.term import ONE, OPERATIONS, Term, add, all_subterms, call, fresh_name, rebuild, scope_of, sym
 from ....kernel.goal import RejectedError, require
 from ....kernel.rules.sequent_matrices import factored
 from ....kernel.sequents.combination import Combination, Factor, Word, by_word, scaled, term_of, total

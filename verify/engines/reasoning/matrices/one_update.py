@@ -12,10 +12,10 @@ from ....kernel.theorem import Theorem
 from ..instantiation import hypothesis_instances
 from ..pool import Pool
 from ..reasoner import Reasoner
+from ..totals.index_ranges import ends_of_sums
 from ..totals.inside import is_in_induction
 from ..totals.invariants import recursive_sequences
 from ..totals.lifting import facts_about_totals
-from ..totals.ranges import ends_of_sums
 
 
 @contextmanager

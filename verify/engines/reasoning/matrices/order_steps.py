@@ -8,12 +8,7 @@ from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_logic import have, introduce, lemma_instance
 from ....kernel.rules.sequent_matrices import add_congruences, gap_of
 from ....kernel.rules.sequent_totals import aggregate
-from ....kernel.sequents.combination import (
-    monomial_term,
-    single,
-    summands,
-    term_of,
-)
+from ....kernel.sequents.combination import monomial_term, single, summands, term_of
 from ....kernel.theorem import Theorem
 from ..instantiation import hypothesis_instances, lemma_fact
 from ..lowering import atoms_of

@@ -9,7 +9,7 @@ from .....theory.terms.term import ONE, Term, add, call, is_infinite, mul
 from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_logic import have
 from ....kernel.rules.sequent_totals import dominate
-from ....kernel.sequents.definedness import evident
+from ....kernel.sequents.domain_conditions import evident
 from ....kernel.sequents.linear_form import linear_form
 from ....kernel.theorem import Theorem
 from ..instantiation import meaning_of

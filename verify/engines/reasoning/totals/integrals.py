@@ -10,7 +10,7 @@ from .....theory.terms.sort import REAL, IllFormedError
 from .....theory.terms.term import ONE, ZERO, Term, all_subterms, call, is_infinite, replace
 from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.gradients import derivative_of
-from ....kernel.sequents.definedness import ORDERS
+from ....kernel.sequents.domain_conditions import ORDERS
 from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import is_concrete
 from ....kernel.theorem import Theorem

@@ -10,7 +10,7 @@ from ....kernel.goal import RejectedError, Sequent
 from ....kernel.rules.gradients import derivative_of, differentiate_formula
 from ....kernel.rules.sequent_logic import substitute_equal
 from ....kernel.sequents.combination import Factor, scaled, term_of, total, transposed
-from ....kernel.sequents.definedness import ORDERS
+from ....kernel.sequents.domain_conditions import ORDERS
 from ....kernel.sequents.linear_form import LinearForm
 from ....kernel.sequents.totals import is_finite_sum
 from ....kernel.theorem import Theorem

@@ -9,7 +9,7 @@ from .....theory.terms.term import ZERO, Term, add, all_subterms, call, replace
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import monomial_term, summands, term_of
-from ....kernel.sequents.definedness import evident, is_evident
+from ....kernel.sequents.domain_conditions import evident, is_evident
 from ....kernel.sequents.linear_form import LinearForm
 from ....kernel.theorem import Theorem
 from ..instantiation import lemma_fact

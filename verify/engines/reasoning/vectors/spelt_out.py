@@ -7,7 +7,7 @@ from .....theory.terms.propositions import as_relation
 from .....theory.terms.sort import REAL
 from .....theory.terms.term import ZERO, Term, all_subterms, call
 from ....kernel.sequents.combination import term_of
-from ....kernel.sequents.definedness import ORDERS
+from ....kernel.sequents.domain_conditions import ORDERS
 from ..instantiation import Clause, clauses
 from ..matching import unknowns
 from ..pool import Pool

@@ -7,7 +7,7 @@ from typing import Any
 from ....theory.terms.definitions import definition
 from ....theory.terms.symbol_roles import index_count, leaf
 from ....theory.terms.term import ONE, ZERO, Term, call, num
-from .chance import Draw, Space, algebra_of, conditioned, is_revealed, observed
+from .finite_outcomes import Draw, Space, algebra_of, conditioned, is_revealed, observed
 from .folding import folded, minus, plus, square, times, total
 from .tensors import Tensor, are_equal
 from .world import FACTS, Bound, Value, Wanted, World, at, handles

@@ -10,8 +10,8 @@ import numpy as np
 from ....theory.terms.term import Term
 from .averages import observed
 from .bound_variables import FAR, NEAR, PROBES, enumerated, has_limit, picked, probed
-from .conditions import TOLERANCE, lowest_along
 from .families import UnsupportedError, widened
+from .float_conditions import TOLERANCE, lowest_along
 from .float_operations import rank_of, zero
 from .layout_values import Batch, Bound, Value, evaluates, is_fixed
 
