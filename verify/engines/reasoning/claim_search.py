@@ -15,6 +15,7 @@ from ...kernel.theorem import Step, Theorem
 from ..toolkit.prover import Prover, attempt
 from ..toolkit.search import Doubt
 from .methods import METHODS, SOURCES
+from .quoting import by_quoting
 from .reasoner import Reasoner
 from .stored_proofs import lemma_theorem
 from .totals.horizon_induction import kept_by_recurrences
@@ -89,7 +90,10 @@ class ClaimSearch:
     def _from_step(self, goal: Sequent, steps: Sequence[Term], effort: int, number: int) -> Theorem | None:
         self.reasoner.begin_round(effort)
         self.failed_step = number if steps and number > 0 else None
-        proof = self.reasoner.prove(goal.showing(steps[0]) if steps else goal)
+        wanted = goal.showing(steps[0]) if steps else goal
+        if not (proof := by_quoting(wanted, self.reasoner)):
+            self.reasoner.begin_round(effort)
+            proof = self.reasoner.prove(wanted)
         if not steps or not proof:
             return proof
         rest = partial(self._from_step, steps=steps[1:], effort=effort, number=number + 1)
