@@ -11,6 +11,7 @@ from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Growth, Reduction, Sampled
 from ...checks.kinds.entry import Entry
 from . import measures, site_strategies, strategies, trace_measures, wrong_constructions
+from .proved_theorems import proved
 from .site_screens import Points, trace_screen
 from .site_strategies import MAIN_INSTANCES
 
@@ -27,8 +28,9 @@ def _trace() -> list[Entry]:
             node_sharing.CROSS_TERMS_CANCEL,
             notes=("So the mean squared norm of a signed sum is n times the trace. No eigenvalue enters.",),
         ),
+        *proved("sec-5-gram", "sec-5-reproducing", "prop-5.1"),
         Sampled(
-            "prop-5.1",
+            "prop-5.1-targets",
             f"For a positive definite Mercer kernel with l_1 >= 1/n, under mu, {theorem.text}.",
             site_strategies.trace_problems,
             Bound(theorem, partial(trace_measures.quantities, trace_measures.as_defined)),

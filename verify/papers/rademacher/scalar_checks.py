@@ -12,11 +12,12 @@ from ....numerics.papers.rademacher.whole_kernels import DotProduct
 from ....theory.formula.sympy_bridge import from_sympy
 from ....theory.papers.rademacher import error_bounds, vector
 from ....theory.papers.rademacher.past_scalars import FORMULAS
-from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
+from ...checks.kinds import Bound, Formula, Reduction, Sampled
 from ...checks.kinds.bound import Quantities
 from ...checks.kinds.entry import Entry
 from . import measures, site_measures, site_strategies, strategies, wrong_constructions
 from .instances import Block, Scattered
+from .proved_theorems import proved
 from .site_measures import AS_DRAWN
 from .site_screens import Places, Points, error_screen
 from .site_strategies import GAUSSIAN, MAIN_INSTANCES
@@ -55,8 +56,9 @@ def _existence() -> list[Entry]:
             spoiled={"3/2 in place of 2": vector.within(vector.MEAN_DEVIATION * Rational(3, 4))},
         ),
         Formula("thm-4.1-constant", vector.DROPPING_TAU, notes=("So C = 2 serves, even without tau.",)),
+        *proved("sec-4-symmetrisation-lemma", "sec-4-contraction", "thm-4.1"),
         Sampled(
-            "thm-4.1",
+            "thm-4.1-targets",
             f"Some n nodes and signs have {theorem.text}. {AS_DRAWN}",
             site_strategies.scalar_problems,
             Bound(theorem, partial(site_measures.quantities, proof_draws)),
@@ -127,10 +129,7 @@ def _deviation() -> list[Entry]:
     return [
         Formula("eq-4.7", vector.EQ_4_7),
         replace(same, spoiled={"halve the weight": Bound(vector.SAME_COMPLEXITY, measures.halved_weight)}),
-        Cited(
-            "sec-4-mcdiarmid",
-            "A deviation exceeds its mean by tau*sqrt(2*log(1/delta)/n) with probability at most delta.",
-        ),
+        *proved("sec-4-mcdiarmid"),
         Formula(
             "thm-4.5-constant",
             FORMULAS["thm-4.5-constant"],
@@ -139,8 +138,9 @@ def _deviation() -> list[Entry]:
                 "holds with C = 2 + 1/sqrt(2).",
             ),
         ),
+        *proved("thm-4.5"),
         Sampled(
-            "thm-4.5",
+            "thm-4.5-targets",
             f"With probability 1 - delta or more, the largest deviation of the empirical risk has {theorem.text}.",
             strategies.deviation_problems,
             Bound(theorem, measures.deviation),

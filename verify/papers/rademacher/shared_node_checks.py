@@ -16,6 +16,7 @@ from ...checks.kinds.entry import Entry
 from ...kernel.goal import Fails
 from . import measures, site_measures, site_strategies, strategies, wrong_constructions
 from .instances import Digits, Triple
+from .proved_theorems import proved
 from .scalar_checks import DIP, SCATTERED, THINLY_SCATTERED
 from .site_measures import AS_DRAWN
 from .site_screens import Places, Points, accuracy_screen, error_screen
@@ -101,8 +102,9 @@ def _theorem() -> list[Entry]:
         Formula("eq-4.20", vector.EQ_4_20, notes=("So by the union bound some draw serves all k components.",)),
         Formula("eq-4.21", vector.EQ_4_21),
         Formula("eq-4.22", vector.EQ_4_22, rests_on=("eq-4.20", "eq-4.21")),
+        *proved("thm-4.7-signs", "thm-4.7"),
         Sampled(
-            "thm-4.7",
+            "thm-4.7-targets",
             f"Some n shared nodes, with signs for each of k components, have {theorem.text}. {AS_DRAWN}",
             site_strategies.shared_problems,
             Bound(theorem, partial(site_measures.quantities, proof_draws)),
@@ -159,8 +161,9 @@ def _theorem() -> list[Entry]:
             "In the second obligation, a is the bound and b is the number of nodes.",
             vector.EQ_4_24,
         ),
+        *proved("cor-4.10"),
         Sampled(
-            "cor-4.10",
+            "cor-4.10-targets",
             f"With n >= {from_sympy(needed)}, some shared nodes and signs have error <= epsilon in all k components. "
             + AS_DRAWN,
             site_strategies.shared_accuracies,

@@ -43,7 +43,7 @@ def test_a_confidence_interval_never_refutes():
     assert (result.verdict, result.reason.word) == ("undecided", "statistical")
 
 
-@pytest.mark.parametrize("name", ["thm-4.5", "thm-4.7-iid", "ours-no-log", "prop-4.4", "cor-4.3", "rem-4.2"])
+@pytest.mark.parametrize("name", ["thm-4.5-targets", "thm-4.7-iid", "ours-no-log", "prop-4.4", "cor-4.3", "rem-4.2"])
 @settings(max_examples=6, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 @given(data=st.data())
 def test_theorems_hold_and_evaluators_agree(name, data):

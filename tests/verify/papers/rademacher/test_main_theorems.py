@@ -9,7 +9,7 @@ import torch
 from boundcheck.verify.papers.rademacher import checks, site_measures
 from boundcheck.verify.records.settings import Settings
 
-MAIN = ["thm-3.1", "thm-4.1", "thm-4.7", "cor-4.10", "prop-5.1"]
+MAIN = ["thm-3.1", "thm-4.1-targets", "thm-4.7-targets", "cor-4.10-targets", "prop-5.1-targets"]
 CHECKS = {name: check for check in checks() if (name := check.name.removeprefix("rademacher.")) in MAIN}
 PATIENT = Settings(timeout=600, device="cpu")
 
@@ -41,7 +41,7 @@ def test_generated_instances_are_certified_and_span_the_sizes(name):
     result, _ = generated(name)
     assert (result.verdict, result.method, result.instances) == ("supported", "certified enclosures", 40)
     assert result.ranges["n"][1] >= 256
-    if name in ("thm-4.7", "cor-4.10"):
+    if name in ("thm-4.7-targets", "cor-4.10-targets"):
         assert result.ranges["k"][1] >= 256
     assert any("to 30 digits" in note for note in result.notes)
 
@@ -65,23 +65,23 @@ def test_the_rate_is_attained_and_the_screens_hand_over(name):
     assert exponent.fitted == pytest.approx(exponent.stated, abs=0.03)
 
 
-@pytest.mark.parametrize("name", ["thm-4.1", "thm-4.7", "cor-4.10"])
+@pytest.mark.parametrize("name", ["thm-4.1-targets", "thm-4.7-targets", "cor-4.10-targets"])
 def test_no_nodes_at_all_reach_the_rate_one_over_n(name):
     result = replace(CHECKS[name].spoilt("the rate 1/n"), instances=0, examples=(), screen=None).decide(PATIENT)
     assert (result.verdict, result.witness["nodes and signs"]) == ("refuted", "the best")
 
 
 def test_the_bent_nodes_pin_the_least_error():
-    (measurement,) = CHECKS["thm-4.7"].measure(CHECKS["thm-4.7"].growth.instance(120))
+    (measurement,) = CHECKS["thm-4.7-targets"].measure(CHECKS["thm-4.7-targets"].growth.instance(120))
     assert (float(measurement.value.lo), float(measurement.value.hi)) == pytest.approx((1 / 16, 1 / 15), rel=1e-12)
 
 
 def test_the_corollary_takes_about_the_fewest_nodes_that_it_allows():
-    for instance, measurement in generated("cor-4.10")[1]:
+    for instance, measurement in generated("cor-4.10-targets")[1]:
         assert isinstance(instance, site_measures.Accuracy)
         if instance.problem.n > 20:
             fewer = replace(instance, problem=replace(instance.problem, n=int(instance.problem.n * Fraction(4, 5))))
-            assert measurement.holds and CHECKS["cor-4.10"].measure(fewer) == []
+            assert measurement.holds and CHECKS["cor-4.10-targets"].measure(fewer) == []
             return
     pytest.fail("no instance had many nodes")
 

@@ -1,0 +1,39 @@
+"""The entries for the paper's `theorems.toml`. Its other lemmas are proved within the claims that use them."""
+
+from ....theory.papers.formulas import entries, with_lemmas
+from ...checks.kinds import Cited, Formula
+from ...checks.kinds.entry import Entry
+
+THEOREMS = with_lemmas("rademacher", entries("rademacher", "theorems"))
+
+_CITED = {
+    "sec-4-symmetrisation-lemma": "The mean largest deviation of averages is at most twice that of signed averages.",
+    "sec-4-contraction": "Weights of size at most 1 do not raise the mean of the largest signed average.",
+    "sec-4-mcdiarmid": "A deviation exceeds its mean by tau*sqrt(2*log(1/delta)/n) with probability at most delta.",
+    "sec-5-gram": "The quadratic form of a kernel with a Mercer expansion is not negative.",
+    "sec-5-reproducing": "A combination of a kernel's sections, squared at x, is at most K(x, x) times its form.",
+}
+_NOTES = {
+    "thm-4.1": "Draw t from |lambda|/||lambda||, and let c be the sign of lambda. The left side is then the mean "
+    "error, and some draw has no more.",
+    "thm-4.5": "The functions need only be bounded and measurable.",
+    "thm-4.7-signs": "So a random sign whose mean is the weight leaves the component as it is.",
+    "thm-4.7": "A draw is a node from lambda/||lambda|| and a uniform number u in [-1, 1]. The kernel ignores u, and "
+    "the sign is +1 where u is below the weight. So at least half of all draws serve every component.",
+    "cor-4.10": "The draws are as in Theorem 4.7, and R_n is at that same n.",
+    "prop-5.1": "By Mercer's theorem the kernel has such an expansion, taken as 0 outside X, and the mean of K(t, t) "
+    "is the trace. No eigenvalue condition is needed.",
+}
+_ROUNDED = ("thm-4.7", "cor-4.10")
+
+
+def _entry(name: str) -> Entry:
+    claim = THEOREMS[name]
+    if claim.by:
+        return Cited(name, _CITED[name], source=claim.by)
+    return Formula(name, claim, notes=(_NOTES[name],), rests_on=("thm-4.7-signs",) if name in _ROUNDED else ())
+
+
+def proved(*names: str) -> list[Entry]:
+    """With `Cited` for a textbook theorem."""
+    return [*map(_entry, names)]
