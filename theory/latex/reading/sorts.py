@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Set
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from ...errors import InputError
 from ..syntax.nodes import Node, Row, latex, letters, rows_within, split, walk
@@ -32,7 +32,11 @@ class Sorts:
         self.seen_bare = {identity(node) for node in nodes if not _INDEX.fullmatch(latex(node.sup))} | set(stated)
         self.numbers = {identity(node) for row in rows for node in _shown_as_numbers(row)}
         # In a bound such as D G \sqrt{T}, one capital that is plainly a number speaks for the others.
-        self.has_numeric_capitals = is_inequality and any(name[0].isupper() for name in self.numbers)
+        # But nobody writes a product of numbers in both orders.
+        pairs = {(identity(a), identity(b)) for a, b in pairwise(nodes) if a.stem.isupper() and b.stem.isupper()}
+        is_reordered = any(a != b and (b, a) in pairs and not {a, b} & self.numbers for a, b in pairs)
+        is_bound = is_inequality and not is_reordered
+        self.has_numeric_capitals = is_bound and any(name[0].isupper() for name in self.numbers)
 
     def _is_settled(self, node: Node) -> bool:
         return self.usage.role(node) == "real" or identity(node) in self.usage.known_numbers
