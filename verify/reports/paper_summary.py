@@ -20,7 +20,10 @@ def _kind_of_evidence(result: Result | None) -> str:
         return result.reason.word if result.reason else ""
     if result.verdict == "supported":
         return f"{counted(result.instances, 'instance')}, {result.method}" if result.instances else "from sampled steps"
-    return "prose, from certified formulas" if result.verdict == "argued" else result.method
+    if result.verdict == "argued":
+        return "prose, from certified formulas"
+    cited = sum(item.endswith(" (cited)") for item in result.trusted) if result.verdict == "proved" else 0
+    return f"a certificate, from {counted(cited, 'cited lemma')}" if cited else result.method
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
