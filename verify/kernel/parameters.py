@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from ...theory.formula.reader import CONSTANTS, read_relation, read_term
 from ...theory.formula.term_trees import term_from, tree_of
 from ...theory.terms.relation import Relation
-from ...theory.terms.term import Term
+from ...theory.terms.term import Term, all_subterms
 from .goal import require, require_name, require_relation, require_side
 
 # A string that never becomes a variable. Any plain `str` is taken for a name, and must be one that a formula can spell.
@@ -44,6 +44,17 @@ def _formula(kind: type, read: Callable[[str], Any], check: Callable[[Any], None
     return value
 
 
+def _sorted(data: Any) -> Term:
+    """Past scalars `E` and `pi` may be symbols too."""
+    if isinstance(data, Term):
+        return data
+    term = term_from(data)
+    for name in term.sizes.union(node.name for node in all_subterms(term) if node.op == "sym"):
+        if not name.isidentifier():
+            require_name(name)
+    return term
+
+
 def _record(items: list[Callable[[Any], Any]], data: Any) -> tuple[Any, ...]:
     require(len(_exactly(data, list, tuple)) == len(items), f"expected {len(items)} items")
     return tuple(item(value) for item, value in zip(items, data, strict=True))
@@ -55,7 +66,7 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
     if kind is Term:
         return partial(_formula, Term, read_term, require_side)
     if kind == Sorted:
-        return lambda data: data if isinstance(data, Term) else term_from(data)
+        return _sorted
     if kind is Relation:
         return partial(_formula, Relation, read_relation, require_relation)
     if kind is str:

@@ -37,7 +37,7 @@ def test_the_summary_gives_main_theorems_faults_and_failures(boundcheck):
     lines = [" ".join(line.split()) for line in done.out.splitlines()]
     assert lines[2:8] == [
         "eq-2 squares refuted counterexample",
-        "repaired allow 0 proved algebra",
+        "repaired allow 0 proved a certificate, from 1 cited lemma",
         "thm-1 quoted cited",
         "gone not checked",
         "Substantive fault",
