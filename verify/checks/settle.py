@@ -23,8 +23,6 @@ from .searches import searches_for
 
 # The rest is for writing up the evidence.
 _SEARCH_SHARE = 0.9
-# A citation stands in for a proof that was not found, and not for these.
-_NOT_EXCUSED = ("contradictory", "undefined", "suspect", "step", "premise")
 
 
 @dataclass(frozen=True)
@@ -81,6 +79,12 @@ def _still_serves(theorem: Theorem, claim: AnyClaim) -> bool:
     return shown >= set(steps) and not citations(theorem)
 
 
+def found_nothing(result: Result) -> bool:
+    """Whether the search ran to its end with no verdict and no doubt. Only then may a citation stand in."""
+    is_open = result.verdict == "undecided" and (not result.reason or result.reason.word in ("unproved", "balanced"))
+    return is_open or result.verdict == "supported"
+
+
 def settle(claim: AnyClaim, settings: Settings) -> Outcome:
     if isinstance(claim, SortedClaim) and claim.uses:
         from .linking import linked
@@ -89,8 +93,7 @@ def settle(claim: AnyClaim, settings: Settings) -> Outcome:
     if (theorem := settings.known.get(claim)) and _still_serves(theorem, claim):
         return _decided(theorem, heading_of(claim), settings)
     outcome = settle_with(Prover(TACTICS, time.monotonic() + _SEARCH_SHARE * settings.timeout), claim, settings)
-    reason = outcome.result.reason
-    if claim.by and not outcome.theorem and (not reason or reason.word not in _NOT_EXCUSED):
+    if claim.by and found_nothing(outcome.result):
         return Outcome(replace(outcome.result, verdict="cited", method=f"quoted from {claim.by}", reason=None))
     return outcome
 

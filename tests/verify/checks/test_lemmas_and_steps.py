@@ -4,8 +4,11 @@ import tomllib
 import pytest
 
 from boundcheck.verify import check, claim
+from boundcheck.verify.checks import settle as settling
 from boundcheck.verify.kernel.certificate import replay
 from boundcheck.verify.kernel.goal import RejectedError
+from boundcheck.verify.records.result import Reason, Result
+from boundcheck.verify.records.settings import Settings
 
 DOUBLING = """
 [[claim]]
@@ -48,7 +51,7 @@ def test_a_false_lemma_proves_nothing(run):
 def test_a_citation_is_named_and_stated_in_the_certificate(run, boundcheck, tmp_path):
     deep = entry("deep", "abs(sin(n)) >= n^(-42)", given=["n >= 2"], integers=["n"], by="Mahler (1953)")
     user = entry("user", "2*abs(sin(m)) >= m^(-42)", given=["m >= 5"], integers=["m"], use=["deep"])
-    found = run(deep + user, "--timeout", "3", "--certificates", "kept")
+    found = run(deep + user, "--timeout", "10", "--certificates", "kept")
     assert found.verdicts == {"deep": "cited", "user": "proved"}
     assert "citing deep" in found.json["results"][1]["method"]
     assert "it takes deep on trust: abs(sin(n))" in boundcheck("recheck", "kept").out
@@ -96,3 +99,10 @@ def test_an_explanation_has_numbered_lines_with_their_reasons():
     assert result.assumes == ("E[(X - E[X])^2] is finite",)
     assert any("taking expectations" in line for line in result.explanation)
     assert result.explanation[-1].startswith(f"({len(result.explanation)}) Var[X] <= b*E[X], by ")
+
+
+@pytest.mark.parametrize("word", ["timeout", "uncertified", "unbounded", "no-point"])
+def test_a_citation_excuses_no_doubt_and_no_unfinished_search(word, monkeypatch):
+    result = Result("a", "undecided", "x <= 1", reason=Reason(word, "..."))
+    monkeypatch.setattr(settling, "settle_with", lambda *_: settling.Outcome(result))
+    assert settling.settle(claim("x <= 1", by="somebody"), Settings()).result == result

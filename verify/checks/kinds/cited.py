@@ -8,7 +8,7 @@ from ...records.protocol import Check
 from ...records.report import verdict_words
 from ...records.result import Result
 from ...records.settings import Settings
-from ..settle import settle
+from ..settle import found_nothing, settle
 from .entry import Entry
 from .reduction import conclude
 
@@ -36,7 +36,7 @@ class Cited(Entry):
         tried, theorem = self._tried(self.case, settings)
         note = f"the case {tried.statement} is {verdict_words(tried)}"
         # A case is there to be tried. Only a search that ran to its end, and found nothing, is such a trial.
-        if tried.verdict == "undecided" and tried.reason and tried.reason.word not in ("unproved", "balanced"):
+        if tried.verdict == "undecided" and not found_nothing(tried):
             return self.labelled(replace(cited, verdict="undecided", reason=tried.reason, notes=(note,)))
         if not tried.shown_false:
             return self.labelled(
