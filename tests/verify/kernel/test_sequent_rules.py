@@ -313,6 +313,12 @@ def test_sizes_that_become_one_capture_no_variable():
             "Integral(f(x/c), (x, -oo, oo)) == c*Integral(f(x), (x, -oo, oo))",
             "c < 0",
         ),
+        ("f(b) <= exp(-b)*f(0)", "f(c) <= exp(-c)*f(0)", "b >= 0; grad(f, s) <= -f(s) for all s"),
+        (
+            "Integral(2*x*f(x^2), (x, 0, b)) == Integral(f(x), (x, 0, b^2))",
+            "Integral(2*x*f(x^2), (x, 0, b)) == Integral(f(x), (x, 0, b))",
+            "b >= 0",
+        ),
         (
             "Integral(Sum(f(k*x), (k, 1, n)), (x, 0, 1)) == Sum(Integral(f(k*x), (x, 0, 1)), (k, 1, n))",
             "Integral(Sum(f(k*x), (k, 1, floor(x))), (x, 0, n)) == Sum(Integral(f(k*x), (x, 0, n)), (k, 1, n))",

@@ -37,7 +37,8 @@ class ClaimSearch:
         self.is_proved_but_for_a_model = False
         self.failed_step: int | None = None
         self._lemmas, self._waiting = {} if lemmas is None else lemmas, list(claim.uses)
-        self._effort, self._proved = -1, list[tuple[SortedClaim, Theorem]]()
+        self._effort = -1
+        self._as_lemma: tuple[SortedClaim, Theorem] | None = None  # With values for its constants.
 
     def _constants(self, effort: int) -> Iterator[dict[str, Term]]:
         names = sorted(self.claim.constant_names)
@@ -64,12 +65,16 @@ class ClaimSearch:
         if id(claim) not in self._lemmas:
             self._lemmas[id(claim)] = ClaimSearch(claim, self.reasoner.prover, lemmas=self._lemmas)
         search = self._lemmas[id(claim)]
-        if not search._proved and search._effort < effort:
+        if not search._as_lemma and search._effort < effort:
             search._effort = effort
-            search._proved += (found[1:] for found in [next(search._proofs(effort), None)] if found)
-            if claim.by and not search._proved:
-                search._proved.append((claim, cited(use.name, claim)))
-        return next((UsedLemma(use.name, own, use.values, lambda p=proof: p) for own, proof in search._proved), None)
+            if found := next(search._proofs(effort), None):
+                search._as_lemma = found[1:]
+            elif claim.by:
+                search._as_lemma = claim, cited(use.name, claim)
+        if not search._as_lemma:
+            return None
+        fixed, proof = search._as_lemma
+        return UsedLemma(use.name, fixed, use.values, lambda: proof)
 
     def round(self, effort: int) -> Theorem | None:
         for step, fixed, proof in self._proofs(effort):

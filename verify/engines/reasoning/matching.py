@@ -13,7 +13,7 @@ from ...kernel.sequents.combination import monomial_term, term_of
 from ...kernel.sequents.linear_form import linear_form
 
 Binding = Mapping[str, Term]
-_ARITHMETIC = ("add", "mul", "div", "neg")
+ARITHMETIC = ("add", "mul", "div", "neg")
 _MIRRORED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "==": "==", "!=": "!=", "dot": "dot"}
 _MOST_PERMUTED = 3
 
@@ -74,7 +74,7 @@ def _matches(pattern: Term, term: Term, binding: Binding) -> Iterator[Binding]:
         yield from _bound(pattern, term, binding)
     elif unknowns(pattern) <= binding.keys():
         yield from [binding] if _same(filled(pattern, binding), term) else []
-    elif pattern.op in _ARITHMETIC:
+    elif pattern.op in ARITHMETIC:
         yield from _solved(pattern, term, binding)
         is_permuted = pattern.op == "add" or (pattern.op == "mul" and not pattern.sort.size)
         if pattern.op == term.op and len(pattern.args) == len(term.args):
@@ -100,7 +100,7 @@ def _all_match(patterns: Sequence[Term], terms: Sequence[Term], binding: Binding
         yield binding
         return
     # Arithmetic comes last, when it has the fewest unknowns.
-    i = min(range(len(patterns)), key=lambda i: patterns[i].op in _ARITHMETIC)
+    i = min(range(len(patterns)), key=lambda i: patterns[i].op in ARITHMETIC)
     for found in _matches(patterns[i], terms[i], binding):
         yield from _all_match([*patterns[:i], *patterns[i + 1 :]], [*terms[:i], *terms[i + 1 :]], found)
 

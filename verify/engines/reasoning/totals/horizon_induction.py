@@ -1,6 +1,5 @@
 """Induction on a horizon."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -63,8 +62,8 @@ def by_what_is_given(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     return with_facts(goal, reasoner) if is_stated else None
 
 
-def _starts(goal: Sequent, reasoner: Reasoner, horizon: Term, statement: Term) -> Iterator[Term]:
-    """The natural lower bounds on the horizon: that of the hypotheses, and those at which a range is empty or short."""
+def _start(goal: Sequent, reasoner: Reasoner, horizon: Term, statement: Term) -> Term | None:
+    """A lower bound on the horizon: that of the hypotheses, or one at which a range is empty or short."""
     form = linear_form()
     limits = [
         node.args[2:]
@@ -76,7 +75,8 @@ def _starts(goal: Sequent, reasoner: Reasoner, horizon: Term, statement: Term) -
     for start in (form.term(horizon - gap) for gap in (*gaps, horizon - 1, horizon)):
         is_fixed = start.sort.whole and start.free <= goal.names - {horizon.name}
         if is_fixed and reasoner.aside(goal.showing(compare(start, "<=", horizon)), 0):
-            yield start
+            return start
+    return None
 
 
 def _past_the_start(goal: Sequent, reasoner: Reasoner) -> Sequent:
@@ -147,7 +147,7 @@ def by_induction(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         return None
     for horizon in _horizons(goal)[:2]:
         for statement in islice(invariants(goal, horizon), _MOST_INVARIANTS[reasoner.effort]):
-            if reasoner.prover.work < 0 or not (start := next(_starts(goal, reasoner, horizon, statement), None)):
+            if reasoner.prover.work < 0 or not (start := _start(goal, reasoner, horizon, statement)):
                 break
             with reasoner.at(reasoner.depth + 1):
                 if statement is not goal.target and not _suffices(goal.assuming(statement), reasoner):

@@ -22,10 +22,9 @@ from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_totals import is_real_relation
 from ....kernel.sequents.combination import monomial_term, summands
 from ....kernel.sequents.linear_form import linear_form
+from ..matching import ARITHMETIC
 from ..pool import closed_parts, is_arithmetic
 from .inside import gap_of
-
-_ARITHMETIC = ("add", "mul", "div", "neg")
 
 
 def is_recurrence(fact: Term) -> bool:
@@ -59,8 +58,8 @@ def _from_the_recurrence(goal: Sequent, gap: Term, sums: list[Term]) -> Iterator
     form = linear_form()
     for fact in (fact for fact in goal.given if is_recurrence(fact) and is_real_relation(fact.args[0])):
         t, written = fact.args[1], gap_of(fact.args[0])
-        parts = subterms(written, children=lambda node: node.args if node.op in _ARITHMETIC else ())
-        ahead, own = [part for part in parts if part.op not in _ARITHMETIC and _is_ahead(part, t)], form(written)
+        parts = subterms(written, children=lambda node: node.args if node.op in ARITHMETIC else ())
+        ahead, own = [part for part in parts if part.op not in ARITHMETIC and _is_ahead(part, t)], form(written)
         for total in sums if ahead else ():
             body = form(replace(total.args[0], {total.args[1]: t}))
             for key in (key for key in body if key in own):
