@@ -60,7 +60,7 @@ def searches_for(claim: AnyClaim, prover: Prover, settings: Settings) -> list[Se
         from .false_steps import InSteps
 
         device = settings.device if settings.effort == "thorough" or settings.device == "cuda" else ""
-        proof = ClaimSearch(claim, prover, partial(met, prover=prover, seed=settings.seed))
+        proof = ClaimSearch(claim, prover, partial(met, prover=prover, seed=settings.seed), known=settings.known)
         return [ModelSearch(claim, prover, settings.seed, device), InSteps(proof, settings.seed)]
     if claim.constants:
         from ..engines.constants.constant_search import ConstantSearch

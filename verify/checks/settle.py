@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 from itertools import product
 
-from ...theory.terms.claim import AnyClaim, Claim, SortedClaim, names_used
+from ...theory.terms.claim import AnyClaim, Claim, SortedClaim, lemmas_within, names_used
 from ...theory.terms.relation import FALSE, positive
 from ...theory.terms.term import sym
 from ..engines.tactics import TACTICS
@@ -76,7 +76,8 @@ def _still_serves(theorem: Theorem, claim: AnyClaim) -> bool:
     """A saved proof says nothing of a step that was added since, and what it cites may have been changed."""
     shown = {part.step.parameters.get("fact") for part in theorem.walk() if part.step.rule.name == "have"}
     steps = claim.steps if isinstance(claim, SortedClaim) and isinstance(theorem.goal, Holds) else ()
-    return shown >= set(steps) and not citations(theorem)
+    quoted = {(lemma.name, lemma) for lemma in lemmas_within(claim) if lemma.by}
+    return isinstance(theorem.goal, Holds | Fails) and shown >= set(steps) and quoted >= {*citations(theorem).values()}
 
 
 def found_nothing(result: Result) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..records.protocol import Check
@@ -28,6 +29,7 @@ def named(paper: str, citation: str, entries: Iterable[Any]) -> list[Check]:
             name=f"{paper}.{entry.name}",
             source=entry.source or _source(entry.name, citation),
             rests_on=tuple(f"{paper}.{name}" for name in entry.rests_on),
+            stored_in=Path(__file__).parent / paper / "certificates",
         )
         for entry in entries
     ]

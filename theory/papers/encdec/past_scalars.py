@@ -1,5 +1,5 @@
-"""The claims of `formulas.toml`, read once."""
+"""The claims of the TOML files beside this one, read once."""
 
-from ..formulas import formulas
+from ..formulas import Formulas
 
-FORMULAS = formulas("encdec")
+FORMULAS = Formulas("encdec")

@@ -5,9 +5,11 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 
 from ....theory.errors import InputError
-from ....theory.terms.claim import Expectation
+from ....theory.terms.claim import AnyClaim, Expectation
 from ...records.making import note_made
 from ...records.result import Result
+from ...records.settings import Settings
+from ..settle import Outcome, settle
 
 _PACKAGE = Path(__file__).resolve().parents[3]
 
@@ -31,6 +33,7 @@ class Entry:
     rests_on: tuple[str, ...] = ()  # The exact names of the checks that its proof uses.
     notes: tuple[str, ...] = ()
     location: str = field(default_factory=_place_of_definition)
+    stored_in: Path | None = None  # The folder of a built-in paper's certificates.
 
     def __post_init__(self) -> None:
         if self.expect not in ("holds", "fails"):
@@ -39,6 +42,13 @@ class Entry:
             texts = getattr(self, key)
             object.__setattr__(self, key, (texts,) if isinstance(texts, str) else tuple(texts))
         note_made(self)
+
+    def settled(self, claim: AnyClaim, settings: Settings) -> Outcome:
+        if self.stored_in and claim.name:
+            from ..stored_certificates import StoredCertificates
+
+            settings = StoredCertificates(self.stored_in, claim).added_to(settings)
+        return settle(claim, settings)
 
     def labelled(self, result: Result) -> Result:
         """`result` under this entry's name, with the entry's notes after its own."""

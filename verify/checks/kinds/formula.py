@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ....theory.terms.claim import AnyClaim, names_used
 from ...records.result import Result
 from ...records.settings import Settings
-from ..settle import heading_of, settle
+from ..settle import heading_of
 from .entry import Entry
 
 
@@ -21,4 +21,4 @@ class Formula(Entry):
         return self.labelled(heading_of(self.claim))
 
     def decide(self, settings: Settings) -> Result:
-        return self.labelled(settle(self.claim, settings).result)
+        return self.labelled(self.settled(self.claim, settings).result)

@@ -14,7 +14,7 @@ from ...records.protocol import Mutant
 from ...records.result import Reason, Result
 from ...records.settings import Settings
 from ...records.wording import reading
-from ..settle import heading_of, result_of, settle
+from ..settle import heading_of, result_of
 from .entry import Entry
 
 Obligation = AnyClaim | Fails
@@ -104,7 +104,7 @@ class Reduction(Entry):
         premises: list[Theorem] = []
         sampled: list[Result] = []
         for goal in self.goals():
-            outcome = settle(goal.stated, replace(settings, timeout=max(deadline - time.monotonic(), 1e-3)))
+            outcome = self.settled(goal.stated, replace(settings, timeout=max(deadline - time.monotonic(), 1e-3)))
             if outcome.theorem is not None and outcome.theorem.goal == goal:
                 premises.append(outcome.theorem)
             elif outcome.result.verdict == "supported" and isinstance(goal, Holds) and self.conclusion == "holds":

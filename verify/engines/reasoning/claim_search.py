@@ -1,12 +1,12 @@
 """The search for a proof of a whole claim past scalars, in its author's steps and from its author's lemmas."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import product
 
 from ....theory.library.entries import library
-from ....theory.terms.claim import SortedClaim, Use
+from ....theory.terms.claim import AnyClaim, SortedClaim, Use
 from ....theory.terms.term import Term, num
 from ...kernel.citation import cited
 from ...kernel.goal import Holds, Sequent
@@ -31,13 +31,15 @@ class ClaimSearch:
         prover: Prover,
         met: Callable[[SortedClaim], Theorem | None] = lambda _: None,
         lemmas: "dict[int, ClaimSearch] | None" = None,
+        known: Mapping[AnyClaim, Theorem] | None = None,
     ) -> None:
-        """`met` shows that a claim's hypotheses can be met. `lemmas` are shared by all that use one another."""
+        """`met` shows that a claim's hypotheses can be met. `lemmas` are shared by all that use one another.
+        `known` may have proofs of their sequents."""
         self.claim, self._met, self.reasoner = claim, met, Reasoner(prover, METHODS, SOURCES)
         self.is_proved_but_for_a_model = False
         self.failed_step: int | None = None
         self._lemmas, self._waiting = {} if lemmas is None else lemmas, list(claim.uses)
-        self._effort = -1
+        self._effort, self._known = -1, known or {}
         self._as_lemma: tuple[SortedClaim, Theorem] | None = None  # With values for its constants.
 
     def _constants(self, effort: int) -> Iterator[dict[str, Term]]:
@@ -58,12 +60,18 @@ class ClaimSearch:
                 if proof := self.in_steps(goal, fixed.steps, effort):
                     yield step, fixed, proof
 
+    def lemma_proof(self, effort: int) -> Theorem | None:
+        """Of its sequent alone, with no model of its hypotheses."""
+        return next((proof for _, _, proof in self._proofs(effort)), None)
+
     def _lemma(self, use: Use, effort: int) -> UsedLemma | None:
         """Another claim is proved here too, so that the certificate holds its proof."""
         if not isinstance(claim := use.claim, SortedClaim):
             return UsedLemma(use.name, library()[use.name].claim, use.values, partial(lemma_theorem, use.name))
+        if (stored := self._known.get(claim)) and isinstance(stored.goal, Sequent):
+            return UsedLemma(use.name, claim, use.values, lambda: stored)
         if id(claim) not in self._lemmas:
-            self._lemmas[id(claim)] = ClaimSearch(claim, self.reasoner.prover, lemmas=self._lemmas)
+            self._lemmas[id(claim)] = ClaimSearch(claim, self.reasoner.prover, lemmas=self._lemmas, known=self._known)
         search = self._lemmas[id(claim)]
         if not search._as_lemma and search._effort < effort:
             search._effort = effort

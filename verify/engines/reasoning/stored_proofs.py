@@ -1,6 +1,7 @@
 """The proofs of the library's lemmas. The kernel replays each that is used, and it joins the certificate."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -36,11 +37,18 @@ def lemma_theorem(name: str) -> Theorem | None:
         return None
 
 
-def store(name: str, theorem: Theorem) -> None:
+def library_lemmas_in(theorem: Theorem) -> dict[Theorem, str]:
     uses = (part for part in theorem.walk() if part.step.rule is use_lemma)
-    named = {part.premises[0]: used for part in uses if (used := part.step.parameters["name"]) in library()}
+    return {part.premises[0]: used for part in uses if (used := part.step.parameters["name"]) in library()}
+
+
+def steps_text(theorem: Theorem, named: Mapping[Theorem, str]) -> str:
     steps = (json.dumps(step, separators=(",", ":")) for step in steps_of(theorem, named))
-    (FOLDER / f"{name}.json").write_text("[\n" + ",\n".join(steps) + "\n]\n", encoding="utf-8")
+    return "[\n" + ",\n".join(steps) + "\n]\n"
+
+
+def store(name: str, theorem: Theorem) -> None:
+    (FOLDER / f"{name}.json").write_text(steps_text(theorem, library_lemmas_in(theorem)), encoding="utf-8")
     lemma_theorem.cache_clear()
 
 

@@ -1,10 +1,8 @@
 """The entries for the paper's `theorems.toml`. Its other lemmas are proved within the claims that use them."""
 
-from ....theory.papers.formulas import entries, with_lemmas
+from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Cited, Formula
 from ...checks.kinds.entry import Entry
-
-THEOREMS = with_lemmas("rademacher", entries("rademacher", "theorems"))
 
 _CITED = {
     "sec-4-symmetrisation-lemma": "The mean largest deviation of averages is at most twice that of signed averages.",
@@ -28,7 +26,7 @@ _ROUNDED = ("thm-4.7", "cor-4.10")
 
 
 def _entry(name: str) -> Entry:
-    claim = THEOREMS[name]
+    claim = FORMULAS[name]
     if claim.by:
         return Cited(name, _CITED[name], source=claim.by)
     return Formula(name, claim, notes=(_NOTES[name],), rests_on=("thm-4.7-signs",) if name in _ROUNDED else ())

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from boundcheck.theory.papers.formulas import entries, with_lemmas
+from boundcheck.theory.papers.formulas import Formulas, entries
+from boundcheck.theory.papers.rademacher.past_scalars import FORMULAS
 from boundcheck.verify.checks.settle import settle
 from boundcheck.verify.engines.models.model_search import ModelSearch
 from boundcheck.verify.engines.reasoning.claim_search import ClaimSearch
@@ -10,7 +11,6 @@ from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.certificate import FORMAT, replay
 from boundcheck.verify.papers import catalogue
-from boundcheck.verify.papers.rademacher.proved_theorems import THEOREMS
 from boundcheck.verify.records.settings import Settings
 
 SYMMETRISED = {"sec-4-symmetrisation-lemma", "sec-4-contraction"}
@@ -25,7 +25,7 @@ CITES = {
 
 @pytest.mark.parametrize("name", CITES)
 def test_a_theorem_is_proved_from_its_citations_and_replays(name, tmp_path):
-    result, theorem = vars(settle(THEOREMS[name], Settings(timeout=600, device="cpu", certificates=tmp_path))).values()
+    result, theorem = vars(settle(FORMULAS[name], Settings(timeout=600, device="cpu", certificates=tmp_path))).values()
     assert result.verdict == "proved"
     assert set(result.rests_on) == {f"rademacher.{cited}" for cited in CITES[name]}
     assert {*result.rests_on, f"rademacher.{name}-targets"} <= catalogue(["rademacher"]).keys()
@@ -33,9 +33,9 @@ def test_a_theorem_is_proved_from_its_citations_and_replays(name, tmp_path):
 
 
 def changed(name, right, wrong):
-    stated = entries("rademacher", "theorems")
+    stated = entries("rademacher")
     stated[name]["statement"] = stated[name]["statement"].replace(right, wrong)
-    return with_lemmas("rademacher", stated)[name]
+    return Formulas("rademacher", stated)[name]
 
 
 def has_small_counterexample(claim):
@@ -65,4 +65,4 @@ def test_a_false_variant_is_not_proved_by_the_same_steps(name, right, wrong):
 
 @pytest.mark.parametrize("name", sorted(CITES["thm-4.7"]))
 def test_no_small_model_refutes_a_cited_lemma_of_section_4(name):
-    assert not has_small_counterexample(THEOREMS[name])
+    assert not has_small_counterexample(FORMULAS[name])
