@@ -1,0 +1,1 @@
+"""Reviewing a manuscript that has no comments."""
