@@ -20,7 +20,8 @@ _GRAMMAR = {
         "Sup(<r>, x); Sup(<r>, (c, <r>, <r>)); Inf(<r>, y with <p>); Sup(h(<v>), (h, H)); Inf(<r>, (x, C));"
         "indicator(<p>); sign(<r>); xlogy(<r>, <r>); Piecewise((<r>, <p>), (<r>, otherwise));"
         "Piecewise((<r>, <p>)); Integral(<r>, (c, 0, <r>)); Derivative(<r>, c); max(<r>, <r>); exp(<r>);"
-        "dot(u, M*[<r>, <r>, 1]); norm(Ones(n)); a[c]; Sup(x, real x); trace(Id(n))",
+        "dot(u, M*[<r>, <r>, 1]); norm(Ones(n)); a[c]; Sup(x, real x); trace(Id(n));"
+        "abscissa(<m>); spectral_radius(<m>)",
     ),
     "i": ("t; 1; T; N; n", "<i> + 1; 2*(<i>); floor(<r>); 2^T; -(<i>)"),
     "v": (
@@ -32,7 +33,7 @@ _GRAMMAR = {
     "m": (
         "A; B; Id",
         "<m> + <m>; (<m>)*(<m>); (<r>)*(<m>); transpose(<m>); inv(<m>); (<m>)^(<i>); outer(<v>, <v>); diag(<v>);"
-        "hessian(f, <v>); sqrt(<m>); log(<m>); E[<m>]; -(<m>)",
+        "hessian(f, <v>); sqrt(<m>); log(<m>); expm(<m>); E[<m>]; -(<m>)",
     ),
     "p": (
         "c > 0; D; X <= 1; convex(f); s in S; iid(a); convex(C); increasing(a)",

@@ -14,6 +14,7 @@ _NORMS = {"norm": "", "operator_norm": r"_{\mathrm{op}}", "frobenius": "_{F}"}
 _NAMED = {
     "trace": r"\operatorname{tr}", "det": r"\det", "matrix_exp": r"\exp", "matrix_log": r"\log",
     "eigmin": r"\lambda_{\min}", "eigmax": r"\lambda_{\max}",
+    "abscissa": r"\max\operatorname{Re}\lambda", "spectral_radius": r"\max\lvert\lambda\rvert",
 }  # fmt: skip
 _AVERAGES = {
     "mean": (r"\mathbb{E}", "[", "]"),
@@ -149,6 +150,8 @@ class TermPrinter(Printer):
                 return self._raised(
                     args[0], self._exponent({"inv": -ONE, "matrix_sqrt": ONE / 2}.get(term.op, args[-1]))
                 )
+            case "expm":
+                return f"e^{{{self._exponent(args[0])}}}", POWER
             case "singular" | "eigenvalue":
                 sign = r"\sigma" if term.op == "singular" else r"\lambda"
                 return f"{sign}_{{{self._exponent(args[1])}}}{fenced(self(args[0]))}", ATOM

@@ -306,6 +306,8 @@ _ROWS = [
     _row("singular", "matrix; whole number", REAL, lambda a, k: _in_range(k, *a.sort.size)),
     _row("eigenvalue", "square matrix; whole number", REAL, lambda a, k: _symmetric(a) + _in_range(k, *a.sort.size)),
     *(_row(op, "square matrix", REAL, _symmetric) for op in ("eigmin", "eigmax")),
+    *(_row(op, "square matrix", REAL) for op in ("abscissa", "spectral_radius")),
+    _row("expm", "square matrix", _own),
     _row("matrix_exp", "square matrix", _own, _symmetric, "exp"),
     _row("matrix_sqrt", "square matrix", _own, lambda a: [call(">=", a, zero_of(a.sort))], "sqrt"),
     _row("matrix_log", "square matrix", _own, lambda a: [call(">", a, zero_of(a.sort))], "log ln"),

@@ -19,6 +19,7 @@ from .ridge_functions import FunctionFloats
 NEGLIGIBLE = 1e-12  # What rounding may leave of a zero.
 _SINGULAR, _DIFFERENCE = 1e-10, 1e-4
 _LARGEST_EXPONENT, _FACTORING = 300, 25
+_TAYLOR_ORDER, _MOST_SQUARINGS = 17, 40
 _FIXED: dict[str, Callable[..., Value]] = {"abs": abs, "min": lambda *x: min(x), "max": lambda *x: max(x)}
 
 
@@ -144,6 +145,30 @@ def _matrix_function(op: str) -> Callable[[Batch, Array], Array]:
     return function
 
 
+def _exponential(batch: Batch, a: Array) -> Array:
+    """Taylor's polynomial of a / 2^k, squared k times. Each matrix has its own k, which takes its norm below 1."""
+    xp, (a, flaw) = batch.xp, _guarded(batch, a)
+    if a.shape[-1] == 1:
+        return xp.exp(a) + widened(flaw, 2)
+    halvings = widened(xp.ceil(xp.log2(1 + xp.sqrt(squared(xp, a, 2)))), 2)
+    small, image = a / 2**halvings, eye(batch, a.shape[-1])
+    for order in range(_TAYLOR_ORDER, 0, -1):
+        image = eye(batch, a.shape[-1]) + small @ image / order
+    for done in range(_MOST_SQUARINGS):
+        if not (halvings > done).any():
+            break
+        image = xp.where(halvings > done, image @ image, image)
+    return xp.where(halvings > _MOST_SQUARINGS, np.nan, image) + widened(flaw, 2)
+
+
+def _outermost(part: Callable[[Array], Array]) -> Callable[[Batch, Array], Array]:
+    def largest(batch: Batch, a: Array) -> Array:
+        clean, flaw = _guarded(batch, a)
+        return batch.xp.amax(part(batch.xp.linalg.eigvals(clean)), -1) + flaw
+
+    return largest
+
+
 def _power(batch: Batch, a: Array, k: Value) -> Array:
     if not is_fixed(k) or not abs(k) <= 200:
         raise UnsupportedError("the power is not fixed")
@@ -200,6 +225,9 @@ _ON_VALUES: dict[str, Callable[..., Value]] = {
     "eigenvalue": lambda batch, a, k: _place(batch, _eigenvalues(batch, a), a.shape[-1] + 1 - k),
     "eigmax": lambda batch, a: _eigenvalues(batch, a)[..., -1],
     "eigmin": lambda batch, a: _eigenvalues(batch, a)[..., 0],
+    "expm": _exponential,
+    "abscissa": _outermost(lambda z: z.real),
+    "spectral_radius": _outermost(abs),
     **{f"matrix_{op}": _matrix_function(op) for op in ("exp", "sqrt", "log")},
     **dict.fromkeys(("apply", "index"), lambda _, function, argument: function(argument)),
     "members": lambda _, *members: Listed(list(members)),

@@ -40,7 +40,7 @@ _EFFORTS = {
     "inv": 15,
     "det": 40,
 }
-_EFFORTS |= dict.fromkeys(("matrix_exp", "matrix_sqrt", "matrix_log"), 40)
+_EFFORTS |= dict.fromkeys(("matrix_exp", "matrix_sqrt", "matrix_log", "expm", "abscissa", "spectral_radius"), 40)
 meaning = cache(definition)
 
 

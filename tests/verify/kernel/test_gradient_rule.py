@@ -8,7 +8,7 @@ from boundcheck.verify.engines.reasoning.methods import METHODS, SOURCES
 from boundcheck.verify.engines.reasoning.reasoner import Reasoner
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
-from boundcheck.verify.kernel.goal import Sequent
+from boundcheck.verify.kernel.goal import RejectedError, Sequent
 from boundcheck.verify.kernel.rules.gradients import differentiate_formula
 
 DECLARED = ["vector x, v, b", "matrix A", "sequence vector a", "function f", "random X", "integer n"]
@@ -33,6 +33,7 @@ def goes_through(target, *given):
         ("h(x) = norm(x)^4", "grad(h, b)", "4*norm(b)^2*b", "4*norm(b)^3*b"),
         ("h(x) = 1/(1 + norm(x)^2)", "grad(h, b)", "-2*b/(1 + norm(b)^2)^2", "2*b/(1 + norm(b)^2)^2"),
         ("h(x) = Sum(dot(a[i], x), (i, 1, n))", "grad(h, a[i])", "Sum(a[k], (k, 1, n))", "n*a[i]"),
+        ("h(s) = dot(b, expm(-s*A)*v)", "grad(h, t)", "-dot(b, A*expm(-t*A)*v)", "-dot(b, expm(-t*A)*v)"),
         ("h(s) = s*exp(c*s)", "hessian(h, t)", "(2*c + c^2*t)*exp(c*t)", "(1 + c*t)*exp(c*t)"),
     ],
 )
@@ -63,6 +64,13 @@ def test_a_kink_a_jump_or_a_hole_is_not_differentiable(smooth, rough):
 
     assert is_differentiable(smooth)
     assert not is_differentiable(rough)
+
+
+@pytest.mark.parametrize("exponent", ["s*A + outer(b, v)", "A*(s*A + outer(b, v))", "-diag(s*b + v)*A"])
+def test_an_exponent_must_commute_with_its_derivative(exponent):
+    formula = statement(f"h(s) = dot(b, expm({exponent})*v)", "convex(h)").args[0]
+    with pytest.raises(RejectedError, match="commute"):
+        differentiate_formula(Sequent((), call("differentiable", formula, 1)))
 
 
 def test_the_chain_rule_needs_as_many_derivatives_as_it_takes():

@@ -55,7 +55,7 @@ class _Restating:
             return rebuild(term, map(part, args))
         if op == "matrix_power":
             return part(args[0]) ** part(args[1])
-        if op in _PARTIAL or op == "matrix_exp":
+        if op in _PARTIAL or op in ("matrix_exp", "expm"):
             return _PARTIAL[op](part(args[0])) if op in _PARTIAL else call("exp", part(args[0]))
         return call("index", self._sequence(term), i)
 

@@ -8,6 +8,7 @@ from ..goal import require
 from . import tensors
 from .cases import Cases, NoValueError
 from .folding import folded, over, plus, times, total
+from .general_spectra import exponential, outermost
 from .spectra import eigenvalues, function_of, singular_values
 from .tensors import Matrix, Tensor, Vector, each, inverse, is_symmetric, product
 from .world import VALUES, Bound, Value, World, handles
@@ -89,6 +90,8 @@ _ON_VALUES: dict[str, Callable[..., Value]] = {
     "eigenvalue": lambda cases, a, k: _entry(cases, _spectrum(cases, a), k),
     "eigmax": lambda cases, a: _spectrum(cases, a)[0],
     "eigmin": lambda cases, a: _spectrum(cases, a)[-1],
+    "expm": exponential,
+    **{op: partial(outermost, op) for op in ("abscissa", "spectral_radius")},
     **{f"matrix_{op}": _matrix_function(op) for op in ("exp", "sqrt", "log")},
     **dict.fromkeys(("apply", "index"), lambda _, function, argument: function(argument)),
 }

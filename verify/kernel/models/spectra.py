@@ -22,7 +22,7 @@ def _pair(centre: Term, radius_squared: Term) -> list[Term]:
     return [plus(centre, root(radius_squared)), minus(centre, root(radius_squared))]
 
 
-def _factors(values: list[Fraction], size: int) -> list[tuple[Any, int]]:
+def characteristic_factors(values: list[Fraction], size: int) -> list[tuple[Any, int]]:
     """Of the characteristic polynomial, with their multiplicities."""
     exact = _FLINT.fmpq_mat(size, size, [_FLINT.fmpq(x.numerator, x.denominator) for x in values])
     return exact.charpoly().numer().factor()[1]
@@ -49,7 +49,7 @@ def _perturbed(cases: Cases, a: Matrix) -> list[Term]:
     bounds = [cases.enclosure(a[min(i, j)][max(i, j)]) for i in range(size) for j in range(size)]
     require(all(x.is_bounded for x in bounds), "eigenvalues of more than two rows need fixed entries")
     error = sum(fraction(x.hi) - fraction(x.lo) for x in bounds)
-    factors = _factors([fraction(x.lo) for x in bounds], size)
+    factors = characteristic_factors([fraction(x.lo) for x in bounds], size)
     roots = [x for factor, count in factors for x in _enclosed_roots(factor) for _ in range(count)]
     lows, highs = sorted(fraction(x.lo) for x in roots), sorted(fraction(x.hi) for x in roots)
     ends = [Interval.between(ball(low - error), ball(high + error)) for low, high in zip(lows, highs, strict=True)]
@@ -63,7 +63,7 @@ def eigenvalues(cases: Cases, a: Matrix) -> list[Term]:
     if all(a[i][j] is ZERO for i in range(size) for j in range(i)):
         found = [a[i][i] for i in range(size)]
     elif all(value is not None for value in values):
-        factors = _factors([value or Fraction(0) for value in values], size)
+        factors = characteristic_factors([value or Fraction(0) for value in values], size)
         found = [x for factor, count in factors for x in _roots(cases, factor) for _ in range(count)]
     elif size == 2:
         spread = plus(square(times(_HALF, minus(a[0][0], a[1][1]))), square(a[0][1]))

@@ -15,6 +15,13 @@ from .sequent_logic import sequent_rule
 _LINEAR_IN_EACH = ("neg", "mul", "dot", "outer", "entrywise", "transpose", "trace", "diag")
 
 
+def _is_fixed_but_for_scale(matrix: Term, x: Term) -> bool:
+    """Whether it is a multiple of a matrix that does not depend on x."""
+    tensors = [arg for arg in matrix.args if arg.sort.size]
+    is_multiple = matrix.op in ("neg", "mul", "div") and all(_is_fixed_but_for_scale(arg, x) for arg in tensors)
+    return x.name not in matrix.free or is_multiple
+
+
 def _along(term: Term, x: Term, v: Term, needs: list[Term]) -> Term:
     """The derivative in x, in the direction v. It exists wherever the term is defined and what joins `needs` holds."""
     op, args = term.op, term.args
@@ -43,6 +50,9 @@ def _along(term: Term, x: Term, v: Term, needs: list[Term]) -> Term:
     if op == "norm":
         needs.append(compare(term, ">", ZERO))
         return inner_product(args[0], slope(0)) / term
+    if op == "expm":
+        require(_is_fixed_but_for_scale(args[0], x), "the exponent may not commute with its derivative")
+        return slope(0) * term
     if op in ("apply", "grad") and moving == [1]:
         needs.append(call("differentiable", args[0], 1 if op == "apply" else 2))
         return inner_product(call("grad", *args), slope(1)) if op == "apply" else call("hessian", *args) * slope(1)

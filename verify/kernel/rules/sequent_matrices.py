@@ -135,7 +135,9 @@ def factor_determinant(goal: Sequent) -> list[Sequent]:
     return needing(goal, defined(whole))
 
 
-_SCALAR_OPERATIONS = {"matrix_exp": "exp", "matrix_sqrt": "sqrt", "matrix_log": "log", "matrix_power": "pow"}
+_SCALAR_OPERATIONS = {
+    "matrix_exp": "exp", "expm": "exp", "matrix_sqrt": "sqrt", "matrix_log": "log", "matrix_power": "pow",
+}  # fmt: skip
 
 
 class Spectrum:

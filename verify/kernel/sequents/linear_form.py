@@ -224,7 +224,7 @@ class LinearForm:
             return factor
         if atom in self._symmetric or atom.op in ("diag", "matrix_exp", "matrix_sqrt", "matrix_log"):
             return Factor(atom)
-        if atom.op in ("inv", "matrix_power") or is_linear_total(atom):
+        if atom.op in ("inv", "matrix_power", "expm") or is_linear_total(atom):
             form = self(rebuild(atom, (call("transpose", atom.args[0]), *atom.args[1:])))
             ((monomial, word), value), *others = form.items() or [((UNIT, ()), 0)]
             if not others and not monomial and value == 1 and len(word) == 1:

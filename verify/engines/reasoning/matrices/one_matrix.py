@@ -17,7 +17,7 @@ from ..reasoner import Fact
 from .determinants import factors
 from .words import form_of, has_matrix, identity, places, rotations, turned, without_identity, word_in, written
 
-_FUNCTIONS = ("inv", "matrix_exp", "matrix_sqrt", "matrix_log", "matrix_power")
+_FUNCTIONS = ("inv", "matrix_exp", "expm", "matrix_sqrt", "matrix_log", "matrix_power")
 SPECTRAL = ("trace", "det", "rank", "operator_norm", "frobenius", "eigmin", "eigmax", "eigenvalue", "singular")
 
 
