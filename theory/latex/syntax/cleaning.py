@@ -72,7 +72,7 @@ def cleaned(tokens: list[Token]) -> tuple[list[Token], list[Annotation]]:
         if isinstance(token, Annotation):
             annotations.append(replace(token, position=len(result)))
         elif result and (joined := _PAIRS.get((result[-1].text, token.text))):
-            result[-1] = token._replace(text=joined)
+            result[-1] = token.through(result[-1])._replace(text=joined)
         else:
             result.append(token)
     return result, annotations
@@ -92,7 +92,7 @@ def _standard(text: str) -> str:
 
 def _cleaned(stream: Stream) -> Iterator[Token | Annotation]:
     for token in stream:
-        text = _standard(token.text)
+        text, stream.last = _standard(token.text), token
         if text in ("\\\\", "\\tag", "\\hspace", "\\vspace"):
             stream.take("*")
         if text in _OPTIONS:
@@ -123,7 +123,7 @@ def _cleaned(stream: Stream) -> Iterator[Token | Annotation]:
         elif text in "^_":
             _check_script(token, stream)
         if text:
-            yield token._replace(text=text)
+            yield token.through(stream.last)._replace(text=text)
 
 
 def _delimiter(text: str, opens: bool) -> str:

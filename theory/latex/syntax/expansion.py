@@ -97,7 +97,9 @@ class Expansion:
         if stream is not self._run.stream or stream.position != self._run.position:
             self._run = _Run(stream)
         try:
-            replacement = list(islice(macro.replacement(token, macro.arguments(stream)), MAX_EXPANSION + 1))
+            stream.last = token
+            arguments = macro.arguments(stream)
+            replacement = list(islice(macro.replacement(token.through(stream.last), arguments), MAX_EXPANSION + 1))
         except InputError as error:
             self.spend(len(stream.pending), token)
             stream.push([token._replace(fault=f"after {token.text}, {error.cause}")])

@@ -29,6 +29,11 @@ class LimitError(InputError):
     """The manuscript is past a limit, and none of the rest is read."""
 
 
+def text_of(path: Path) -> str:
+    """What the offsets of a file's tokens refer to."""
+    return _CHARACTER_CODE.sub(lambda code: chr(int(code[1], 16)), read_source(path, errors="replace"))
+
+
 @dataclass
 class OpenFile:
     path: Path
@@ -61,7 +66,7 @@ class Includes:
             raise LimitError(f"over {MAX_FILES:,} files are read, or they nest over {MAX_INPUT_DEPTH} deep")
         if self.is_open(file.path):
             raise InputError(f"{file.path} includes itself")
-        text = read_source(file.path, errors="replace")
+        text = text_of(file.path)
         if "\0" in text:
             raise InputError("the file holds null bytes, as UTF-16 does; save it as UTF-8", str(file.path))
         self.written.update(_WRITTEN.findall(text))
@@ -69,7 +74,7 @@ class Includes:
         self.typeset.update(self.ungrouped, _OWN_COMMENT.findall(text))
         self.read.append(file.path)
         self.open.append(file)
-        return _CHARACTER_CODE.sub(lambda code: chr(int(code[1], 16)), text)
+        return text
 
     def is_open(self, path: Path) -> bool:
         return any(path.resolve() == file.path.resolve() for file in self.open)

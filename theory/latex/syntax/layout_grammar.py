@@ -12,7 +12,7 @@ import lark
 
 from ...errors import InputError
 from .cleaning import cleaned
-from .nodes import Node, Row, check_depth, latex, split
+from .nodes import Node, Row, check_depth, latex, split, tokens_of
 from .rows import finished, is_layout, ungrouped
 from .symbols import ACCENTS, BRACKETS, FONT_SWITCHES, FONTS, GREEK
 from .tokens import Token
@@ -41,7 +41,7 @@ _TERMINALS = {
 def _marked(mark: str, row: Row) -> Node:
     if len(row) > 1 and all(node.kind == "letter" and not node.has_scripts for node in row) and mark in FONTS:
         if row[-1].text.islower() and row[0].text.isupper():
-            return Node("word", "".join(node.stem for node in row))
+            return Node("word", "".join(node.stem for node in row), companions=tokens_of(row))
     elif (
         len(row) == 1
         and (row[0].is_name or (row[0].text in ("0", "1") and mark in FONTS))
@@ -49,6 +49,10 @@ def _marked(mark: str, row: Row) -> Node:
     ):
         return replace(row[0], kind="word" if row[0].kind == "word" else "letter", marks=(*row[0].marks, mark))
     return Node("command", mark, (row,))
+
+
+def _primed(node: Node, prime: Token) -> Node:
+    return replace(node, primes=node.primes + 1, companions=(*node.companions, prime))
 
 
 class _Builder(lark.Transformer[lark.Token, Any]):
@@ -70,16 +74,19 @@ class _Builder(lark.Transformer[lark.Token, Any]):
 
     def bracket(self, items: list[Any]) -> Node:
         opening, row, closing = items
-        return Node("bracket", opening.value.text, (finished(row),), closing.value.text, token=opening.value)
+        bracket = Node("bracket", opening.value.text, (finished(row),), closing.value.text, token=opening.value)
+        return replace(bracket, companions=(closing.value,))
 
     def group(self, items: list[Row]) -> Node:
         row = items[0]
         if row and (font := FONT_SWITCHES.get(row[0].text)):
-            rest = finished(row[1:])
+            switch, rest = row[0].token, finished(row[1:])
             if font != "\\mathrm":
                 row = (_marked(font, rest),)
             elif all(node.kind == "letter" and not node.has_scripts for node in rest):
-                row = (Node("word", "".join(node.stem for node in rest)),) if latex(rest) != "e" else rest
+                word = Node("word", "".join(node.stem for node in rest), companions=tokens_of(rest))
+                row = (word,) if latex(rest) != "e" else rest
+            row = (replace(row[0], companions=(switch, *row[0].companions)), *row[1:])
         for infix, command in (("\\over", "\\frac"), ("\\choose", "\\binom")):
             if len(parts := split(row, [infix])) == 2:
                 row = (Node("command", command, tuple(map(finished, parts))),)
@@ -91,7 +98,8 @@ class _Builder(lark.Transformer[lark.Token, Any]):
         if token.text == "\\substack" and items[1].kind == "group":  # Its lines are a list of conditions.
             rows = (finished(tuple(Node("sign", ",") if node.is_sign("\\\\") else node for node in items[1].inside)),)
         if token.text in ACCENTS or token.text in FONTS:
-            return replace(_marked(token.text, rows[0]), token=token)
+            marked = _marked(token.text, rows[0])
+            return replace(marked, token=token, companions=marked.own_tokens)
         return Node("command", token.text, rows, token=token)
 
     def root(self, items: list[Any]) -> Node:
@@ -101,14 +109,13 @@ class _Builder(lark.Transformer[lark.Token, Any]):
         slot, row = "sub" if items[1].value.text == "_" else "sup", finished((items[2],))
         node = self._base(items[0], slot)
         while slot == "sup" and row and row[0].is_sign("\\prime"):
-            node, row = replace(node, primes=node.primes + 1), row[1:]
+            node, row = _primed(node, row[0].token), row[1:]
         if getattr(node, slot):
             raise InputError(f"{latex((node,))} has a second {'subscript' if slot == 'sub' else 'superscript'}")
         return replace(node, **{slot: row})
 
     def prime(self, items: list[Any]) -> Node:
-        node = self._base(items[0], "sup")
-        return replace(node, primes=node.primes + 1)
+        return _primed(self._base(items[0], "sup"), items[1].value)
 
     def _base(self, node: Node, slot: str) -> Node:
         """What a script attaches to: `{x_1}^2` is `x_1^2`, and `{x^2}^3` is `(x^2)^3`."""

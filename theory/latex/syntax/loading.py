@@ -33,7 +33,7 @@ class Loader:
 
     def _read(self, file: OpenFile) -> Iterator[Token]:
         text, marks, conditionals = self.includes.enter(file), self.expansion.marks, self.expansion.conditionals
-        source = tokenize(text, str(file.path), typeset=self.includes.typeset)
+        source = tokenize(text, str(file.path), typeset=self.includes.typeset, is_whole_file=True)
         if not file.preamble_only:
             source = marks.watch(source)
             if not file.is_package:

@@ -66,9 +66,9 @@ class Macro:
         for text in body:
             if text == "#" and (text := next(body, "#")) in "123456789" and int(text) <= len(arguments):
                 for token in arguments[int(text) - 1]:
-                    yield token if token.line else Token(token.text, call.file, call.line)
+                    yield token if token.line else Token(token.text, call.file, call.line, "", call.start, call.end)
             else:
-                yield Token(text, call.file, call.line)
+                yield Token(text, call.file, call.line, "", call.start, call.end)
 
 
 Definitions = list[tuple[str, Macro]]

@@ -29,6 +29,12 @@ class Node:
     primes: int = 0
     spaced: bool = field(default=False, compare=False)  # A thin space comes before it.
     token: Token = field(default=Token(" "), compare=False)
+    # Its other tokens that no part of it holds: a closing bracket, the letter under an accent, more digits, primes.
+    companions: tuple[Token, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def own_tokens(self) -> tuple[Token, ...]:
+        return (self.token, *self.companions)
 
     def is_sign(self, *texts: str) -> bool:
         return self.kind == "sign" and self.text in texts
@@ -74,6 +80,10 @@ def walk(row: Row) -> Iterator[Node]:
         yield node
         for part in (*node.rows, node.sub, node.sup):
             yield from walk(part)
+
+
+def tokens_of(row: Row) -> tuple[Token, ...]:
+    return tuple(token for node in walk(row) for token in node.own_tokens)
 
 
 def rows_within(row: Row) -> list[Row]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .nodes import Node, Row, latex
+from .nodes import Node, Row, latex, tokens_of
 from .symbols import BARS, BIG_OPERATORS, BRACKETS, FUNCTIONS, SYNONYMS
 
 GAPS = ("&", "\\quad")
@@ -84,7 +84,8 @@ def _numbers(row: Row) -> Row:
         if last and node.is_sign("{,}") and digits_at(i + 1) == 3 and last.text != "0":
             continue
         if last and is_digit and (not node.spaced or digits_at(i) == 3):
-            joined[-1] = replace(node, kind="number", text=last.text + node.text, spaced=last.spaced)
+            digits = (*last.own_tokens, *node.companions)
+            joined[-1] = replace(node, kind="number", text=last.text + node.text, spaced=last.spaced, companions=digits)
         else:
             joined.append(replace(node, kind="number") if is_digit else node)
     return tuple(joined)
@@ -96,7 +97,8 @@ def _operators(row: Row) -> Row:
     for node in row:
         if node.is_bracket("(", "[", "\\{") and (word := _operator_before(joined, node)):
             shape = {"kind": "sign", "text": SYNONYMS.get(f"\\{word}", f"\\{word}")} if word.islower() else {}
-            joined[-len(word) :] = [replace(replace(joined[-1], kind="word", text=word), **shape)]
+            earlier = tokens_of(tuple(joined[-len(word) : -1]))
+            joined[-len(word) :] = [replace(replace(joined[-1], kind="word", text=word, companions=earlier), **shape)]
         joined.append(node)
     return tuple(joined)
 
@@ -153,17 +155,18 @@ def _paired(row: Row) -> Row:
             stack.append([node])
         else:
             first, *inside = stack.pop()
-            opening = BARS[node.text]
+            opening, bars_before = BARS[node.text], first.own_tokens
             if (
                 opening == "\\lvert"
                 and len(inside) == 1
                 and inside[0].is_bracket(opening)
                 and not inside[0].has_scripts
             ):
+                bars_before += inside[0].own_tokens
                 opening, inside = "\\lVert", list(inside[0].inside)
             content = (_exponentials(tuple(inside)),)
             shape = {"kind": "bracket", "text": opening, "closing": BRACKETS[opening], "rows": content}
-            stack[-1].append(replace(node, spaced=first.spaced, **shape))
+            stack[-1].append(replace(node, spaced=first.spaced, companions=bars_before, **shape))
     return tuple(stack[0])
 
 
@@ -173,7 +176,7 @@ def _exponentials(row: Row) -> Row:
     for node in row:
         is_argument = node.is_bracket("(", "[", "\\{") and node.inside and not node.has_scripts
         if is_argument and result and result[-1].is_sign("\\exp") and not result[-1].has_scripts:
-            result[-1] = replace(result[-1], kind="letter", text="e", sup=node.inside)
+            result[-1] = replace(result[-1], kind="letter", text="e", sup=node.inside, companions=node.own_tokens)
         else:
             result.append(node)
     return tuple(result)

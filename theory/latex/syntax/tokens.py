@@ -15,6 +15,15 @@ class Token(NamedTuple):
     file: str = ""
     line: int = 0
     fault: str = ""  # Why its meaning is not known.
+    # Its offsets in the file, or 0 and 0. What a macro's body gives has those of the whole call.
+    start: int = 0
+    end: int = 0
+
+    def through(self, last: "Token") -> "Token":
+        """This token, with offsets that cover the other as well."""
+        if last is self or not (self.end and last.end) or last.file != self.file:
+            return self
+        return self._replace(start=min(self.start, last.start), end=max(self.end, last.end))
 
     @property
     def place(self) -> str:
@@ -46,15 +55,19 @@ LEXEME = re.compile(
 )
 
 
-def tokenize(text: str, file: str = "", line: int = 1, typeset: Container[str] = ()) -> Iterator[Token]:
+def tokenize(
+    text: str, file: str = "", line: int = 1, typeset: Container[str] = (), is_whole_file: bool = False
+) -> Iterator[Token]:
     """Verbatim text and ordinary comments are left out, but for the environments that the author has `typeset`."""
     position = 0
     while match := LEXEME.match(text, position):
         is_typeset = match["block"] is not None and match["block"] in typeset
         lexeme = "\\begin" if is_typeset else match.group()
+        end = position + len(lexeme)
         if is_typeset or not (match["verbatim"] or match["remark"]):
-            yield Token(" " if lexeme.isspace() else lexeme, file, line)
-        line, position = line + lexeme.count("\n"), position + len(lexeme)
+            shown = " " if lexeme.isspace() else lexeme
+            yield Token(shown, file, line, "", position, end) if is_whole_file else Token(shown, file, line)
+        line, position = line + lexeme.count("\n"), end
 
 
 def spelling(tokens: Iterable[Token]) -> str:
@@ -68,6 +81,7 @@ class Stream:
         self.source = iter(tokens)
         self.pending: list[Token] = []
         self.position = 0  # How many tokens the source has given.
+        self.last = Token(" ")  # That `take`, `until` or `argument` consumed.
         self._borrowed: list[list[Token]] = []
 
     def __iter__(self) -> Iterator[Token]:
@@ -114,7 +128,10 @@ class Stream:
         return ahead[-1].text.strip() if ahead else ""
 
     def take(self, text: str) -> bool:
-        return self.peek() == text and bool(next(self))
+        if self.peek() != text:
+            return False
+        self.last = next(self)
+        return True
 
     def until(self, *ending: str) -> list[Token]:
         """The tokens before `ending` outside braces. The ending is consumed; without one, nothing is."""
@@ -123,6 +140,7 @@ class Stream:
         for token in self:
             taken.append(token)
             if depth == 0 and token.text == ending[-1] and tuple(t.text for t in taken[-len(ending) :]) == ending:
+                self.last = token
                 return taken[: -len(ending)]
             depth += (token.text == "{") - (token.text == "}")
         self.push(taken)
@@ -135,7 +153,10 @@ class Stream:
             comments.append(next(self))
         if self.peek() in ("", "}"):
             return comments
-        return comments + (self.until("}") if self.take("{") else [next(self)])
+        if self.take("{"):
+            return comments + self.until("}")
+        self.last = next(self)
+        return [*comments, self.last]
 
     def option(self) -> list[Token] | None:
         return self.until("]") if self.take("[") else None
