@@ -22,6 +22,7 @@ from ...theory.terms.term import (
     substitute,
     subterms,
 )
+from ..kernel.citation import names_cited
 from ..kernel.goal import Goal, Regular, RejectedError
 from ..kernel.normal.context import context_of
 from ..kernel.rules.monotonicity import Segment
@@ -41,7 +42,7 @@ def _lemmas(theorem: Theorem) -> set[Theorem]:
 def method_of(theorem: Theorem) -> str:
     """The main methods of a proof. Algebra and Arb are named only when they did it alone."""
     if theorem.step.rule.name == "sorted_holds":  # The rest is a model of the hypotheses.
-        cited = [item.removesuffix(" (cited)") for item in theorem.trusted if item.endswith(" (cited)")]
+        cited = names_cited(theorem)
         return (method_of(theorem.premises[-1]) or "algebra") + (f"; citing {', '.join(cited)}" if cited else "")
     # The model in an obligation's proof is no counterexample.
     obligations = {part for part in theorem.premises if part.step.rule.name == "sorted_holds"}

@@ -1,5 +1,6 @@
 """The searches that take turns on a claim."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +14,8 @@ from ..engines.toolkit.search import Search
 from ..kernel.goal import Goal
 from ..kernel.theorem import Theorem
 from ..records.settings import Settings
+
+Searches = Callable[[AnyClaim, Prover, Settings], list[Search]]
 
 
 @dataclass
@@ -70,3 +73,9 @@ def searches_for(claim: AnyClaim, prover: Prover, settings: Settings) -> list[Se
     is_wide = settings.effort == "thorough" or settings.device == "cuda"
     refuter = Refuter(claim, prover, settings.seed, screen_on=settings.device if is_wide else "")
     return [_Glance(claim, prover), refuter, _Proof(claim, prover, refuter), _Contradiction(claim, prover, refuter)]
+
+
+def counterexample_searches(claim: AnyClaim, prover: Prover, settings: Settings) -> list[Search]:
+    """For a textbook theorem past scalars, whose proof would be sought at length and in vain."""
+    searches = searches_for(claim, prover, settings)
+    return searches[:1] if isinstance(claim, SortedClaim) else searches

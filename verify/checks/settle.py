@@ -11,7 +11,7 @@ from ..engines.tactics import TACTICS
 from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
 from ..engines.toolkit.search import Doubt, ModelsTried, Survival
 from ..kernel.certificate import encode
-from ..kernel.citation import citations
+from ..kernel.citation import citations, names_cited
 from ..kernel.goal import Fails, Goal, Holds, Reduced
 from ..kernel.sequents.granted import assumed
 from ..kernel.theorem import Theorem
@@ -19,7 +19,7 @@ from ..records.result import Reason, Result
 from ..records.settings import Settings
 from .counterexample_notes import refutation, support
 from .explain import explanation_of, method_of
-from .searches import searches_for
+from .searches import Searches, searches_for
 
 # The rest is for writing up the evidence.
 _SEARCH_SHARE = 0.9
@@ -67,6 +67,7 @@ def result_of(theorem: Theorem, heading: Result, settings: Settings) -> Result:
         explanation=heading.explanation + explanation_of(theorem),
         trusted=tuple(dict.fromkeys(heading.trusted + theorem.trusted)),
         rests_on=tuple(dict.fromkeys((*heading.rests_on, *(name for name, _ in citations(theorem).values())))),
+        cites=tuple(dict.fromkeys(heading.cites + names_cited(theorem))),
         assumes=assumed(goal.stated) if isinstance(goal, Holds) else (),
         certificate=encode(theorem) if settings.certificates else None,
     )
@@ -86,22 +87,24 @@ def found_nothing(result: Result) -> bool:
     return is_open or result.verdict == "supported"
 
 
-def settle(claim: AnyClaim, settings: Settings) -> Outcome:
+def settle(claim: AnyClaim, settings: Settings, searches: Searches = searches_for) -> Outcome:
     if isinstance(claim, SortedClaim) and claim.uses:
         from .linking import linked
 
         claim = linked(claim, settings.lemmas)
     if (theorem := settings.known.get(claim)) and _still_serves(theorem, claim):
         return _decided(theorem, heading_of(claim), settings)
-    outcome = settle_with(Prover(TACTICS, time.monotonic() + _SEARCH_SHARE * settings.timeout), claim, settings)
+    outcome = settle_with(
+        Prover(TACTICS, time.monotonic() + _SEARCH_SHARE * settings.timeout), claim, settings, searches
+    )
     if claim.by and found_nothing(outcome.result):
         return Outcome(replace(outcome.result, verdict="cited", method=f"quoted from {claim.by}", reason=None))
     return outcome
 
 
-def settle_with(prover: Prover, claim: AnyClaim, settings: Settings) -> Outcome:
+def settle_with(prover: Prover, claim: AnyClaim, settings: Settings, make: Searches = searches_for) -> Outcome:
     """Within the prover's limits. The first theorem decides; without one, any doubt outweighs all support."""
-    heading, searches = heading_of(claim), searches_for(claim, prover, settings)
+    heading, searches = heading_of(claim), make(claim, prover, settings)
     reason = Reason("unproved", "no proof and no counterexample was found")
     try:
         for effort, search in product(range(MAX_EFFORT + 1), searches):

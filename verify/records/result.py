@@ -50,6 +50,7 @@ class Result:
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Of the certified instances' sizes.
     screened: Screened | None = None
     exponents: tuple[FittedExponent, ...] = ()
+    cites: tuple[str, ...] = ()  # Names of the cited claims and library theorems among what is trusted.
 
     def __post_init__(self) -> None:
         """A user's own check builds these too, and a verdict that nothing knows would fail no run."""

@@ -10,7 +10,18 @@ from ..records.report import Report
 from ..records.result import Result
 
 FORMAT = 1
-_WHERE_THEY_APPLY = ("declare", "given", "integers", "assumes", "source", "notes", "explanation", "rests_on", "trusted")
+_WHERE_THEY_APPLY = (
+    "declare",
+    "given",
+    "integers",
+    "assumes",
+    "source",
+    "notes",
+    "explanation",
+    "rests_on",
+    "trusted",
+    "cites",
+)
 
 
 def result_data(result: Result) -> dict[str, Any]:

@@ -22,7 +22,7 @@ def _kind_of_evidence(result: Result | None) -> str:
         return f"{counted(result.instances, 'instance')}, {result.method}" if result.instances else "from sampled steps"
     if result.verdict == "argued":
         return "prose, from certified formulas"
-    cited = sum(item.endswith(" (cited)") for item in result.trusted) if result.verdict == "proved" else 0
+    cited = len(result.cites) if result.verdict == "proved" else 0
     return f"a certificate, from {counted(cited, 'cited lemma')}" if cited else result.method
 
 

@@ -40,6 +40,18 @@ def _unfounded(result: Result, why: str) -> Result:
     return replace(result, verdict="undecided", concludes=None, reason=Reason("premise", why))
 
 
+def _as_trusted(name: str) -> str:
+    return f"{name} (cited)"
+
+
+def _inheriting(result: Result, premises: Sequence[Result]) -> Result:
+    """With all that its premises take on trust."""
+    cited = [premise.name for premise in premises if premise.verdict == "cited"]
+    trusted = (*result.trusted, *map(_as_trusted, cited), *(item for premise in premises for item in premise.trusted))
+    cites = (*result.cites, *cited, *(name for premise in premises for name in premise.cites))
+    return replace(result, trusted=tuple(dict.fromkeys(trusted)), cites=tuple(dict.fromkeys(cites)))
+
+
 def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
     named = list(zip(result.rests_on, premises, strict=True))
 
@@ -51,10 +63,9 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
     is_erratum = result.verdict == "argued" and result.shown_false and result.expect == "fails"
     if is_erratum and (unsettled := those(fails)):
         return _unfounded(result, f"it follows only from what is not established: {unsettled}")
+    on_its_line = result.cites if result.verdict == "proved" else ()
     if result.shown_true:
-        inherited = [f"{name} (cited)" for name, premise in named if premise and premise.verdict == "cited"]
-        inherited += [item for premise in premises if premise for item in premise.trusted]
-        result = replace(result, trusted=tuple(dict.fromkeys((*result.trusted, *inherited))))
+        result = _inheriting(result, [*filter(None, premises)])
     # A sampled check is refuted by its instance, and what it rests on are the steps of its proof.
     is_formula = result.verdict == "refuted" and result.method != "certified instance"
     if is_formula and (argued := those(lambda premise: premise.verdict == "argued")):
@@ -71,7 +82,7 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
         return replace(result, verdict="supported", concludes=None, notes=notes)
     if result.verdict == "proved" and (argued := those(lambda premise: premise.verdict == "argued")):
         result = replace(result, verdict="argued", concludes="holds", notes=(*result.notes, f"follows from {argued}"))
-    cited = [item for item in result.trusted if item.endswith(" (cited)") and "; citing " not in result.method]
+    cited = [_as_trusted(name) for name in result.cites if name not in on_its_line]
     return replace(result, notes=(*result.notes, f"rests on {', '.join(cited)}")) if cited else result
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...theory.errors import InputError
 from ...theory.source import read_source
-from ..kernel.citation import citations
+from ..kernel.citation import citations, names_cited
 from ..kernel.goal import Fails, Holds, Reduced, RejectedError, require
 from ..kernel.sequents.granted import assumed
 from ..records.report import Report, counted
@@ -33,7 +33,9 @@ def _replayed(path: Path) -> Result:
     name, theorem = load(read_source(path))
     require(path.name == file_name(name), f"it was moved: the certificate of {name!r} belongs in {file_name(name)}")
     goal, steps = theorem.goal, counted(sum(1 for _ in theorem.walk()), "step")
-    result = Result(name, "undecided", "", f"replayed {steps}", str(path), trusted=theorem.trusted)
+    result = Result(
+        name, "undecided", "", f"replayed {steps}", str(path), trusted=theorem.trusted, cites=names_cited(theorem)
+    )
     if isinstance(goal, Reduced):
         notes = ("its obligations were replayed; no machine has checked the argument from them",)
         return replace(result, verdict="argued", concludes=goal.concludes, statement=goal.statement, notes=notes)

@@ -130,7 +130,7 @@ def test_a_proof_is_no_stronger_than_what_it_rests_on(premise, verdict):
     assert top.instances == middle.instances == 0
     said = str((middle.notes, middle.reason))
     assert (f"base ({premise})" in said) == (premise != "proved")
-    assert ("base (cited)" in top.trusted) == (premise == "cited")
+    assert ("base (cited)" in top.trusted) == (top.cites == ("base",)) == (premise == "cited")
 
 
 def test_missing_and_circular_premises_prove_nothing():

@@ -32,11 +32,11 @@ TRACE_BOUND = peak * sqrt(trace)
 CROSS_TERMS_CANCEL = state(eq(((a + b) ** 2 + (a - b) ** 2) / 2, a**2 + b**2))
 
 
-def trace_claim(bound: Any = TRACE_BOUND, *given: Any) -> Claim:
+def trace_claim(bound: Any, *given: Any) -> Claim:
     return state(le(R, bound), *given)
 
 
-PROPOSITION_5_1 = trace_claim(TRACE_BOUND, le(1 / n, eigenvalue))
+EIGENVALUE_CONDITION = le(1 / n, eigenvalue)
 # K = min(x, t) on [1/100, 1] with mu at 1/100. Under the uniform law, R_100 is at least E t times the walk's mean.
 _WALK: Any = Sum(binomial(100, j) * Abs(2 * j - 100) / 2**100, (j, 0, 100))
 

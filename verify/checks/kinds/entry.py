@@ -9,6 +9,7 @@ from ....theory.terms.claim import AnyClaim, Expectation
 from ...records.making import note_made
 from ...records.result import Result
 from ...records.settings import Settings
+from ..searches import counterexample_searches
 from ..settle import Outcome, settle
 
 _PACKAGE = Path(__file__).resolve().parents[3]
@@ -44,6 +45,8 @@ class Entry:
         note_made(self)
 
     def settled(self, claim: AnyClaim, settings: Settings) -> Outcome:
+        if self.stored_in and claim.by:
+            return settle(claim, settings, counterexample_searches)
         if self.stored_in and claim.name:
             from ..stored_certificates import StoredCertificates
 

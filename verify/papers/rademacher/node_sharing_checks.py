@@ -20,7 +20,8 @@ _SMALLER = node_sharing.TRACE_BOUND * Rational(9, 10)
 
 
 def _trace() -> list[Entry]:
-    theorem, unconditional = node_sharing.PROPOSITION_5_1, node_sharing.trace_claim()
+    theorem = node_sharing.trace_claim(node_sharing.TRACE_BOUND, node_sharing.EIGENVALUE_CONDITION)
+    unconditional = node_sharing.trace_claim(node_sharing.TRACE_BOUND)
     return [
         Formula("sec-5-dot-product", FORMULAS["sec-5-dot-product"], notes=("So the dot product is a kernel.",)),
         Formula(

@@ -1,17 +1,15 @@
 """The entries for the paper's `theorems.toml`. Its other lemmas are proved within the claims that use them."""
 
 from ....theory.papers.rademacher.past_scalars import FORMULAS
-from ...checks.kinds import Cited, Formula
+from ...checks.kinds import Formula
 from ...checks.kinds.entry import Entry
 
-_CITED = {
+_NOTES = {
     "sec-4-symmetrisation-lemma": "The mean largest deviation of averages is at most twice that of signed averages.",
     "sec-4-contraction": "Weights of size at most 1 do not raise the mean of the largest signed average.",
     "sec-4-mcdiarmid": "A deviation exceeds its mean by tau*sqrt(2*log(1/delta)/n) with probability at most delta.",
     "sec-5-gram": "The quadratic form of a kernel with a Mercer expansion is not negative.",
     "sec-5-reproducing": "A combination of a kernel's sections, squared at x, is at most K(x, x) times its form.",
-}
-_NOTES = {
     "thm-4.1": "Draw t from |lambda|/||lambda||, and let c be the sign of lambda. The left side is then the mean "
     "error, and some draw has no more.",
     "thm-4.5": "The functions need only be bounded and measurable.",
@@ -27,11 +25,8 @@ _ROUNDED = ("thm-4.7", "cor-4.10")
 
 def _entry(name: str) -> Entry:
     claim = FORMULAS[name]
-    if claim.by:
-        return Cited(name, _CITED[name], source=claim.by)
     return Formula(name, claim, notes=(_NOTES[name],), rests_on=("thm-4.7-signs",) if name in _ROUNDED else ())
 
 
 def proved(*names: str) -> list[Entry]:
-    """With `Cited` for a textbook theorem."""
     return [*map(_entry, names)]

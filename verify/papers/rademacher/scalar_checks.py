@@ -42,7 +42,7 @@ def _with_signs_plus(instance: Finite | Scattered) -> Quantities:
 
 
 def _existence() -> list[Entry]:
-    theorem, mean = vector.within(error_bounds.scalar_bound()), vector.within(vector.MEAN_DEVIATION)
+    theorem, mean = vector.within(error_bounds.SCALAR_BOUND), vector.within(vector.MEAN_DEVIATION)
     needed = error_bounds.scalar_nodes(error_bounds.SCALAR_CONSTANT)
     corollary, count = vector.enough_nodes(needed), from_sympy(needed)
     return [
@@ -75,7 +75,7 @@ def _existence() -> list[Entry]:
             rests_on=("sec-4-symmetrisation", "thm-4.1-constant"),
             spoiled={
                 "C = 9/10": vector.within(error_bounds.scalar_bound(Rational(9, 10))),
-                **vector.faster(error_bounds.scalar_bound()),
+                **vector.faster(error_bounds.SCALAR_BOUND),
                 **wrong_constructions.spoiled(theorem, site_measures.quantities, wrong_constructions.SCALAR),
             },
         ),
@@ -118,7 +118,7 @@ def _existence() -> list[Entry]:
 
 
 def _deviation() -> list[Entry]:
-    theorem = vector.within(error_bounds.deviation_bound())
+    theorem = vector.within(error_bounds.DEVIATION_BOUND)
     same = Sampled(
         "prop-4.4",
         "Multiplying the kernel by a weight that is 1 or -1 leaves R_n unchanged.",

@@ -94,8 +94,8 @@ def _lemma() -> list[Entry]:
 
 
 def _theorem() -> list[Entry]:
-    theorem, mean = vector.within(error_bounds.shared_bound()), vector.within(error_bounds.IID_BOUND)
-    needed = error_bounds.shared_nodes()
+    theorem, mean = vector.within(error_bounds.SHARED_BOUND), vector.within(error_bounds.IID_BOUND)
+    needed = error_bounds.SHARED_NODES
     corollary = vector.enough_nodes(needed)
     at_some_accuracy = partial(site_measures.at_some_accuracy, site_measures.SHARED_NODES)
     return [
@@ -121,7 +121,7 @@ def _theorem() -> list[Entry]:
             rests_on=("prop-4.4", "thm-4.5", "lem-4.6", "eq-4.7", "eq-4.22", "thm-4.7-iid", "thm-4.7-constant"),
             spoiled={
                 "C = 9/10": vector.within(error_bounds.shared_bound(Rational(9, 10))),
-                **vector.faster(error_bounds.shared_bound()),
+                **vector.faster(error_bounds.SHARED_BOUND),
                 **wrong_constructions.spoiled(theorem, site_measures.quantities, wrong_constructions.SHARED),
             },
         ),

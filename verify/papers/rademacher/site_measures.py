@@ -33,7 +33,7 @@ from . import measures
 from .measures import DIGITS
 
 AS_DRAWN = f"So do the proof's own draws, on the average of {DRAWS}."
-SHARED_NODES = from_sympy(error_bounds.shared_nodes())
+SHARED_NODES = from_sympy(error_bounds.SHARED_NODES)
 _FLOAT_AGREEMENT = 1e-12
 
 

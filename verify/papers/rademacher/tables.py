@@ -43,7 +43,7 @@ def _vector_bound(seed: int, device: Any) -> Table:
             "A Gaussian of width 0.2 on the unit square, with density 1 and plane waves as weights. The complexity "
             "and both bounds hold with 99.9% confidence. The optimised error is certified over the whole square. "
             "The bound (4.18) is ",
-            error_bounds.shared_bound(),
+            error_bounds.SHARED_BOUND,
             ", and the i.i.d. bound is ",
             error_bounds.IID_BOUND,
             ". Separate nodes are counted by (4.3), for an error equal to (4.18), with each component's own norm.",
