@@ -21,7 +21,7 @@ _GRAMMAR = {
         "indicator(<p>); sign(<r>); xlogy(<r>, <r>); Piecewise((<r>, <p>), (<r>, otherwise));"
         "Piecewise((<r>, <p>)); Integral(<r>, (c, 0, <r>)); Derivative(<r>, c); max(<r>, <r>); exp(<r>);"
         "dot(u, M*[<r>, <r>, 1]); norm(Ones(n)); a[c]; Sup(x, real x); trace(Id(n));"
-        "abscissa(<m>); spectral_radius(<m>)",
+        "abscissa(<m>); spectral_radius(<m>); dot(u, Vector(n, t -> <r>)); trace(Matrix(n, n, t -> j -> <r>))",
     ),
     "i": ("t; 1; T; N; n", "<i> + 1; 2*(<i>); floor(<r>); 2^T; -(<i>)"),
     "v": (

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from ..terms.sorted_operations import TABULATED
 from ..terms.term import fresh_name
 from .declarations import Declared, Definition, Glossary, declared_by
 from .reader import CONSTANTS, MAX_SIZE
@@ -53,6 +54,13 @@ class Resolver:
         self._budget = MAX_SIZE
         self._sizes = {size for declared in glossary.symbols.values() for size in declared.sizes}
         self._has_tensor = any(declared.words & {"vector", "matrix"} for declared in glossary.symbols.values())
+
+    def admit_tensors(self, formulas: Iterable[Node]) -> None:
+        """Beside a `Vector` or a `Matrix`, as beside a declared one, `Id` and `Ones` are no variables."""
+        bodies = (definition.body for definition in self.glossary.definitions.values())
+        nodes = (node for formula in (*formulas, *bodies) for node in formula.walk())
+        heads = {node.args[0].text for node in nodes if node.kind == "call"}
+        self._has_tensor |= any(name in heads and name not in self.glossary for name in TABULATED)
 
     def admit_members(self, formulas: Iterable[Node]) -> None:
         """`h in H` makes an undeclared h a function, which may then be applied, if H is a set of them."""

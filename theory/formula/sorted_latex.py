@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from ..terms.definitions import general_entry
 from ..terms.printer import split_range
 from ..terms.propositions import conjunction, conjuncts
 from ..terms.sort import SHARED_SIZE, Size, Sort
@@ -136,6 +137,10 @@ class TermPrinter(Printer):
                 return self.size(args[0].sort.size[0]), ATOM
             case "list":
                 return self._array(term)
+            case "Vector" | "Matrix":
+                entry, indices, _ = general_entry(term)
+                ranges = ",\\,".join(rf"{self(i)} \le {self(size)}" for i, size in zip(indices, args, strict=False))
+                return f"{fenced(self(entry))}_{{{ranges}}}", SUM
             case "entry":
                 return self.subscripted(args[0], self._indices(args[1:])), ATOM
             case "dot":

@@ -67,6 +67,7 @@ def sorted_claim(
     glossary = glossary or read_glossary(declared.declare)
     resolve = Resolver(glossary)
     resolve.admit_members((*claimed, *assumed))
+    resolve.admit_tensors((*claimed, *assumed))
     formulas = [resolve(node) for node in (*claimed, *assumed, *steps, *others)]
     variables = [*resolve.free.values(), *resolve.bound]
     names = {variable.name for variable in variables} | {*glossary.symbols}

@@ -3,6 +3,7 @@ arguments each takes."""
 
 from collections.abc import Iterable, Iterator
 
+from ..terms.sorted_operations import TABULATED
 from .scoping import AVERAGES, Occurrence, Variable
 from .syntax import Node
 
@@ -80,6 +81,14 @@ class Uses:
                 raise node.error(f"{head.name} is used with two different numbers of arguments")
         elif node.kind == "call" and node.args[0].text in ("singular", "eigenvalue", "Id", "Ones", "Zero"):
             self.count(*node.args[2:] if node.args[0].text.islower() else node.args[1:], values=True)
+        elif node.kind == "call" and node.args[0].text in TABULATED:
+            *sizes, formula = node.args[1:] or node.args
+            self.count(*sizes, values=True)
+            while formula.kind == "binder" and formula.text == "function":
+                self.count(formula.args[1])
+                formula = formula.args[0]
+            if isinstance(formula, Occurrence) and formula.variable.is_a("sequence"):
+                self.indices.setdefault(formula.variable, len(sizes))
         elif node.kind == "binder" and node.text in ("Sum", "Product", "sequence"):
             variable = head_of(node.args[1])
             if variable and variable not in self.sets:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from .propositions import TRUE, between, compare, conjunction, for_all
-from .sort import REAL, Sort
+from .sort import INTEGER, REAL, Sort
 from .sorted_operations import zero_of
 from .term import ONE, ZERO, Term, applied_to, call, fresh_name, sym
 
@@ -27,6 +27,14 @@ def inner_product(a: Term, b: Term) -> Term:
 def length(a: Term) -> Term:
     """The norm that goes with `inner_product`."""
     return call({"real": "abs", "vector": "norm", "matrix": "frobenius"}[a.sort.kind], a)
+
+
+def general_entry(table: Term) -> tuple[Term, list[Term], list[Term]]:
+    """Of a `Vector` or a `Matrix`: the entry at fresh indices, those indices, and the range of each."""
+    *sizes, formula = table.args
+    indices = fresh_symbols("i j", INTEGER, table)[: len(sizes)]
+    ranges = [between(index, ONE, size) for index, size in zip(indices, sizes, strict=True)]
+    return applied_to(formula, *indices), indices, ranges
 
 
 def _on_segments(sort: Sort, members: tuple[Term, ...], body: Callable[[Term, Term, Term], Term], *avoid: Term) -> Term:

@@ -15,6 +15,8 @@ RELATIONS = ("<=", "<", ">=", ">", "==", "!=")
 # Binders whose arguments are (body, variable, condition). The variable takes each value that meets the condition.
 QUANTIFIERS = ("forall", "exists")
 AGGREGATES = ("SumOver", "ProductOver", "Sup", "Inf", "MaxOver", "MinOver")
+# Their arguments are the sizes, and a sequence that gives the entries. It need be defined only within the sizes.
+TABULATED = ("Vector", "Matrix")
 _Rule = Callable[..., Sort]
 
 
@@ -257,6 +259,17 @@ def _sized(*sizes: Term) -> Sort:
     return Sort("vector" if len(sizes) == 1 else "matrix", tuple(map(size_of, sizes)))
 
 
+def _tabulated(*args: Term) -> Sort:
+    *sizes, formula = args
+    sort, count = formula.sort, 0
+    while sort.kind == "sequence":
+        sort, count = sort.inner, count + 1
+    if count != len(sizes) or sort.kind != "real":
+        remedy = "write Vector(n, i -> ...) or Matrix(m, n, i -> j -> ...), with a number for each entry"
+        mismatch("take entries from it", formula, remedy=remedy)
+    return _sized(*sizes)
+
+
 def _law(name: str, kinds: str, result: Sort | _Rule = TRUTH) -> Operation:
     return _row(name, kinds, result, None, averages=True)
 
@@ -286,6 +299,8 @@ _ROWS = [
     _row("Zero", "whole number; whole number?", _sized),
     _row("Ones", "whole number", _sized),
     _row("Id", "whole number", lambda size: _sized(size, size)),
+    _row("Vector", "whole number; thing", _tabulated),
+    _row("Matrix", "whole number; whole number; thing", _tabulated),
     _row("list", f"{_LINEAR}; {_LINEAR}*", _listed, spelling=""),
     _row("entry", "thing; whole number; whole number?", _entry, _entry_domain, ""),
     _row("dim", "vector", INTEGER, averages=True),

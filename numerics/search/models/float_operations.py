@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 
 from ....theory.terms.operations import FUNCTIONS
+from ....theory.terms.sorted_operations import TABULATED
 from ....theory.terms.term import OO, Term
 from ...certified.array import Array
 from ..floats import NUMPY, torch_arithmetic
@@ -20,6 +21,7 @@ NEGLIGIBLE = 1e-12  # What rounding may leave of a zero.
 _SINGULAR, _DIFFERENCE = 1e-10, 1e-4
 _LARGEST_EXPONENT, _FACTORING = 300, 25
 _TAYLOR_ORDER, _MOST_SQUARINGS = 17, 40
+_MOST_ENTRIES = 4096
 _FIXED: dict[str, Callable[..., Value]] = {"abs": abs, "min": lambda *x: min(x), "max": lambda *x: max(x)}
 
 
@@ -254,6 +256,20 @@ def zero(batch: Batch, term: Term) -> Value:
 def _of_a_size(batch: Batch, node: Term, _: Bound) -> Array:
     empty = zero(batch, node)
     return eye(batch, empty.shape[-1]) if node.op == "Id" else empty + int(node.op == "Ones")
+
+
+@evaluates(*TABULATED)
+def _by_formula(batch: Batch, node: Term, bound: Bound) -> Array:
+    def table(formula: Value, size: int, *rest: int) -> Array:
+        parts = (formula(i) for i in range(1, size + 1))
+        return batch.stacked([table(part, *rest) if rest else part for part in parts], -1 - len(rest))
+
+    sizes = [*map(int, batch.layout.sized(node.sort).size)]
+    if math.prod(sizes) > _MOST_ENTRIES:
+        raise UnsupportedError("the formula has too many entries")
+    found = table(batch.value(node.args[-1], bound), *sizes)
+    # One undefined entry leaves the whole undefined.
+    return found + (0 * found).sum(axis=(-1, -2)[: len(sizes)], keepdims=True)
 
 
 @evaluates("dim")

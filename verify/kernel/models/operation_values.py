@@ -1,8 +1,11 @@
 """The values of operations on numbers, vectors, matrices, functions and sequences."""
 
+import itertools
+import math
 from collections.abc import Callable
 from functools import partial, reduce
 
+from ....theory.terms.sorted_operations import TABULATED
 from ....theory.terms.term import ONE, OO, ZERO, Term, num
 from ..goal import require
 from . import tensors
@@ -11,7 +14,7 @@ from .folding import folded, over, plus, times, total
 from .general_spectra import exponential, outermost
 from .spectra import eigenvalues, function_of, singular_values
 from .tensors import Matrix, Tensor, Vector, each, inverse, is_symmetric, product
-from .world import VALUES, Bound, Value, World, handles
+from .world import VALUES, Bound, Value, World, at, handles
 
 _MAX_POWER = 200
 
@@ -107,6 +110,14 @@ def _of_a_size(world: World, node: Term, _: Bound) -> Value:
     if node.op == "Id":
         return tensors.identity(world.sizes(node.sort)[0])
     return each(lambda _: ONE if node.op == "Ones" else ZERO, world.zero(node.sort))
+
+
+@handles(VALUES, *TABULATED)
+def _by_formula(world: World, node: Term, bound: Bound) -> Tensor:
+    formula, sizes = world.value(node.args[-1], bound), world.sizes(node.sort)
+    world.cases.spend(math.prod(sizes))
+    places = itertools.product(*(range(1, size + 1) for size in sizes))
+    return tensors.shaped(sizes, (at(formula, *map(num, place)) for place in places))
 
 
 @handles(VALUES, "dim")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ....theory.terms.definitions import definition, fresh_symbols
+from ....theory.terms.definitions import definition, fresh_symbols, general_entry
 from ....theory.terms.propositions import (
     FALSE,
     TRUE,
@@ -15,7 +15,7 @@ from ....theory.terms.propositions import (
     range_of,
 )
 from ....theory.terms.renaming import canonical
-from ....theory.terms.sorted_operations import QUANTIFIERS
+from ....theory.terms.sorted_operations import QUANTIFIERS, TABULATED
 from ....theory.terms.term import MINUS_OO, ONE, OO, OPERATIONS, Term, call, is_infinite, operands, scope_of
 from ..goal import RejectedError, Sequent
 from .linear_form import linear_form
@@ -145,6 +145,12 @@ def conditions(term: Term, known: frozenset[Term]) -> Iterator[Term]:
         yield from _binder_conditions(linear_form().opened(term), known)
     elif term.op in _LAZY:
         yield from _lazy_conditions(term, known)
+    elif term.op in TABULATED:
+        entry, indices, ranges = general_entry(term)
+        need = defined(entry)
+        for index, within in zip(indices[::-1], ranges[::-1], strict=True):
+            need = for_all(need, index, within)
+        yield need
     else:
         for arg in term.args:
             yield from conditions(arg, known)

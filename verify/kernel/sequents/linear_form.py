@@ -13,8 +13,20 @@ from ....theory.terms.definitions import definition
 from ....theory.terms.propositions import conjunction, conjuncts
 from ....theory.terms.renaming import canonical, height, with_variable
 from ....theory.terms.sort import INTEGER, REAL
-from ....theory.terms.sorted_operations import RELATIONS, size_term
-from ....theory.terms.term import ONE, ZERO, Term, call, fresh_name, is_infinite, rebuild, replace, scope_of, sym
+from ....theory.terms.sorted_operations import RELATIONS, TABULATED, size_term
+from ....theory.terms.term import (
+    ONE,
+    ZERO,
+    Term,
+    applied_to,
+    call,
+    fresh_name,
+    is_infinite,
+    rebuild,
+    replace,
+    scope_of,
+    sym,
+)
 from ..goal import require
 from .combination import (
     MAX_TERMS,
@@ -306,9 +318,8 @@ class LinearForm:
             return self.product(self(call("entry", *word[0].atom.args, indices[0])), self(rest))
         if whole.op == "diag":
             return self.product(self._indicator(call("==", *indices)), self(call("entry", *whole.args, indices[0])))
-        if len(word) > 1 and word[0].atom.op == "diag":
-            rest = word_term(word[1:], tensor.sort)
-            return self(call("entry", word[0].atom.args[0], indices[0]) * call("entry", rest, *indices))
+        if whole.op in TABULATED:
+            return self(applied_to(whole.args[-1], *indices))
         if whole.op == "list" and indices[0].value in range(1, len(whole.args) + 1):
             item = whole.args[int(indices[0].value or 1) - 1]
             return self(call("entry", item, indices[1]) if indices[1:] else item)
