@@ -1,13 +1,16 @@
 """A manuscript without comments, as a reader meets it."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
+from ...errors import InputError
 from ..reading.links import Link
 from ..syntax.displays import Display
 from ..syntax.tokens import Token
 
 Role = Literal["step", "definition", "assumption"]
+BlockKind = Literal["heading", "theorem", "assumption", "definition", "proof", "remark", "algorithm", "text"]
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Inline:
 class Block:
     """A heading, a theorem-like environment, a proof, or the running text between them. Macros are expanded."""
 
-    kind: Literal["heading", "theorem", "assumption", "definition", "proof", "remark", "algorithm", "text"]
+    kind: BlockKind
     title: str
     location: str
     parts: list[Token | Inline | Display] = field(default_factory=list)
@@ -75,3 +78,5 @@ class Block:
 class Narrative:
     blocks: list[Block]
     scenes: list[Scene]  # In the order of the text.
+    errors: list[InputError] = field(default_factory=list)  # Why a part of the manuscript was not read.
+    files: list[Path] = field(default_factory=list)

@@ -169,7 +169,7 @@ class Expander:
             yield from self._boundary(token, name)
         elif opens:
             self.scopes.open(name)
-            yield token._replace(text=ENTER)
+            yield token._replace(text=ENTER, environment=name)
             stream.push([code])
         else:
             has_code = code.text in self.macros

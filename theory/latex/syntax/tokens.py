@@ -18,6 +18,7 @@ class Token(NamedTuple):
     # Its offsets in the file, or 0 and 0. What a macro's body gives has those of the whole call.
     start: int = 0
     end: int = 0
+    environment: str = ""  # The name of the author's environment that it opens.
 
     def through(self, last: "Token") -> "Token":
         """This token, with offsets that cover the other as well."""

@@ -1,0 +1,279 @@
+"""The nesting of a manuscript's headings, theorems and proofs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..syntax.command_names import SECTIONS
+from ..syntax.displays import Display
+from ..syntax.preprocessor import ENTER, LEAVE
+from ..syntax.tokens import Token, spelling
+from .scenes import Block, BlockKind, Inline
+
+Part = Token | Inline | Display
+PARAGRAPH = "\\par"
+
+_KINDS: list[tuple[BlockKind, str, str]] = [
+    ("proof", "Proof", r".*proof.*|pf.?|prf|solution"),
+    ("assumption", "Assumption", r"assum.*|ass[mnpu]*t?|asm.{0,3}|asp|hyp(o|othesis)?|cond(ition)?|setting|model"),
+    ("definition", "Definition", r"def(i|n|in|inition)?|dfn|de?f|notation|problem"),
+    ("theorem", "Theorem", r".*theorem|thm.?|theo?|result"),
+    ("theorem", "Lemma", r".*lemma|lem[am]?|lmm?a?"),
+    ("theorem", "Proposition", r"prop(o|n|os|osition|erty)?"),
+    ("theorem", "Corollary", r"cor(o|ol|oll|ollary|r)?"),
+    ("theorem", "Claim", r"claim|clm"),
+    ("theorem", "Fact", r"fact|obs(ervation)?"),
+    ("remark", "Remark", r"rem(ark)?|rmk|note|conj(ecture)?|question|abstract"),
+    ("remark", "Example", r"exa?(m|mp|mple)?|eg|exer(cise)?|xca"),
+    ("algorithm", "Algorithm", r"alg(o|orithm|orithmic|orithm2e)?|procedure|protocol"),
+]
+_INLINE = {"$": "$", "\\(": "\\)", "\\begin{math}": "\\end{math}"}
+_DECLARES = re.compile(r"\\(sp)?newtheorem|\\newmdtheoremenv|\\newtcbtheorem|\\declaretheorem")
+_STYLE = re.compile(r"\\((sub)?paragraph|text(bf|it|sc|sl)|emph|underline|bf|it|em|sc|bfseries|itshape|scshape)")
+_END_OF_PROOF = re.compile(r"\\(qed(symbol)?|QED[a-z]*|(black)?square|Box|BlackBox|Halmos|endproof)")
+_LONGEST_ARGUMENT = 600  # Tokens of a title.
+_LONGEST_INLINE = 3000  # Past this, a dollar is taken to have no partner.
+
+
+@dataclass(eq=False)
+class Passage:
+    kind: BlockKind
+    name: str
+    location: str
+    title: list[Part] = field(default_factory=list)
+    parts: "list[Part | Passage]" = field(default_factory=list)
+    level: int = 0  # Of a heading.
+    command: str = ""  # The one that restates it.
+
+    @property
+    def has_words(self) -> bool:
+        return any(not isinstance(part, Token) or part.text.isalnum() for part in self.parts)
+
+
+def outline(tokens: list[Token], displays: list[Display]) -> Passage:
+    """The whole text, without its preamble."""
+    return _Outliner(_parts(tokens, displays)).document()
+
+
+def blocks(passage: Passage) -> Iterator[Block]:
+    """A passage that another interrupts goes on in a block with no title."""
+    title, note = passage.name, _plain(passage.title)
+    if note:
+        stands_alone = passage.kind == "heading" or (passage.kind == "proof" and "proof" in note.lower())
+        title = note if stands_alone else f"{title} {note}" if note.startswith("of ") else f"{title} ({note})"
+    block = Block(passage.kind, title, passage.location)
+    for part in (*passage.parts, None):
+        if part is not None and not isinstance(part, Passage):
+            block = block if block.location else Block(passage.kind, "", place_of(part))
+            block.parts.append(part)
+            continue
+        if block.title or any(not isinstance(own, Token) or own.text.isalnum() for own in block.parts):
+            yield block
+        if part:
+            yield from blocks(part)
+        block = Block(passage.kind, "", "")
+
+
+def place_of(part: Part) -> str:
+    return (part if isinstance(part, Token) else part.tokens[0] if isinstance(part, Inline) else part.opening).place
+
+
+def _plain(parts: list[Part]) -> str:
+    text = "".join(f"${spelling(part.tokens)}$" if not isinstance(part, Token) else part.text for part in parts)
+    pieces = re.sub(r"\\hyperref\[[^]]*\]|\\label\{[^}]*\}", "", text).split("$")
+    pieces[::2] = [re.sub(r"\\[A-Za-z]+|[{}]", "", piece).replace("~", " ") for piece in pieces[::2]]
+    return " ".join("$".join(pieces).split()).rstrip(".:")
+
+
+def _parts(tokens: list[Token], displays: list[Display]) -> list[Part]:
+    position = {id(token): i for i, token in enumerate(tokens)}
+    starts = {position[id(display.opening)]: display for display in displays if id(display.opening) in position}
+    parts: list[Part] = []
+    i = 0
+    while i < len(tokens):
+        token = tokens[i]
+        if display := starts.get(i):
+            parts.append(display)
+            # One that is never closed swallows the text up to the next display, which is left as text here.
+            i = position.get(id(display.closing), i) + 1
+            i += bool(display.closing and token.text == "$")
+        elif end := _end_of_inline(tokens, i):
+            inside = [own for own in tokens[i + 1 : end] if own.text not in (ENTER, LEAVE) and not own.is_comment]
+            parts += [Inline(inside)] if inside else []
+            i = end + 1
+        else:
+            parts += [] if token.is_comment else [token]
+            if token.text == " " and _ends_a_paragraph(tokens, i):
+                parts.append(token._replace(text=PARAGRAPH))
+            i += 1
+    return parts
+
+
+def _ends_a_paragraph(tokens: list[Token], i: int) -> bool:
+    space, following = tokens[i], tokens[min(i + 1, len(tokens) - 1)]
+    return following.file == space.file and following.line > space.line + 1 and following.start == space.end
+
+
+def _end_of_inline(tokens: list[Token], start: int) -> int:
+    closing = "}" if tokens[start].text == "\\ensuremath" else _INLINE.get(tokens[start].text)
+    braces = 0
+    for i in range(start + 1, min(start + _LONGEST_INLINE, len(tokens)) if closing else 0):
+        text = tokens[i].text
+        braces += (text == "{") - (text == "}")
+        if text == closing and braces <= 0:
+            return i
+        if text in (*SECTIONS, "\\[", "\\end{proof}") or (text == " " and _ends_a_paragraph(tokens, i)):
+            break
+    return 0
+
+
+def _kind_of(name: str) -> tuple[BlockKind, str] | None:
+    word = re.sub(r"^(my|rep|restate|inner|custom|named|manual|main|informal|sub|num)+|[^a-z2]", "", name.lower())
+    return next(((kind, title) for kind, title, pattern in _KINDS if re.fullmatch(pattern, word)), None)
+
+
+class _Outliner:
+    def __init__(self, parts: list[Part]) -> None:
+        self.parts, self.at = parts, 0
+        self.texts = [part.text if isinstance(part, Token) else "" for part in parts]
+        self.titles: dict[str, str] = {}  # Of the environments that the author declared.
+        self.open = [Passage("text", "", "")]
+        self.environments: list[tuple[str, Passage | None]] = []
+
+    def document(self) -> Passage:
+        root = self.open[0]
+        while self.at < len(self.parts):
+            part, text = self.parts[self.at], self.texts[self.at]
+            self.at += 1
+            if text == "\\begin{document}":
+                root.parts.clear()
+                self.open, self.environments = [root], []
+            elif isinstance(part, Token) and (part.is_command or text == "P") and self._is_structure(part):
+                continue
+            elif _END_OF_PROOF.search(spelling(part.tokens)[-16:] if isinstance(part, Inline) else text):
+                self.open[-1].parts.append(part)
+                self._close_bare_proof()
+            else:
+                self.open[-1].parts.append(part)
+        return root
+
+    def _is_structure(self, token: Token) -> bool:
+        text = token.text
+        if _DECLARES.fullmatch(text):
+            self._declare()
+        elif text in SECTIONS:
+            self._close_bare_proof()
+            self._argument("[", "]")
+            heading = Passage("heading", "", token.place, self._argument("{", "}"), level=SECTIONS.index(text))
+            self.open[-1].parts.append(heading)
+        elif text == ENTER or text.startswith("\\begin{"):
+            return self._begin(token, token.environment or text[len("\\begin{") : -1])
+        elif text == LEAVE or text.startswith("\\end{"):
+            return self._end(text[len("\\end{") : -1])
+        elif text == "\\proof":
+            self._bare_proof(token, self._argument("{", "}"))
+        elif text == "P" and "".join(self.texts[self.at : self.at + 4]) == "roof":
+            return self._styled_proof(token)
+        else:
+            return False
+        return True
+
+    def _argument(self, opening: str, closing: str) -> list[Part]:
+        start = self.at
+        while start < len(self.texts) and self.texts[start] in (" ", "*"):
+            start += 1
+        end = self._closing(start + 1, closing) if self.texts[start : start + 1] == [opening] else 0
+        self.at = end + 1 if end else self.at
+        return self.parts[start + 1 : end]
+
+    def _closing(self, start: int, closing: str) -> int:
+        braces = brackets = 0
+        for i, text in enumerate(self.texts[start : start + _LONGEST_ARGUMENT], start):
+            if text == closing and not braces and (closing == "}" or not brackets):
+                return i
+            braces += (text == "{") - (text == "}")
+            brackets += (text == "[") - (text == "]") if not braces else 0
+        return 0
+
+    def _declare(self) -> None:
+        options = _plain(self._argument("[", "]"))
+        name = _plain(self._argument("{", "}"))
+        options += _plain(self._argument("[", "]"))
+        named = re.search(r"(?:name|title) *= *(\w+)", options)
+        self.titles[name] = _plain(self._argument("{", "}")) or (named[1] if named else name)
+
+    def _begin(self, token: Token, name: str) -> bool:
+        title, command, written = list[Part](), "", name
+        if name.startswith("restatable") and token.text != ENTER:
+            title, written = self._argument("[", "]"), _plain(self._argument("{", "}"))
+            command = "\\" + _plain(self._argument("{", "}"))
+        declared = self.titles.get(written, "")
+        kinds = (_kind_of(word) for word in (*declared.split()[::-1], written))
+        kind, usual = next(filter(None, kinds), ("remark", declared))
+        outer = self.open[-1]
+        is_inner = kind == outer.kind and (kind == "algorithm" or not outer.has_words) and len(self.open) > 1
+        if usual and token.text != ENTER and not command:
+            options = self._argument("[", "]")
+            title = [] if kind == "algorithm" else options + (self._argument("{", "}") if _is_named(name) else [])
+        if not usual or is_inner:
+            self.environments.append((name, None))
+            outer.title += title
+            return token.text == ENTER
+        if usual != "Claim" and kind in ("theorem", "definition", "proof"):
+            self._close_bare_proof()
+        self._open(Passage(kind, declared or usual, token.place, title, command=command))
+        self.environments.append((name, self.open[-1]))
+        return True
+
+    def _end(self, name: str) -> bool:
+        names = [own for own, _ in self.environments[-_LONGEST_ARGUMENT:]]
+        if not names or (name and name not in names):
+            return not name
+        own, passage = self.environments.pop()
+        while name and own != name:
+            self._close(passage)
+            own, passage = self.environments.pop()
+        self._close(passage)
+        return passage is not None or not name
+
+    def _open(self, passage: Passage) -> None:
+        self.open[-1].parts.append(passage)
+        self.open.append(passage)
+
+    def _close(self, passage: Passage | None) -> None:
+        if passage and passage in self.open:
+            del self.open[self.open.index(passage) :]
+
+    def _styled_proof(self, token: Token) -> bool:
+        """`\\paragraph{Proof of Lemma 2.}` or `{\\bf Proof:}`."""
+        before = [text for text in self.texts[max(self.at - 5, 0) : self.at - 1] if text != " "][-2:]
+        end = self._closing(self.at, "}")
+        if "{" not in before or not any(map(_STYLE.fullmatch, before)) or not end:
+            return False
+        title = self.parts[self.at - 1 : end]
+        if not re.match(r"Proof($|[.: ]*(of|for|\(|[Ss]ketch))", _plain(title)):
+            return False
+        own = self.open[-1].parts
+        while own and isinstance(last := own[-1], Token) and (last.text in "{ " or _STYLE.fullmatch(last.text)):
+            own.pop()
+        self.at = end + 1
+        if self.open[-1].kind == "proof" and not self.open[-1].has_words:
+            self.open[-1].title += title
+        else:
+            self._bare_proof(token, title)
+        return True
+
+    def _bare_proof(self, token: Token, title: list[Part]) -> None:
+        self._close_bare_proof()
+        self._open(Passage("proof", "Proof", token.place, title))
+
+    def _close_bare_proof(self) -> None:
+        """One that no environment bounds ends at its box, or where something else begins."""
+        passage = self.open[-1]
+        if passage.kind == "proof" and all(passage is not own for _, own in self.environments):
+            self.open.pop()
+
+
+def _is_named(name: str) -> bool:
+    """As in `\\begin{proofof}{Theorem 1}` and `\\begin{reptheorem}{thm:main}`."""
+    return bool(re.search("proofof|^(rep|custom|named|manual)", name))
