@@ -1,6 +1,6 @@
 """From the trees of a step and of its hypotheses to a claim, with what is random and the sizes worked out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...errors import InputError
@@ -9,9 +9,9 @@ from ...formula.sorted_reader import sorted_claim
 from ...formula.syntax import Node as Tree
 from ...terms.claim import SortedClaim
 from ...terms.propositions import between, conjuncts
-from ...terms.sort import SHARED_SIZE
+from ...terms.sort import SHARED_SIZE, Sort
 from ...terms.sorted_operations import size_term
-from ...terms.term import ONE, Term, all_subterms, subterms
+from ...terms.term import ONE, Term, all_subterms, subterms, symbols_of
 from .reader_state import Reader
 from .sizes import with_sizes
 from .values import Kind, compared, free_names, named, number, rewritten
@@ -71,7 +71,7 @@ def assembled(
     """The `facts` are sorted along with it, and come back as its steps."""
     free = {name for tree in (*statement, *given) for name in free_names(tree)}
     free = free.union(*(free_names(definition.body) for name, definition in reader.definitions.items() if name in free))
-    given = [*given, *reader.implied, *_known_of_unknowns(reader, free)]
+    given = [*given, *reader.implied, *known_of_unknowns(reader, free)]
     constants = [
         f"{name}({','.join(p for p in own if p in free)})"
         for name, own in reader.constants.items()
@@ -97,7 +97,28 @@ def assembled(
     return replace(claim, given=tuple(dict.fromkeys((*claim.given, *_ranges_of_entries(claim)))))
 
 
-def _known_of_unknowns(reader: Reader, free: set[str]) -> Iterator[Tree]:
+def sorted_like(reader: Reader, statement: Tree, symbols: Mapping[str, Term]) -> SortedClaim:
+    """A statement in which those symbols keep their sorts. It raises if they cannot."""
+    free = {*free_names(statement)}
+    whole = [name for name, symbol in symbols.items() if _leaf(symbol.sort).whole and name.isidentifier()]
+    glossary = _glossary(reader, (name for name, symbol in symbols.items() if symbol.sort.random))
+    given = [*reader.implied, *known_of_unknowns(reader, free)]
+    declared = Declarations(integers=whole, constants=[name for name in reader.constants if name in free])
+    claim = sorted_claim([rewritten(statement, _unsized)], given, declared, glossary=glossary)
+    if any(part.sizes for part in claim.parts):
+        terms = with_sizes(claim.parts, _stated(reader), symbols)
+        claim = replace(
+            claim, statement=tuple(terms[: len(claim.statement)]), given=tuple(terms[len(claim.statement) :])
+        )
+    symbols_of(*claim.parts, *symbols.values())
+    return claim
+
+
+def _leaf(sort: Sort) -> Sort:
+    return _leaf(sort.of) if sort.of else sort
+
+
+def known_of_unknowns(reader: Reader, free: set[str]) -> Iterator[Tree]:
     for name, unknown in reader.unknowns.items():
         if unknown.nonnegative and name in free:
             yield compared(named(name), ">=", number(0))
@@ -123,6 +144,8 @@ def _outside_averages(term: Term) -> set[str]:
 
 def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
     """Symbols that the author did not declare random, and that may well be. A proof must allow for those."""
+    if reader.guessing:  # There the steps are facts.
+        claim = replace(claim, given=claim.given + tuple(part for step in claim.steps for part in conjuncts(step)))
     symbols, lexicon = claim.symbols, reader.lexicon
     averages = [node for node in all_subterms(*claim.parts) if node.op in _AVERAGES]
     random = {name for name, symbol in symbols.items() if symbol.sort.random}

@@ -27,7 +27,7 @@ class FormulaReader(Reader):
         return statements.statement(self, row)
 
     def term(self, row: Row) -> Value:
-        if row in self.named_rows:
+        if self.named_rows and row in self.named_rows:
             return self.named_rows[row]
         if not row:
             raise InputError("an expression is missing")

@@ -4,6 +4,7 @@ A letter of which nothing is known is read as a number. When a use shows otherwi
 """
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 
 from ...formula.declarations import Declared
@@ -56,6 +57,14 @@ class Lexicon:
         self.states_independence = any(head.text == "independent" for head in heads)
         self.ranges = _ranges(trees)
         self.above: dict[str, bool] = {}  # For each sequence of one index, where that is written.
+
+    def copied(self) -> "Lexicon":
+        """What the copy learns leaves this as it is."""
+        other = copy(self)
+        other.kinds, other.guesses, other.counters = {**self.kinds}, {*self.guesses}, {*self.counters}
+        other.indices, other.sequences, other.above = {**self.indices}, {*self.sequences}, {**self.above}
+        other.functions = {name: [*kinds] for name, kinds in self.functions.items()}
+        return other
 
     def declaration(self, node: Node) -> Declared | None:
         """One for a letter covers it with scripts and accents, and in bold unless it is a number."""

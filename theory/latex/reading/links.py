@@ -43,7 +43,7 @@ class Contents:
     labels: dict[str, list[int]]  # The links that each label names, by position.
 
 
-def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: None) -> Contents:
+def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: None, guessing: bool = False) -> Contents:
     """`before` gives the last link of the display before, for one that starts with a relation and so continues it."""
     kept, annotations = cleaned(tokens)
     nodes = tuple(ungrouped(laid_out(kept)))

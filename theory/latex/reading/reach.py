@@ -97,6 +97,11 @@ def loose_letters(row: Row) -> set[str]:
     return found
 
 
+def free_letters(row: Row) -> set[str]:
+    """Of a statement."""
+    return set[str]().union(*(loose_letters(part) for side in sides(row) if side for part in summands(side)))
+
+
 def is_variable(row: Row) -> bool:
     return len(row) == 1 and row[0].kind == "letter" and not row[0].sup and plain_name(row[0]) is not None
 

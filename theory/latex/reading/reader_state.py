@@ -1,8 +1,9 @@
 """What the rules for letters, functions and operators share, and how they read a part of their own formula."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 
 from ...errors import InputError
@@ -11,6 +12,7 @@ from ...formula.syntax import Node as Tree
 from ..syntax.nodes import ANYTHING, Node, Row, TooDeepError, latex, letters, rows_within, walk
 from .lexicon import Lexicon
 from .names import Names, Unknown
+from .reach import free_letters
 from .sorts import Sorts
 from .usage import is_order
 from .values import Factor, Kind, NotScalarError, Value, called, is_nonnegative, named
@@ -63,7 +65,27 @@ class Reader(ABC):
         self.takes_second_reading = False
         self.is_probing = False  # Only the kind and the sign of what is read will be used.
         self.is_claiming = False  # What is read is the step itself, and no hypothesis.
+        self.guessing = False  # What is ambiguous gets its usual reading.
+        self.is_coarse = False  # What still cannot be read becomes an unknown, however large.
+        self.guesses: dict[str, str] = {}  # Each with the comment's item that would settle it, if there is one.
         self.depth = 0
+
+    def forked(self, lexicon: Lexicon | None = None) -> "Reader":
+        """One that goes on from here and leaves this as it is. By default it has its own copy of the lexicon."""
+        other = copy(self)
+        vars(other).update({name: own.copy() for name, own in vars(self).items() if type(own) in (dict, set, list)})
+        other.lexicon = lexicon or self.lexicon.copied()
+        return other
+
+    @contextmanager
+    def apart(self, rows: Iterable[Row]) -> Iterator[None]:
+        """For a fact from elsewhere in the text, which has free letters and guesses of its own."""
+        outer = self.free_letters, self.guesses
+        self.free_letters, self.guesses = frozenset[str]().union(*map(free_letters, rows)), {}
+        try:
+            yield
+        finally:
+            self.free_letters, self.guesses = outer
 
     @abstractmethod
     def term(self, row: Row) -> Value: ...

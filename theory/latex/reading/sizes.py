@@ -20,13 +20,17 @@ _Slots = list[int]
 _Builder = Callable[[], Term]
 
 
+def _sizes(sort: Sort) -> list[Size]:
+    return [*sort.size, *(size for part in (sort.argument, sort.of) if part for size in _sizes(part))]
+
+
 def _count(sort: Sort) -> int:
-    return len(sort.size) + sum(_count(part) for part in (sort.argument, sort.of) if part)
+    return len(_sizes(sort))
 
 
 class _Sizes:
-    def __init__(self, stated: Mapping[str, tuple[Size, ...]]) -> None:
-        self.stated, self.parents = stated, list[int]()
+    def __init__(self, stated: Mapping[str, tuple[Size, ...]], settled: Mapping[str, Term]) -> None:
+        self.stated, self.settled, self.parents = stated, settled, list[int]()
         self.names: dict[int, Size] = {}
         self.symbols: dict[tuple[str, Sort], _Slots] = {}
         self.limits: list[tuple[int, Term]] = []  # An axis, and the end of a range of its entries.
@@ -77,6 +81,9 @@ class _Sizes:
         if term.op == "sym":
             if term not in scope and (term.name, term.sort) not in self.symbols:
                 self.symbols[term.name, term.sort] = self._slots(term)
+                if term.name in self.settled:
+                    sizes = _sizes(self.settled[term.name].sort)
+                    self.names.update(zip(self.symbols[term.name, term.sort], sizes, strict=False))
             slots = scope[term] if term in scope else self.symbols[term.name, term.sort]
             return slots, lambda: self._symbol(term, slots)
         if term.op in ("Zero", "Ones", "Id"):
@@ -149,9 +156,11 @@ def _last(binder: Term) -> Term:
     return next((fact.args[1] for fact in facts if fact.op == "<=" and fact.args[0] is binder.args[1]), ONE)
 
 
-def with_sizes(terms: Sequence[Term], stated: Mapping[str, tuple[Size, ...]]) -> list[Term]:
-    """`stated` has the sizes that are known of each symbol's values."""
-    sizes = _Sizes(stated)
+def with_sizes(
+    terms: Sequence[Term], stated: Mapping[str, tuple[Size, ...]], settled: Mapping[str, Term] | None = None
+) -> list[Term]:
+    """`stated` has the sizes that are known of each symbol's values, and `settled` the symbols that have all theirs."""
+    sizes = _Sizes(stated, settled or {})
     builders = [sizes.visit(term, {}, {})[1] for term in terms]
     sizes.settle_limits()
     sizes.name_the_rest()

@@ -69,8 +69,8 @@ class Reading:
         return [*self.unread, *(aside.latex for aside in own if not {*map(str, aside.claim.statement)} <= assumed)]
 
 
-def read_step(link: Link, context: Context, setting: Setting) -> Reading:
-    """`setting` gains the conditions that the display states for this link."""
+def own_conditions(link: Link, context: Context, setting: Setting) -> list[Row]:
+    """`setting` gains the conditions that the display states for this link. Returns the reasons that it offers."""
     offered = setting.obey(link, context.letters, context.definitions(setting))
     if link.sign.text in FORWARD | BACKWARD:
         premises = [*link.premises, link.lhs if link.sign.text in FORWARD else link.rhs]
@@ -81,6 +81,19 @@ def read_step(link: Link, context: Context, setting: Setting) -> Reading:
     for other in (other for other in context.links if other is not link and other.defined and not definition_of(other)):
         if other.defined and other.defined[0][0].stem in letters(link.lhs + link.rhs):
             setting.unread.append(f"the definition of {latex(other.defined[0])}")
+    return offered
+
+
+def norm_facts(reader: Reader) -> list[Tree]:
+    """What holds of any norm and its dual, if the step has those."""
+    return [
+        parse(text) for text in _NORM_FACTS if all(name in reader.symbols for name in (DUAL, PRIMAL) if name in text)
+    ]
+
+
+def read_step(link: Link, context: Context, setting: Setting) -> Reading:
+    """`setting` gains the conditions that the display states for this link."""
+    offered = own_conditions(link, context, setting)
 
     def job(reader: Reader, first: Reader | None = None) -> tuple[Reading, Reader]:
         reader.takes_second_reading, reader.has_unknown_norm = first is not None, bool(first and first.has_unknown_norm)
@@ -102,7 +115,7 @@ def read_formula_alone(link: Link, context: Context, setting: Setting) -> Readin
         return None
 
 
-def _claimed(reader: Reader, link: Link) -> Tree:
+def claimed(reader: Reader, link: Link) -> Tree:
     reader.is_claiming = True
     statement = statement_of(reader, link)
     reader.is_claiming = False
@@ -115,7 +128,7 @@ def _claimed(reader: Reader, link: Link) -> Tree:
 
 
 def _reading(link: Link, reader: Reader, setting: Setting, offered: list[Row], definitions: list[Row]) -> Reading:
-    statement, unread = _claimed(reader, link), list(setting.unread)
+    statement, unread = claimed(reader, link), list(setting.unread)
     is_kept = [not formula.is_standing or bool(scalar_chains(formula.tree)) for formula in setting.formulas]
     own = [spliced(reader, formula) for formula, kept in zip(setting.formulas, is_kept, strict=True) if kept]
     written = [reader.statement(row) for row in setting.comparisons]
@@ -135,9 +148,7 @@ def _reading(link: Link, reader: Reader, setting: Setting, offered: list[Row], d
     facts = [spliced(reader, formula) for formula in setting.facts]
     bearing = _bearing(reader, background, [statement, *facts], own + written)
     given = own + written + [tree for _, tree in bearing]
-    given += [
-        parse(text) for text in _NORM_FACTS if all(name in reader.symbols for name in (DUAL, PRIMAL) if name in text)
-    ]
+    given += norm_facts(reader)
     whole = assembled(reader, [statement], given, setting.integers, facts)
     claim = whole if facts else as_scalar(whole) or whole
     free = whole.symbols.keys() | {name for fact in whole.steps for name in fact.free}

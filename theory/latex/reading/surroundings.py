@@ -21,7 +21,7 @@ from .hints import hints
 from .lexicon import LearntError, Lexicon
 from .links import Link
 from .names import Names, identity
-from .reach import loose_letters, summands
+from .reach import free_letters
 from .reader_state import Reader
 from .sorts import Sorts
 from .statements import relation
@@ -29,16 +29,17 @@ from .usage import Usage
 from .values import free_names, made
 
 T = TypeVar("T")
-T = TypeVar("T")
 _ARITHMETIC = ("add", "product", "neg", "over", "pow")
+_NEAR = 4
 _MAX_READINGS = 400  # Each one learns something of one letter at least.
 
 
 class Context:
     """All the links of a display, since a letter means one thing throughout it."""
 
-    def __init__(self, links: list[Link], names: Names, nearby: Sequence[Token] = ()) -> None:
-        self.links, self.names, self.hints = links, names, hints(nearby)
+    def __init__(self, links: list[Link], names: Names, nearby: Sequence[Token] = (), guessing: bool = False) -> None:
+        """With `guessing`, what is ambiguous gets its usual reading, where it would otherwise be refused."""
+        self.links, self.names, self.hints, self.guessing = links, names, hints(nearby), guessing
         self.sides = list(dict.fromkeys(side for link in links for side in (link.lhs, link.rhs)))
         self.letters = frozenset[str]().union(*map(letters, self.sides))
         self._defining = {link.defined[0]: link for link in reversed(links) if link.defined}  # The first for each name.
@@ -64,14 +65,24 @@ class Context:
         )
         return name not in fixed and name not in setting.lets
 
+    def neighbours(self, link: Link) -> list[Link]:
+        """The other links that are near enough to show what its letters are."""
+        at = next((k for k, other in enumerate(self.links) if other is link), 0)
+        return [other for other in self.links[max(at - _NEAR, 0) : at + _NEAR + 1] if other is not link]
+
+    def blank_reader(self, setting: Setting, link: Link) -> Reader:
+        """One that has learnt nothing, and still lacks the `let`s."""
+        formulas, rows = _written(setting)
+        return self._reader(setting, *self._survey(setting, formulas, rows), rows, link)
+
+    def with_lets(self, reader: Reader, setting: Setting) -> Reader:
+        for name, formula in setting.lets.items():
+            define(reader, name, formula, setting.heads.get(name))
+        return reader
+
     def read(self, setting: Setting, link: Link, job: Callable[[Reader], T]) -> T:
         """Does the job again for as long as it teaches something of the display's letters."""
-        formulas = [*setting.formulas, *setting.lets.values(), *setting.facts]
-        rows = [
-            *setting.comparisons,
-            *setting.standing,
-            *(row for formula in formulas for row in formula.rows.values()),
-        ]
+        formulas, rows = _written(setting)
         spelt = (" ".join(node.kind + node.text for node in formula.tree.walk()) for formula in formulas)
         key = (
             frozenset(setting.declared.items()),
@@ -84,7 +95,11 @@ class Context:
         is_new = key not in self._known
         if is_new:
             self._known[key] = self._survey(setting, formulas, rows)
-        fresh = partial(self._reader, setting, *self._known[key], rows, link)
+        blank = self._reader(setting, *self._known[key], rows, link)
+
+        def fresh() -> Reader:
+            return self.with_lets(blank.forked(blank.lexicon), setting)
+
         if is_new:
             jobs = [
                 *(partial(statement_of, link=other) for other in self.links),
@@ -93,8 +108,8 @@ class Context:
             jobs += [partial(spliced, formula=formula) for formula in setting.formulas]
             for early in jobs * 2:
                 with suppress(InputError):
-                    _until_settled(fresh, early)
-        return _until_settled(fresh, job)
+                    until_settled(fresh, early)
+        return until_settled(fresh, job)
 
     def _survey(self, setting: Setting, formulas: list[Formula], rows: list[Row]) -> tuple[Sorts, Lexicon]:
         roles, trees = setting.roles, [formula.tree for formula in formulas]
@@ -145,7 +160,7 @@ class Context:
         ]
         formulas = [formula for formula in setting.formulas if formula.tree.text == "=="]
         reader.equations = [
-            *(frozenset(_free_letters(row)) for row in equations),
+            *(frozenset(free_letters(row)) for row in equations),
             *(formula.letters for formula in formulas),
         ]
         reader.equated = {identity(side[0]) for row in equations for side in sides(row) if len(side) == 1}
@@ -153,26 +168,27 @@ class Context:
             name for formula in formulas if scalar_chains(formula.tree) for name in free_names(formula.tree)
         }
         reader.free_letters = frozenset[str]().union(
-            *map(_free_letters, own + setting.comparisons), *(formula.letters for formula in setting.formulas)
+            *map(free_letters, own + setting.comparisons), *(formula.letters for formula in setting.formulas)
         )
         reader.averages = subscripts(own + rows)
         for node in (node for row in own + rows for node in walk(row) if node.is_sign("\\sum", "\\prod") and node.sup):
             letter, *lower = split(node.sub, "=")
             reader.limits.setdefault(latex(letter), set()).update((row, node.sup) for row in lower)
-        for name, formula in setting.lets.items():
-            define(reader, name, formula, setting.heads.get(name))
+        reader.guessing = self.guessing
         return reader
 
 
-def _until_settled(fresh: Callable[[], Reader], job: Callable[[Reader], T]) -> T:
+def _written(setting: Setting) -> tuple[list[Formula], list[Row]]:
+    formulas = [*setting.formulas, *setting.lets.values(), *setting.facts]
+    inside = (row for formula in formulas for row in formula.rows.values())
+    return formulas, [*setting.comparisons, *setting.standing, *inside]
+
+
+def until_settled(fresh: Callable[[], Reader], job: Callable[[Reader], T]) -> T:
     for _ in range(_MAX_READINGS):
         with suppress(LearntError):
             return job(fresh())
     raise InputError("the display has too many undeclared vectors and sequences; declare them")
-
-
-def _free_letters(row: Row) -> set[str]:
-    return set[str]().union(*(loose_letters(part) for side in sides(row) if side for part in summands(side)))
 
 
 def _has_shifted_index(row: Row) -> bool:

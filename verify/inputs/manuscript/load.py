@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ....theory.errors import InputError, did_you_mean
 from ....theory.formula.declarations import read_glossary
+from ....theory.latex.reading.directions import Directions, Use
 from ....theory.latex.reading.links import Link, contents
 from ....theory.latex.reading.names import Names, identity
 from ....theory.latex.reading.steps import Reading, read_formula_alone, read_step
@@ -18,7 +19,6 @@ from ....theory.latex.syntax.preprocessor import Expander
 from ....theory.latex.syntax.tokens import spelling
 from ...records.protocol import Check
 from . import earlier_steps
-from .comments import Directions, Use
 from .placement import addressees, may_state_a_relation
 from .step import Lemma, StepCheck, TrustedStep
 

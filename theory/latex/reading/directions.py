@@ -4,23 +4,24 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import cast, get_args
 
-from ....theory.errors import InputError, did_you_mean
-from ....theory.formula.declarations import Declared, declared_by
-from ....theory.formula.syntax import SORT_WORDS, Parser, parse, parse_statement
-from ....theory.formula.syntax import Node as Tree
-from ....theory.formula.vocabulary import FUNCTION_NAMES
-from ....theory.latex.reading.assumptions import Formula, Setting
-from ....theory.latex.reading.names import RESERVED, identity
-from ....theory.latex.reading.reach import is_variable
-from ....theory.latex.reading.values import named, rewritten
-from ....theory.latex.syntax.displays import Comment
-from ....theory.latex.syntax.layout_grammar import formula_row
-from ....theory.latex.syntax.nodes import Row, has_relation
-from ....theory.latex.syntax.preprocessor import expand_text
-from ....theory.latex.syntax.tokens import NOT_UTF_8, REPLACED_BYTE
-from ....theory.terms.claim import Expectation
+from ...errors import InputError, did_you_mean
+from ...formula.declarations import Declared, declared_by
+from ...formula.syntax import SORT_WORDS, Parser, parse, parse_statement
+from ...formula.syntax import Node as Tree
+from ...formula.vocabulary import FUNCTION_NAMES
+from ...terms.claim import Expectation
+from ..syntax.displays import Comment
+from ..syntax.layout_grammar import formula_row
+from ..syntax.nodes import Row, has_relation
+from ..syntax.preprocessor import expand_text
+from ..syntax.tokens import NOT_UTF_8, REPLACED_BYTE, Token
+from .assumptions import Formula, Setting
+from .names import RESERVED, identity
+from .reach import is_variable
+from .values import named, rewritten
 
 _DECLARATIONS = ("constant", *SORT_WORDS)
 _KEYWORDS = (*_DECLARATIONS, "let", "use", "by", "skip", "expect")
@@ -137,6 +138,14 @@ class Directions:
         if comment.is_for_all:
             self.setting.standing += self.setting.comparisons[known:]
             del self.setting.comparisons[known:]
+
+
+@lru_cache(maxsize=4096)
+def setting_of(item: str) -> Setting:
+    """What an item without the author's macros says. The result is shared, so it must not be changed."""
+    directions = Directions()
+    directions.obey(Comment(Token(f"% check: {item}"), {}))
+    return directions.setting
 
 
 def _is_latex(text: str) -> bool:
