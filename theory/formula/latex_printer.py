@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from ..terms.printer import formula
 from ..terms.relation import Relation
-from ..terms.term import E, Term, has_minus_sign, neg, num
+from ..terms.term import ONE, E, Term, has_minus_sign, neg, num
 
 SUM, OPERATOR, PRODUCT, POWER, ATOM = range(5)
 
@@ -26,6 +26,7 @@ _NAMED = {
 }  # fmt: skip
 _INDEXED = {"besseli": "I_{%s}", "besselj": "J_{%s}", "besselk": "K_{%s}", "polygamma": r"\psi^{(%s)}"}
 _FENCES = {"abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceiling": (r"\lceil", r"\rceil")}
+_SET_BESIDE, _TALL = ("Sum", "Integral", "mean", "max", "min", "sqrt"), re.compile(r"\\(sum|int|frac)(?![a-z])")
 
 
 def _word(word: str) -> str:
@@ -111,6 +112,14 @@ class Printer:
             text += (r" \cdot " if unclear else r"\, " if worded else " ") + part
         return text, OPERATOR if factors[-1].op in self.open_ended else PRODUCT
 
+    def _quotient(self, top: Term, bottom: Term) -> tuple[str, int]:
+        """A tall operator would be too small to read above the bar, so it goes beside the fraction."""
+        factors = top.args if top.op == "mul" else (top,)
+        above = self(top)
+        if factors[-1].op in _SET_BESIDE and bottom.value is None and _TALL.search(above):
+            return self._product([ONE / bottom, *factors])
+        return rf"\frac{{{above}}}{{{self(bottom)}}}", POWER
+
     def _binder(self, term: Term) -> tuple[str, int]:
         body, variable, *limits = term.args
         inner, index = self(body, OPERATOR), self(variable)
@@ -144,7 +153,7 @@ class Printer:
             case "mul":
                 return self._product(args)
             case "div":
-                return rf"\frac{{{self(args[0])}}}{{{self(args[1])}}}", POWER
+                return self._quotient(*args)
             case "pow":
                 return f"{self(args[0], ATOM)}^{{{self._exponent(args[1])}}}", POWER
             case "exp" if args[0].size < 12:

@@ -7,7 +7,7 @@ from math import floor, inf
 from statistics import fmean
 
 from .cells import FIT, Content, escape
-from .table_record import Cell, Section, Table
+from .table_record import CONTINUED, Cell, Section, Table
 
 PACKAGES = "amsmath,amssymb,array,booktabs,graphicx,longtable"
 MARK = "% Written by boundcheck."
@@ -52,6 +52,13 @@ def _column(width: float | None, numeric: bool) -> str:
     return rf">{{{ragged}\arraybackslash}}p{{{floor(1000 * width / _PAGE) / 1000}\linewidth}}"
 
 
+def _space_above(row: Sequence[Cell], previous: str) -> list[str]:
+    """With the line before, after which a heading or an unfinished entry allows no new page."""
+    if row[0] is CONTINUED and previous.endswith(r"\\"):
+        return [previous + "*[2pt]"]
+    return [previous] if previous.endswith("*") else [previous, r"\addlinespace[4pt]"]
+
+
 class _Layout:
     def __init__(self, table: Table, breakable: bool) -> None:
         self.table = table
@@ -64,16 +71,22 @@ class _Layout:
         weights = [(4 + fmean(cell.length for cell in column)) ** 0.6 for column in columns]
         words = [min(max(cell.longest_word for cell in column), _LONGEST_WORD) for column in columns]
         shares = _shares(lengths, [max(weight, _LEAST_WEIGHT * max(weights)) for weight in weights], words)
+        if table.widths:
+            shares = [width / sum(table.widths) * (_PAGE - _GAP * (len(lengths) - 1)) for width in table.widths]
         # A float is shrunk to fit as a whole, so only its long cells need to wrap. A longtable cannot be shrunk.
         wraps = sum(lengths) + _GAP * len(lengths) > _PAGE * _MOST_SHRINKING
         self.widths = [
             max(share, _PROSE) if wraps and length > max(share, _PROSE) and not numeric else None
             for share, length, numeric in zip(shares, lengths, self.numeric, strict=True)
         ]
+        if table.widths:
+            self.widths = [*shares]
         heights = (max(1 + c.length // (w or inf) for c, w in zip(row, self.widths, strict=True)) for row in body)
         self.is_long = sum(heights) + len(self.rows) - len(body) > _FLOAT_LINES and breakable
         self.is_spaced = any(self.widths)
-        self.is_crowded = any(share < min(length, _LEAST_SHARE) for share, length in zip(shares, lengths, strict=True))
+        self.is_crowded = not table.widths and any(
+            share < min(length, _LEAST_SHARE) for share, length in zip(shares, lengths, strict=True)
+        )
         if self.is_long:
             self.widths = [*shares]
 
@@ -98,11 +111,11 @@ class _Layout:
         for row, cells in zip(self.table.rows, self.rows, strict=True):
             if not isinstance(row, Section):
                 if self.is_spaced and lines:
-                    lines.append(r"\addlinespace[2pt]")
+                    lines += _space_above(row, lines.pop())
                 lines.append(self.line(cells))
                 continue
-            if lines:
-                lines.append(r"\midrule")
+            if lines:  # A rule could end a page, just above the one that closes it.
+                lines.append(r"\addlinespace[10pt]" if self.is_long and len(cells) == 1 else r"\midrule")
             if len(cells) == 1:
                 shape = r"@{}>{\raggedright\arraybackslash}p{.9\linewidth}@{}" if any(self.widths) else "@{}l"
                 lines.append(
@@ -129,7 +142,10 @@ def _environment(layout: _Layout) -> str:
     caption = rf"{_caption(layout.prose(table.caption))}\label{{{table.label}}}"
     alignment = r"\raggedright" if Content(table.note, table.symbols).length > _PAGE else r"\centering"
     note = [rf"\par\smallskip{{\footnotesize{alignment} {layout.prose(table.note)}\par}}"] if table.note != "" else []
-    style = r"\small\renewcommand{\arraystretch}{1.2}"
+    # The two lengths keep tall formulas on neighbouring lines of a cell apart.
+    style = (
+        r"\small\renewcommand{\arraystretch}{1.2}\setlength{\normallineskip}{3pt}\setlength{\normallineskiplimit}{2pt}"
+    )
     if not layout.is_long:
         opening = [r"\begin{table}[htbp]", rf"\centering{style}", caption, r"\smallskip"]
         return "\n".join([*opening, FIT + "{%", layout.tabular() + "}", *note, r"\end{table}"])

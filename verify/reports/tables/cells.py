@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
@@ -16,7 +17,7 @@ from ....theory.formula.statement_latex import StatementPrinter, claim_latex
 from ....theory.terms.claim import Claim, SortedClaim
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term
-from .line_breaks import pieces
+from .line_breaks import opened, pieces
 from .table_record import Cell, Cite, Math, Number
 
 # TeX cannot build a box wider than 16,383 pt, nor carry one row over a page.
@@ -24,7 +25,8 @@ MAX_CELL_LENGTH = 1200
 # Shrinks its argument, if need be, to the width of the line or column.
 FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
-_RELUCTANT_BREAK = r"\penalty200{}"  # Within a formula, so that a line ends at a space if it can.
+_BREAK_PENALTY = 200  # Within a formula, so that a line ends at a space if it can. It is higher within brackets.
+_RELUCTANT_BREAK = rf"\penalty{_BREAK_PENALTY}{{}}"
 _LAST_RESORT = r"\penalty900{}"
 _BETWEEN_WORDS = re.compile(r"( +|(?<=[^-]-)(?!-))")
 _AFTER_A_DOT = re.compile(r"(?<=\.)(?=[A-Za-z])")  # Where a name such as thm-4.2.corrected may break.
@@ -116,7 +118,9 @@ class _Formula:
             parts = [cut for p in parts for cut in (pieces(p, within_brackets) if _length(p) > room else [p])]
         boxes = [f"${'{}' if i else ''}{piece}$" for i, piece in enumerate(parts)]
         fitted = [box if _length(box) < 0.8 * room else f"{FIT}{{{box}}}" for box in boxes]
-        return _RELUCTANT_BREAK.join(fitted) + (_LAST_RESORT if FIT in fitted[-1] else "")
+        depths = accumulate(map(opened, parts[:-1]))
+        breaks = ["", *(rf"\penalty{_BREAK_PENALTY * (1 + 2 * max(depth, 0))}{{}}" for depth in depths)]
+        return "".join(map(str.__add__, breaks, fitted)) + (_LAST_RESORT if FIT in fitted[-1] else "")
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ _OPERATOR = re.compile(r"[-+=<>]|[<>=!]=|->")
 # Mathematics only beside a sign: articles, numbers, and references such as (30)-(32), (ii) and B.2.
 _DOUBTFUL = re.compile(r"[aAI]|[\d.,]+|(\((\d[\d.]*|i+)\)-?)+|[A-Z]\.\d+")
 _QUOTED = re.compile(r"(?<!\S)'([a-z].*?)'(?![a-z])")
+_RANGE_DASH = re.compile(r"(?<=\d\))-(?=\(\d[\d.]*\))")  # As in (30)-(32).
 _WORDLIKE = re.compile(r"[A-Za-z]-[a-z]{2}|[a-z]{2}-[a-z]|'s\b|[a-z]\.[a-z]")
 
 
@@ -108,7 +109,7 @@ def _runs(sentence: str) -> Iterator[str]:
 
 def with_math(sentence: str) -> Cell:
     cells: list[Cell] = []
-    for i, run in enumerate(_runs(_QUOTED.sub(r"‘\1’", sentence))):
+    for i, run in enumerate(_runs(_RANGE_DASH.sub("–", _QUOTED.sub(r"‘\1’", sentence)))):
         core, space = run.rstrip(".,;:"), " " if i else ""
         if _PLAIN.fullmatch(core) and _has_formula(core):
             cells += [space, _formula(core), run[len(core) :]]

@@ -9,6 +9,13 @@ _TOKENS = re.compile(
     r"|(?<=\\ )(?=\\text\{)|(?<=,\\ )|(?<=\}\\ ))|\\[A-Za-z]+|\\.|.",
 )
 _FIXED_SIZE = {r"\left": r"\bigl", r"\right": r"\bigr"}
+_BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\lVert": r"\rVert", r"\langle": r"\rangle", r"\lvert": r"\rvert"}
+_DEPTHS = dict.fromkeys(_BRACKETS, 1) | dict.fromkeys(_BRACKETS.values(), -1)
+
+
+def opened(latex: str) -> int:
+    """How many more brackets it opens than it closes."""
+    return sum(_DEPTHS.get(token[0], 0) for token in _TOKENS.finditer(latex))
 
 
 def pieces(latex: str, within_brackets: bool = False) -> Iterator[str]:
@@ -20,8 +27,7 @@ def pieces(latex: str, within_brackets: bool = False) -> Iterator[str]:
         if not groups and within_brackets:
             text = _FIXED_SIZE.get(text, text)
         elif not groups:
-            brackets += (text in (r"\left", "(", "[", r"\{")) - (text in (r"\right", ")", "]", r"\}"))
-            brackets += (text in (r"\lVert", r"\langle")) - (text in (r"\rVert", r"\rangle"))
+            brackets += (text == r"\left") - (text == r"\right") + _DEPTHS.get(text, 0)
         if kind == "cut" and piece and not groups and not brackets:
             yield piece
             piece = ""

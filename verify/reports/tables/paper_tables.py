@@ -7,14 +7,16 @@ from ....theory.formula.latex_printer import GREEK
 from ...records.highlights import MainTheorem, Overview
 from ...records.report import Report, counted, verdict_words
 from ...records.result import Result
+from ...records.wording import standing
 from .inline_math import with_math
-from .table_record import Cell, Math, Section, Table
-from .verdicts import conclusion_cell, counterexample_cell, statement_cell, verdict_table
+from .table_record import CONTINUED, Cell, Math, Section, Table
+from .verdicts import conclusion_cell, counterexample_cell, evidence_cell, statement_cell
 
 Overviews = Mapping[str, Overview]
 Rows = list[Sequence[Cell] | Section]
 
-_RESTATED = "The statements are ours, and are not quotations. "
+_SUMMARY_WIDTHS, _ERRATA_WIDTHS, _VERDICT_WIDTHS = (13.5, 9, 48.5, 21.5), (17, 7.5, 56, 12), (17, 60, 20)
+_RESTATED = "Unless it is marked as printed, a statement is ours, and is no quotation. "
 _VERDICTS = (
     "‘Proved’ and ‘refuted’ are the kernel's verdicts. ‘Argued’ rests on prose that no machine has checked, "
     "‘supported’ held on every instance tried, and ‘cited’ is taken on trust."
@@ -38,37 +40,44 @@ def _place(name: str, result: Result) -> str:
 
 def _standing(result: Result) -> str:
     if result.verdict == "supported" and result.instances:
-        return f"supported by {counted(result.instances, 'instance')}"
+        return f"supported, {counted(result.instances, 'instance')}"
+    if result.verdict == "proved" and result.cites:
+        return f"proved, citing {counted(len(result.cites), 'lemma')}"
     return verdict_words(result)
 
 
-def _theorem_row(theorem: MainTheorem, results: Mapping[str, Result]) -> Sequence[Cell]:
+def _theorem_rows(theorem: MainTheorem, results: Mapping[str, Result]) -> Iterator[Sequence[Cell]]:
+    """What the paper prints, and under it what was checked."""
+    printed = Math(theorem.printed) if theorem.printed else None
     if (result := results.get(theorem.name)) is None:
-        return [theorem.name, None, None, "not checked"]
-    repaired = results.get(f"{theorem.name}.corrected") if theorem.repair else None
-    verdicts = [f"as printed, {_standing(result)}", f"repaired, {_standing(repaired)}"] if repaired else []
-    if targets := results.get(f"{theorem.name}-targets"):
-        verdicts = [*(verdicts or [_standing(result)]), f"its targets, {_standing(targets)}"]
-    change = ("Repair: ", with_math(theorem.repair), ". ") if repaired else ""
-    return [
-        f"{_place(theorem.name, result)}: {theorem.about}",
-        Math(theorem.printed) if theorem.printed else None,
-        (change, conclusion_cell(repaired or result)),
-        "; ".join(verdicts) or _standing(result),
-    ]
+        yield [theorem.name, "Printed", printed, "not checked"]
+        return
+    name = f"{theorem.name}.corrected" if theorem.repair and f"{theorem.name}.corrected" in results else theorem.name
+    checked, targets = results[name], results.get(f"{name}-targets")
+    tried = f"targets: {_standing(targets)}" if targets else ""
+    if targets and targets.verdict == "supported":
+        tried = f"held on {counted(targets.instances, 'target')}"
+    yield [_place(theorem.name, result), "Printed", printed, _standing(result)]
+    if checked is result:
+        yield [CONTINUED, "Checked", conclusion_cell(result), tried]
+    else:
+        repaired = (conclusion_cell(checked), ". Repair: ", with_math(theorem.repair))
+        yield [CONTINUED, "Repaired", repaired, "; ".join(filter(None, (_standing(checked), tried)))]
 
 
 def summary_table(overviews: Overviews, report: Report) -> Table:
     rows: Rows = []
     for prefix, overview in overviews.items():
         results = _results(prefix, report)
-        rows += [Section([with_math(overview.title)]), *(_theorem_row(item, results) for item in overview.theorems)]
-    header = ["Theorem", "As printed", "As checked", "Evidence"]
+        rows.append(Section([with_math(overview.title)]))
+        rows += (row for theorem in overview.theorems for row in _theorem_rows(theorem, results))
+    header = ["Theorem", "", "Conclusion", "Evidence"]
     note = (
-        "Each formula is a conclusion, and ‘error’ is the distance from the target to the model. "
-        f"The table of verdicts has the hypotheses. {_VERDICTS}"
+        f"‘Error’ is the distance from the target to the model. The table of verdicts has the hypotheses. {_VERDICTS}"
     )
-    return Table("summary", "The main theorems.", header, rows, note, symbols=_symbols(overviews))
+    return Table(
+        "summary", "The main theorems.", header, rows, note, symbols=_symbols(overviews), widths=_SUMMARY_WIDTHS
+    )
 
 
 def _repair(name: str, results: Mapping[str, Result]) -> Result | None:
@@ -89,14 +98,14 @@ def _errata(faults: Mapping[str, str], overview: Overview, results: Mapping[str,
     for name in (name for name in faults if name in results):
         result, repair = results[name], _repair(name, results)
         others = [other for other, first in overview.repeats.items() if first == name]
-        fault = (_sentence(faults[name]), ". ", counterexample_cell(result))
-        corrected: Cell = None
-        if repair and any(repair.name.endswith(f".{item.name}.corrected") for item in overview.theorems):
-            corrected = f"{repair.name.partition('.')[2]}, among the main theorems ({verdict_words(repair)})"
-        elif repair:
-            corrected = (statement_cell(repair), f" ({verdict_words(repair)})")
         printed = next((item.printed for item in overview.theorems if item.name == name), "")
-        yield [", ".join([name, *others]), Math(printed) if printed else statement_cell(result), fault, corrected]
+        stated = ["Printed", Math(printed)] if printed else ["Tested", statement_cell(result)]
+        yield [", ".join([name, *others]), *stated, verdict_words(result)]
+        yield [CONTINUED, "Fault", (_sentence(faults[name]), ". ", counterexample_cell(result)), ""]
+        if repair:
+            is_main = any(repair.name.endswith(f".{item.name}.corrected") for item in overview.theorems)
+            elsewhere = f"{_place(name, repair)}, as repaired among the main theorems"
+            yield [CONTINUED, "Holds", elsewhere if is_main else statement_cell(repair), verdict_words(repair)]
 
 
 def errata_table(overviews: Overviews, report: Report) -> Table:
@@ -105,20 +114,22 @@ def errata_table(overviews: Overviews, report: Report) -> Table:
         for kind, faults in overview.errata.items():
             if found := [*_errata(faults, overview, _results(prefix, report))]:
                 rows += [Section([f"{prefix}: {kind}"]), *found]
-    header = ["Claim", "Statement tested", "Fault and counterexample", "What holds"]
     note = _RESTATED + "The papers were read from scans, so a slip too may be the scan's."
-    return Table(
-        "errata", "Statements that fail, with each fault once.", header, rows, note, symbols=_symbols(overviews)
-    )
+    caption, header = "Statements that fail, with each fault once.", ["Claim", "", "Statement", "Verdict"]
+    return Table("errata", caption, header, rows, note, symbols=_symbols(overviews), widths=_ERRATA_WIDTHS)
+
+
+def _verdict_row(prefix: str, name: str, result: Result) -> Sequence[Cell]:
+    """Counterexamples are left to the errata, and the paper's own lemmas have their short names."""
+    found = replace(result, witness=None, path={}, method=result.method.replace(f"{prefix}.", ""))
+    return [name, statement_cell(result), (f"{standing(result)}: ", evidence_cell(found))]
 
 
 def verdicts_table(overviews: Overviews, report: Report) -> Table:
     rows: Rows = []
     for prefix, overview in overviews.items():
-        # The counterexamples are among the errata.
-        results = [
-            replace(result, name=name, witness=None, path={}) for name, result in _results(prefix, report).items()
-        ]
-        rows += [Section([(f"{prefix}: ", with_math(overview.title))]), *verdict_table(Report(results)).rows]
-    whole = verdict_table(replace(report, results=[]))
-    return replace(whole, rows=rows, note=f"{_RESTATED}{', '.join(report.tally)}.", symbols=_symbols(overviews))
+        rows.append(Section([(f"{prefix}: ", with_math(overview.title))]))
+        rows += (_verdict_row(prefix, name, result) for name, result in _results(prefix, report).items())
+    header, note = ["Claim", "Statement", "Verdict"], f"{_RESTATED}{', '.join(report.tally)}."
+    caption = "Claims and their verdicts."
+    return Table("verdicts", caption, header, rows, note, symbols=_symbols(overviews), widths=_VERDICT_WIDTHS)

@@ -41,6 +41,7 @@ class Cite:
 
 # A tuple is its parts side by side, as in ("at ", x, " only"). None is a dash.
 Cell: TypeAlias = "str | int | None | Math | Number | Cite | Term | Relation | AnyClaim | Basic | tuple[Cell, ...]"
+CONTINUED: tuple[()] = ()  # As a row's first cell: the row continues the one above, and stays on its page.
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Table(Display):
     note: Cell = ""  # Set beneath the table.
     label: str = ""
     symbols: Mapping[str, str] = field(default_factory=dict)  # The LaTeX for variables, where the default will not do.
+    widths: Sequence[float] = ()  # Of the columns, in proportion, where those that are worked out will not do.
 
 
 def rounded(value: Value, digits: int, mode: str) -> str:

@@ -82,6 +82,6 @@ def counterexample_cell(result: Result) -> Cell:
         return f"({verdict_words(result)})"
     values = [_values("At ", result.witness or {}, result), _values("Along ", result.path, result)]
     sentence = result.notes[0] if result.notes else result.reason.sentence if result.reason else result.method
-    if result.witness and sorted_claim_of(result):
-        sentence = "It is false there."  # Its note would only repeat the statement.
-    return *((part, ". ") for part in values if part), with_math(sentence), f" ({verdict_words(result)})"
+    if result.witness and sorted_claim_of(result) and sentence.startswith("There "):
+        sentence = "It is false there."  # The note would only repeat the statement.
+    return *((part, ". ") for part in values if part), with_math(sentence)

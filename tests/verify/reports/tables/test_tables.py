@@ -1,4 +1,5 @@
 import random
+import re
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -20,8 +21,10 @@ from boundcheck.verify.records.highlights import MainTheorem, Overview
 from boundcheck.verify.records.report import Report
 from boundcheck.verify.records.result import Result
 from boundcheck.verify.reports.tables.booktabs import fragment
+from boundcheck.verify.reports.tables.cells import Content
 from boundcheck.verify.reports.tables.inline_math import with_math
 from boundcheck.verify.reports.tables.paper_tables import errata_table, summary_table
+from boundcheck.verify.reports.tables.table_record import Math
 from boundcheck.verify.reports.tables.verdicts import statement_cell, verdict_table
 
 CASES = Path(__file__).parents[3] / "cases"
@@ -106,15 +109,22 @@ REPAIRED = Report([FAULT, replace(FAULT, name="p.eq-2"), Result("p.eq-1.correcte
 
 def test_errata_stand_once_under_their_kind_and_beside_their_repairs():
     overview = Overview("A paper", [], {}, slips={"eq-1": "gamma forgets 0"}, repeats={"eq-2": "eq-1"})
-    heading, row = fragment(errata_table({"p": overview}, REPAIRED), bare=True).splitlines()[4:-2]
-    assert "p: slips" in heading and row.startswith(r"eq-1, eq-2 & $x^{2} > 0$ & $\gamma$ forgets 0. At $x = 0$.")
-    assert row.endswith(r"(refuted) & $x^{2} \ge 0$ (proved) \\")
+    heading, tested, fault, repair = fragment(errata_table({"p": overview}, REPAIRED), bare=True).splitlines()[4:-2]
+    assert "p: slips" in heading and tested.startswith(r"eq-1, eq-2 & Tested & $x^{2} > 0$ & refuted")
+    assert r"& Fault & $\gamma$ forgets 0. At $x = 0$." in fault and r"& Holds & $x^{2} \ge 0$ & proved" in repair
 
 
 def test_the_summary_sets_a_theorem_beside_its_repair():
     overview = Overview("A paper", [MainTheorem("eq-1", "squares", "allow 0", "x^2 > 0")], {"eq-1": "it forgets 0"})
-    text = fragment(summary_table({"p": overview}, REPAIRED), bare=True)
-    assert r"$x^2 > 0$ & Repair: allow 0. $x^{2} \ge 0$ & as printed, refuted; repaired, proved" in text
+    report = Report([FAULT, replace(REPAIRED.results[-1], cites=("p.jensen",))])
+    text = fragment(summary_table({"p": overview}, report), bare=True)
+    assert "Printed & $x^2 > 0$ & refuted" in text
+    assert r"Repaired & $x^{2} \ge 0$. Repair: allow 0 & proved, citing 1 lemma" in text
+
+
+def test_a_line_breaks_outside_brackets_sooner_than_within_them():
+    text = Content(Math(r"P(a + b \le 2 (c + d) + e) \ge 1"), {}).latex(9)
+    assert re.findall(r"penalty(\d+)", text.replace("penalty900", "")) == ["600", "600", "1000", "600", "200"]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +132,7 @@ def test_the_summary_sets_a_theorem_beside_its_repair():
     [
         (
             "A model of (30)-(32), by Lemma B.2, is a one-to-one map.",
-            "A model of (30)-(32), by Lemma B.2, is a one-to-one map.",
+            r"A model of (30){\textendash}(32), by Lemma B.2, is a one-to-one map.",
         ),
         ("For n >= 1, it is 2 alpha^(k + 1).", r"For $n \ge 1$, it is $2 \alpha^{k + 1}$."),
         ("It has error <= C*sqrt(h/n).", r"It has $\mathrm{error} \le C \sqrt{\frac{h}{n}}$."),
