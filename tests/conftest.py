@@ -24,6 +24,13 @@ class Finished:
         return {result["name"]: result["verdict"] for result in self.json["results"]}
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BOUNDCHECK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def boundcheck(capsys, monkeypatch, tmp_path):
     """Runs the command line in this process, from a scratch folder."""

@@ -57,7 +57,7 @@ def finish(report: Report, output: str, fail_on: frozenset[str], bare: bool = Fa
     module = import_module(f"..reports.{output}", __package__)
     if output == "github":
         try:
-            module.append_job_summary(report)
+            module.append_job_summary(report.summary, module.entries_of(report))
         except UnsavedError as error:
             report = replace(report, errors=[*report.errors, error])
     exit_with(report, module.render(report, bare) if output == "latex" else module.render(report))

@@ -7,7 +7,7 @@ from .report import counted, verdict_words
 from .result import Result
 
 
-def _values(values: Mapping[str, str]) -> str:
+def assignments(values: Mapping[str, str]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
@@ -73,18 +73,18 @@ def reading_lines(result: Result, width: float) -> list[str]:
 
 def findings(result: Result) -> Iterator[str]:
     if result.witness:
-        yield f"counterexample: {_values(result.witness)}"
+        yield f"counterexample: {assignments(result.witness)}"
     if result.path:
-        yield f"path: {_values(result.path)}"
+        yield f"path: {assignments(result.path)}"
     if result.constants:
-        yield f"with {_values(result.constants)}"
+        yield f"with {assignments(result.constants)}"
     if result.reason:
         yield f"{result.reason.word}: {result.reason.sentence}"
     yield from result.notes
     if result.assumes:
         yield f"assumes: {'; '.join(result.assumes)}"
     for mutant in result.mutants:
-        found = _values(mutant.witness or mutant.path or mutant.constants) if mutant.verdict != "supported" else ""
+        found = assignments(mutant.witness or mutant.path or mutant.constants) if mutant.verdict != "supported" else ""
         word = "along" if mutant.path else "with" if mutant.constants else "at"
         fate = verdict_words(mutant) if mutant.shown_false else f"survives, {verdict_words(mutant)}"
         if mutant.cut_short and mutant.reason:

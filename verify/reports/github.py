@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...theory.errors import InputError
 from ..records.report import Report, UnsavedError
 from ..records.result import Result
 from ..records.wording import account, file_and_line
@@ -13,6 +14,8 @@ from .terminal import printable
 # GitHub drops a job summary of more than 1 MiB, to which other commands of the step may add.
 _MAX_SUMMARY_BYTES = 500_000
 _LEVELS = ("error", "warning", "notice")
+
+Entry = tuple[str, str, str, list[str]]  # The level, place, title and lines of an annotation.
 
 
 def _in_repository(file: str) -> str:
@@ -30,7 +33,7 @@ def _escaped(text: str, special: str = "%") -> str:
     return "".join(f"%{ord(c):02X}" if c in special else c for c in printable(text))
 
 
-def _annotation(level: str, location: str, title: str, lines: Iterable[str]) -> str:
+def annotation(level: str, location: str, title: str, lines: Iterable[str]) -> str:
     file, line = file_and_line(location)
     properties = {"file": _in_repository(file), "line": line, "title": title}
     head = ",".join(f"{key}={_escaped(value, '%:,')}" for key, value in properties.items() if value)
@@ -52,27 +55,28 @@ def _remarkable(report: Report) -> list[tuple[str, Result]]:
     return sorted(levelled, key=lambda entry: (_LEVELS.index(entry[0]), not entry[1].shown_false))
 
 
-def _entries(report: Report) -> list[tuple[str, str, str, list[str]]]:
-    """The level, place, title and lines of each. What is false comes before what could not be read."""
+def error_entry(error: InputError) -> Entry:
+    title = "not saved" if isinstance(error, UnsavedError) else "unreadable"
+    return "error", error.location, title, str(error.at("")).split("\n")
+
+
+def entries_of(report: Report) -> list[Entry]:
+    """What is false comes before what could not be read."""
     ranked = _remarkable(report)
     entries = [(level, result.location, result.name, account(result)) for level, result in ranked]
     false = sum(level == "error" and result.shown_false for level, result in ranked)
-    errors = [
-        ("error", e.location, "not saved" if isinstance(e, UnsavedError) else "unreadable", str(e.at("")).split("\n"))
-        for e in report.errors
-    ]
-    return [*entries[:false], *errors, *entries[false:]]
+    return [*entries[:false], *map(error_entry, report.errors), *entries[false:]]
 
 
 def render(report: Report) -> str:
-    lines = [_annotation(*entry) for entry in _entries(report)]
+    lines = [annotation(*entry) for entry in entries_of(report)]
     return "\n".join([*lines, *(f"note: {printable(note)}" for note in report.notes), report.summary])
 
 
-def job_summary(report: Report) -> str:
+def job_summary(totals: str, entries: list[Entry]) -> str:
     """In Markdown: the totals, and a row for each annotation."""
     rows: list[str] = []
-    entries, size = _entries(report), 0
+    size = 0
     for level, location, title, lines in entries:
         file, line = file_and_line(location)
         cells = [[level], [_in_repository(file) + (f":{line}" if line else "")], [title], lines]
@@ -83,13 +87,13 @@ def job_summary(report: Report) -> str:
             break
         rows.append(row)
     table = ["| level | place | claim | result |", "|---|---|---|---|", *rows, ""] if rows else []
-    return "\n".join(["### boundcheck", "", report.summary, "", *table, ""])
+    return "\n".join(["### boundcheck", "", totals, "", *table, ""])
 
 
-def append_job_summary(report: Report) -> None:
+def append_job_summary(totals: str, entries: list[Entry]) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with Path(path).open("a", encoding="utf-8") as file:
-                file.write(job_summary(report))
+                file.write(job_summary(totals, entries))
         except OSError as error:
             raise UnsavedError(f"cannot write the job summary: {error.strerror}", path) from None

@@ -46,7 +46,7 @@ def result_data(result: Result) -> dict[str, Any]:
     return data
 
 
-def _error_data(error: InputError) -> dict[str, Any]:
+def error_data(error: InputError) -> dict[str, Any]:
     pointer = {} if error.column is None else {"text": error.text, "column": error.column + 1}
     return {"location": error.location, "message": error.cause, **pointer}
 
@@ -57,7 +57,7 @@ def render(report: Report) -> str:
         "\n  " + json.dumps(result_data(result) | {"passed": not report.fails(result)}) for result in report.results
     )
     rest = {
-        "errors": [_error_data(error) for error in report.errors],
+        "errors": [error_data(error) for error in report.errors],
         "notes": list(report.notes),
         "counts": report.counts,
         "unfinished": report.unfinished,

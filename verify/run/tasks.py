@@ -14,6 +14,11 @@ from .store import Store
 REPLAY_SECONDS = 120
 
 
+def with_grace(timeout: float) -> float:
+    """A task is expected to stop by itself. A little later, it is stopped."""
+    return timeout + min(0.5 + timeout / 10, 5)
+
+
 @dataclass(frozen=True)
 class Deciding:
     checks: Sequence[Check]
@@ -35,9 +40,7 @@ class Deciding:
         return None if self.saved is None else self.saved[position]
 
     def time_limit(self, position: int) -> float:
-        """A check is expected to stop by itself. A little later, it is stopped."""
-        grace = min(0.5 + self.settings.timeout / 10, 5)
-        return self.settings.timeout + grace + (REPLAY_SECONDS if self.certificate(position) else 0)
+        return with_grace(self.settings.timeout) + (REPLAY_SECONDS if self.certificate(position) else 0)
 
     def perform(self, position: int) -> Result:
         start, saved = time.perf_counter(), self.certificate(position)

@@ -94,18 +94,21 @@ def _start_worker(work: Work[Any] | bytes, started: Any, link: device_owner.Link
     gc.freeze()
 
 
+def failure_from(error: BaseException) -> Failure:
+    if isinstance(error, MemoryError):
+        return Failure("memory", "it ran out of memory")
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    return Failure("crash", f"it failed with {type(error).__name__}: {error} ({place})")
+
+
 def _perform(position: int) -> object:
     try:
         return _work.perform(position)
     except InputError as error:
         return error
-    except MemoryError:
-        return Failure("memory", "it ran out of memory")
     except BaseException as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        return Failure(
-            "crash", f"it failed with {type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
-        )
+        return failure_from(error)
 
 
 def _perform_batch(batch: list[int]) -> dict[int, object]:

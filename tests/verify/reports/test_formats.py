@@ -100,7 +100,8 @@ def test_github_gets_paths_from_the_repository_and_a_job_summary(boundcheck, mon
 
 
 def test_a_job_summary_stays_within_what_github_takes():
-    summary = github.job_summary(Report([Result("a", "refuted", "x" * 1000)] * 2000))
+    report = Report([Result("a", "refuted", "x" * 1000)] * 2000)
+    summary = github.job_summary(report.summary, github.entries_of(report))
     assert len(summary) < 2**20 and "more are in the log" in summary
 
 
