@@ -112,7 +112,9 @@ class Expander:
         if name in ASSIGNMENTS:
             return
         if name in ("\\begin", "\\end"):
-            yield from self._environment(token, self.expansion.spelt(stream.argument()), stream)
+            written = stream.argument()
+            whole = token.through(stream.last) if written else token
+            yield from self._environment(whole, self.expansion.spelt(written), stream)
         elif name.startswith(_AFTER_END):
             self.scopes.close(name.removeprefix(_AFTER_END))
             yield token._replace(text=LEAVE)
