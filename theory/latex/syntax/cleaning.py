@@ -151,7 +151,7 @@ def _stacked(token: Token, stream: Stream) -> Iterator[Annotation]:
     """Puts back what stands under the label."""
     first, base = stream.argument(), stream.argument()
     if spelling(base) == "=" and _NAMES_A_DEFINITION.fullmatch(_STYLE.sub("", spelling(first))):
-        stream.push([token._replace(text=DEFINITION)])
+        stream.push([token.through(stream.last)._replace(text=DEFINITION)])
         return
     is_limit = any(part.text in ("\\to", "\\rightarrow") for part in first)
     is_dependence = token.text == "\\underset" and "sim" in spelling(base) and not spelling(first).startswith("(")
