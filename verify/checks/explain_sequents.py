@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ...theory.terms.term import ZERO, Term, add, all_subterms, call, fresh_name, has_minus_sign, replace
 from ..engines.reasoning.pool import is_arithmetic
+from ..engines.reasoning.structure import has_two_ranges
 from ..kernel.goal import Sequent
 from ..kernel.sequents.linear_form import linear_form
 from ..kernel.sequents.totals import is_linear_total
@@ -106,6 +107,8 @@ class Narrator:
             case "have":
                 self._labels[given["fact"]] = self.tell(premises[0])
                 return self.tell(premises[1])
+            case "take_cases" if has_two_ranges(goal) and given["fact"] is goal.given[-1]:
+                return self._all(case for case in premises if case.step.rule.name != "contradict")
             case "take_cases":
                 cases = [p for p in premises if isinstance(p.goal, Sequent) and p.goal.given != goal.given]
                 source = _listed(self._all(p for p in premises if p not in cases))

@@ -37,7 +37,9 @@ from .pool import Source
 from .quadratic import gram_closer
 from .reasoner import Method
 from .totals import (
+    bounded_factors,
     convergence,
+    exchanges,
     extrema,
     horizon_induction,
     index_ranges,
@@ -45,6 +47,7 @@ from .totals import (
     jensen,
     lifting,
     products,
+    substitutions,
     termwise,
 )
 from .vectors import (
@@ -76,7 +79,8 @@ def _orders_matrices(goal: Sequent) -> bool:
 
 
 def _may_follow_from_facts(goal: Sequent) -> bool:
-    return goal.target.op not in ("forall", "or", "exists") and not _orders_matrices(goal)
+    is_series = convergence.is_about_convergence(goal)
+    return goal.target.op not in ("forall", "or", "exists") and not _orders_matrices(goal) and not is_series
 
 
 CLOSERS = [closing.by_weights, identities.by_rewriting, gram_closer.by_squares]
@@ -102,6 +106,8 @@ SOURCES: list[Source] = [
     smooth_steps.first_order_means,
     events.chances_of_cells,
     integrals.facts_about_integrals,
+    exchanges.other_orders,
+    substitutions.substituted_integrals,
     conditional_jensen.facts_under_conditions,
     lifting.facts_about_totals,
     positive_order.signs_of_matrices,
@@ -120,6 +126,7 @@ SOURCES: list[Source] = [
 METHODS = [
     # The form of the target.
     Method(structure.by_assumption, 0, is_final=True, applies=structure.is_given),
+    Method(structure.by_the_order_of_limits, 0, applies=structure.has_two_ranges),
     Method(structure.by_introduction, 0, is_final=True, applies=structure.has_parts),
     Method(structure.by_a_hypothesis, 0, applies=_is("forall", "or", "exists")),
     Method(structure.by_introduction, 0, applies=_is("forall")),
@@ -140,6 +147,11 @@ METHODS = [
     Method(horizon_induction.by_what_is_given, 0, applies=horizon_induction.follows_a_recurrence),
     Method(extrema.by_empty_range, applies=horizon_induction.follows_a_recurrence),
     Method(horizon_induction.by_induction, 2, applies=horizon_induction.follows_a_recurrence),
+    # That an integral or a series converges.
+    Method(convergence.by_what_is_stated, 0, applies=convergence.is_about_convergence),
+    Method(structure.by_meaning, 0, applies=convergence.is_about_convergence),
+    Method(convergence.by_a_longer_range, applies=convergence.is_about_convergence),
+    Method(bounded_factors.by_bounded_factors, applies=convergence.is_about_convergence),
     # Matrices.
     Method(one_update.by_one_update, 0, applies=one_update.is_matrix_step),
     Method(order_steps.by_symmetric_terms, 0, applies=is_about_matrices),
@@ -178,12 +190,15 @@ METHODS = [
     Method(minimisers.by_subgradient, applies=minimisers.has_values),
     Method(extrema.by_both_signs, 0, applies=extrema.is_inequality),
     Method(integrals.by_derivative_sign, applies=integrals.has_a_derivative_bound),
-    Method(convergence.by_a_longer_range, applies=convergence.is_about_convergence),
+    Method(substitutions.by_substitution, applies=substitutions.has_integrals),
+    Method(partial(exchanges.by_exchange, is_choosy=True), applies=exchanges.has_nested_totals),
     Method(convergence.by_the_radius, applies=convergence.is_about_a_ball),
     Method(convergence.by_known_bodies, applies=convergence.is_about_convergence),
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
     Method(mean_bounds.by_another_centre, applies=mean_bounds.has_variance),
     Method(termwise.by_termwise, applies=termwise.has_totals),
+    Method(exchanges.by_symmetry, applies=termwise.has_totals),
+    Method(exchanges.by_exchange, applies=exchanges.has_nested_totals),
     Method(jensen.by_average, 2, applies=extrema.is_inequality),
     Method(extrema.by_empty_range, applies=lambda goal: is_real_relation(goal.target)),
     Method(extrema.by_attained_value, applies=extrema.is_inequality),

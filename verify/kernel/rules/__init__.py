@@ -20,6 +20,7 @@ from . import (  # noqa: F401
     sequent_chance,
     sequent_logic,
     sequent_matrices,
+    sequent_measures,
     sequent_totals,
     smt,
     symbolic_sums,

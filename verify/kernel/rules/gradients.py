@@ -75,6 +75,12 @@ def _along(term: Term, x: Term, v: Term, needs: list[Term]) -> Term:
         raise RejectedError(str(error)) from error
 
 
+def slope_of(term: Term, x: Term) -> tuple[Term, list[Term]]:
+    """Its derivative in a real variable, and what makes it have one where it is defined."""
+    needs: list[Term] = []
+    return _along(term, x, ONE, needs), needs
+
+
 def derivative_of(function: Term, order: int, point: Term, direction: Term) -> tuple[Term, Term]:
     """Its derivative of that order at the point, along the direction; and what makes it have one everywhere."""
     require(function.op == "function" and not function.sort.random, "this needs a formula with no chance in it")

@@ -29,6 +29,11 @@ ONE_OF_EACH_METHOD = [
     "square-substitution",
     "larger-interval",
     "exponential-decay",
+    "adjoint-kernel",
+    "mean-of-an-integral",
+    "triangle-of-sums",
+    "laplacian-form",
+    "quadrant-by-hypothesis",
 ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .....theory.terms.definitions import length
 from .....theory.terms.propositions import conjuncts
-from .....theory.terms.renaming import with_variable
+from .....theory.terms.renaming import canonical, with_variable
 from .....theory.terms.term import ONE, Term, add, call, is_infinite, mul
 from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_logic import have
@@ -12,9 +12,10 @@ from ....kernel.rules.sequent_totals import dominate
 from ....kernel.sequents.domain_conditions import evident
 from ....kernel.sequents.linear_form import linear_form
 from ....kernel.theorem import Theorem
-from ..instantiation import meaning_of
+from ..instantiation import hypothesis_instances, meaning_of
 from ..pool import Pool
 from ..reasoner import Reasoner
+from ..used_lemmas import UsedLemma
 from .inside import measure_of
 
 
@@ -25,6 +26,17 @@ def is_about_convergence(goal: Sequent) -> bool:
 def _known(goal: Sequent) -> Iterator[Term]:
     finite = (fact.args[0] for fact in evident(goal.given) if fact.op == "finite")
     return (total for total in sorted(finite, key=str) if total.op == goal.target.args[0].op)
+
+
+def by_what_is_stated(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """A hypothesis or an author's lemma speaks of the total at these values, which shows that it is finite."""
+    pool, wanted = Pool(goal, reasoner), canonical(goal.target)
+    lemmas = [source for source in reasoner.sources if isinstance(source, UsedLemma)]
+    for sources in ([hypothesis_instances], lemmas):
+        for fact in pool.facts if sources and pool.grow(sources) else ():
+            if wanted in evident((fact.statement,)) and fact.theorem:
+                return reasoner.by(goal, have, fact, then=reasoner.prove, fact=fact.statement)
+    return None
 
 
 def by_a_longer_range(goal: Sequent, reasoner: Reasoner) -> Theorem | None:

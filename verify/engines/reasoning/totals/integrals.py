@@ -57,6 +57,10 @@ def _fundamental(pool: Pool, total: Term) -> Iterator[Fact]:
             yield from _quoted(pool, "fundamental-theorem", f=f, g=g, a=a, b=b)
 
 
+def _may_be_singular(formula: Term, x: Term) -> bool:
+    return any(node.op in ("log", "sqrt", "div") and x.name in node.args[-1].free for node in all_subterms(formula))
+
+
 def _substitutions(pool: Pool, plain: Term, changed: Term) -> Iterator[Fact]:
     """Where an unknown function has the variable for its argument in one integral, and a formula in the other."""
     form = pool.form
@@ -68,7 +72,7 @@ def _substitutions(pool: Pool, plain: Term, changed: Term) -> Iterator[Fact]:
             values = (scale, form.term(replace(formula, {x: ZERO})))
             for meaning in (fact for name in ("stretch", "mirror") for fact in meaning_of(plain, name, pool)):
                 yield from pool.drawn_from(meaning, values)
-        elif formula is not x and not is_infinite(a) and not is_infinite(b):
+        elif formula is not x and not is_infinite(a) and not is_infinite(b) and not _may_be_singular(formula, x):
             with suppress(RejectedError, IllFormedError):
                 f, g = call("function", outer, u), call("function", formula, x)
                 h = call("function", replace(outer, {u: formula}) * _slope(formula, x), x)

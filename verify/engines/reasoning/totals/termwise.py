@@ -22,8 +22,10 @@ from .....theory.terms.term import (
 )
 from ....kernel.goal import Sequent
 from ....kernel.normal.context import context_for
-from ....kernel.rules.sequent_totals import is_real_relation
+from ....kernel.rules.sequent_logic import have
+from ....kernel.rules.sequent_totals import is_real_relation, normalise
 from ....kernel.sequents.combination import monomial_term, summands, term_of
+from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import is_linear_total
 from ....kernel.theorem import Theorem
 from ...toolkit.roots import roots
@@ -45,6 +47,23 @@ def with_facts(goal: Sequent, reasoner: Reasoner, *facts: Fact) -> Theorem | Non
     for fact in (*facts, *domains(pool)):
         pool.add(fact)
     return closed(pool, [by_evidence, by_weights, by_scalars])
+
+
+def by_an_equal_total(goal: Sequent, reasoner: Reasoner, total: Term, equation: Fact) -> Theorem | None:
+    """Go on with the right side of the equation in place of a total of the target's normal form. Only once."""
+    form = linear_form()
+    is_known = any(form.term(fact) is form.term(equation.statement) for fact in goal.given if fact.op == "==")
+    if is_known or not equation.theorem:
+        return None
+    op = {"<=": ">=", "<": ">"}.get(goal.target.op, goal.target.op)
+    changed = compare(replace(form.term(gap_of(goal.target)), {total: equation.statement.args[1]}), op, ZERO)
+
+    def rewritten(known: Sequent) -> Theorem | None:
+        with reasoner.at(reasoner.depth + 1):  # The new target is no deeper than the old.
+            proof = reasoner.prove(known.showing(changed))
+        return proof and reasoner.by(known, normalise, proof, facts=(changed, equation.statement))
+
+    return reasoner.by(goal, have, equation, then=rewritten, fact=equation.statement)
 
 
 def _body_of(inside: Inside, atom: Term) -> Term | None:
