@@ -6,7 +6,7 @@ from functools import partial
 from ...kernel.goal import Sequent
 from ...kernel.rules.sequent_matrices import is_matrix_order
 from ...kernel.rules.sequent_totals import is_real_relation
-from . import closing, instantiation, structure
+from . import branches, closing, instantiation, structure
 from .chance import (
     conditional_jensen,
     dependence,
@@ -23,6 +23,7 @@ from .chance import (
 from .matrices import (
     determinants,
     diagonalisation,
+    entrywise,
     identities,
     norm_facts,
     one_update,
@@ -38,6 +39,7 @@ from .quadratic import gram_closer
 from .reasoner import Method
 from .totals import (
     bounded_factors,
+    congruence,
     convergence,
     exchanges,
     extrema,
@@ -134,6 +136,8 @@ METHODS = [
     Method(structure.by_witness, 0, applies=_is("exists")),
     Method(formulas.by_differentiation, 0, is_final=True, applies=formulas.is_about_smoothness),
     Method(formulas.by_derivative, 0, applies=formulas.has_derivative),
+    Method(congruence.by_congruence, 0, applies=congruence.may_be_rewritten),
+    Method(branches.by_branch, 0, applies=branches.has_branches),
     # Chance: what has a way of its own, and expectations that can be worked out.
     Method(dependence.by_origins, 0, is_final=True, applies=_is("known", "independent")),
     Method(dependence.by_origins, 0, applies=_is("same_law")),
@@ -178,6 +182,7 @@ METHODS = [
     Method(kink_cases.by_kink_cases, applies=kink_cases.has_unknowns),
     Method(lengths.by_few_vectors, applies=lengths.has_vectors),
     Method(coordinates.by_coordinates, applies=coordinates.has_coordinates),
+    Method(entrywise.by_entries, 0, applies=entrywise.has_known_entries),
     Method(squaring.by_distance, applies=squaring.is_vector_equation),
     Method(partial(diagonalisation.by_eigenvalues, is_mixed=True), applies=diagonalisation.is_spectral),
     Method(identities.by_definition, applies=is_about_matrices),

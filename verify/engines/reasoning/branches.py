@@ -1,0 +1,59 @@
+"""A `Piecewise` whose test is plain arithmetic gives way to the branch that is taken, by cases if need be."""
+
+from collections.abc import Iterator
+
+from ....theory.terms.definitions import fresh_symbols
+from ....theory.terms.term import Term, all_subterms, call, rebuild, replace
+from ...kernel.goal import Sequent
+from ...kernel.rules.sequent_logic import eliminate_fact, substitute_equal, take_cases
+from ...kernel.rules.sequent_totals import characterise, is_real_relation
+from ...kernel.sequents.characteristic_facts import facts_about
+from ...kernel.sequents.linear_form import linear_form
+from ...kernel.theorem import Theorem
+from .pool import is_arithmetic
+from .reasoner import Reasoner
+
+_DEPTH_FOR_TESTS = 2
+
+
+def _choices(term: Term) -> Iterator[Term]:
+    """Those that stand under arithmetic alone, the outermost first."""
+    if term.op == "Piecewise":
+        yield from [term] if term.args[2:] and is_arithmetic(term.args[1]) else ()
+    elif term.op in ("add", "mul", "neg", "div", "pow", "abs"):
+        for arg in term.args:
+            yield from _choices(arg)
+
+
+def _expanded(target: Term) -> Term:
+    """The normal form shows the formula behind an entry."""
+    return rebuild(target, map(linear_form().term, target.args))
+
+
+def has_branches(goal: Sequent) -> bool:
+    target = goal.target
+    is_plain = is_real_relation(target) and not target.sort.random
+    return is_plain and any(node.op == "Piecewise" for node in all_subterms(target))
+
+
+def by_branch(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    target = goal.target
+    choice = next((choice for side in target.args for choice in _choices(side)), None)
+    if choice is None:
+        expanded = _expanded(target)
+        is_shown = any(choice for side in expanded.args for choice in _choices(side))
+        proof = reasoner.prove(goal.showing(expanded)) if is_shown else None
+        return proof and reasoner.by(goal, eliminate_fact, proof, fact=expanded, values=())
+    value, test, other = choice.args
+    for name, condition, branch in (("true", test, value), ("false", call("not", test), other)):
+        with reasoner.at(_DEPTH_FOR_TESTS, is_aside=True):
+            if not reasoner.prove(goal.showing(condition)):
+                continue
+        meaning = facts_about(choice, frozenset())[name]
+        fact = reasoner.fact(goal, meaning, characterise, term=choice, name=name)
+        equation = reasoner.fact(goal, meaning.args[1], eliminate_fact, fact, fact=meaning, values=())
+        (hole,) = fresh_symbols("z", choice.sort.shape, target, *goal.given)
+        change = {"context": replace(target, {choice: hole}), "hole": hole, "old": choice, "new": branch}
+        return reasoner.each(goal, substitute_equal, equation, **change)
+    is_split = test in goal.given or call("not", test) in goal.given
+    return None if is_split else reasoner.each(goal, take_cases, fact=test)

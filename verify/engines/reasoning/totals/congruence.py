@@ -1,0 +1,152 @@
+"""Equations among the hypotheses, applied from left to right throughout the target, under sums and integrals too."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+
+from .....theory.terms.definitions import fresh_symbols
+from .....theory.terms.propositions import compare
+from .....theory.terms.sorted_operations import zero_of
+from .....theory.terms.term import OPERATIONS, Term, all_subterms, is_infinite, rebuild, scope_of
+from ....kernel.goal import Sequent
+from ....kernel.rules.sequent_logic import eliminate_fact, substitute_equal
+from ....kernel.rules.sequent_matrices import add_congruences
+from ....kernel.rules.sequent_totals import normalise
+from ....kernel.sequents.linear_form import form_under, linear_form
+from ....kernel.sequents.totals import is_linear_total
+from ....kernel.theorem import Theorem
+from ...toolkit.prover import first
+from ..instantiation import Clause, clauses
+from ..matching import filled, matches, unknowns
+from ..pool import Pool
+from ..reasoner import Continuation, Reasoner
+from .inside import Inside
+
+_DEPTH_FOR_CONDITIONS = 3
+_MOST_EQUATIONS = 8
+Equation = tuple[Term, Clause]  # With the hypothesis that has it.
+
+
+def _equations(goal: Sequent) -> list[Equation]:
+    """The latest first. Each has a left side that shows all its variables, and is of a kind that the target has."""
+    kinds = {node.op for node in all_subterms(goal.target)}
+
+    def is_usable(clause: Clause) -> bool:
+        left = clause.conclusion.args[0] if clause.conclusion.op == "==" else None
+        is_whole = left is not None and len(unknowns(left)) >= len(clause.variables)
+        return bool(left and is_whole and left.op in kinds and left.sort.is_linear and left.value is None)
+
+    facts = (fact for fact in reversed(goal.given) if fact.op in ("==", "forall") and not fact.sort.random)
+    return [(fact, clause) for fact in facts for clause in clauses(fact) if is_usable(clause)][:_MOST_EQUATIONS]
+
+
+def _is_entered(term: Term) -> bool:
+    return is_linear_total(term) if scope_of(term) else not OPERATIONS[term.op].averages
+
+
+@dataclass(frozen=True)
+class _Rewriting:
+    equations: Sequence[Equation]
+    reasoner: Reasoner
+    taken: frozenset[str]
+    kept: Term | None  # A side of the target that stays as it is.
+
+    def _instances(self, term: Term) -> Iterator[tuple[Term, tuple[Term, ...], Term]]:
+        """A hypothesis, the values for its variables, and what it then says that the term is."""
+        for fact, clause in self.equations:
+            left, right = clause.conclusion.args
+            for binding in matches(left, term, {}) if left.op == term.op else ():
+                yield fact, tuple(binding[variable.name] for variable in clause.variables), filled(right, binding)
+
+    def image(self, term: Term) -> Term:
+        if term is self.kept:
+            return term
+        if instance := next(self._instances(term), None):
+            return instance[2]
+        if not term.args or not _is_entered(term):
+            return term
+        if not scope_of(term):
+            return rebuild(term, map(self.image, term.args))
+        node = linear_form().opened(term, self.taken)
+        body = self.image(node.args[0])
+        return term if body is node.args[0] else rebuild(node, (body, *node.args[1:]))
+
+    def equality(self, goal: Sequent, term: Term) -> Theorem | None:
+        """That the term is its image."""
+        reasoner, image = self.reasoner, self.image(term)
+        wanted = goal.showing(compare(term, "==", image))
+        if instance := next(self._instances(term), None):
+            return reasoner.by(wanted, eliminate_fact, fact=instance[0], values=instance[1])
+        if scope_of(term):
+            return self._termwise(wanted)
+        return self.in_place(wanted, term, lambda parts: compare(rebuild(term, parts), "==", image), self.expanded)
+
+    def expanded(self, goal: Sequent) -> Theorem | None:
+        return self.reasoner.by(goal, normalise, facts=())
+
+    def in_place(
+        self,
+        goal: Sequent,
+        node: Term,
+        around: Callable[[Sequence[Term]], Term],
+        then: Continuation,
+        done: tuple[Term, ...] = (),
+    ) -> Theorem | None:
+        """The target is `around` the node's arguments. Put its image for each in turn."""
+        if len(done) == len(node.args):
+            return then(goal)
+        old, rest = node.args[len(done)], node.args[len(done) + 1 :]
+        new = self.image(old)
+        go_on = partial(self.in_place, node=node, around=around, then=then, done=(*done, new))
+        if new is old:
+            return go_on(goal)
+        (hole,) = fresh_symbols("hole", old.sort if new.sort.whole else old.sort.shape, goal.target, *goal.given)
+        change = {"context": around((*done, hole, *rest)), "hole": hole, "old": old, "new": new}
+        proof = self.equality(goal, old)
+        return proof and self.reasoner.by(goal, substitute_equal, proof, then=go_on, **change)
+
+    def _termwise(self, goal: Sequent) -> Theorem | None:
+        inside = Inside(Pool(goal, self.reasoner), [goal.target.args[0]])
+        (body,) = inside.bodies.values()
+        image, zero = self.image(body), zero_of(body.sort)
+
+        def vanishing(now: Sequent, equation: Theorem | None) -> Theorem | None:
+            """The target's gap is that of the equation."""
+            if equation is None or not isinstance(equation.goal, Sequent):
+                return None
+            (hole,) = fresh_symbols("hole", zero.sort.shape, now.target, *now.given)
+            zeros = ((equation.goal.target, hole, hole),)
+            return self.reasoner.by(now, add_congruences, equation, then=self.expanded, zeros=zeros)
+
+        total = inside.lifted(body - image, "==", lambda now: vanishing(now, self.equality(now, body)))
+        return vanishing(goal, total.theorem)
+
+
+def may_be_rewritten(goal: Sequent) -> bool:
+    target = goal.target
+    is_plain = target.op == "==" and target.args[0].sort.is_linear and not target.sort.random
+    return (
+        is_plain and not any(map(is_infinite, target.args)) and any(fact.op in ("==", "forall") for fact in goal.given)
+    )
+
+
+def by_congruence(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """Only if the two sides then have one normal form, by all the equations or by one, on one side or on both."""
+    equations, form, target = _equations(goal), form_under(goal.given), goal.target
+    choices = [equations, *([equation] for equation in equations)] if len(equations) > 1 else [equations]
+
+    sides = (target.args[1], None) if equations else ()
+
+    def closes(rewriting: _Rewriting) -> bool:
+        lhs, rhs = map(rewriting.image, target.args)
+        return (lhs, rhs) != target.args and not form(lhs - rhs)
+
+    with reasoner.at(max(reasoner.depth, _DEPTH_FOR_CONDITIONS)):
+        return first(
+            rewriting.in_place(goal, target, partial(rebuild, target), rewriting.expanded)
+            for rewriting in (
+                _Rewriting(choice, reasoner, goal.names, kept) for choice, kept in product(choices, sides)
+            )
+            if closes(rewriting)
+        )
