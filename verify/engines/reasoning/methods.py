@@ -156,6 +156,7 @@ METHODS = [
     Method(structure.by_meaning, 0, applies=convergence.is_about_convergence),
     Method(convergence.by_a_longer_range, applies=convergence.is_about_convergence),
     Method(bounded_factors.by_bounded_factors, applies=convergence.is_about_convergence),
+    Method(convergence.by_partial_sums, applies=convergence.has_bounded_partial_sums),
     # Matrices.
     Method(one_update.by_one_update, 0, applies=one_update.is_matrix_step),
     Method(order_steps.by_symmetric_terms, 0, applies=is_about_matrices),
@@ -202,6 +203,7 @@ METHODS = [
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
     Method(mean_bounds.by_another_centre, applies=mean_bounds.has_variance),
     Method(termwise.by_termwise, applies=termwise.has_totals),
+    Method(convergence.by_partial_sums, applies=convergence.bounds_a_series),
     Method(exchanges.by_symmetry, applies=termwise.has_totals),
     Method(exchanges.by_exchange, applies=exchanges.has_nested_totals),
     Method(jensen.by_average, 2, applies=extrema.is_inequality),

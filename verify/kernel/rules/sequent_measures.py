@@ -1,9 +1,9 @@
-"""The theorems of Fubini and Tonelli, and a change of variable in the integral of any function."""
+"""The theorems of Fubini and Tonelli, a change of variable in the integral of any function, and a series as a limit."""
 
 from ....theory.terms.definitions import fresh_symbols, length
 from ....theory.terms.propositions import compare, conjunction, for_all, range_of
 from ....theory.terms.renaming import canonical, with_variable
-from ....theory.terms.sort import REAL
+from ....theory.terms.sort import INTEGER, REAL
 from ....theory.terms.term import (
     MINUS_OO,
     OO,
@@ -173,3 +173,23 @@ def substitute_variable(goal: Sequent, formula: Sorted, inverse: Sorted, is_incr
     # An integral of known functions may converge, but not absolutely.
     is_absolute = not is_concrete(lhs) and all(piece.op == "finite" for piece in pieces(lhs))
     return needing(goal, *needs, *(_left_to_define(rhs, goal) if is_absolute else [defined(rhs)]))
+
+
+@sequent_rule("Pass to the limit of the partial sums.", method="limit")
+def partial_sums(goal: Sequent, is_signed: bool = False) -> list[Sequent]:
+    """The target bounds a series from above, as each partial sum is bounded.
+
+    The series is defined; or else, if `is_signed`, its terms are not negative, and the bound shows that it converges.
+    """
+    require(goal.target.op == "<=", "the target is no upper bound")
+    series, bound = goal.target.args
+    require(series.op == "Sum" and series.args[3] is OO and not series.sort.size, "this needs a real series")
+    require(series.args[2].sort.whole and not is_infinite(bound), "this needs a first term and a finite bound")
+    node = linear_form().opened(series)
+    (last,) = fresh_symbols("N", INTEGER, *goal.given, *all_subterms(goal.target, node))
+    bounded = for_all(
+        compare(Term("Sum", (*node.args[:3], last)), "<=", bound), last, compare(node.args[2], "<=", last)
+    )
+    if not is_signed:
+        return needing(goal, defined(series), bounded)
+    return needing(goal, throughout(node, compare(node.args[0], ">=", ZERO)), *_left_to_define(series, goal), bounded)

@@ -1,10 +1,11 @@
 """Showing that an integral or a series of a product is finite, from bounds on its factors and their squares."""
 
 from collections.abc import Callable
+from functools import partial
 
 from .....theory.terms.propositions import FALSE, TRUE, compare, conjuncts
 from .....theory.terms.renaming import with_variable
-from .....theory.terms.term import ONE, ZERO, Term, add, call, is_infinite, mul
+from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, call, is_infinite, mul
 from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_logic import contradict, introduce, take_cases
 from ....kernel.rules.sequent_totals import aggregate, dominate, pointwise_statement
@@ -54,6 +55,16 @@ def _stated_bound(proof: Deduction, atom: Term, names: frozenset[str]) -> Term |
     return bound if is_shown else None
 
 
+def _equal_size(proof: Deduction, atom: Term, names: frozenset[str]) -> Term | None:
+    """A bound on what a hypothesis says that the atom is."""
+    for fact, prove in proof.instances(("==",), atom):
+        other = next((b for a, b in (fact.args, fact.args[::-1]) if proof.form.term(a) is atom), None)
+        if other and atom not in all_subterms(proof.form.term(other)) and first_of(prove):
+            bound = majorant(proof, proof.form.term(other), names)
+            return proof.algebra(_within(atom, bound), fact, _within(proof.form.term(other), bound)).args[1]
+    return None
+
+
 def _from_above(y: Term, bound: Term) -> tuple[Term, Term]:
     return compare(bound - y, ">=", ZERO), _within(y, bound)
 
@@ -100,10 +111,10 @@ def majorant(proof: Deduction, term: Term, names: frozenset[str]) -> Term:
             bound = majorant(proof, term.args[0], names)
             return proof.algebra(_within(term, bound), _within(term.args[0], bound)).args[1]
         if term.op in ("Integral", "Sum") and not is_concrete(term):
-            return _stated_bound(proof, term, names) or _total_bound(proof, term, names)
+            return first_of(*(partial(way, proof, term, names) for way in (_stated_bound, _equal_size, _total_bound)))
         if term.op in ("indicator", "sin", "cos") or is_arithmetic(_within(term, ONE)):
             return ONE if proof.holds(_within(term, ONE)) else None
-        return _stated_bound(proof, term, names)
+        return _stated_bound(proof, term, names) or _equal_size(proof, term, names)
 
     found = None if term.free.isdisjoint(names) else proof.remembered((majorant, term, names), smaller)
     if found is None:
@@ -135,8 +146,8 @@ def by_bounded_factors(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 
     def by_bounds() -> Theorem | None:
         bound = majorant(inner, body, names)
-        is_smaller = len(_unbounded(proof.form.term(bound), variable)) < len(_unbounded(body, variable))
-        return below(bound, lambda case: majorant(case, body, names)) if is_smaller else None
+        is_other = proof.form.term(bound) is not proof.form.term(call("abs", body))
+        return below(bound, lambda case: majorant(case, body, names)) if is_other else None
 
     def by_squares() -> Theorem | None:
         factors = _unbounded(body, variable)

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from .....theory.terms.definitions import length
-from .....theory.terms.propositions import conjuncts
+from .....theory.terms.propositions import compare, conjuncts
 from .....theory.terms.renaming import canonical, with_variable
-from .....theory.terms.term import ONE, Term, add, call, is_infinite, mul
+from .....theory.terms.term import ONE, OO, Term, add, call, is_infinite, mul
 from ....kernel.goal import Sequent, require
-from ....kernel.rules.sequent_logic import have
+from ....kernel.rules.sequent_logic import eliminate_fact, have
+from ....kernel.rules.sequent_measures import partial_sums
 from ....kernel.rules.sequent_totals import dominate
-from ....kernel.sequents.domain_conditions import evident
+from ....kernel.sequents.domain_conditions import evident, is_evident, pieces
 from ....kernel.sequents.linear_form import linear_form
+from ....kernel.sequents.totals import is_concrete
 from ....kernel.theorem import Theorem
 from ..instantiation import hypothesis_instances, meaning_of
 from ..pool import Pool
@@ -64,6 +66,29 @@ def by_known_bodies(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         return None
     bound = call("sequence" if total.op == "Sum" else "function", add(*sizes, int(is_bounded)), variable)
     return reasoner.each(goal, dominate, bound=bound)
+
+
+def bounds_a_series(goal: Sequent) -> bool:
+    target = goal.target
+    series = target.args[target.op == ">="] if target.op in ("<=", ">=") else None
+    return series is not None and series.op == "Sum" and series.args[3] is OO and not is_concrete(series)
+
+
+def has_bounded_partial_sums(goal: Sequent) -> bool:
+    """A hypothesis bounds sums of every length."""
+    bounds = (fact for fact in goal.given if fact.op == "forall" and fact.args[0].op in ("<=", ">="))
+    return bounds_a_series(goal) and any(
+        side.op == "Sum" and side.args[3] is fact.args[1] for fact in bounds for side in fact.args[0].args
+    )
+
+
+def by_partial_sums(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    series, bound = goal.target.args[:: 1 if goal.target.op == "<=" else -1]
+    statement = compare(series, "<=", bound)
+    is_known = all(is_evident(piece, evident(goal.given)) for piece in pieces(series))
+    with reasoner.at(reasoner.depth + 1):
+        theorem = reasoner.by(goal.showing(statement), partial_sums, then=reasoner.prove, is_signed=not is_known)
+    return theorem and reasoner.by(goal, eliminate_fact, theorem, fact=statement, values=())
 
 
 def radius_of(binder: Term) -> Term | None:
