@@ -32,6 +32,10 @@ def continuous(text, *given):
     return smooth(text, *given, grade="continuous")
 
 
+def no_derivative(body, *given):
+    return goal_of(Undefined(t(f"DerivativeAt({body}, x, 0)")), *given)
+
+
 def follows(goal, rule, **parameters):
     if "part" in rule.types:
         term = goal.target.term if isinstance(goal.target, Regular) else goal.target.gap
@@ -134,6 +138,20 @@ CASES = {
     "divergence for only some parameters": (regularity.undefined_by_enclosure, {},
         goal_of(Undefined(t("Sum(a^k, (k, 0, oo))")), "a >= 2", "a <= 3"),
         goal_of(Undefined(t("Sum(a^k, (k, 0, oo))")), "a >= 1/2", "a <= 3")),
+    "an unbounded slope": (regularity.slope_jumps, {"ways": (1,), "width": t("1/2")},
+        no_derivative("Integral(1/sqrt(abs(t)), (t, 0, x))"), no_derivative("Integral(sqrt(abs(t)), (t, 0, x))")),
+    "two limits of the slope": (regularity.slope_jumps, {"ways": (1, -1), "width": t("1/2")},
+        no_derivative("abs(x)"), no_derivative("x*abs(x)")),
+    "one side twice": (regularity.slope_jumps, {"ways": (1, 1), "width": t("1/2")}, None, no_derivative("x*abs(x)")),
+    "limits that differ for only some parameters": (regularity.slope_jumps, {"ways": (1, -1), "width": t("1/2")},
+        no_derivative("a*abs(x)", "a > 0"), no_derivative("a*abs(x)", "a >= 0")),
+    "no values on one side": (regularity.one_sided, {"way": -1, "width": t("1/2")},
+        no_derivative("Integral(sqrt(t), (t, 0, x))"), no_derivative("Integral(sqrt(t + 1/4), (t, 0, x))")),
+    "a side of no width": (regularity.one_sided, {"way": -1, "width": t("0")}, None, no_derivative("x")),
+    "a stretch outside the range": (regularity.undefined_stretch, {"low": t("-1"), "high": t("0")},
+        goal_of(Undefined(t("Integral(sqrt(x), (x, 1, -1))"))), goal_of(Undefined(t("Integral(sqrt(x), (x, 0, 1))")))),
+    "a stretch of one point": (regularity.undefined_stretch, {"low": t("0"), "high": t("0")},
+        None, goal_of(Undefined(t("Integral(x/x, (x, -1, 1))")))),
     "a true identity": (regularity.precisely, {"bits": 256},
         goal_of("Sum(1/k^2, (k, 1, oo)) > pi^2/6 - 1e-45"), goal_of("Sum(1/k^2, (k, 1, oo)) != pi^2/6")),
 }

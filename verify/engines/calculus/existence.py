@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from ....theory.terms.definedness import domain
 from ....theory.terms.relation import below, equal, positive
 from ....theory.terms.term import BINDERS, ONE, ZERO, Term, call, has_binder, is_infinite, num, replace, subterms
 from ...kernel.goal import Goal, Regular, RejectedError
@@ -23,6 +24,7 @@ from .evaluation import by_evaluation, orienting, subject
 _POWERS = (num(2), num(Fraction(5, 4)), num(Fraction(101, 100)))
 _BITS = (0, 256, 1200, 2400, rules.MAX_BITS)  # By effort.
 _PRECISE_WORK = 100
+_BESIDE = num(Fraction(1, 1000))  # How far to each side of its point a derivative is looked at.
 
 
 def _powers(scope: Scope, end: Term, way: int) -> Iterator[Term]:
@@ -97,13 +99,33 @@ def by_existence(goal: Goal, prover: Prover) -> Theorem | None:
     return theorem or by_precision(goal, prover)
 
 
+def _without_derivative(goal: Goal, prover: Prover) -> Theorem | None:
+    prover.spend(4 * STEP_WORK)
+    jumps = (prover.by(goal, rules.slope_jumps, ways=ways, width=_BESIDE) for ways in ((1,), (-1,), (1, -1)))
+    return first(jumps) or first(prover.by(goal, rules.one_sided, way=way, width=_BESIDE) for way in (1, -1))
+
+
+def _by_undefined_stretch(scope: Scope, prover: Prover) -> Theorem | None:
+    """Between a limit and a point at which the integrand leaves its domain."""
+    nodes = (node for node in subterms(scope.body) if node.op not in BINDERS and scope.x.name in node.free)
+    edges = (fact.gap for node in nodes for fact in domain(node)[0] if fact.is_inequality)
+    places = dict.fromkeys(root for edge in edges for root in roots(edge, scope.x.name, context_of(scope.goal)))
+    prover.spend(STEP_WORK * len(places))
+    stretches = (pair for place in places for end in scope.part.args[2:] for pair in ((end, place), (place, end)))
+    return first(prover.by(scope.goal, rules.undefined_stretch, low=low, high=high) for low, high in stretches)
+
+
 def by_divergence(goal: Goal, prover: Prover) -> Theorem | None:
     part = subject(goal)
     if part.op not in BINDERS:
         return None
-    if (theorem := prover.by(goal, rules.undefined_by_enclosure)) or part.op != "Integral":
+    if theorem := prover.by(goal, rules.undefined_by_enclosure):
         return theorem
+    if part.op != "Integral":
+        return _without_derivative(goal, prover) if part.op == "Derivative" else None
     scope = Scope(goal, part)
+    if theorem := _by_undefined_stretch(scope, prover):
+        return theorem
     if part.free or context_of(goal).range(part).total or is_reversed(scope):
         return None
     context = context_of(scope.inside())

@@ -58,7 +58,7 @@ class Inspector:
                 point = balls_of(choice)
                 self._charge(point, bits)
                 relations = self.statement if self.region.admits(point) else ()
-                statuses: list[Status] = [_status(relation, point) for relation in relations]
+                statuses: list[Status] = [status_at(relation, point) for relation in relations]
             status: Status = min(statuses, key=_PRIORITY.index) if statuses else "outside"
             finding = Finding(choice, status, self._link(statuses, status), bits)
             if finding.is_failure or status == "holds" or bits >= most_bits:
@@ -75,7 +75,7 @@ class Inspector:
         self._spend(int(self.work) - int(before))
 
 
-def _status(relation: Relation, point: Mapping[str, Ball]) -> Status:
+def status_at(relation: Relation, point: Mapping[str, Ball]) -> Status:
     gap = Interval.of(ball_program(relation.gap)(point)[0])
     try:
         # Intervals can still tell the sign after an overflow, and can tell what is undefined.

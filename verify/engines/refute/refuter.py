@@ -1,5 +1,7 @@
 """The search for a counterexample to one claim, in rounds of rising effort."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ....numerics.certified.arb import Ball, precision
@@ -13,6 +15,7 @@ from ..toolkit.points.region import Choice, balls_of, resolved
 from ..toolkit.prover import Prover, first
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, Survival
 from ..toolkit.tally import Tally
+from .broken_derivatives import seems_broken
 from .cross_check import mpmath_disagrees
 from .hunt import Hunt
 from .inspection import Finding
@@ -89,6 +92,11 @@ class Refuter:
         # Without variables there is nothing else to try, and the two sides may differ by less than Arb can see.
         last_resort = finding.status == "tie" and not finding.choice and self._prover.effort > 1
         is_open = fails or last_resort or finding.status == "unknown"
+        if finding.status == "unknown" and len(self.uncertified) < _MAX_UNCERTIFIED and _is_moderate(finding.choice):
+            gap = self._instance.statement[finding.link].substitute(resolved(finding.choice)).gap
+            if seems_broken(gap):
+                self.uncertified.append(replace(finding, status="undefined"))
+                return self._certified(self.uncertified[-1])
         if is_open and self._hunt.guesses > 0 and _is_moderate(finding.choice):
             self._hunt.guesses -= 1
             if fails:

@@ -11,6 +11,7 @@ from ....theory.terms.term import BINDERS, ZERO, Term, add, binders_in, is_infin
 from ...kernel.normal.context import Context
 from ..toolkit.points.region import Choice, Region
 from ..toolkit.simple_numbers import scientific
+from .broken_derivatives import smoothness
 
 _EXPONENTS = (1, 2, 3, 5, 8, 12, 17, 25, 35, 50, 80, 130, 200, 400, 700, 1000, 2000, 10**4, 10**5, 10**6, 10**9)
 _EXPONENTS += (10**15, 10**30, 10**100)
@@ -23,9 +24,13 @@ _CLOSEST = 1000  # In powers of ten: how near a bound or a mark a point may go.
 def ways_to_be_undefined(relation: Relation, context: Context) -> Iterator[Relation]:
     """Conditions under which some operation may leave its domain."""
     for node in subterms(relation.gap):
-        if node.op in BINDERS or is_infinite(node) or not node.free:
+        if node.op == "Derivative":
+            body, variable, point = node.args
+            ways = [tuple(fact.substitute({variable.name: point}) for fact in smoothness(body, variable.name))]
+        elif node.op in BINDERS or is_infinite(node) or not node.free:
             continue
-        ways = domain(node)
+        else:
+            ways = domain(node)
         if any(all(map(context.shows, way)) for way in ways):
             continue
         if node.op in _POLES:

@@ -13,8 +13,8 @@ from ....numerics.certified.enclosure import enclose
 from ....numerics.certified.interval import REALS, UndefinedError
 from ....theory.terms.relation import below, equal, nonzero
 from ....theory.terms.term import MINUS_OO, ONE, OO, ZERO, Term, call, fresh_name, is_infinite, num, substitute, sym
-from ..goal import Goal, Regular, RejectedError, require
-from ..limits.at_infinity import TRUSTS
+from ..goal import Goal, Regular, RejectedError, Undefined, require
+from ..limits.at_infinity import TRUSTS, limit
 from ..normal.context import context_of
 from ..scope import Scope
 from ..theorem import KERNEL_BITS, rule
@@ -164,6 +164,50 @@ def pole(goal: Goal, at: Term, way: Literal[1, -1]) -> list[Goal]:
     bounds = below(scope.lower, at, strict=way == -1), below(at, scope.upper, strict=way == 1)
     facts = [bound for bound in bounds if not any(map(is_infinite, bound.sides))]
     return [goal.defined(at), *goal.establish(*facts, *([] if is_infinite(residue) else [nonzero(residue)]))]
+
+
+@rule("The integrand is undefined from {low} to {high}.")
+def undefined_stretch(goal: Goal, low: Term, high: Term) -> list[Goal]:
+    """An integral ignores only finitely many undefined points."""
+    scope = Scope(goal, undefined_term(goal))
+    ends = scope.lower, scope.upper
+    require(scope.is_integral and not any(map(is_infinite, (*ends, low, high))), "this is about a finite range")
+    scope.require_constant(low, high)
+    within = below(call("min", *ends), low), below(low, high, strict=True), below(high, call("max", *ends))
+    stretch = goal.assuming(below(low, scope.x, strict=True), below(scope.x, high, strict=True))
+    return [*goal.establish(*within), stretch.showing(Undefined(scope.body))]
+
+
+def _beside(goal: Goal, way: int, width: Term) -> tuple[Goal, Term, Term]:
+    """For a derivative: the goal with a fresh variable just to one side of its point, that variable, and the body."""
+    part = undefined_term(goal)
+    require(part.op == "Derivative" and (width.value or 0) > 0, "this needs a derivative, and a positive width")
+    body, variable, point = part.args
+    x = sym(fresh_name(variable.name, goal.names))
+    low, high = (point, point + width) if way == 1 else (point - width, point)
+    near = goal.assuming(below(low, x, strict=True), below(x, high, strict=True))
+    return near, x, substitute(body, {variable.name: x})
+
+
+@rule("What is differentiated has no values on one side of the point.")
+def one_sided(goal: Goal, way: Literal[1, -1], width: Term) -> list[Goal]:
+    near, _, body = _beside(goal, way, width)
+    return [near.showing(Undefined(body))]
+
+
+@rule("Towards the point, the slope is unbounded or has two limits.", method="limits", trusts=TRUSTS)
+def slope_jumps(goal: Goal, ways: tuple[Literal[1, -1], ...], width: Term) -> list[Goal]:
+    """By the mean value theorem, a derivative that exists equals any limit that the slope has from either side."""
+    goals, limits = [], []
+    for way in ways:
+        near, x, body = _beside(goal, way, width)
+        slope = substitute(derivative(body, x.name), {x.name: undefined_term(goal).args[2] + way / x})
+        goals.append(near.showing(Regular(body, "differentiable", x.name)))
+        limits.append(limit(slope, x.name, context_of(goal)))
+    if any(map(is_infinite, limits)):
+        return goals
+    require(len(limits) == 2, "one limit must be infinite, or two must differ")
+    return [*goals, *goal.establish(nonzero(limits[0] - limits[1]))]
 
 
 @rule("Evaluate both sides to {bits} bits.", method="Arb")

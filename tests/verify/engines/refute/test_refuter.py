@@ -8,6 +8,7 @@ from boundcheck.theory.formula.claim_reader import make_claim
 from boundcheck.theory.formula.reader import read_relation, read_term
 from boundcheck.verify.checks import searches, settle
 from boundcheck.verify.engines.refute import cross_check, refuter
+from boundcheck.verify.engines.refute.broken_derivatives import seems_broken
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.certificate import encode, replay
@@ -129,3 +130,24 @@ def test_mpmath_can_veto_a_counterexample(settled, monkeypatch):
 )
 def test_a_tie_far_out_raises_no_doubt(value, moderate):
     assert refuter._is_moderate({"x": read_term(value)}) == moderate
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "point"),
+    [
+        ("Derivative(Integral(1/sqrt(t), (t, 0, x)), x) >= 0", ["x >= 0"], "0"),
+        ("Derivative(Integral(sqrt(t - 1/3), (t, 1, x)), x) >= 0", ["x >= 1/3"], "1/3"),
+        ("Derivative(abs(x - 1/3), x) <= 1", [], "1/3"),
+        ("Derivative(x*abs(x), x, 2) >= -2", [], "0"),
+        ("Derivative(x^(5/2), x, 2) >= 0", ["x >= 0"], "0"),
+    ],
+)
+def test_the_one_point_with_no_derivative_is_found(statement, given, point):
+    theorem = refuted(statement, given)
+    assert witness(theorem) == {"x": point} and replay(encode(theorem)).goal == theorem.goal
+
+
+def test_a_derivative_that_cannot_be_certified_is_doubted_only_where_it_jumps():
+    assert seems_broken(read_term("DerivativeAt(Integral(exp(-t*abs(x)), (t, 0, 1)), x, 0)"))
+    assert not seems_broken(read_term("DerivativeAt(Integral(sqrt(abs(t)), (t, 0, x)), x, 0)"))
+    assert not seems_broken(read_term("DerivativeAt(Derivative(abs(x)^(5/2), x), x, 0)"))
