@@ -1,6 +1,6 @@
 """From formulas and declarations to a claim."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..terms.propositions import as_relation
 from ..terms.relation import Relation, positive
 from ..terms.renaming import resorted
 from ..terms.sorted_operations import RELATIONS
-from ..terms.term import BINDERS, OPERATIONS, Term, all_subterms, operands, subterms, sym
+from ..terms.term import OPERATIONS, Term, all_subterms, counting_names, sym
 from .ambiguities import refuse_bound_subscripts, refuse_misleading_text, refuse_tied_constants
 from .claim_parts import fresh_names, read_constants, variable_name
 from .declarations import Declarations, read_glossary
@@ -98,7 +98,7 @@ def make_claim(
         names = free_names(relations + hypotheses)
         declared = read_constants(constants, names)
         whole = {variable_name(text) for text in integers} & names
-        whole |= set(_summation_limits(relations + hypotheses))
+        whole |= counting_names(*(side for link in relations + hypotheses for side in link.sides))
         for constant in (constant for constant in declared if constant.name in whole):
             raise InputError(f"the constant {constant.name} cannot be an integer or the limit of a sum")
     except InputError as error:
@@ -125,22 +125,3 @@ def make_claim(
             declared.append(Constant(constant.name))
     found = tuple(Constant(constant.name, (*constant.parameters, *assumed)) for constant in declared)
     return Claim(tuple(relations), tuple(hypotheses), frozenset(whole), found, **notes)
-
-
-def _summation_limits(relations: Iterable[Relation]) -> Iterator[str]:
-    """Free symbols in the limits of sums and products, unless a floor or ceiling encloses them."""
-
-    def unrounded(term: Term) -> tuple[Term, ...]:
-        return () if term.op in ("floor", "ceiling") else operands(term)
-
-    def within(term: Term) -> set[str]:
-        found: set[str] = set()
-        for node in subterms(term):
-            if node.op in ("Sum", "Product"):
-                found |= {part.name for part in subterms(*node.args[2:], children=unrounded) if part.op == "sym"}
-            if node.op in BINDERS:
-                found |= within(node.args[0]) - node.args[1].free
-        return found
-
-    for relation in relations:
-        yield from within(relation.lhs) | within(relation.rhs)

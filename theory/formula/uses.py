@@ -53,7 +53,10 @@ class Uses:
 
     def count(self, *nodes: Node, values: bool = False) -> None:
         for part in (part for node in nodes for part in _unrounded(node)):
-            if (variable := head_of(part)) and (values or part.kind == "name"):
+            variable, is_name = head_of(part), part.kind == "name"
+            # That `card(S)` or `grad(f, x)` is whole says nothing of the members of S or the values of f.
+            is_container = is_name and variable and variable.is_a("set", "function", "sequence")
+            if variable and (values or is_name) and not is_container:
                 self.whole.add(variable)
 
     def _note_membership(self, node: Node) -> None:

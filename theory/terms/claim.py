@@ -10,7 +10,7 @@ from .printer import chain, formula, joined
 from .propositions import FALSE, conjunction
 from .relation import Relation
 from .sort import INTEGER, REAL, SHARED_SIZE, IllFormedError
-from .term import Term, all_subterms, fresh_name, substitute, symbols_of
+from .term import Term, all_subterms, counting_names, fresh_name, substitute, symbols_of
 
 Expectation = Literal["holds", "fails"]
 _CONSTANT_NAMES = ("E", "e", "pi", "Id", "Ones")
@@ -87,7 +87,10 @@ class Claim(Notes, _Quantified):
 
     @property
     def declarations(self) -> tuple[str, ...]:
-        return ()
+        """Those that its text needs, beside `integers`."""
+        sides = (side for relation in (*self.statement, *self.given) for side in relation.sides)
+        reals = sorted(counting_names(*sides) - self.integers)
+        return (f"real {', '.join(reals)}",) if reals else ()
 
     @property
     def hypotheses(self) -> tuple[str, ...]:
@@ -144,11 +147,14 @@ class SortedClaim(Notes, _Quantified):
     @property
     def declarations(self) -> tuple[str, ...]:
         """Those that its text needs, beside `integers`."""
-        needed = [
-            (str(symbol.sort), name)
-            for name, symbol in self.symbols.items()
-            if symbol.sort not in (REAL, INTEGER) or name in _CONSTANT_NAMES
-        ]
+        needed, counting = [], counting_names(*self.parts)
+        for name, symbol in self.symbols.items():
+            if name in counting and symbol.sort == REAL.randomised():
+                needed.append(("random real", name))
+            elif symbol.sort not in (REAL, INTEGER) or name in _CONSTANT_NAMES:
+                needed.append((str(symbol.sort), name))
+            elif name in counting and symbol.sort == REAL:
+                needed.append(("real", name))
         nodes = list(all_subterms(*self.parts))
         unsized = {node.args[0].name == SHARED_SIZE for node in nodes if node.op in ("Id", "Ones")}
         showing = "(vector|matrix)$" if True in unsized else "vector|matrix"

@@ -10,7 +10,7 @@ from .propositions import as_relation, conjunction, conjuncts
 from .relation import Relation
 from .sort import REAL, SHARED_SIZE
 from .sorted_operations import AGGREGATES, QUANTIFIERS, RELATIONS
-from .term import OPERATIONS, Term, all_subterms, has_minus_sign, neg
+from .term import OPERATIONS, Term, all_subterms, counting_names, has_minus_sign, is_infinite, neg
 
 _QUANTIFIED, _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(11)
 _AVERAGES = {"mean": "E", "probability": "P", "Var": "Var", "Cov": "Cov"}
@@ -147,7 +147,7 @@ def _statement(term: Term) -> tuple[str, int]:
         return chain([as_relation(term)]), _RELATION
     if term.op in QUANTIFIERS:
         word = "all" if term.op == "forall" else "some"
-        return f"{args[0]} for {word} {_quantified(*args[1:])}", _QUANTIFIED
+        return f"{args[0]} for {word} {_quantified(term)}", _QUANTIFIED
     match term.op:
         case "true":
             return "0 == 0", _RELATION
@@ -188,33 +188,41 @@ def split_range(variable: Term, condition: Term) -> tuple[tuple[Term, ...], tupl
         return facts[0].args[1:], facts[1:]
     if [fact.op for fact in facts[:2]] == ["<=", "<="] and facts[0].args[1] is variable is facts[1].args[0]:
         ends = facts[0].args[0], facts[1].args[1]
-        if variable.sort.kind == "real" and all(variable.name not in end.free for end in ends):
+        if variable.sort.kind == "real" and not any(variable.name in end.free or is_infinite(end) for end in ends):
             return ends, facts[2:]
     return (), facts
 
 
-def _declared(variable: Term) -> str:
-    return variable.name if variable.sort == REAL else f"{variable.sort} {variable}"
+def _declared(binder: Term) -> str:
+    """Its variable, with the sort unless that is what would be inferred."""
+    variable, is_total = binder.args[1], binder.op in ("SumOver", "ProductOver")
+    is_plain = variable.sort == REAL and not is_total and variable.name not in counting_names(*binder.args)
+    return variable.name if is_plain else f"{variable.sort} {variable}"
 
 
 def _with(facts: Sequence[Term]) -> str:
     return f" with {_operand(conjunction(*facts), _IFF)}" if facts else ""
 
 
-def _quantified(variable: Term, condition: Term) -> str:
+def _quantified(binder: Term) -> str:
+    variable, condition = binder.args[1:]
     limits, rest = split_range(variable, condition)
     if len(limits) == 1:
-        return f"{_member(variable, limits[0])} in {_operand(limits[0], _SUM)}{_with(rest)}"
+        return f"{_member(binder, limits[0])} in {_operand(limits[0], _SUM)}{_with(rest)}"
     if limits and all(term.sort.whole for term in (variable, *limits)):
         return f"{variable} in {limits[0]}..{limits[1]}{_with(rest)}"
     facts = conjuncts(condition)
     if facts and facts[0].op in RELATIONS and facts[0].args[0] is variable:
-        return f"{_declared(variable)} {facts[0].op} {_side_by_side(facts[0].args, _SUM)[1]}{_with(facts[1:])}"
-    return _declared(variable) + _with(facts)
+        return f"{_declared(binder)} {facts[0].op} {_side_by_side(facts[0].args, _SUM)[1]}{_with(facts[1:])}"
+    return _declared(binder) + _with(facts)
 
 
-def _member(variable: Term, members: Term) -> str:
-    return variable.name if variable.sort == members.sort.of else _declared(variable)
+def _member(binder: Term, members: Term) -> str:
+    variable = binder.args[1]
+    is_plain = variable.sort == members.sort.of and (
+        variable.sort.whole or variable.name not in counting_names(*binder.args)
+    )
+    return variable.name if is_plain else f"{variable.sort} {variable}"
 
 
 def _aggregate(term: Term) -> str:
@@ -224,11 +232,12 @@ def _aggregate(term: Term) -> str:
         node.op in ("index", "entry") and variable in node.args[1:] for node in all_subterms(body)
     )
     if len(limits) == 1:
-        return f"{name}({body}, ({_member(variable, limits[0])}, {limits[0]}){_with(rest)})"
+        return f"{name}({body}, ({_member(term, limits[0])}, {limits[0]}){_with(rest)})"
     is_plain_total = name in ("Sum", "Product") and not rest  # Limits alone would make it another operation.
     if limits and not is_plain_total and (not variable.sort.whole or all(end.sort.whole for end in limits)):
-        return f"{name}({body}, ({variable if is_index else _declared(variable)}, {_listed(limits)}){_with(rest)})"
-    return f"{name}({body}, {_declared(variable)}{_with(conjuncts(condition))})"
+        named = variable if is_index and variable.sort.whole else _declared(term)
+        return f"{name}({body}, ({named}, {_listed(limits)}){_with(rest)})"
+    return f"{name}({body}, {_declared(term)}{_with(conjuncts(condition))})"
 
 
 def _object(term: Term) -> tuple[str, int]:
@@ -253,9 +262,9 @@ def _object(term: Term) -> tuple[str, int]:
         case "members":
             return f"{{{_listed(args)}}}", _ATOM
         case "set":
-            return f"{{{_declared(args[1])} : {args[0]}}}", _ATOM
+            return f"{{{_declared(term)} : {args[0]}}}", _ATOM
         case "function" | "sequence":
-            return f"{_declared(args[1])} -> {_operand(args[0], _IFF)}", _QUANTIFIED
+            return f"{_declared(term)} -> {_operand(args[0], _IFF)}", _QUANTIFIED
         case "Piecewise":
             return f"Piecewise({', '.join(_cases(term, _is_placed(args)))})", _ATOM
     name = OPERATIONS[op].spellings[0]

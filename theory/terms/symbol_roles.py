@@ -3,7 +3,7 @@
 from .claim import SortedClaim
 from .propositions import conjuncts
 from .sort import Sort
-from .term import Term, all_subterms, scope_of
+from .term import Term, all_subterms, is_infinite, scope_of
 
 
 def leaf(sort: Sort) -> tuple[list[Sort], Sort]:
@@ -54,6 +54,7 @@ def is_unbounded(variable: Term, condition: Term) -> bool:
     """Whether the condition leaves an integer infinitely many values."""
     facts = conjuncts(condition)
     pairs = [fact.args if "<" in fact.op else fact.args[::-1] for fact in facts if fact.op in ("<=", "<", ">=", ">")]
+    pairs = [pair for pair in pairs if not any(map(is_infinite, pair))]
     has_ends = any(small is variable for small, _ in pairs) and any(large is variable for _, large in pairs)
     return not has_ends and not any(fact.op == "in" and fact.args[0] is variable for fact in facts)
 

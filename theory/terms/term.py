@@ -361,6 +361,22 @@ def has_binder(*terms: Term) -> bool:
     return any(node.op in BINDERS for node in subterms(*terms))
 
 
+@lru_cache(maxsize=4096)
+def counting_names(*terms: Term) -> frozenset[str]:
+    """The free symbols in the limits of sums and products, unless a floor or ceiling encloses them."""
+
+    def unrounded(term: Term) -> tuple[Term, ...]:
+        return () if term.op in ("floor", "ceiling") else operands(term)
+
+    found: set[str] = set()
+    for node in subterms(*terms):
+        if node.op in ("Sum", "Product"):
+            found |= {part.name for part in subterms(*node.args[2:], children=unrounded) if part.op == "sym"}
+        if scope := scope_of(node):
+            found |= counting_names(*node.args[:scope]) - {node.args[1].name}
+    return frozenset(found)
+
+
 def signed_terms(term: Term) -> list[Term]:
     """The terms of a sum as it is written, each with its sign."""
     if term.op == "neg":

@@ -11,6 +11,7 @@ from sorted_formulas import DECLARE, formula
 from boundcheck.theory.errors import InputError
 from boundcheck.theory.formula.claim_reader import read_claim
 from boundcheck.theory.formula.declarations import Declarations
+from boundcheck.theory.formula.lemma_names import using
 from boundcheck.theory.formula.sorted_reader import read_sorted
 from boundcheck.theory.formula.term_trees import term_from, tree_of
 from boundcheck.theory.terms.claim import Claim, SortedClaim
@@ -236,3 +237,25 @@ def test_noise_is_read_or_refused():
         if isinstance(claim, SortedClaim):
             assert_prints_as_itself(claim)
     assert count > 40
+
+
+@pytest.mark.parametrize(
+    ("statement", "declare"),
+    [
+        ("Sum(a[k], (k, 1, x)) == x", "real x; sequence a"),
+        ("Sum(1, (k, 1, N)) >= 0", "random real N"),
+        ("Sum(1, (k, 1, x)) == x for all real x", ""),
+        ("Sup(Sum(1, (k, 1, x)), (real x, S)) > 0", "set S"),
+        ("Sum(x, real x with 0 <= x <= 1 and x^2 == x) > 0", ""),
+    ],
+)
+def test_a_real_that_would_be_inferred_whole_prints_as_real(statement, declare):
+    assert_prints_as_itself(read(statement, declare))
+
+
+def test_a_real_limit_stays_real_when_the_claim_uses_a_lemma():
+    assert not using(read("Sum(1, (k, 1, x)) == x", "real x", "x >= 1"), ["any"]).integers
+
+
+def test_counting_a_set_does_not_make_its_members_whole():
+    assert read("Sum(1, (k, 1, card(S))) >= x", "set S", "x in S").declarations == ("set S",)
