@@ -21,7 +21,7 @@ from boundcheck.verify.kernel.citation import cited
 from boundcheck.verify.kernel.goal import Holds, RejectedError, Sequent
 from boundcheck.verify.kernel.rules import sequent_logic as logic
 from boundcheck.verify.kernel.rules import sequent_totals as totals
-from boundcheck.verify.kernel.sequents.granted import keeps_pieces, sequent_of
+from boundcheck.verify.kernel.sequents.granted import granted, keeps_pieces, sequent_of
 
 DECLARED = "sequence a, w; random X, Y; function f; set S; vector u, v; matrix A, B; integer n, m"
 
@@ -210,6 +210,9 @@ SERIES = "Sum(a[k], (k, 1, oo)) < oo"
             "Integral(f(x) + c*x^(-p), (x, 0, 1)) == 0",
         ),
         ("E[X^2] < oo", "E[X^2] <= 1", "E[(X - Y)^2] <= 1"),
+        ("E[abs(X)] < oo", "E[X] == 0", "E[X - Y] == 0"),
+        ("E[abs(X)] < oo", "E[(X - c)^2] <= 1", "E[c*X] == 0"),
+        ("E[X] < oo", "E[abs(X)] == 1", "E[abs(X) - Y] == 0"),
         ("E[X^2] < oo and E[(X + 1)^2] >= 0", "E[X^2] < oo", ""),
         ("c > 0", "not (E[X] < 1) or c > 0; E[X] < 1", "not (E[X] < oo) or c > 0"),
     ],
@@ -331,3 +334,14 @@ def test_what_an_integral_means(true, false, given):
         proof = Reasoner(Prover(TACTICS), METHODS, SOURCES)
         proof.begin_round(0)
         assert (proof.prove(*read(statement, given)) is not None) == (statement is true)
+
+
+@pytest.mark.parametrize("total", ["Sum(1, integer k with 1 <= k <= {})", "Sup(k^2, integer k with 1 <= k <= {})"])
+def test_a_range_that_is_written_to_end_at_infinity_is_not_finite(total):
+    assert is_proved(f"{total.format('n')} >= 0", "n >= 1")
+    assert not is_proved(f"{total.format('oo')} >= 0", "")
+
+
+def test_what_is_finite_for_some_value_is_not_granted_for_all_when_finiteness_is_in_question():
+    assert granted(claim_of("E[exp(X)] < oo", "E[exp(c*X)] <= 2 for all c > 0"))
+    assert not granted(claim_of("E[exp(X)] < oo", "E[exp(c*X)] <= 2 for some c > 0"))

@@ -80,6 +80,13 @@ def _for_each(fact: Term, outer: tuple[Term, ...]) -> Term:
     return almost_surely(fact)
 
 
+def _unsigned(piece: Term) -> set[Term]:
+    """A total is finite exactly if that of the size of its body is."""
+    total = piece.args[0]
+    is_size = piece.op == "finite" and may_diverge(total) and total.args[0].op in ("abs", "norm")
+    return {*map(canonical, pieces(Term(total.op, (total.args[0].args[0], *total.args[1:]))) if is_size else [piece])}
+
+
 def granted(claim: SortedClaim) -> dict[Term, Term]:
     """Each statement that is taken for granted, with the written term that it comes from."""
     found: dict[Term, Term] = {}
@@ -87,10 +94,17 @@ def granted(claim: SortedClaim) -> dict[Term, Term]:
     # What the statement asks to be finite is not granted as a piece of something else either.
     asked = (node for part in claim.statement for node in _compared_with_infinity(part) if may_diverge(node))
     in_question = {canonical(piece) for node in asked for piece in pieces(node)}
+    unsigned = [_unsigned(piece) for piece in in_question]
+
+    def begs_the_question(fact: Term, node: Term, outer: tuple[Term, ...]) -> bool:
+        """Nor is the same up to its sign, nor for all values what is written `for some`."""
+        is_witnessed = any(binder.op == "exists" and binder.args[1].name in fact.free for binder in outer)
+        return may_diverge(node) and (is_witnessed or (not is_one_piece(node) and _unsigned(fact) in unsigned))
+
     for node, outer in (item for part in claim.parts for item in written(part)):
         is_excluded = node.op not in (*ORDERS, "card") and not is_finite_sum(node) and canonical(node) in excluded
         for fact in () if is_excluded else _granted_of(node):
-            if canonical(fact) not in in_question:
+            if canonical(fact) not in in_question and not (unsigned and begs_the_question(fact, node, outer)):
                 found.setdefault(_for_each(fact, outer), node)
     return found
 
