@@ -164,7 +164,8 @@ class Descent:
             return x[problem.fails(scores)]
 
     def _merit(self, scores: Scores) -> Array:
-        return scores.gap + _PENALTY * self.problem.violation(scores)
+        with np.errstate(over="ignore"):
+            return scores.gap + _PENALTY * self.problem.violation(scores)
 
     def run(self, count: int, walkers: int, steps: int) -> Found | None:
         problem, rng = self.problem, self.rng

@@ -230,7 +230,8 @@ class Problem:
 
     def violation(self, scores: Scores) -> Array:
         rows = np.nan_to_num(scores.rows, nan=-1.0, posinf=1.0, neginf=-1.0) - 1e-9 * self.is_strict
-        return np.where(self.is_equation, abs(rows), np.clip(-rows, 0, None)).sum(axis=1)
+        with np.errstate(over="ignore"):
+            return np.where(self.is_equation, abs(rows), np.clip(-rows, 0, None)).sum(axis=1)
 
     def admits(self, scores: Scores) -> Array:
         return self.violation(scores) < TOLERANCE

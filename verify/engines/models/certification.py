@@ -13,6 +13,7 @@ from ...kernel.models.concrete_model import Model
 from ...kernel.models.writing_out import UnmetError, written_out
 from ...kernel.rules.models import on_model
 from ...kernel.theorem import KERNEL_BITS, Step, Theorem
+from ..refute.inspection import status_at
 from ..refute.refuter import Refuter
 from ..toolkit.prover import Prover
 from ..toolkit.samples import is_plausible
@@ -23,7 +24,7 @@ _DIGITS = 60
 
 @dataclass(frozen=True)
 class Verdict:
-    """A model is `cleared` if it is certainly no counterexample."""
+    """A model is `cleared` if it is no counterexample, as far as Arb can see."""
 
     word: Literal["certified", "cleared", "uncertified"]
     theorem: Theorem | None = None
@@ -51,6 +52,14 @@ def mpmath_disagrees(claim: SortedClaim, model: Model, link: int) -> bool:
     return False
 
 
+def _is_a_tie(goal: Goal) -> bool:
+    """Whether it asks two numbers to differ that Arb cannot tell apart. Only rough quadrature saw a gap, then."""
+    if goal.free or not isinstance(goal.target, Relation) or 0 in goal.target.signs:
+        return False
+    with precision(KERNEL_BITS):
+        return status_at(goal.target, {}) == "tie"
+
+
 def certify(claim: SortedClaim, model: Model, link: int, prover: Prover, *known: Theorem) -> Verdict:
     try:
         step = step_for(claim, model, link)
@@ -58,7 +67,7 @@ def certify(claim: SortedClaim, model: Model, link: int, prover: Prover, *known:
         return Verdict("cleared")
     except RejectedError as error:
         return Verdict("uncertified", why=str(error))
-    if not all(is_plausible(goal) for goal in step.subgoals if isinstance(goal, Goal)):
+    if not all(is_plausible(goal) and not _is_a_tie(goal) for goal in step.subgoals if isinstance(goal, Goal)):
         return Verdict("cleared")
     own, shown = prover.with_tactics(prover.tactics), {theorem.goal for theorem in known}
     goal = None

@@ -16,7 +16,10 @@ from ....numerics.search.models.simple_parameters import simplified
 from ....numerics.search.models.traits import Traits
 from ....numerics.search.models.violation import FAILURES, InadmissibleError, Problem
 from ....theory.terms.claim import SortedClaim
+from ....theory.terms.sorted_operations import RELATIONS
+from ....theory.terms.term import Term, all_subterms, is_infinite
 from ...kernel.models.concrete_model import Model
+from ...kernel.sequents.totals import is_total
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, first
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, ModelsTried
@@ -82,6 +85,13 @@ class _Record:
         self.families |= dict.fromkeys(layout.families)
 
 
+def _asked_to_be_finite(claim: SortedClaim) -> Term | None:
+    """The models have light tails and bounded functions, so that such a statement survives them is no evidence."""
+    relations = (node for node in all_subterms(*claim.statement) if node.op in RELATIONS)
+    sides = (side for node in relations if any(map(is_infinite, node.args)) for side in node.args)
+    return next((side for side in sides if not is_total(side) and not side.is_scalar), None)
+
+
 class ModelSearch:
     def __init__(self, claim: SortedClaim, prover: Prover, seed: int = 0, device: str = "") -> None:
         """With a torch device, the last round also searches there, in much larger batches."""
@@ -135,7 +145,7 @@ class ModelSearch:
     def evidence(self) -> Evidence | None:
         if self.suspects:
             values = ", ".join(f"{name} = {value}" for name, value in self.suspects[0].model.values.items())
-            return Doubt("uncertified", f"it seems to fail for {values}, but {self.suspects[0].why}")
+            return Doubt("uncertified", f"the model {values} was neither certified nor cleared: {self.suspects[0].why}")
         if self._growth and (self._is_defeated or any(growth.is_suspect for _, growth in self._growth.ways)):
             return Doubt("uncertified", "the constant that is needed seems to have no bound")
         if not self._has_ended:
@@ -143,6 +153,8 @@ class ModelSearch:
         if not self._record.count:
             reason = f": {self._unsupported}" if self._unsupported else ""
             return Doubt("no-point", f"no model that meets the hypotheses was found{reason}")
+        if total := _asked_to_be_finite(self.claim):
+            return Doubt("unproved", f"no proof was found, and no model that is tried makes {total} infinite")
         return ModelsTried(self._record.count, self._record.ranges, tuple(self._record.families), self._constants)
 
     def problem(self, choices: Choices) -> Problem | None:

@@ -12,7 +12,9 @@ from boundcheck.numerics.search.models.traits import Traits
 from boundcheck.numerics.search.models.violation import Problem
 from boundcheck.theory.formula.claim_reader import read_claim
 from boundcheck.theory.formula.declarations import Declarations
+from boundcheck.theory.formula.reader import read_term
 from boundcheck.theory.library.entries import library
+from boundcheck.theory.terms.term import call, sym
 from boundcheck.verify.checks.settle import settle, settle_with
 from boundcheck.verify.engines.models import certification, model_search
 from boundcheck.verify.engines.models.model_search import ModelSearch, Stage, met
@@ -22,6 +24,7 @@ from boundcheck.verify.engines.toolkit.search import Doubt, ModelsTried
 from boundcheck.verify.inputs.claims_file import read_claims
 from boundcheck.verify.kernel.certificate import encode, replay
 from boundcheck.verify.kernel.goal import Fails
+from boundcheck.verify.kernel.models.concrete_model import Model
 from boundcheck.verify.records.settings import Settings
 
 CASES = Path(__file__).parents[3] / "cases"
@@ -196,3 +199,17 @@ def test_a_symmetric_matrix_is_chosen_afresh_when_shrinking_makes_it_oblong():
     found = (search.problem(Choices(seed, 2, square)).layout for seed in range(99))
     layout = next(layout for layout in found if layout.cells["A", ()].family.kind == "symmetric")
     assert search.problem(Choices(0, 2, layout.choose.made | {"m": 1})).layout.cells["A", ()].family.kind != "symmetric"
+
+
+def test_a_gap_that_only_rough_quadrature_sees_is_cleared():
+    claim = claim_of("Integral(grad(f, x), (x, 0, 1)) == f(1) - f(0)", "function f")
+    wave = Model({"f": call("function", read_term("cos(25*x - 1)"), sym("x"))})
+    assert certification.certify(claim, wave, 0, Prover(TACTICS)).word == "cleared"
+
+
+@pytest.mark.parametrize(
+    ("statement", "evidence"), [("E[X^2] < oo", Doubt), ("E[X^2] >= 0", ModelsTried), ("X^2 < oo", ModelsTried)]
+)
+def test_light_tails_are_no_evidence_that_a_moment_is_finite(statement, evidence, monkeypatch):
+    monkeypatch.setattr(model_search, "_ROUNDS", model_search._ROUNDS[:1] * 3)
+    assert isinstance(searched(claim_of(statement, "random X"))[1].evidence(), evidence)
