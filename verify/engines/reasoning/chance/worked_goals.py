@@ -9,7 +9,7 @@ from .....theory.terms.term import Term, all_subterms, call, is_infinite
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_logic import take_cases
 from ....kernel.sequents.combination import single
-from ....kernel.sequents.scalarisation import Scalariser
+from ....kernel.sequents.scalarisation import Scalariser, solution
 from ....kernel.theorem import Theorem
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
@@ -53,6 +53,8 @@ def by_evaluation(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         return None
     scalar = Scalariser(proof.form, solved)
     new = call(goal.target.op, scalar.substituted(lhs), scalar.substituted(rhs))
+    if any(atom in all_subterms(solution(proof.form, equation, atom)) for equation, atom in solved):
+        return None  # Putting that in would never end.
     here = Deduction(goal.given, reasoner)
     is_plain = goal.target.op == "==" and not proof.form(new.args[0] - new.args[1])
     if not is_plain and (lhs.sort.size or not reasoner.prove(goal.showing(new))):
