@@ -14,6 +14,7 @@ from ..terms.term import OPERATIONS, Term, all_subterms, counting_names, sym
 from .ambiguities import refuse_bound_subscripts, refuse_misleading_text, refuse_tied_constants
 from .claim_parts import fresh_names, read_constants, variable_name
 from .declarations import Declarations, read_glossary
+from .outline_reader import OutlineReader, is_directed
 from .oversights import refuse_oversights
 from .reader import CONSTANTS, read_relations, relations_of, scalar_chains
 from .sorted_reader import sorted_claim
@@ -34,24 +35,29 @@ def read_claim(statement: Any, declared: Declarations, steps: Sequence[str] = ()
 
     The statement and each hypothesis is text, a relation, a SymPy statement, or a list of those.
     """
-    claimed, assumed, way = map(_formulas, (statement, [*declared.given], [*steps]))
+    claimed, assumed = map(_formulas, (statement, [*declared.given]))
     if not claimed:
         raise InputError("the statement says nothing")
     if all(isinstance(item, Node) for item in (*claimed, *assumed)):
-        return _claim(claimed, assumed, declared, way)
+        return _claim(claimed, assumed, declared, steps)
     from .sympy_symbols import translated  # Text alone does not pay for importing SymPy.
 
-    claim: Any = _claim(*translated(claimed, assumed, declared), way)
+    claim: Any = _claim(*translated(claimed, assumed, declared), steps)
     return replace(claim, given=tuple(dict.fromkeys(claim.given)))  # A symbol's sign may have been stated again.
 
 
-def _claim(claimed: list[Node], assumed: list[Node], declared: Declarations, way: list[Node]) -> AnyClaim:
+def _claim(claimed: list[Node], assumed: list[Node], declared: Declarations, steps: Sequence[str]) -> AnyClaim:
+    outline = OutlineReader(steps, assumed) if any(isinstance(x, str) and is_directed(x) for x in steps) else None
+    way = outline.statements if outline else _formulas([*steps])
     glossary = read_glossary(declared.declare)
     names, bodies = {*glossary.symbols, *glossary.definitions}, [item.body for item in glossary.definitions.values()]
     written = [*claimed, *assumed, *way, *bodies]
     refuse_misleading_text([*claimed, *way, *bodies], assumed, names, map(latin_name, declared.integers))
-    if names or way or not all(map(scalar_chains, (*claimed, *assumed))):
-        claim = sorted_claim(claimed, assumed, declared, way)
+    if names or steps or not all(map(scalar_chains, (*claimed, *assumed))):
+        claim = sorted_claim(claimed, assumed, declared, way, outline.values if outline else ())
+        if outline:
+            moves = outline.moves(claim.steps)
+            claim = replace(claim, steps=tuple(move.statement for move in moves if move.statement), outline=moves)
         refuse_bound_subscripts((*claim.parts, *claim.steps), names, written)
         refuse_oversights(claim, glossary, declared.integers, written)
         refuse_tied_constants(claim, names, written)
@@ -74,6 +80,7 @@ def as_scalar(claim: SortedClaim) -> Claim | None:
     sides = [side for part in claim.parts for side in part.args]
     if (
         claim.steps
+        or claim.outline
         or not all(part.op in RELATIONS for part in claim.parts)
         or not all(map(is_plain, all_subterms(*sides)))
     ):

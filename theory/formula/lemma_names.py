@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..errors import InputError
 from ..terms.claim import AnyClaim, SortedClaim, Use
+from ..terms.outline import lemmas_cited
 from ..terms.term import Term
 from .declarations import Declarations
 from .sorted_reader import sorted_claim
@@ -33,20 +34,27 @@ def as_sorted(claim: AnyClaim) -> SortedClaim:
     return replace(_reread(claim), **notes)
 
 
-def _values(text: str, claim: SortedClaim, declare: Sequence[str]) -> tuple[tuple[str, Term], ...]:
+def assignments(text: str) -> dict[str, str]:
+    """Of `x = ..., y = ...`."""
     before, *parts = _ASSIGNED.split(text)
     if before.strip() or not parts:
         raise InputError(f"write a lemma's values as in 'NAME with x = w[t], y = u', not {text!r}")
     names = [latin_name(name) for name in parts[::2]]
     if len(set(names)) < len(names):
         raise InputError(f"a symbol has two values in {text!r}")
-    return tuple(zip(names, _reread(claim, declare, parts[1::2]).steps, strict=True))
+    return dict(zip(names, parts[1::2], strict=True))
+
+
+def _values(text: str, claim: SortedClaim, declare: Sequence[str]) -> tuple[tuple[str, Term], ...]:
+    written = assignments(text)
+    return tuple(zip(written, _reread(claim, declare, [*written.values()]).steps, strict=True))
 
 
 def using(claim: AnyClaim, lemmas: Sequence[str | AnyClaim], declare: Sequence[str] = ()) -> AnyClaim:
-    if not lemmas:
+    cited = lemmas_cited(claim.outline) if isinstance(claim, SortedClaim) else []
+    if not lemmas and not cited:
         return claim
-    claim, uses = as_sorted(claim), []
+    claim, uses = as_sorted(claim), list[Use]()
     for lemma in lemmas:
         if isinstance(lemma, str):
             _, *values = _WITH.split(lemma, maxsplit=1)
@@ -55,4 +63,5 @@ def using(claim: AnyClaim, lemmas: Sequence[str | AnyClaim], declare: Sequence[s
             raise InputError("a lemma is a name or a claim, and a cited claim needs a name")
         else:
             uses.append(Use(lemma.name or lemma.text, claim=lemma))
-    return replace(claim, uses=tuple(uses))
+    given = {use.name: use.claim for use in uses}
+    return replace(claim, uses=(*uses, *(Use(name, claim=given.get(name), ground=name) for name in cited)))

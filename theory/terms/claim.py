@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import groupby
 from typing import Literal
 
+from .outline import Move
 from .printer import chain, formula, joined
 from .propositions import FALSE, conjunction
 from .relation import Relation
@@ -47,6 +48,7 @@ class Use:
     name: str
     values: tuple[tuple[str, Term], ...] = ()
     claim: "AnyClaim | None" = None  # Unless it is still to be looked up, or is one of the library's.
+    ground: str = ""  # Its name among the grounds of a step, if it serves only there.
 
 
 class _Quantified:
@@ -111,6 +113,7 @@ class SortedClaim(Notes, _Quantified):
     constants: tuple[Constant, ...] = ()
     steps: tuple[Term, ...] = field(default=(), compare=False)  # The author's way to a proof.
     uses: tuple[Use, ...] = field(default=(), compare=False)
+    outline: tuple[Move, ...] = field(default=(), compare=False)  # The same way, if any step has more than a statement.
 
     def __post_init__(self) -> None:
         if not self.statement or any(part.sort.kind != "truth" or part.sort.random for part in self.parts):
@@ -169,7 +172,8 @@ class SortedClaim(Notes, _Quantified):
             tuple(substitute(part, values) for part in parts) for parts in (self.statement, self.given, self.steps)
         )
         kept = tuple(constant for constant in self.constants if constant.name not in values)
-        return replace(self, statement=statement, given=given, constants=kept, steps=steps)
+        outline = tuple(move.map(lambda term: substitute(term, values)) for move in self.outline)
+        return replace(self, statement=statement, given=given, constants=kept, steps=steps, outline=outline)
 
     @property
     def vacuity(self) -> "SortedClaim":

@@ -6,7 +6,7 @@ from itertools import product
 
 from ...theory.terms.claim import AnyClaim, Claim, SortedClaim, lemmas_within, names_used
 from ...theory.terms.relation import FALSE, positive
-from ...theory.terms.term import sym
+from ...theory.terms.term import substitute, sym
 from ..engines.tactics import TACTICS
 from ..engines.toolkit.prover import MAX_EFFORT, OutOfTimeError, Prover
 from ..engines.toolkit.search import Doubt, ModelsTried, Survival
@@ -77,6 +77,8 @@ def _still_serves(theorem: Theorem, claim: AnyClaim) -> bool:
     """A saved proof says nothing of a step that was added since, and what it cites may have been changed."""
     shown = {part.step.parameters.get("fact") for part in theorem.walk() if part.step.rule.name == "have"}
     steps = claim.steps if isinstance(claim, SortedClaim) and isinstance(theorem.goal, Holds) else ()
+    if steps:
+        steps = [substitute(step, theorem.step.parameters.get("constants", {})) for step in steps]
     quoted = {(lemma.name, lemma) for lemma in lemmas_within(claim) if lemma.by}
     return isinstance(theorem.goal, Holds | Fails) and shown >= set(steps) and quoted >= {*citations(theorem).values()}
 

@@ -8,8 +8,9 @@ from ...theory.formula.claim_reader import read_claim
 from ...theory.formula.declarations import Declarations
 from ...theory.formula.lemma_names import used_name, using
 from ...theory.formula.name_lists import names
+from ...theory.formula.outline_reader import is_directed
 from ...theory.formula.slips import slips
-from ...theory.terms.claim import AnyClaim, Claim
+from ...theory.terms.claim import AnyClaim, Claim, names_used
 from ..checks.settle import ClaimCheck
 from ..records.collection import Collection
 from ..records.result import Result
@@ -40,6 +41,8 @@ class ClaimEntry:
     @property
     def uses(self) -> list[str]:
         try:
+            if any(map(is_directed, self.entry.texts("steps"))):
+                return list(names_used(self.claim))
             return [used_name(text) for text in self.entry.texts("use")]
         except InputError:  # Reading the claim reports it.
             return []

@@ -65,7 +65,7 @@ def prove(folder: Path, claim: AnyClaim) -> list[Path]:
     if _store_lemmas(folder, claim, stored) and not stored.verdict():
         prover, start = Prover(TACTICS, most_work=_MOST_WORK), time.process_time()
         outcome = settle_with(prover, claim, stored.added_to(Settings(device="cpu")))
-        is_in_steps = isinstance(claim, SortedClaim) and bool(claim.steps or claim.uses)
+        is_in_steps = isinstance(claim, SortedClaim) and bool(claim.steps or claim.outline or claim.uses)
         if outcome.theorem and (is_in_steps or time.process_time() - start > _SLOW_SECONDS):
             stored.save(claim.name, outcome.theorem)
         reason = f": {outcome.result.reason.sentence}" if outcome.result.reason else ""

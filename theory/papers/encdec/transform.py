@@ -95,8 +95,12 @@ def stirling_sum(order: int, z: Expression) -> Expression:
     return sum(stirling_number(order, power) * z**power for power in range(order + 1))
 
 
-def derivative_formula(jacobian: int = 1) -> Claim:
-    return state(eq(D_R, (-1) ** (k + ell) * double_sum / (u ** (k + jacobian) * v ** (ell + jacobian))))
+DERIVATIVE = (-1) ** (k + ell) * double_sum / (u ** (k + 1) * v ** (ell + 1))
+
+
+def derivative_formula(value: Expression = DERIVATIVE) -> Claim:
+    """(45)."""
+    return state(eq(D_R, value))
 
 
 def stirling_coefficients(transformed: Transform = transform) -> list[Claim]:
@@ -123,6 +127,9 @@ def growth(order: Expression, smoothness: Expression = alpha) -> Expression:
 def derivative_constant() -> Expression:
     """The C(alpha) of (46) and (51)."""
     return growth(alpha, alpha)
+
+
+DERIVATIVE_CONSTANT = derivative_constant()
 
 
 def derivative_estimate() -> list[Claim]:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from ....theory.terms.definitions import fresh_symbols
-from ....theory.terms.term import Term, all_subterms, call, rebuild, replace
+from ....theory.terms.term import Term, all_subterms, call, rebuild
 from ...kernel.goal import Sequent
-from ...kernel.rules.sequent_logic import eliminate_fact, substitute_equal, take_cases
+from ...kernel.rules.sequent_logic import eliminate_fact, take_cases
 from ...kernel.rules.sequent_totals import characterise, is_real_relation
 from ...kernel.sequents.characteristic_facts import facts_about
 from ...kernel.sequents.linear_form import linear_form
 from ...kernel.theorem import Theorem
 from .pool import is_arithmetic
 from .reasoner import Reasoner
+from .rewriting import rewriting
 
 _DEPTH_FOR_TESTS = 2
 
@@ -52,8 +52,6 @@ def by_branch(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         meaning = facts_about(choice, frozenset())[name]
         fact = reasoner.fact(goal, meaning, characterise, term=choice, name=name)
         equation = reasoner.fact(goal, meaning.args[1], eliminate_fact, fact, fact=meaning, values=())
-        (hole,) = fresh_symbols("z", choice.sort.shape, target, *goal.given)
-        change = {"context": replace(target, {choice: hole}), "hole": hole, "old": choice, "new": branch}
-        return reasoner.each(goal, substitute_equal, equation, **change)
+        return reasoner.finish(rewriting(goal, choice, branch), equation, then=reasoner.prove)
     is_split = test in goal.given or call("not", test) in goal.given
     return None if is_split else reasoner.each(goal, take_cases, fact=test)

@@ -7,6 +7,7 @@ from itertools import product
 
 from ....theory.library.entries import library
 from ....theory.terms.claim import AnyClaim, SortedClaim, Use
+from ....theory.terms.outline import Move
 from ....theory.terms.term import Term, num
 from ...kernel.citation import cited
 from ...kernel.goal import Holds, Sequent
@@ -15,6 +16,7 @@ from ...kernel.theorem import Step, Theorem
 from ..toolkit.prover import Prover, attempt
 from ..toolkit.search import Doubt
 from .methods import METHODS, SOURCES
+from .outlines import Follower, OutlineError
 from .quoting import by_quoting
 from .reasoner import Reasoner
 from .stored_proofs import lemma_theorem
@@ -40,25 +42,60 @@ class ClaimSearch:
         self.failed_step: int | None = None
         self._lemmas, self._waiting = {} if lemmas is None else lemmas, list(claim.uses)
         self._effort, self._known = -1, known or {}
+        self._cited: dict[str, UsedLemma] = {}  # By the names that the outline gives them.
+        self._stuck = ""
         self._as_lemma: tuple[SortedClaim, Theorem] | None = None  # With values for its constants.
+
+    @property
+    def _chosen_constants(self) -> Move | None:
+        first = self.claim.outline[:1]
+        return next((x for x in first if x.kind == "choose" and set(x.names) == self.claim.constant_names), None)
 
     def _constants(self, effort: int) -> Iterator[dict[str, Term]]:
         names = sorted(self.claim.constant_names)
+        if chosen := self._chosen_constants:
+            return iter([chosen.assigned])
         values = [num(Fraction(value)) for known in _VALUES[: effort + 1] for value in known]
         return (dict(zip(names, choice, strict=True)) for choice in product(values, repeat=len(names)))
 
-    def _proofs(self, effort: int) -> Iterator[tuple[Step, SortedClaim, Theorem]]:
-        """For values of the constants: the first step, the claim with them, and the proof of its sequent."""
+    def _gather_lemmas(self, effort: int) -> None:
         for use in list(self._waiting):
             if lemma := self._lemma(use, effort):
                 self._waiting.remove(use)
-                self.reasoner.sources = [lemma, *self.reasoner.sources]
+                if use.ground:
+                    self._cited[use.ground] = lemma
+                else:
+                    self.reasoner.sources = [lemma, *self.reasoner.sources]
+
+    def _following(self, effort: int, attempt: Callable[[Follower], Theorem]) -> Theorem | None:
+        try:
+            return None if self._waiting else attempt(Follower(self.reasoner, effort, self._cited))
+        except OutlineError as error:
+            self._stuck = str(error)
+            return None
+
+    def _proofs(self, effort: int) -> Iterator[tuple[Step, SortedClaim, Theorem]]:
+        """For values of the constants: the first step, the claim with them, and the proof of its sequent."""
+        self._gather_lemmas(effort)
         for constants in self._constants(effort):
             if step := attempt(Holds(self.claim), sorted_holds, constants=constants):
                 fixed, goal = self.claim.with_constants(constants), step.subgoals[-1]
                 assert isinstance(goal, Sequent)
-                if proof := self.in_steps(goal, fixed.steps, effort):
+                if proof := self.by_its_steps(goal, fixed, effort):
                     yield step, fixed, proof
+
+    def by_its_steps(self, goal: Sequent, claim: SortedClaim, effort: int) -> Theorem | None:
+        if not claim.outline:
+            return self.in_steps(goal, claim.steps, effort)
+        moves = [move for move in claim.outline[bool(self._chosen_constants) :] if move.kind != "example"]
+        return self._following(effort, lambda follower: follower.follow(goal, moves, {}))
+
+    def _model(self, claim: SortedClaim, effort: int) -> Theorem | None:
+        """Of its hypotheses."""
+        for move in (move for move in claim.outline if move.kind == "example"):
+            moves = move, Move("have", move.text, grounds=move.grounds)
+            return self._following(effort, partial(Follower.refute, claim=claim.vacuity, moves=moves))
+        return self._met(claim)
 
     def lemma_proof(self, effort: int) -> Theorem | None:
         """Of its sequent alone, with no model of its hypotheses."""
@@ -85,9 +122,12 @@ class ClaimSearch:
         return UsedLemma(use.name, fixed, use.values, lambda: proof)
 
     def round(self, effort: int) -> Theorem | None:
+        if self.claim.outline and self.claim.outline[0].kind == "counterexample":
+            self._gather_lemmas(effort)
+            return self._following(effort, lambda follower: follower.refute(self.claim, self.claim.outline))
         for step, fixed, proof in self._proofs(effort):
-            self.is_proved_but_for_a_model = True
-            if theorem := self.reasoner.finish(step, proof, self._met(fixed)):
+            self.is_proved_but_for_a_model, self._stuck = True, ""
+            if theorem := self.reasoner.finish(step, proof, self._model(fixed, effort)):
                 return theorem
         return None
 
@@ -113,6 +153,8 @@ class ClaimSearch:
         return self.reasoner.by(goal, have, proof, then=rest, fact=steps[0])
 
     def evidence(self) -> Doubt | None:
+        if self._stuck:
+            return Doubt("step", self._stuck)
         if self.is_proved_but_for_a_model:
             return Doubt("no-point", "the statement follows from the hypotheses, but nothing that meets them was found")
         if self._waiting:

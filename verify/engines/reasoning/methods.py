@@ -48,6 +48,7 @@ from .totals import (
     integrals,
     jensen,
     lifting,
+    partial_derivatives,
     products,
     substitutions,
     termwise,
@@ -136,6 +137,7 @@ METHODS = [
     Method(structure.by_witness, 0, applies=_is("exists")),
     Method(formulas.by_differentiation, 0, is_final=True, applies=formulas.is_about_smoothness),
     Method(formulas.by_derivative, 0, applies=formulas.has_derivative),
+    Method(partial_derivatives.by_chain_rule, 0, applies=partial_derivatives.has_partial_derivative),
     Method(congruence.by_congruence, 0, applies=congruence.may_be_rewritten),
     Method(branches.by_branch, 0, applies=branches.has_branches),
     # Chance: what has a way of its own, and expectations that can be worked out.

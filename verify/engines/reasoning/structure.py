@@ -19,7 +19,8 @@ from ...kernel.sequents.totals import is_for_calculus
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import attempt, first
 from .closing import closed
-from .instantiation import hypothesis_instances
+from .instantiation import clauses, hypothesis_instances
+from .matching import matches
 from .pool import Pool
 from .reasoner import Fact, Reasoner
 from .used_lemmas import UsedLemma
@@ -89,6 +90,17 @@ def by_a_hypothesis(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         return closed(pool, []) or (
             closed(pool, []) if goal.target.op == "exists" and not reasoner.is_aside and pool.grow() else None
         )
+
+
+def by_instance(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """The target is a quantified hypothesis at some values, in just these words."""
+    for fact in (fact for fact in goal.given if fact.op == "forall"):
+        for clause in clauses(fact):
+            for binding in matches(clause.conclusion, goal.target, {}):
+                values = tuple(binding.get(variable.name) for variable in clause.variables)
+                if all(values) and (theorem := reasoner.by(goal, eliminate_fact, fact=fact, values=values)):
+                    return theorem
+    return None
 
 
 def by_alternative(goal: Sequent, reasoner: Reasoner) -> Theorem | None:

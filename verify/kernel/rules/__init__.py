@@ -5,6 +5,7 @@ from . import (  # noqa: F401
     binder_regularity,
     binders,
     boxes,
+    chain_rule,
     claims,
     classical,
     convexity,
@@ -24,4 +25,5 @@ from . import (  # noqa: F401
     sequent_totals,
     smt,
     symbolic_sums,
+    witnesses,
 )

@@ -1,5 +1,7 @@
 """The derivatives of a function that a formula gives, by the sum, product and chain rules."""
 
+from collections.abc import Callable
+
 from ....numerics.certified.derivative import NoDerivativeError, derivative
 from ....theory.terms.definedness import conditions
 from ....theory.terms.definitions import fresh_symbols, inner_product
@@ -12,6 +14,7 @@ from ..sequents.linear_form import linear_form
 from ..sequents.totals import is_finite_sum
 from .sequent_logic import sequent_rule
 
+OfUnknown = Callable[[Term, list[Term]], Term | None]
 _LINEAR_IN_EACH = ("neg", "mul", "dot", "outer", "entrywise", "transpose", "trace", "diag")
 
 
@@ -22,8 +25,10 @@ def _is_fixed_but_for_scale(matrix: Term, x: Term) -> bool:
     return x.name not in matrix.free or is_multiple
 
 
-def _along(term: Term, x: Term, v: Term, needs: list[Term]) -> Term:
-    """The derivative in x, in the direction v. It exists wherever the term is defined and what joins `needs` holds."""
+def slope_along(term: Term, x: Term, v: Term, needs: list[Term], of_unknown: OfUnknown = lambda *_: None) -> Term:
+    """The derivative in x, in the direction v. It exists wherever the term is defined and what joins `needs` holds.
+
+    `of_unknown` may give that of a value of an unknown function, on the same terms."""
     op, args = term.op, term.args
     if x.name not in term.free:
         return zero_of(term.sort)
@@ -32,11 +37,13 @@ def _along(term: Term, x: Term, v: Term, needs: list[Term]) -> Term:
     moving = [i for i, arg in enumerate(args) if x.name in arg.free]
 
     def slope(i: int) -> Term:
-        return _along(args[i], x, v, needs)
+        return slope_along(args[i], x, v, needs, of_unknown)
 
     def varied(i: int) -> Term:
         return rebuild(term, (*args[:i], slope(i), *args[i + 1 :]))
 
+    if op == "apply" and (found := of_unknown(term, needs)):
+        return found
     if op == "add":
         return add(*map(slope, moving))
     if op in _LINEAR_IN_EACH or (op in ("div", "entry") and moving == [0]):
@@ -44,9 +51,9 @@ def _along(term: Term, x: Term, v: Term, needs: list[Term]) -> Term:
     if op == "div":
         return slope(0) / args[1] - slope(1) / args[1] ** 2 * args[0]
     if op == "pow" and args[0].op in ("norm", "abs", "frobenius") and args[1].value == 2:
-        return 2 * inner_product(args[0].args[0], _along(args[0].args[0], x, v, needs))
+        return 2 * inner_product(args[0].args[0], slope_along(args[0].args[0], x, v, needs, of_unknown))
     if op == "pow" and args[0].op == "norm" and args[1].value in (4, 6, 8):
-        return _along((args[0] ** 2) ** (args[1] / 2), x, v, needs)
+        return slope_along((args[0] ** 2) ** (args[1] / 2), x, v, needs, of_unknown)
     if op == "norm":
         needs.append(compare(term, ">", ZERO))
         return inner_product(args[0], slope(0)) / term
@@ -56,9 +63,14 @@ def _along(term: Term, x: Term, v: Term, needs: list[Term]) -> Term:
     if op in ("apply", "grad") and moving == [1]:
         needs.append(call("differentiable", args[0], 1 if op == "apply" else 2))
         return inner_product(call("grad", *args), slope(1)) if op == "apply" else call("hessian", *args) * slope(1)
+    if op == "Piecewise" and len(args) == 3 and 1 not in moving:
+        cases = {0: (args[1], list[Term]()), 2: (call("not", args[1]), list[Term]())}
+        first, second = (slope_along(args[i], x, v, own, of_unknown) for i, (_, own) in cases.items())
+        needs += (call("implies", test, need) for test, own in cases.values() for need in own)
+        return call(op, first, args[1], second)
     if is_finite_sum(term) and all(x.name not in part.free for part in args[2:]):
         node, own = linear_form().opened(term, x.free | v.free), []
-        total = Term(op, (_along(node.args[0], x, v, own), *node.args[1:]))
+        total = Term(op, (slope_along(node.args[0], x, v, own, of_unknown), *node.args[1:]))
         needs += (throughout(node, need) for need in own)
         return total
     require(
@@ -90,7 +102,7 @@ def derivative_of(function: Term, order: int, point: Term, direction: Term) -> t
     require(x.sort.is_linear and not x.sort.whole and body.sort.kind == "real", "this needs a real function")
     needs.append(defined(body))
     for _ in range(order):
-        body = _along(body, x, direction, needs)
+        body = slope_along(body, x, direction, needs)
     return replace(body, {x: point}), for_all(conjunction(*needs), x)
 
 

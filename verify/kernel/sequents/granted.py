@@ -7,7 +7,7 @@ from ....theory.terms.definitions import definition
 from ....theory.terms.propositions import almost_surely, compare, conjunction, for_all
 from ....theory.terms.renaming import canonical
 from ....theory.terms.sorted_operations import RELATIONS, size_term
-from ....theory.terms.term import Term, all_subterms, call, is_infinite, replace, scope_of
+from ....theory.terms.term import OO, Term, all_subterms, call, is_infinite, replace, scope_of
 from ..goal import Sequent, require
 from .domain_conditions import ORDERS, pieces, throughout, whole_sequence
 from .linear_form import linear_form
@@ -87,6 +87,12 @@ def _unsigned(piece: Term) -> set[Term]:
     return {*map(canonical, pieces(Term(total.op, (total.args[0].args[0], *total.args[1:]))) if is_size else [piece])}
 
 
+def _is_chosen(binder: Term, fact: Term) -> bool:
+    """Whether the fact is about a function or sequence that is said to exist. It could not be true of every one."""
+    is_mapping = binder.op == "exists" and binder.args[1].sort.kind in ("function", "sequence")
+    return is_mapping and not range_set(binder) and binder.args[1].name in fact.free
+
+
 def granted(claim: SortedClaim) -> dict[Term, Term]:
     """Each statement that is taken for granted, with the written term that it comes from."""
     found: dict[Term, Term] = {}
@@ -104,6 +110,8 @@ def granted(claim: SortedClaim) -> dict[Term, Term]:
     for node, outer in (item for part in claim.parts for item in written(part)):
         is_excluded = node.op not in (*ORDERS, "card") and not is_finite_sum(node) and canonical(node) in excluded
         for fact in () if is_excluded else _granted_of(node):
+            if any(_is_chosen(binder, fact) for binder in outer):
+                continue
             if canonical(fact) not in in_question and not (unsigned and begs_the_question(fact, node, outer)):
                 found.setdefault(_for_each(fact, outer), node)
     return found
@@ -141,6 +149,25 @@ def _as_meant(fact: Term, known: set[Term]) -> Iterator[Term]:
             need = _for_each(throughout(node, compare(node.args[0], ">=", 0)), outer)
         needs.append(need)
     yield call("implies", conjunction(*needs), fact) if needs else fact
+
+
+def _has_no_negative_term(total: Term) -> bool:
+    """By its form."""
+    if total.op == "Integral":
+        lower, upper = total.args[2:]
+        is_ordered = upper is OO or (lower.value is not None and upper.value is not None and lower.value <= upper.value)
+        return is_ordered and _has_no_negative_term(total.args[0])
+    return total.op == "abs"
+
+
+def as_supposed(statement: Term) -> list[Term]:
+    """What is true here if the statement is true in a paper, with nothing taken for granted."""
+    pieces_known = {
+        canonical(_for_each(piece, outer))
+        for piece, total, outer in hidden_pieces(statement)
+        if is_one_piece(total) and _has_no_negative_term(total)
+    }
+    return list(_as_meant(statement, pieces_known))
 
 
 def assumed(claim: AnyClaim) -> tuple[str, ...]:

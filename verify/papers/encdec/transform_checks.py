@@ -107,7 +107,7 @@ def _derivatives() -> Entries:
             strategies.derivative_cases,
             Bound(transform.derivative_formula(), measures.derivative_formula),
             instances=20,
-            spoiled={_NO_JACOBIAN: transform.derivative_formula(jacobian=0)},
+            spoiled={_NO_JACOBIAN: transform.derivative_formula(u * v * transform.DERIVATIVE)},
             preload=TORCH,
         ),
         Reduction(

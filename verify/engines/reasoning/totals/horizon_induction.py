@@ -1,5 +1,6 @@
 """Induction on a horizon."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -16,7 +17,7 @@ from ....kernel.theorem import Theorem
 from ...toolkit.prover import attempt
 from ..matrices.design_matrices import kept_orders
 from ..pool import closed_parts, is_arithmetic
-from ..reasoner import Fact, Reasoner
+from ..reasoner import Continuation, Fact, Reasoner
 from .inside import STEP, gap_of, is_in_induction, is_inside
 from .invariants import invariants, is_recurrence, recursive_sequences, side_invariants
 from .termwise import with_facts
@@ -92,7 +93,27 @@ def _past_the_start(goal: Sequent, reasoner: Reasoner) -> Sequent:
 
 
 def _for_each(goal: Sequent, reasoner: Reasoner, general: Term, start: Term) -> Theorem | None:
-    """A statement for all whole numbers of a range that begins at `start`."""
+    def first(case: Sequent) -> Theorem | None:
+        if theorem := reasoner.prove(case):
+            reasoner.refill()
+        return theorem
+
+    def later(case: Sequent, before: Term) -> Theorem | None:
+        ranged = Sequent(tuple(fact for fact in case.given if fact not in conjuncts(before)), case.target)
+        return reasoner.prove(_past_the_start(ranged, reasoner).assuming(*conjuncts(before)))
+
+    return by_two_cases(goal, reasoner, general, start, first, later)
+
+
+def by_two_cases(
+    goal: Sequent,
+    reasoner: Reasoner,
+    general: Term,
+    start: Term,
+    first: Continuation,
+    later: Callable[[Sequent, Term], Theorem | None],
+) -> Theorem | None:
+    """A statement for all whole numbers of a range that begins at `start`. `later` is also given the case before."""
     (statement, n, _), form = general.args, linear_form()
     if not (step := attempt(goal.showing(general), induct, variable=n, start=start)):
         return None
@@ -100,11 +121,11 @@ def _for_each(goal: Sequent, reasoner: Reasoner, general: Term, start: Term) -> 
     assert isinstance(at_each, Sequent)
     before, is_first, is_later = replace(statement, {n: n - 1}), compare(n, "==", start), compare(start + 1, "<=", n)
     ranged = Sequent(at_each.given[:-1], at_each.target)
-    first = reasoner.prove(ranged.assuming(is_first).showing(replace(statement, {n: form.term(start)})))
-    if first:
-        reasoner.refill()
-    if not (first and reasoner.prove(_past_the_start(ranged, reasoner).assuming(is_later, *conjuncts(before)))):
+    at_start = first(ranged.assuming(is_first).showing(replace(statement, {n: form.term(start)})))
+    if not (at_start and (onward := later(ranged.assuming(is_later, *conjuncts(before)), before))):
         return None
+    reasoner.remember(at_start)
+    reasoner.remember(onward)
 
     def from_the_last(case: Sequent) -> Theorem | None:
         earlier = reasoner.fact(case, before, eliminate_fact, fact=at_each.given[-1], values=(n - 1,))
