@@ -90,7 +90,7 @@ def slope_along(term: Term, x: Term, v: Term, needs: list[Term], of_unknown: OfU
 def slope_of(term: Term, x: Term) -> tuple[Term, list[Term]]:
     """Its derivative in a real variable, and what makes it have one where it is defined."""
     needs: list[Term] = []
-    return _along(term, x, ONE, needs), needs
+    return slope_along(term, x, ONE, needs), needs
 
 
 def derivative_of(function: Term, order: int, point: Term, direction: Term) -> tuple[Term, Term]:
