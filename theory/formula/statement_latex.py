@@ -17,7 +17,7 @@ _QUANTIFIED, _IMPLIES, _OR, _AND, _PLAIN = range(5)
 _MATRIX_ORDER = SIGNS | {"<=": r"\preceq", ">=": r"\succeq", "<": r"\prec", ">": r"\succ"}
 _ADJECTIVES = {
     "convex": "convex", "concave": "concave", "convex_set": "closed and convex", "symmetric": "symmetric",
-    "increasing": "non-decreasing", "decreasing": "non-increasing", "iid": "i.i.d.",
+    "increasing": "non-decreasing", "decreasing": "non-increasing", "iid": "i.i.d.", "continuous": "continuous",
     "defined": "defined", "finite": "finite", "differentiable": "differentiable",
 }  # fmt: skip
 _WITH_A_CONSTANT = {

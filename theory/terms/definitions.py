@@ -69,6 +69,21 @@ def _lipschitz(value: Callable[[Term], Term], f: Term, constant: Term) -> Term:
     return conjunction(compare(constant, ">=", ZERO), for_all(for_all(bounded, y), x))
 
 
+def _continuous(f: Term) -> Term:
+    here, near = list[Term](), list[Term]()
+    while (sort := applied_to(f, *here).sort).kind == "function":
+        x, y = fresh_symbols("x y", sort.domain, f, *here, *near)
+        here, near = [*here, x], [*near, y]
+    epsilon, delta = fresh_symbols("epsilon delta", REAL, f)
+    fact = compare(length(applied_to(f, *near) - applied_to(f, *here)), "<=", epsilon)
+    for x, y in zip(here[::-1], near[::-1], strict=True):
+        fact = for_all(fact, y, compare(length(y - x), "<=", delta))
+    fact = for_all(call("exists", fact, delta, compare(delta, ">", ZERO)), epsilon, compare(epsilon, ">", ZERO))
+    for x in reversed(here):
+        fact = for_all(fact, x)
+    return fact
+
+
 def _monotone(f: Term, op: str) -> Term:
     s, t = fresh_symbols("s t", f.sort.domain, f)
     return for_all(for_all(compare(applied_to(f, s), op, applied_to(f, t)), t, compare(s, "<=", t)), s)
@@ -124,6 +139,7 @@ _DEFINITIONS: dict[str, Callable[..., Term | None]] = {
     "strongly_convex": lambda f, modulus, *members: _below_chords(f, members, modulus=modulus),
     "subgradient": _subgradient,
     "lipschitz": lambda f, constant: _lipschitz(lambda x: applied_to(f, x), f, constant),
+    "continuous": _continuous,
     "smooth": lambda f, constant: _lipschitz(lambda x: call("grad", f, x), f, constant),
     "increasing": lambda f: _monotone(f, "<="),
     "decreasing": lambda f: _monotone(f, ">="),

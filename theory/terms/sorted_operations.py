@@ -67,6 +67,11 @@ def _is_scalar_function(sort: Sort) -> bool:
     return sort.kind == "function" and sort.domain.is_linear and sort.inner.kind == "real"
 
 
+def _is_between_spaces(sort: Sort) -> bool:
+    is_function = sort.kind == "function" and sort.domain.is_linear and not sort.domain.whole
+    return is_function and (sort.inner.is_linear or _is_between_spaces(sort.inner))
+
+
 def _leaf(sort: Sort) -> Sort:
     return _leaf(sort.inner) if sort.kind == "sequence" else sort
 
@@ -84,6 +89,7 @@ _KINDS: dict[str, Callable[[Sort], object]] = {
     "sequence": lambda sort: sort.kind == "sequence",
     "real function of one argument": _is_scalar_function,
     "function of one argument": lambda sort: sort.kind == "function" and sort.domain.is_linear and sort.inner.is_linear,
+    "function of numbers, vectors or matrices": _is_between_spaces,
     "function or sequence of one number": lambda s: s.argument and s.domain.kind == s.inner.kind == "real",
     "real variable or a sequence of them": lambda sort: _leaf(sort).kind == "real",
     "number, vector or matrix": lambda sort: sort.is_linear,
@@ -337,6 +343,7 @@ _ROWS = [
     _row("strongly_convex", f"{_FUNCTION}; real; set?", _on_a_set, None),
     _row("subgradient", f"thing; {_FUNCTION}; thing", _subgradient, None),
     _row("lipschitz", "function of one argument; real", TRUTH, None),
+    _row("continuous", "function of numbers, vectors or matrices", TRUTH, None),
     _row("smooth", f"{_FUNCTION}; real", TRUTH, None),
     *(_row(op, "function or sequence of one number", TRUTH, None) for op in ("increasing", "decreasing")),
     # Sets. `members` lists one, and `set` gives one by a condition.

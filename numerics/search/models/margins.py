@@ -133,6 +133,8 @@ def rows_of(batch: Batch, node: Term, bound: Bound, floor: float = 1.0) -> list[
         return rows_of(batch, node.args[2], inner, floor) + rows_of(batch, node.args[0], inner, floor)
     if op == "in":
         return _membership(batch, node, bound, floor)
+    if op == "continuous":  # Most families are, and the kernel refuses the others.
+        return [Row(1, ">=")]
     if op == "convex_set":
         members = batch.value(node.args[0], bound)
         return [Row(-1 if isinstance(members, Listed) and len(members.members) > 1 else 1, ">=")]
@@ -151,7 +153,17 @@ def rows_of(batch: Batch, node: Term, bound: Bound, floor: float = 1.0) -> list[
 
 _SHAPES = ("convex", "concave", "strongly_convex", "lipschitz", "smooth", "increasing", "decreasing")
 _LAWS = ("independent", "iid", "known", "same_law", "normal", "subgaussian")
-_PROPERTIES = (*_SHAPES, *_LAWS, "subgradient", "symmetric", "rademacher", "bernoulli", "convex_set", "in")
+_PROPERTIES = (
+    *_SHAPES,
+    *_LAWS,
+    "continuous",
+    "subgradient",
+    "symmetric",
+    "rademacher",
+    "bernoulli",
+    "convex_set",
+    "in",
+)
 
 
 @evaluates(*RELATIONS, *_PROPERTIES, "and", "surely", "forall")

@@ -136,6 +136,7 @@ METHODS = [
     Method(structure.by_alternative, 0, applies=_is("or")),
     Method(structure.by_witness, 0, applies=_is("exists")),
     Method(formulas.by_differentiation, 0, is_final=True, applies=formulas.is_about_smoothness),
+    Method(formulas.by_continuous_operations, 0, is_final=True, applies=formulas.is_about_continuity),
     Method(formulas.by_derivative, 0, applies=formulas.has_derivative),
     Method(partial_derivatives.by_chain_rule, 0, applies=partial_derivatives.has_partial_derivative),
     Method(congruence.by_congruence, 0, applies=congruence.may_be_rewritten),

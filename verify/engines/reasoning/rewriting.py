@@ -1,6 +1,5 @@
 """Putting equals for equals in the target."""
 
-
 from ....theory.terms.definitions import fresh_symbols
 from ....theory.terms.sort import REAL
 from ....theory.terms.term import Term, replace

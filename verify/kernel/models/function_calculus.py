@@ -215,6 +215,14 @@ def _lipschitz(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool |
     )
 
 
+@handles(FACTS, "continuous")
+def _continuity(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool | None:
+    sort, domains = node.args[0].sort, list[Sort]()
+    while sort.kind == "function":
+        sort, domains = sort.inner, [*domains, sort.domain]
+    return True if wanted.value and formula_of(world, world.value(node.args[0], bound), domains) else None
+
+
 @handles(FACTS, "increasing", "decreasing")
 def _monotony(world: World, node: Term, bound: Bound, wanted: Wanted) -> bool | None:
     function, sort, cases = world.value(node.args[0], bound), node.args[0].sort.domain, world.cases

@@ -8,6 +8,7 @@ from . import (  # noqa: F401
     chain_rule,
     claims,
     classical,
+    continuity,
     convexity,
     gradients,
     induction,

@@ -1,9 +1,9 @@
 """The derivatives of a function that a formula gives, by the sum, product and chain rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ....numerics.certified.derivative import NoDerivativeError, derivative
-from ....theory.terms.definedness import conditions
+from ....theory.terms.definedness import Grade, conditions
 from ....theory.terms.definitions import fresh_symbols, inner_product
 from ....theory.terms.propositions import as_statement, compare, conjunction, disjunction, for_all
 from ....theory.terms.sorted_operations import zero_of
@@ -15,7 +15,7 @@ from ..sequents.totals import is_finite_sum
 from .sequent_logic import sequent_rule
 
 OfUnknown = Callable[[Term, list[Term]], Term | None]
-_LINEAR_IN_EACH = ("neg", "mul", "dot", "outer", "entrywise", "transpose", "trace", "diag")
+LINEAR_IN_EACH = ("neg", "mul", "dot", "outer", "entrywise", "transpose", "trace", "diag")
 
 
 def _is_fixed_but_for_scale(matrix: Term, x: Term) -> bool:
@@ -23,6 +23,20 @@ def _is_fixed_but_for_scale(matrix: Term, x: Term) -> bool:
     tensors = [arg for arg in matrix.args if arg.sort.size]
     is_multiple = matrix.op in ("neg", "mul", "div") and all(_is_fixed_but_for_scale(arg, x) for arg in tensors)
     return x.name not in matrix.free or is_multiple
+
+
+def _on_symbols(term: Term) -> tuple[Term, dict[Term, Term]]:
+    """Its operation on symbols a0, a1, ..., and what those stand for. Numbers stay."""
+    symbols = [sym(f"a{i}") if arg.value is None else arg for i, arg in enumerate(term.args)]
+    return Term(term.op, tuple(symbols)), {a: arg for a, arg in zip(symbols, term.args, strict=True) if a.op == "sym"}
+
+
+def regularity_of(term: Term, grade: Grade, moving: list[int]) -> Iterator[Term]:
+    """What gives an operation on numbers that grade in the arguments at these places."""
+    plain, names = _on_symbols(term)
+    for i in moving:
+        ways = conditions(plain, grade, f"a{i}")
+        yield replace(disjunction(*(conjunction(*map(as_statement, way)) for way in ways)), names)
 
 
 def slope_along(term: Term, x: Term, v: Term, needs: list[Term], of_unknown: OfUnknown = lambda *_: None) -> Term:
@@ -46,7 +60,7 @@ def slope_along(term: Term, x: Term, v: Term, needs: list[Term], of_unknown: OfU
         return found
     if op == "add":
         return add(*map(slope, moving))
-    if op in _LINEAR_IN_EACH or (op in ("div", "entry") and moving == [0]):
+    if op in LINEAR_IN_EACH or (op in ("div", "entry") and moving == [0]):
         return add(*map(varied, moving))
     if op == "div":
         return slope(0) / args[1] - slope(1) / args[1] ** 2 * args[0]
@@ -76,11 +90,8 @@ def slope_along(term: Term, x: Term, v: Term, needs: list[Term], of_unknown: OfU
     require(
         OPERATIONS[op].is_scalar and not scope_of(term) and term.sort.kind == "real", f"{op} has no derivative rule"
     )
-    names = {sym(f"a{i}"): arg for i, arg in enumerate(args) if arg.value is None}
-    plain = Term(op, tuple(sym(f"a{i}") if arg.value is None else arg for i, arg in enumerate(args)))
-    for i in moving:
-        ways = conditions(plain, "differentiable", f"a{i}")
-        needs.append(replace(disjunction(*(conjunction(*map(as_statement, way)) for way in ways)), names))
+    plain, names = _on_symbols(term)
+    needs += regularity_of(term, "differentiable", moving)
     try:
         return add(*(replace(derivative(plain, f"a{i}"), names) * slope(i) for i in moving))
     except NoDerivativeError as error:

@@ -11,7 +11,7 @@ ABOUT_TERMS = ("defined", "finite", "differentiable")  # Each is true or false o
 _STRICT_STATEMENTS = ("and", "or", "implies", "iff", "forall", "exists", "surely", "convex_set", "set")
 _LAWS = ("independent", "same_law", "iid", "rademacher", "bernoulli", "normal", "known")
 _OF_FUNCTIONS = ("convex", "concave", "strongly_convex", "subgradient", "lipschitz", "increasing", "decreasing")
-FOLLOW_ARGUMENTS = frozenset({*_STRICT_STATEMENTS, *_LAWS, *_OF_FUNCTIONS, "function", "sequence"})
+FOLLOW_ARGUMENTS = frozenset({*_STRICT_STATEMENTS, *_LAWS, *_OF_FUNCTIONS, "continuous", "function", "sequence"})
 
 
 def is_linear_total(term: Term) -> bool:

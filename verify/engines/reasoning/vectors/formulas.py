@@ -7,6 +7,7 @@ from .....theory.terms.definitions import fresh_symbols
 from .....theory.terms.propositions import TRUE, compare
 from .....theory.terms.term import ONE, Term, all_subterms, call, replace, subterms
 from ....kernel.goal import RejectedError, Sequent
+from ....kernel.rules.continuity import continuous_formula
 from ....kernel.rules.gradients import derivative_of, differentiate_formula
 from ....kernel.rules.sequent_logic import substitute_equal
 from ....kernel.sequents.combination import Factor, scaled, term_of, total, transposed
@@ -108,6 +109,14 @@ def is_about_smoothness(goal: Sequent) -> bool:
 
 def by_differentiation(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     return reasoner.each(goal, differentiate_formula)
+
+
+def is_about_continuity(goal: Sequent) -> bool:
+    return goal.target.op == "continuous" and goal.target.args[0].op == "function"
+
+
+def by_continuous_operations(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    return reasoner.each(goal, continuous_formula)
 
 
 def is_property(goal: Sequent) -> bool:
