@@ -91,10 +91,9 @@ def test_hypotheses_that_cannot_be_met_give_no_support(briefly):
     assert searched(claim)[1].evidence().word == "no-point"
 
 
-def test_a_survivor_is_supported_with_what_was_tried(briefly, monkeypatch):
+def test_a_survivor_is_supported_with_what_was_tried(briefly):
     claim = claim_of("f(x) - f(y) <= dot(grad(f, x), x - y)", "vector x, y; function f", ["convex(f)"])
-    monkeypatch.setattr("boundcheck.verify.checks.settle.searches_for", lambda c, prover, _: [ModelSearch(c, prover)])
-    result = settle_with(Prover(TACTICS), claim, Settings()).result
+    result = settle_with(Prover(TACTICS), claim, Settings(), lambda c, prover, _: [ModelSearch(c, prover)]).result
     assert (result.verdict, result.instances > 100) == ("supported", True)
     assert result.notes[0].startswith("Tried dim from 1 to ")
     assert "quadratic functions" in result.notes[0]
