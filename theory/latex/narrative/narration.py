@@ -1,13 +1,18 @@
 """From a manuscript's files to its blocks and scenes."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import InputError
-from ..reading.links import Link, contents
 from ..syntax.displays import find_displays
 from ..syntax.preprocessor import Expander
-from .outline import blocks, outline
-from .scenes import Narrative, Scene
+from .derivations import Derivation
+from .discourse import discourse
+from .drafts import Draft
+from .gathering import Records
+from .outline import Passage, blocks, outline
+from .scenes import Narrative
+from .walking import Survey, Walk
 
 
 def narrate(path: Path) -> Narrative:
@@ -18,14 +23,27 @@ def narrate(path: Path) -> Narrative:
         raise error.at(error.location or str(path)) from None
     errors = list(expander.errors)  # Those that follow are about `% check` comments.
     displays = find_displays(expander, tokens)
-    scenes: list[Scene] = []
-    last: Link | None = None
+    root = outline(tokens, displays)
+    derivations: dict[object, Derivation] = {}
+    last: Derivation | None = None
     for display in displays:
-        try:
-            links = contents(display.tokens, lambda last=last: last).links
-        except InputError as error:
-            scenes.append(Scene(display, [], 0, problem=error.cause))
-            links = []
-        last = links[-1] if links else None
-        scenes += [Scene(display, links, k, "definition" if link.defined else "step") for k, link in enumerate(links)]
-    return Narrative(list(blocks(outline(tokens, displays))), scenes, errors, list(expander.files))
+        last = derivations[id(display)] = Derivation(display, last)
+    survey = Survey({passage: discourse(passage) for passage in _passages(root)})
+    # The first walk finds what each label stands for, since the text may cite it before it comes.
+    first = Walk(root, survey, Records(derivations))
+    survey.labelled, survey.optional = first.records.labelled, first.asked
+    drafts = Walk(root, survey, Records(derivations)).records.drafts
+    met = {draft.derivation for draft in drafts}
+    for own in (own for own in derivations.values() if own not in met):  # As in a title.
+        drafts += [Draft(own, k, "step", [], (), own, []) for k in range(max(len(own.links), 1))]
+    order = {id(display): k for k, display in enumerate(displays)}
+    drafts.sort(key=lambda draft: (order[id(draft.derivation.display)], draft.position))
+    scenes = [draft.scene() for draft in drafts if draft.derivation.links or draft.derivation.problem]
+    return Narrative(list(blocks(root)), scenes, errors, list(expander.files))
+
+
+def _passages(passage: Passage) -> Iterator[Passage]:
+    yield passage
+    for part in passage.parts:
+        if isinstance(part, Passage):
+            yield from _passages(part)

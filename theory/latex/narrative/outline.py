@@ -43,7 +43,7 @@ class Passage:
     title: list[Part] = field(default_factory=list)
     parts: "list[Part | Passage]" = field(default_factory=list)
     level: int = 0  # Of a heading.
-    command: str = ""  # The one that restates it.
+    original: "Passage | None" = None  # That it restates.
 
     @property
     def has_words(self) -> bool:
@@ -57,7 +57,7 @@ def outline(tokens: list[Token], displays: list[Display]) -> Passage:
 
 def blocks(passage: Passage) -> Iterator[Block]:
     """A passage that another interrupts goes on in a block with no title."""
-    title, note = passage.name, _plain(passage.title)
+    title, note = passage.name, plain(passage.title)
     if note:
         stands_alone = passage.kind == "heading" or (passage.kind == "proof" and "proof" in note.lower())
         title = note if stands_alone else f"{title} {note}" if note.startswith("of ") else f"{title} ({note})"
@@ -78,7 +78,7 @@ def place_of(part: Part) -> str:
     return (part if isinstance(part, Token) else part.tokens[0] if isinstance(part, Inline) else part.opening).place
 
 
-def _plain(parts: list[Part]) -> str:
+def plain(parts: list[Part]) -> str:
     text = "".join(f"${spelling(part.tokens)}$" if not isinstance(part, Token) else part.text for part in parts)
     pieces = re.sub(r"\\hyperref\[[^]]*\]|\\label\{[^}]*\}", "", text).split("$")
     pieces[::2] = [re.sub(r"\\[A-Za-z]+|[{}]", "", piece).replace("~", " ") for piece in pieces[::2]]
@@ -137,6 +137,7 @@ class _Outliner:
         self.parts, self.at = parts, 0
         self.texts = [part.text if isinstance(part, Token) else "" for part in parts]
         self.titles: dict[str, str] = {}  # Of the environments that the author declared.
+        self.restated: dict[str, Passage] = {}  # By the command that states each again.
         self.open = [Passage("text", "", "")]
         self.environments: list[tuple[str, Passage | None]] = []
 
@@ -170,6 +171,8 @@ class _Outliner:
             return self._begin(token, token.environment or text[len("\\begin{") : -1])
         elif text == LEAVE or text.startswith("\\end{"):
             return self._end(text[len("\\end{") : -1])
+        elif original := self.restated.get(text):
+            self.open[-1].parts.append(Passage(original.kind, original.name, token.place, original=original))
         elif text == "\\proof":
             self._bare_proof(token, self._argument("{", "}"))
         elif text == "P" and "".join(self.texts[self.at : self.at + 4]) == "roof":
@@ -196,17 +199,17 @@ class _Outliner:
         return 0
 
     def _declare(self) -> None:
-        options = _plain(self._argument("[", "]"))
-        name = _plain(self._argument("{", "}"))
-        options += _plain(self._argument("[", "]"))
+        options = plain(self._argument("[", "]"))
+        name = plain(self._argument("{", "}"))
+        options += plain(self._argument("[", "]"))
         named = re.search(r"(?:name|title) *= *(\w+)", options)
-        self.titles[name] = _plain(self._argument("{", "}")) or (named[1] if named else name)
+        self.titles[name] = plain(self._argument("{", "}")) or (named[1] if named else name)
 
     def _begin(self, token: Token, name: str) -> bool:
         title, command, written = list[Part](), "", name
         if name.startswith("restatable") and token.text != ENTER:
-            title, written = self._argument("[", "]"), _plain(self._argument("{", "}"))
-            command = "\\" + _plain(self._argument("{", "}"))
+            title, written = self._argument("[", "]"), plain(self._argument("{", "}"))
+            command = "\\" + plain(self._argument("{", "}"))
         declared = self.titles.get(written, "")
         kinds = (_kind_of(word) for word in (*declared.split()[::-1], written))
         kind, usual = next(filter(None, kinds), ("remark", declared))
@@ -221,7 +224,9 @@ class _Outliner:
             return token.text == ENTER
         if usual != "Claim" and kind in ("theorem", "definition", "proof"):
             self._close_bare_proof()
-        self._open(Passage(kind, declared or usual, token.place, title, command=command))
+        self._open(Passage(kind, declared or usual, token.place, title))
+        if command:
+            self.restated[command] = self.open[-1]
         self.environments.append((name, self.open[-1]))
         return True
 
@@ -251,7 +256,7 @@ class _Outliner:
         if "{" not in before or not any(map(_STYLE.fullmatch, before)) or not end:
             return False
         title = self.parts[self.at - 1 : end]
-        if not re.match(r"Proof($|[.: ]*(of|for|\(|[Ss]ketch))", _plain(title)):
+        if not re.match(r"Proof($|[.: ]*(of|for|\(|[Ss]ketch))", plain(title)):
             return False
         own = self.open[-1].parts
         while own and isinstance(last := own[-1], Token) and (last.text in "{ " or _STYLE.fullmatch(last.text)):

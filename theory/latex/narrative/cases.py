@@ -1,0 +1,131 @@
+"""How long a supposition stays in force: to the end of a sentence, an item, a case or an argument by contradiction."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .discourse import CASE
+from .memory import PARAGRAPH, Entry, Memory
+from .sentences import END_OF_LIST, ITEM, LIST, Sentence
+
+# flow: while the sentences go on drawing consequences.  marked: from a heading such as "Case 1" to the next.
+Span = Literal["flow", "item", "marked", "supposed", "absurd"]
+
+_GOES_ON = re.compile(
+    r"(hence|thus|then|therefore|consequently|so|this|it follows|in (this|that) case|as a (result|consequence)|which"
+    r"|in particular|rearranging|plugging|substituting|indeed)\b(?!.*\b(both|either|all|any) cases?)",
+    re.IGNORECASE,
+)
+_RIVAL = re.compile(
+    r"otherwise|conversely|on the other hand,? (if|suppose|assume|when)|if (instead|not|on the other)"
+    r"|((now|next|finally|second),? (we )?(suppose|assume|consider the case)"
+    r"|(suppose|assume) (now|next|instead))(?!.*induct)",
+    re.IGNORECASE,
+)
+_ALL_CASES = re.compile(
+    r"\b(both|either|all|any|each|two|three|these) (of the )?cases\b|in (either|any|each) case", re.I
+)
+_ABSURD = re.compile(
+    r"(for|by|towards?|to (get|reach|derive|obtain)|seeking)( the (sake|purpose) of| way of)?( a)? contradiction"
+    r"|to the contrary|(suppose|assume) (not\b|otherwise|the (contrary|opposite))|ad absurdum",
+    re.IGNORECASE,
+)
+_CONTRADICTS = re.compile(r"contradict|is (absurd|impossible)", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Case:
+    span: Span
+    depth: int  # Of lists.
+    first_scene: int
+    entries: list[Entry] = field(default_factory=list)
+
+
+class Cases:
+    def __init__(self, memory: Memory) -> None:
+        self.memory, self.depth = memory, 0
+        self.open: list[Case] = []
+        self.is_at_an_item = False
+        self.negated: list[Entry] = []  # The conditions that this sentence's "otherwise" denies.
+
+    @property
+    def conditions(self) -> tuple[Entry, ...]:
+        return tuple(entry for case in self.open for entry in case.entries)
+
+    @property
+    def is_absurd(self) -> bool:
+        return any(case.span == "absurd" for case in self.open)
+
+    def begin(self, span: Span, first_scene: int) -> Case:
+        self.open.append(Case("item" if span == "flow" and self.is_at_an_item else span, self.depth, first_scene))
+        return self.open[-1]
+
+    def close_from(self, case: Case | None) -> list[Entry]:
+        """Those that were opened within it end too."""
+        closed: list[Entry] = []
+        while case in self.open:
+            last = self.open.pop()
+            closed = [entry for entry in last.entries if entry.location] or closed
+            self.memory.close(last.entries, is_false=last.span == "absurd", keeps_definitions=last.span == "flow")
+        return closed
+
+    def close_all(self) -> None:
+        self.close_from(self.open[0] if self.open else None)
+
+    def _first(self, *spans: Span, depth: int = 0) -> Case | None:
+        return next((case for case in self.open if case.span in spans and case.depth >= depth), None)
+
+    def _last(self, *spans: Span) -> Case | None:
+        return next((case for case in reversed(self.open) if case.span in spans), None)
+
+    def before(self, sentence: Sentence, first_scene: int) -> None:
+        text, closed = sentence.text, list[Entry]()
+        self.is_at_an_item = sentence.opening.rstrip("\n").endswith(ITEM)
+        for mark in sentence.opening:
+            if mark == LIST:
+                for case in (case for case in self.open if case.span == "flow"):
+                    case.span = "item"  # The opening of a list governs its items.
+                self.depth += 1
+            elif mark in (ITEM, END_OF_LIST):
+                closed = self.close_from(self._first("flow", "item", "marked", "supposed", depth=self.depth)) or closed
+                self.depth = max(self.depth - (mark == END_OF_LIST), 0)
+        if END_OF_LIST in sentence.opening and not self.depth:
+            self.close_from(self._first("item"))
+        if "\n" in sentence.opening:
+            self.memory.keep(lambda entry: entry.reach < PARAGRAPH)
+        if not _GOES_ON.match(text):
+            closed = self.close_from(self._first("flow")) or closed
+        if _ALL_CASES.search(text) and "consider" not in text.lower():
+            self.close_from(self._first("marked") or self._last("supposed"))
+        if CASE.match(text):
+            is_inner = bool(re.match("(in )?sub", text, re.IGNORECASE))
+            self.close_from(self._first("marked", depth=self.depth) if not is_inner else self._inner_case())
+            self.begin("marked", first_scene).entries.append(self.memory.marker())
+        elif _RIVAL.match(text) and not closed:
+            closed = self.close_from(self._last("supposed"))
+        self.negated = closed if text.lower().startswith(("otherwise", "if not")) else []
+        if _ABSURD.search(text):
+            self.begin("absurd", first_scene).entries.append(self.memory.marker())
+
+    def _inner_case(self) -> Case | None:
+        marked = [case for case in self.open if case.span == "marked"]
+        return marked[1] if marked[1:] else None
+
+    def end_rivals(self, symbols: frozenset[str]) -> None:
+        """A second supposition on just the same letters is the other case."""
+        rivals = (
+            c for c in self.open if c.span == "supposed" and any(e.assertion.symbols == symbols for e in c.entries)
+        )
+        self.close_from(next(rivals, None))
+
+    def after(self, sentence: Sentence) -> int | None:
+        """If it reaches a contradiction: the first scene that was on the way there."""
+        if not _CONTRADICTS.search(sentence.text) or (_ABSURD.search(sentence.text) and "§" not in sentence.text[-40:]):
+            return None
+        if _ABSURD.search(sentence.text) and len(_CONTRADICTS.findall(sentence.text)) < 2:
+            return None
+        case = self._last("absurd") or (self.open[-1] if self.open else None)
+        if case:
+            case.span = "absurd"
+            self.close_from(case)
+        return case.first_scene if case else -1

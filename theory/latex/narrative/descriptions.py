@@ -1,0 +1,71 @@
+"""The words that describe a formula: "a convex function $f$", and "$f$ is convex on $C$"."""
+
+import re
+from dataclasses import dataclass
+
+from ..syntax.nodes import Row
+from .sentences import FORMULA, Sentence
+
+_COPULA = re.compile(
+    r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which) )?(?:(?:also|all|both|each|now) )?"
+    r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|denotes?|as(?= (?:an?|the) )"
+    r"|(?=ha(?:s|ve|ving) |attains |achieves |admits |minimi[sz]es |maximi[sz]es |with (?:mean|zero mean|diameter) "
+    r"|i\.?i\.?d))"
+)
+_END = re.compile(
+    r"[;:(]|\b(then|we|such that|s\.t|where|let|if|when|so|satisfy(ing)?|satisfies|since|because|hence|thus|therefore"
+    r"|and (that|the|its|assume|suppose|define|for)|for (all|any|every|each)|but|i\.e|whose)\b|, (the|it|there|its)\b"
+    r"|(,|\band|\bthat) (\w+ ){0,3}§(?![- ]+(strong|smooth|[Ll]ipsch|sub))"
+)
+_ATTRIBUTES = re.compile(r"(?:(?:§[- ]|\b[\w.]+(?:-\w+)*,? )){1,7}$")
+_NO_ATTRIBUTE = re.compile(
+    r"\b(an?|the|any|all|every|each|some|two|of|for|with|in|on|to|by|at|from|over|if|that|is|are|be|let|then|where|we"
+    r"|as|its|this|our|given|fix|consider|suppose|assume|since|because|when|and (?!§-|\w+ \w)|§(?![- ]+[a-zL]))\b",
+    re.IGNORECASE,
+)
+_LONGEST = 240  # Characters.
+
+
+@dataclass(frozen=True)
+class Description:
+    sentence: Sentence
+    start: int
+    end: int
+    is_predicate: bool
+
+    @property
+    def words(self) -> str:
+        return self.sentence.text[self.start : self.end]
+
+    def row(self, offset: int) -> Row:
+        """What the formula at that offset of the words names. In `L > 0` that is L."""
+        formula = self.sentence.formulas.get(self.start + offset)
+        subjects = formula.content.subjects if formula and offset >= 0 else ()
+        return subjects[0] if len(subjects) == 1 else ()
+
+
+def descriptions(sentence: Sentence, at: int) -> list[Description]:
+    text, found = sentence.text, list[Description]()
+    if text[at + 1 : at + 2] == "-":
+        return found
+    listed = re.search(r"(?:§(?:,| and|, and) )*$", text[max(at - _LONGEST, 0) : at])
+    first = at - len(listed[0]) if listed else at
+    if attributes := _ATTRIBUTES.search(text, max(first - _LONGEST, 0), first):
+        stops = [stop.end() for stop in _NO_ATTRIBUTE.finditer(text, attributes.start(), first)]
+        start = max(stops, default=attributes.start())
+        if text[start:first].strip() and not text[start:first].endswith((", ", "ing ", "ed ")):
+            found.append(Description(sentence, start, first, is_predicate=False))
+    is_object = re.search(
+        r"\b(of|on|over|in|to|at|onto|between|from|by) (\w+ ){0,3}$", text[max(first - 40, 0) : first]
+    )
+    copula = _COPULA.match(text, at + 1)
+    is_shared = not (copula and copula["others"]) or (
+        not sentence.formulas[at].content.states or re.search(r"\b(are|have)\b", copula[0] + text[copula.end() :][:5])
+    )
+    if copula and is_shared and not (copula["others"] and re.search(r"\bis\b", copula[0])):
+        is_relative = re.search("that|which", copula[0])
+        if not is_object or is_relative or re.search(r"\b(that|let|if|where|and)\b", is_object[0], re.IGNORECASE):
+            end = _END.search(text, copula.end(), copula.end() + _LONGEST)
+            limit = end.start() if end else min(len(text), copula.end() + _LONGEST)
+            found.append(Description(sentence, copula.end(), limit, is_predicate=True))
+    return [own for own in found if own.words.replace(FORMULA, "").strip()]

@@ -1,0 +1,98 @@
+"""The moods that a formula takes from beyond its own sentence: from a list's opening, or from the kind of passage."""
+
+import re
+
+from .moods import CONDITIONS, Mention, Mood, Parse
+from .outline import Passage
+from .reasons import explains
+from .sentences import END_OF_LIST, FORMULA, LIST, Sentence, runs
+
+CASE = re.compile(
+    r"\(?((the |for the |in (the )?)?(base|basis|induct\w+|first|second|third|last|other|remaining) (case"
+    r"|step)(?= ?[:.(§]|$)"
+    r"|(for|in) the (base|induct\w+|first|second|third|last|other|remaining) case|(for|in) the induct\w+ step"
+    r"|in the [\w, -]{1,30} case(?=[,:])"
+    r"|(in )?(sub-?)?case\b|base\b|basis\b|induction\b(?! (on|hyp)))",
+    re.IGNORECASE,
+)
+_DEFAULTS: dict[str, Mood] = {"assumption": "assume", "definition": "define", "algorithm": "define"}
+_SUPPOSES = re.compile(r"(assum|suppose|\bif\b|conditions|such that)(?!.*\b(then|we have)\b)", re.IGNORECASE)
+_BEFORE_A_CLAUSE = re.compile(
+    r"(^|[,:;(]|\b(and|then|ha(ve|s)|that|is|satisf\w+|holds?|gives?|yields?|implies|get|obtain|so|hence|thus|therefore"
+    r"|\w+ly|also|since|because|as|by|using|from|(in)?equality|identity|bound|fact|guarantees?|achieves?|e\.|now"
+    r"|but)) ?$",
+    re.IGNORECASE,
+)
+
+
+def discourse(passage: Passage) -> list[Parse | Passage]:
+    found: list[Parse | Passage] = []
+    defaults: list[Mood] = [_DEFAULTS.get(passage.kind, "plain")]
+    previous: Mood = "plain"
+    last: Parse | None = None
+    for part in _with_explanations(passage):
+        if isinstance(part, Passage):
+            found.append(part)
+            continue
+        for mark in part.opening:
+            if mark == LIST:
+                defaults.append(_of_a_list(last) if last and passage.kind != "algorithm" else defaults[-1])
+            elif mark == END_OF_LIST and len(defaults) > 1:
+                defaults.pop()
+        last = Parse(part, defaults[-1], previous, is_definition=passage.kind == "definition")
+        _settle(last, passage)
+        previous = next((own.mood for own in reversed(last.mentions) if own.states), previous)
+        found.append(last)
+    if passage.kind == "theorem":
+        _find_conclusion([own for part in found if isinstance(part, Parse) for own in part.mentions])
+    return found
+
+
+def _with_explanations(passage: Passage) -> list[Sentence | Passage]:
+    """A sentence that explains a display joins the sentence of that display."""
+    found: list[Sentence | Passage] = []
+    is_open = False
+    for part in runs(passage):
+        before = found[-1] if found else None
+        if is_open and isinstance(part, Sentence) and isinstance(before, Sentence) and explains(part):
+            found[-1] = before.joined(part)
+        else:
+            found.append(part)
+            is_open = isinstance(part, Sentence) and any(formula.display for formula in part.formulas.values())
+    return found
+
+
+def _of_a_list(opening: Parse) -> Mood:
+    if "equivalent" in opening.text:
+        return "doubt"
+    if opening.final_mood in ("goal", "doubt", "define"):
+        return opening.final_mood
+    return "assume" if _SUPPOSES.search(opening.text) else opening.default
+
+
+def _settle(parse: Parse, passage: Passage) -> None:
+    is_case = bool(CASE.match(parse.text)) and passage.kind != "theorem"
+    for mention in parse.mentions:
+        words = parse.text[max(mention.at - 24, 0) : mention.at]
+        if mention.mood not in ("plain", "assert") or not mention.states or mention.formula.display:
+            continue
+        is_named = all(own.form == "sort" or own.subject for own in mention.content.assertions)
+        goes_on = FORMULA in parse.text[mention.at + 1 :]
+        if is_case and mention.mood == "plain" and not re.search(r"\bis\b", parse.text[: mention.at]):
+            mention.mood, mention.cue = "assume", "case"
+        elif passage.kind in ("assumption", "definition"):
+            mention.mood = "assume"
+        elif is_named and not _BEFORE_A_CLAUSE.search(words) and (goes_on or mention.mood == "plain"):
+            mention.mood, mention.cue = "where", "named"  # As in "the step size $\eta = 1/L$".
+
+
+def _find_conclusion(mentions: list[Mention]) -> None:
+    """A theorem concludes something, even where its wording seems only to assume."""
+    if any(own.mood in ("plain", "assert", "exists", "doubt", "goal") for own in mentions if own.states):
+        return
+    stated = [own for own in mentions if own.states and own.mood != "where"]
+    displayed = [own for own in stated if own.formula.display]
+    if displayed and displayed[-1].mood not in (*CONDITIONS, "deny") and displayed[-1] is stated[-1]:
+        displayed[-1].mood = "assert"
+    elif stated and stated[-1].is_joined and stated[-1].mood in ("assume", "define", "reason"):
+        stated[-1].mood = "doubt"
