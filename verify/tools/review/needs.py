@@ -1,0 +1,103 @@
+"""Finding the few facts and the weakest conditions under which a step holds."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....numerics.certified.array import Array
+from ....numerics.search.models.trials import Trial
+from ....theory.terms.claim import SortedClaim
+from ....theory.terms.propositions import conjunction
+from ....theory.terms.term import Term
+from ...records.result import Result
+from .conditions import further_conditions, is_simple, weaker_forms
+from .inquiry import PROOF_WORK, SHORT_PROOF_WORK, Inquiry
+
+_LEAST_MODELS = 8  # That must meet a condition, for it to count as seen to suffice.
+
+
+@dataclass(frozen=True)
+class Proof:
+    result: Result
+    given: tuple[Term, ...]
+
+
+def seems_true(statement: Term, seen: Iterable[Trial]) -> bool:
+    """Whether it was defined on some model, and failed on none."""
+    is_met = False
+    for trial in seen:
+        if trial.failures(statement).any():
+            return False
+        is_met = is_met or bool(np.isfinite(trial.values(statement)).any())
+    return is_met
+
+
+def _where(conditions: Iterable[Term], trial: Trial) -> Array:
+    return np.all([np.ones(len(trial.points), dtype=bool), *(trial.values(x) > 0 for x in conditions)], axis=0)
+
+
+def sufficient_conditions(step: SortedClaim, seen: Sequence[Trial]) -> Iterator[tuple[list[Term], bool]]:
+    """The rungs of each ladder that seem to make it true, and whether such a condition often goes unsaid."""
+    statement = conjunction(*step.statement)
+    failures = [trial.failures(statement) for trial in seen]
+
+    def suffices(condition: Term) -> bool:
+        masks = [_where([condition], trial) for trial in seen]
+        is_met = sum(mask.sum() for mask in masks) >= _LEAST_MODELS
+        return is_met and not any((mask & failing).any() for mask, failing in zip(masks, failures, strict=True))
+
+    for ladder, is_usual in further_conditions(step):
+        if rungs := [*filter(suffices, ladder)]:
+            yield rungs, is_usual
+
+
+def fewest_facts(inquiry: Inquiry, statement: Term, facts: list[Term], conditions: list[Term]) -> list[Term]:
+    """Of those that are more than a range, by leaving out halves, quarters and so on."""
+    ranges, kept = [*filter(is_simple, facts)], [fact for fact in facts if not is_simple(fact)]
+    pending = [kept] if kept else []
+    while pending:
+        some = pending.pop()
+        rest = [fact for fact in kept if fact not in some]
+        if seems_true(statement, inquiry.trials([*ranges, *rest, *conditions])):
+            kept = rest
+        elif len(some) > 1:
+            pending += [some[: len(some) // 2], some[len(some) // 2 :]]
+    return kept
+
+
+def _fewest_ranges(inquiry: Inquiry, statement: Term, kept: list[Term], optional: list[Term], firm: int) -> list[Term]:
+    """The first `firm` of the optional ones are facts, which are left out last, and are not weakened."""
+    seen, chosen = list(inquiry.trials(kept)), list(optional)
+    faults = [~(trial.values(statement) >= -trial.problem.threshold) for trial in seen]
+
+    def suffices(conditions: list[Term]) -> bool:
+        masks = [_where(conditions, trial) for trial in seen]
+        is_met = any(mask.any() for mask in masks)
+        return is_met and not any((mask & fault).any() for mask, fault in zip(masks, faults, strict=True))
+
+    for k in reversed(range(len(optional))):
+        forms = [[], *([form] for form in weaker_forms(optional[k]) if k >= firm)]
+        options = ([*chosen[:k], *form, *chosen[k + 1 :]] for form in forms)
+        chosen = next(filter(suffices, options), chosen)
+    return chosen
+
+
+def lean_proof(
+    inquiry: Inquiry, facts: list[Term], conditions: list[Term], edited: SortedClaim | None = None
+) -> Proof | None:
+    """From as little as floats suggest; failing that, from more, and then without the conditions that it can spare."""
+    statement, ranges = conjunction(*(edited or inquiry.step.alone).statement), [*filter(is_simple, facts)]
+    kept = fewest_facts(inquiry, statement, facts, conditions)
+    least = [*kept, *_fewest_ranges(inquiry, statement, kept, ranges + conditions, len(ranges))]
+    if result := inquiry.proof(least, PROOF_WORK if len(least) == len(kept + ranges + conditions) else 1100, edited):
+        return Proof(result, tuple(least))
+    given = [*kept, *ranges, *conditions]
+    if given == least or not (result := inquiry.proof(given, PROOF_WORK, edited)):
+        return None
+    doubtful = [] if edited else [x for x in conditions if x not in least]
+    for some in [doubtful, *([x] for x in doubtful[:4] if len(doubtful) > 1)] if doubtful else ():
+        rest = [x for x in given if x not in some]
+        if rest != given and (shorter := inquiry.proof(rest, SHORT_PROOF_WORK, edited)):
+            result, given = shorter, rest
+    return Proof(result, tuple(given))
