@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ....theory.terms.term import Term, all_subterms, call, rebuild
+from ....theory.terms.sorted_operations import TABULATED
+from ....theory.terms.term import Term, all_subterms, applied_to, call, replace, subterms
 from ...kernel.goal import Sequent
 from ...kernel.rules.sequent_logic import eliminate_fact, take_cases
 from ...kernel.rules.sequent_totals import characterise, is_real_relation
 from ...kernel.sequents.characteristic_facts import facts_about
-from ...kernel.sequents.linear_form import linear_form
 from ...kernel.theorem import Theorem
 from .pool import is_arithmetic
 from .reasoner import Reasoner
@@ -26,8 +26,9 @@ def _choices(term: Term) -> Iterator[Term]:
 
 
 def _expanded(target: Term) -> Term:
-    """The normal form shows the formula behind an entry."""
-    return rebuild(target, map(linear_form().term, target.args))
+    """With its formula for each entry of a `Vector` or a `Matrix`."""
+    entries = (node for node in subterms(*target.args) if node.op == "entry" and node.args[0].op in TABULATED)
+    return replace(target, {entry: applied_to(entry.args[0].args[-1], *entry.args[1:]) for entry in entries})
 
 
 def has_branches(goal: Sequent) -> bool:

@@ -114,7 +114,10 @@ class Grounds:
         withheld = [fact for fact in goal.given if _withholds(fact, goal.target)]
         for fact in withheld[:1]:
             return self.finish(eliminate_fact(goal, fact=fact, values=()))
-        kept = (fact for fact in goal.given if fact in self.facts or _is_side_condition(fact))
+        # A size is known to be at least 1 only while some statement has it as one.
+        sizes = goal.target.free & goal.sizes - goal.target.sizes if is_arithmetic(goal.target) else ()
+        sized = [next(fact for fact in goal.given if size in fact.sizes) for size in sizes]
+        kept = (fact for fact in goal.given if fact in self.facts or fact in sized or _is_side_condition(fact))
         narrow = Sequent(tuple(kept), goal.target)
         for effort in range(self.effort + 1):
             reasoner.begin_round(effort)

@@ -1,6 +1,6 @@
 """Equations among the hypotheses, applied from left to right throughout the target, under sums and integrals too."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -8,7 +8,7 @@ from itertools import product
 from .....theory.terms.definitions import fresh_symbols
 from .....theory.terms.propositions import compare
 from .....theory.terms.sorted_operations import zero_of
-from .....theory.terms.term import OPERATIONS, Term, all_subterms, is_infinite, rebuild, scope_of
+from .....theory.terms.term import OPERATIONS, Term, all_subterms, is_infinite, rebuild, replace, scope_of
 from ....kernel.goal import Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, substitute_equal
 from ....kernel.rules.sequent_matrices import add_congruences
@@ -16,11 +16,10 @@ from ....kernel.rules.sequent_totals import normalise
 from ....kernel.sequents.linear_form import form_under, linear_form
 from ....kernel.sequents.totals import is_linear_total
 from ....kernel.theorem import Theorem
-from ...toolkit.prover import first
 from ..instantiation import Clause, clauses
 from ..matching import filled, matches, unknowns
 from ..pool import Pool
-from ..reasoner import Continuation, Reasoner
+from ..reasoner import Reasoner
 from .inside import Inside
 
 _DEPTH_FOR_CONDITIONS = 3
@@ -50,7 +49,6 @@ class _Rewriting:
     equations: Sequence[Equation]
     reasoner: Reasoner
     taken: frozenset[str]
-    kept: Term | None  # A side of the target that stays as it is.
 
     def _instances(self, term: Term) -> Iterator[tuple[Term, tuple[Term, ...], Term]]:
         """A hypothesis, the values for its variables, and what it then says that the term is."""
@@ -60,8 +58,6 @@ class _Rewriting:
                 yield fact, tuple(binding[variable.name] for variable in clause.variables), filled(right, binding)
 
     def image(self, term: Term) -> Term:
-        if term is self.kept:
-            return term
         if instance := next(self._instances(term), None):
             return instance[2]
         if not term.args or not _is_entered(term):
@@ -80,31 +76,43 @@ class _Rewriting:
             return reasoner.by(wanted, eliminate_fact, fact=instance[0], values=instance[1])
         if scope_of(term):
             return self._termwise(wanted)
-        return self.in_place(wanted, term, lambda parts: compare(rebuild(term, parts), "==", image), self.expanded)
+        return self.throughout(wanted, [0])
 
     def expanded(self, goal: Sequent) -> Theorem | None:
         return self.reasoner.by(goal, normalise, facts=())
 
-    def in_place(
-        self,
-        goal: Sequent,
-        node: Term,
-        around: Callable[[Sequence[Term]], Term],
-        then: Continuation,
-        done: tuple[Term, ...] = (),
-    ) -> Theorem | None:
-        """The target is `around` the node's arguments. Put its image for each in turn."""
-        if len(done) == len(node.args):
-            return then(goal)
-        old, rest = node.args[len(done)], node.args[len(done) + 1 :]
-        new = self.image(old)
-        go_on = partial(self.in_place, node=node, around=around, then=then, done=(*done, new))
-        if new is old:
-            return go_on(goal)
-        (hole,) = fresh_symbols("hole", old.sort if new.sort.whole else old.sort.shape, goal.target, *goal.given)
-        change = {"context": around((*done, hole, *rest)), "hole": hole, "old": old, "new": new}
-        proof = self.equality(goal, old)
-        return proof and self.reasoner.by(goal, substitute_equal, proof, then=go_on, **change)
+    def _sites(self, term: Term) -> Iterator[Term]:
+        """The largest parts that an equation changes as a whole, and the totals within which one does."""
+        if self.image(term) is term:
+            return
+        if scope_of(term) or any(self._instances(term)):
+            yield term
+        else:
+            yield from (site for arg in term.args for site in self._sites(arg))
+
+    def throughout(self, goal: Sequent, sides: Sequence[int]) -> Theorem | None:
+        """Put its image for each of these sides of the target, which is then an identity."""
+        target, holes = goal.target, dict[Term, Term]()
+        for site in dict.fromkeys(site for i in sides for site in self._sites(target.args[i])):
+            sort = site.sort if self.image(site).sort.whole else site.sort.shape
+            (holes[site],) = fresh_symbols("hole", sort, target, *goal.given, *holes.values())
+        frame = rebuild(target, (replace(x, holes) if i in sides else x for i, x in enumerate(target.args)))
+
+        def onward(now: Sequent, context: Term, pending: dict[Term, Term]) -> Theorem | None:
+            if not pending:
+                return self.expanded(now)
+            (old, hole), *rest = pending.items()
+            new, proof = self.image(old), self.equality(now, old)
+            change = {
+                "context": replace(context, {own: site for site, own in rest}),
+                "hole": hole,
+                "old": old,
+                "new": new,
+            }
+            then = partial(onward, context=replace(context, {hole: new}), pending=dict(rest))
+            return proof and self.reasoner.by(now, substitute_equal, proof, then=then, **change)
+
+        return onward(goal, frame, holes)
 
     def _termwise(self, goal: Sequent) -> Theorem | None:
         inside = Inside(Pool(goal, self.reasoner), [goal.target.args[0]])
@@ -136,17 +144,11 @@ def by_congruence(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     equations, form, target = _equations(goal), form_under(goal.given), goal.target
     choices = [equations, *([equation] for equation in equations)] if len(equations) > 1 else [equations]
 
-    sides = (target.args[1], None) if equations else ()
-
-    def closes(rewriting: _Rewriting) -> bool:
-        lhs, rhs = map(rewriting.image, target.args)
-        return (lhs, rhs) != target.args and not form(lhs - rhs)
-
-    with reasoner.at(max(reasoner.depth, _DEPTH_FOR_CONDITIONS)):
-        return first(
-            rewriting.in_place(goal, target, partial(rebuild, target), rewriting.expanded)
-            for rewriting in (
-                _Rewriting(choice, reasoner, goal.names, kept) for choice, kept in product(choices, sides)
-            )
-            if closes(rewriting)
-        )
+    for choice, sides in product(choices if equations else (), ([0], [0, 1])):
+        rewriting = _Rewriting(choice, reasoner, goal.names)
+        lhs, rhs = (rewriting.image(side) if i in sides else side for i, side in enumerate(target.args))
+        if (lhs, rhs) != target.args and not form(lhs - rhs):
+            with reasoner.at(max(reasoner.depth, _DEPTH_FOR_CONDITIONS)):
+                if theorem := rewriting.throughout(goal, sides):
+                    return theorem
+    return None
