@@ -21,7 +21,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def verdicts(output):
-    pattern = r"^(?:\S.*: )?(proved|refuted|argued to \w+|supported|undecided|cited)(?: \(|, |$)"
+    pattern = r"^(?:\S.*: )?(proved|refuted|argued to \w+|supported|undecided|cited|suspect)(?: \(|, |$)"
     return re.findall(pattern, output, re.MULTILINE)
 
 

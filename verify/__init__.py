@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from .commands.api import check_all as check_all
     from .commands.api import check_file as check_file
     from .commands.api import claim as claim
+    from .commands.api import review as review
     from .commands.table_files import write_tables as write_tables
     from .kernel.goal import Fails as Fails
     from .records.protocol import Check as Check
@@ -54,6 +55,8 @@ if TYPE_CHECKING:
     from .tools.kernel import KernelProblem as KernelProblem
     from .tools.kernel import approximate_kernel as approximate_kernel
     from .tools.kernel import read_kernel_problem as read_kernel_problem
+    from .tools.review.reviewed import Review as Review
+    from .tools.review.reviewed import ReviewedStep as ReviewedStep
 
 _NAMES_BY_MODULE = {
     "..numerics.certified.enclosure": ["enclose"],
@@ -77,7 +80,7 @@ _NAMES_BY_MODULE = {
         "Screen",
     ],
     ".checks.scaling": ["ScalingCheck"],
-    ".commands.api": ["Checked", "assert_holds", "best", "check", "check_all", "check_file", "claim"],
+    ".commands.api": ["Checked", "assert_holds", "best", "check", "check_all", "check_file", "claim", "review"],
     ".commands.table_files": ["write_tables"],
     ".kernel.goal": ["Fails"],
     ".records.protocol": ["Check", "Mutant"],
@@ -92,6 +95,7 @@ _NAMES_BY_MODULE = {
         "approximate_kernel",
         "read_kernel_problem",
     ],
+    ".tools.review.reviewed": ["Review", "ReviewedStep"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 __all__ = sorted(_MODULES)  # pyright: ignore[reportUnsupportedDunderAll]

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from sympy import Basic
 
     from ..checks.best_constant import Best
+    from ..tools.review.reviewed import Review
 
 Statement: TypeAlias = "str | Relation | Basic"
 Texts: TypeAlias = str | Iterable[str]
@@ -204,6 +205,37 @@ def assert_holds(
     if result.shown_false or unsettled or (proved and result.verdict != "proved"):
         raise AssertionError(str(result))
     return result
+
+
+def review(
+    path: str | Path,
+    *,
+    out: str | Path | None = None,
+    timeout: float = Settings.timeout,
+    jobs: int | None = None,
+    seed: int = 0,
+    cache: bool = True,
+) -> "Review":
+    """Judge each step of a manuscript that has no comments. `out` names an HTML page to write."""
+    from ..tools.review.page.document import refuse_bad_name, write_page
+    from ..tools.review.reviewer import Reviewer
+    from .config import validated
+
+    values = validated({"timeout": timeout, "jobs": jobs, "seed": seed})
+    if out:
+        refuse_bad_name(Path(out))
+    workers = values.pop("jobs", None)
+    reviewer = Reviewer(Path(path), Settings(**values), workers, cache)
+    for error in reviewer.narrative.errors:
+        raise error
+    found = reviewer.run()
+    if found.unfinished:
+        raise KeyboardInterrupt
+    for error in found.errors:
+        raise error
+    if out:
+        write_page(found, Path(out))
+    return found
 
 
 def best(

@@ -18,7 +18,7 @@ from .subcommands import COMMANDS
 
 BAD_INPUT = 2
 # The commands that take their defaults from pyproject.toml.
-_CONFIGURED = ("check", "verify", "show", "table")
+_CONFIGURED = ("check", "review", "verify", "show", "table")
 
 
 def _print_version(asked: bool) -> None:
@@ -42,7 +42,10 @@ def _start(
     if context.invoked_subcommand in _CONFIGURED:
         from .config import defaults
 
-        context.default_map = {context.invoked_subcommand: defaults(Path.cwd())}
+        found = defaults(Path.cwd())
+        if context.invoked_subcommand == "review" and found.get("format") in ("latex", "junit"):
+            del found["format"]  # It is meant for the commands that have it.
+        context.default_map = {context.invoked_subcommand: found}
 
 
 def _application(arguments: Sequence[str]) -> typer.Typer:

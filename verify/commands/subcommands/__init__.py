@@ -2,6 +2,7 @@
 
 COMMANDS = (
     "check",
+    "review",
     "verify",
     "show",
     "lemmas",
