@@ -9,8 +9,9 @@ from ..syntax.layout_grammar import laid_out, plain_row
 from ..syntax.nodes import Node, Row, has_relation, latex, letters, walk
 from ..syntax.rows import finished, ungrouped
 from ..syntax.symbols import DEFINITION
+from ..syntax.tokens import spelling
 from .clauses import Clause, clauses, is_label
-from .prose import with_prose_opened
+from .prose import undoes, with_prose_opened, words_of
 
 _EQUALS = Node("sign", "=")
 # Text between lines speaks of the next one only if it opens a sentence, and does not end it.
@@ -18,15 +19,18 @@ _LOOKS_AHEAD = re.compile(r"\s*(and|so|then|hence|thus|[A-Z])[^.]*(\.\d[^.]*)*")
 _OPENING = re.compile(r"^\W*((and|so|then|hence|thus|therefore|now|next|finally)\W+)+(?=\w)", re.IGNORECASE)
 
 
-def annotation_clauses(annotation: Annotation, formula: Row) -> list[Clause]:
+def annotation_clauses(annotation: Annotation, formula: Row, guessing: bool) -> list[Clause]:
     """`formula` is all that the display states."""
     try:
-        return _clauses(annotation, formula)
+        return _clauses(annotation, formula, guessing)
     except InputError as error:
+        written = spelling(annotation.content).removeprefix("\\text")
+        if guessing and not undoes(words_of(Node("text", written)), is_aside=True):
+            return [Clause("doubt", text=written)]
         return [Clause("refusal", text=f"in {annotation.command}: {error.cause}")]
 
 
-def _clauses(annotation: Annotation, formula: Row) -> list[Clause]:
+def _clauses(annotation: Annotation, formula: Row, guessing: bool) -> list[Clause]:
     row = tuple(ungrouped(plain_row(annotation.content)))
     spanned = finished(laid_out(cleaned(annotation.spanned)[0]))  # Its own annotations are the display's too.
     if spanned and (found := _on_a_brace(finished(row), spanned, formula)):
@@ -35,7 +39,7 @@ def _clauses(annotation: Annotation, formula: Row) -> list[Clause]:
     prose = "".join(node.text for node in row)
     if is_intertext:
         row = tuple(replace(node, text=_OPENING.sub("", node.text)) for node in row)
-    found = clauses(with_prose_opened(row), formula, "note")
+    found = clauses(with_prose_opened(row), formula, "note", guessing)
     if is_intertext and not _LOOKS_AHEAD.fullmatch(prose):
         return [Clause("doubt", text=latex(c.row)) if c.kind == "condition" else c for c in found]
     if annotation.is_on_a_relation:  # What stands there is more often known than assumed.

@@ -18,6 +18,10 @@ from .values import Kind, compared, free_names, named, number, rewritten
 
 _AVERAGES = ("mean", "probability", "Var", "Cov")
 _USUALLY_RANDOM = frozenset({*"UVWXYZ", "xi"})
+_STEP_SIZES = frozenset({"eta", "gamma", "lambda"})
+_PARAMETERS = frozenset(
+    {*"cdkmnstCKLNT", "alpha", "beta", "delta", "epsilon", "varepsilon", "mu", "rho", "sigma", "tau"}
+)
 _RANDOM = frozenset({"random"})
 
 
@@ -142,6 +146,11 @@ def _outside_averages(term: Term) -> set[str]:
     return {node.name for node in nodes if node.op == "sym"}
 
 
+def _is_parameter(name: str) -> bool:
+    stem = name.split("_")[0]
+    return "_star" in name or stem in _STEP_SIZES or name.removesuffix("_prime") in _PARAMETERS
+
+
 def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
     """Symbols that the author did not declare random, and that may well be. A proof must allow for those."""
     if reader.guessing:  # There the steps are facts.
@@ -171,8 +180,14 @@ def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
     guessed = {
         n for n in only_inside if not is_declared or (n not in lexicon.declared and n.split("_")[0] in _USUALLY_RANDOM)
     }
+    if reader.guessing:
+        values = {name for name in values if not _is_parameter(name)}
+        guessed = set[str]() if "" not in reader.averages else only_inside & values
     for body in (node.args[0] for node in averages if not node.args[0].sort.random):
         own = body.free & values or body.free & inside
+        if reader.guessing and not body.free & values:
+            functions = {name for name in own if symbols[name].sort.kind == "function"}
+            own = {name for name in functions if "_hat" in name} or functions or own
         if len(own) == 1:
             found |= own
         elif not own & guessed:

@@ -1,13 +1,14 @@
 """What a step may assume: what its comments say, and those of its clauses that are surely conditions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
 from ...formula.vocabulary import FUNCTION_NAMES
 from ..syntax.nodes import Row, latex, letters
 from ..syntax.symbols import DEFINITION
+from .clauses import Clause
 from .conditions import Conditions
 from .links import Link
 from .names import identity
@@ -62,10 +63,12 @@ class Setting(Conditions):
             found[name] = next(role for word, role in _ROLES.items() if word in declared.words)
         return found
 
-    def obey(self, link: Link, mentioned: frozenset[str], definitions: list[Row]) -> list[Row]:
+    def obey(self, link: Link, mentioned: frozenset[str], definitions: list[Row], guessing: bool = False) -> list[Row]:
         """Takes in the link's conditions. Returns the relations beside it that must be shown, and not assumed."""
         if refusal := next((clause for clause in link.clauses if clause.kind == "refusal"), None):
             raise InputError(refusal.text)
+        if guessing:
+            link = replace(link, clauses=[_as_usually_meant(clause) for clause in link.clauses])
         offered, ranges = Conditions(), Conditions()
         for clause in link.clauses:
             if clause.kind == "range" and not letters(clause.row) & mentioned:
@@ -105,6 +108,17 @@ class Setting(Conditions):
         self.integers |= ranges.integers
         self.unread += ranges.unread
         return concluded
+
+
+def _as_usually_meant(clause: Clause) -> Clause:
+    """A bare range is a condition. What cannot be read as one is left out."""
+    if clause.kind not in ("reason", "range", "condition"):
+        return clause
+    try:
+        Conditions().add(clause.row)
+    except InputError:
+        return Clause("doubt", text=latex(clause.row))
+    return replace(clause, kind="condition") if clause.kind == "range" else clause
 
 
 def _names(row: Row) -> set[str]:

@@ -9,10 +9,11 @@ from ...formula.syntax import Node as Tree
 from ..syntax.nodes import Node, Row, TooDeepError, latex, letters, split, walk
 from ..syntax.symbols import BIG_OPERATORS, EXTREMA, LIMITS
 from .names import identity
-from .ranges import Range, check_untied, domain_of, ranges
+from .ranges import Range, check_untied, domain_of, odd_ranges, ranges
 from .reach import SIGNS, bound_letters, loose_letters, summands
 from .reader_state import Bound, Reader
 from .sizes import IMPLICIT_SIZE
+from .usage import argument_after
 from .values import Factor, Value, called, compared, free_names, made, named, number
 
 _WHICH_SUMMANDS = "how far the sum reaches is unclear; put brackets round its body, or round the sum"
@@ -37,12 +38,14 @@ def reaching(reader: Reader, parts: list[Row]) -> list[Row]:
             for node in row
         )
         if later and (is_repeated or is_in_a_range or variables & reader.free_letters or (is_formula and is_series)):
-            raise InputError(
-                f"in {latex(part)} a bound variable occurs after a + or -; put the operator's body in brackets"
-            )
+            cause = f"in {latex(part)} a bound variable occurs after a + or -; put the operator's body in brackets"
+            reader.guess(cause, f"in {latex(part)} the operator reaches as far as its variable does")
         if kept and _may_be_summed(kept[-1], part):
             reader.ambiguity = _WHICH_SUMMANDS
-            if reader.takes_second_reading:
+            is_regret = reader.guessing and len(kept[-1]) == 3  # After 1/T both readings are one.
+            if is_regret:
+                reader.guesses[f"the sum in {latex(kept[-1] + part)} is read as over both terms"] = ""
+            if is_regret or (reader.takes_second_reading and not reader.guessing):
                 kept[-1] += part
                 continue
         kept.append(part)
@@ -67,7 +70,7 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
         return None
     if i + 1 == len(row):
         raise InputError(f"{latex(row[i:])} lacks an operand")
-    end = _end(row, i)
+    end = _end(row, i, reader.guessing)
     body = row[i + 1 : end]
     if node.text in LIMITS:
         return reader.unknown_like(row[i:], row[i + 1 :]), len(row)
@@ -76,16 +79,21 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     except TooDeepError:
         raise
     except InputError as error:
+        reader.may_pass_over(error)
         if node.text == "\\prod" and error.cause.startswith("the reach"):
             raise
-        unread = partial(reader.unknown_like, row[i:], row[i + 1 :], error.cause)
+        end = end if reader.guessing else len(row)
+        unread = partial(reader.unknown_like, row[i:end], row[i + 1 : end], error.cause)
     # What has a maximum is a number.
-    return reader.or_unknown(unread, row[i:]) if node.text in EXTREMA else unread(), len(row)
+    return reader.or_unknown(unread, row[i:end]) if node.text in EXTREMA else unread(), end
 
 
-def _end(row: Row, i: int) -> int:
+def _end(row: Row, i: int, guessing: bool) -> int:
     """A product or an extremum stops at a later operator that has no use for its variable."""
     own = bound_letters(row[i : i + 1])
+    if guessing and row[i].is_sign("\\prod"):  # It stops after the last factor that has its variable.
+        last = max((k for k in range(i + 1, len(row)) if own & letters(row[k : k + 1])), default=len(row) - 1)
+        return last + 2 if row[last].is_name and argument_after(row, last) else last + 1
     for k in range(i + 2, len(row)) if not row[i].is_sign("\\sum") else ():
         if row[k].is_sign(*SIGNS):
             break
@@ -101,10 +109,16 @@ def _operator(reader: Reader, node: Node, body: Row) -> Value:
         if len(parts) == 2:
             node, body = replace(node, sub=parts[1]), parts[0]
     indices = frozenset[str]().union(*(letters(part.sub) for part in walk(body) if part.is_name)) & {*"ijkst"}
-    variables, conditions = ranges(reader, node, is_discrete=name in _FINITE or bool(indices & bound_letters((node,))))
+    try:
+        variables, conditions = ranges(reader, node, name in _FINITE or bool(indices & bound_letters((node,))))
+    except InputError:
+        if not reader.guessing or not (odd := odd_ranges(reader, node, body)):
+            raise
+        variables, conditions = odd
     own = {variable.letter.stem for variable in variables}
     if name == "Product" and len(body) > 1 and not own & letters(body[-1:]) and not body[-1].is_sign("!"):
-        raise InputError(f"the reach of the product in {latex((node, *body))} is unclear; put its body in brackets")
+        cause = f"the reach of the product in {latex((node, *body))} is unclear; put its body in brackets"
+        reader.guess(cause, f"the product is read as over {latex(body)}")
 
     def value() -> Value:
         found = reader.term(body)
@@ -185,8 +199,12 @@ def _unstated(reader: Reader, letter: str, is_entry: bool, is_term: bool) -> lis
         return [number(1), reader.symbol(IMPLICIT_SIZE + str(len(reader.symbols)), "real", "integer")]
     if domain := reader.lexicon.ranges.get(letter):
         return [*domain]
+    if reader.guessing and len(own := reader.limits.get(letter, ())) == 1:
+        reader.guesses[f"{letter} is read as running where it does in the other sums"] = ""
+        return [reader.real(row) for limits in own for row in limits]
     if not is_term:
-        raise InputError(f"the range of {letter} is not stated")
+        reader.guess(f"the range of {letter} is not stated", f"{letter} is read as running over some finite set")
+        return [reader.symbol(f"values_of_{letter}", "set")]
     last = reader.symbol(LAST + letter, "real", "integer")
     reader.implied.append(compared(last, ">=", number(1)))
     return [number(1), last]

@@ -47,7 +47,7 @@ def _integral(reader: Reader, row: Row, i: int) -> Factor:
     body, name = _in_a_real(reader, integrand, variable), identity(variable)
     free = {*free_names(body.tree)}
     unsettled = [p for p in walk(integrand) if p.is_name and identity(p) in free and not reader.usage.is_real(p)]
-    if name not in free and unsettled:
+    if name not in free and unsettled and not reader.guessing:
         other = identity(unsettled[0])
         raise InputError(f"{other} may be a function of {name}; give its argument, or declare `real {other}`")
     limits = made("tuple", named(name), reader.real(node.sub), reader.real(node.sup))
@@ -108,6 +108,7 @@ def _gradient(reader: Reader, row: Row, i: int) -> Factor:
     except TooDeepError:
         raise
     except InputError as error:
+        reader.may_pass_over(error)
         value = reader.unknown(bare, "matrix" if order else "tensor" if node.sub else "vector", error.cause)
     return (reader.scripted(value, argument) if is_call and argument else value), end
 

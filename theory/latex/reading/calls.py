@@ -6,18 +6,20 @@ from ...errors import InputError
 from ...formula.syntax import Node as Tree
 from ..syntax.nodes import Node, Row, TooDeepError, has_label, latex, letters, split
 from ..syntax.symbols import NAMED
+from .call_or_product import is_likely_a_call
 from .functions import powered
-from .lettering import entry, is_transpose, read_letter
+from .lettering import entry, is_transpose, read_letter, with_indices_apart
 from .lexicon import kind_of
 from .names import family, identity
 from .reader_state import Reader
-from .usage import argument_after, is_lone
+from .usage import argument_after, has_separator, is_lone
 from .values import Factor, Kind, Value, called, made, named
 
 _NONNEGATIVE = {"KL", "kl", "TV", "dim", "diam", "dist", "vol", "Vol", "card"}
 _NUMERIC = _NONNEGATIVE | {"deg", "gcd"}  # Numbers, whatever they are applied to.
 _UNNUMERIC = {"softmax", "proj", "Proj", "prox", "vec", "argmin", "argmax", "span", "supp", "conv"}
 _SEPARATORS = (",", ";", "\\|")
+_LOOSE_SEPARATORS = (*_SEPARATORS, "|", "\\mid")
 
 
 def read(reader: Reader, row: Row, i: int) -> Factor | None:
@@ -31,6 +33,10 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     is_word = node.kind == "sign" or (node.kind == "word" and len(node.text) > 1)
     is_operator = is_word and not usage.is_real(node) and not usage.role(node) and name not in reader.lets
     is_followed = i + 1 < len(row) and not row[i + 1].is_sign("/", "\\cdot")
+    if reader.guessing and node.stem in ("argmin", "argmax"):
+        return reader.unknown(row[i:]), len(row)
+    if reader.guessing and is_word and node.has_scripts and node.stem not in _UNNUMERIC | _NUMERIC:
+        is_followed = False  # As in Wealth_t \beta_t.
     if not argument and is_followed and (is_operator or ("\\mathbb" in node.marks and node.text not in "1I")):
         if node.stem in _UNNUMERIC or node.stem == "arg":
             return reader.unknown(row[i:], "tensor"), len(row)
@@ -50,15 +56,27 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
         if is_vector and is_index and latex(argument.sup) not in ("T", "\\top"):
             value = entry(reader, reader.term((node,)), replace(node, sub=argument.inside))  # As in p(i) and x[i].
             return reader.scripted(value, argument), i + 2
-        if is_constant or is_matrix or (is_vector and argument.sup) or not usage.is_call(node, argument):
+        if is_constant or is_matrix or (is_vector and argument.sup) or not _is_call(reader, node, argument):
             return None
     try:
         value = _call(reader, node, argument, is_operator)
     except TooDeepError:
         raise
     except InputError as error:
+        reader.may_pass_over(error)
         return _unknown_call(reader, node, argument, error.cause), i + 2
     return reader.scripted(value, argument), i + 2
+
+
+def _is_call(reader: Reader, node: Node, argument: Node) -> bool:
+    if not reader.guessing:
+        return reader.usage.is_call(node, argument)
+    is_call = is_likely_a_call(node, argument, reader.usage, reader.lexicon.hints)
+    is_unclear = not is_lone(argument.inside) and not reader.usage.role(node) and not has_separator(argument.inside)
+    if is_unclear and (is_call or identity(node) not in reader.usage.operands | reader.usage.compared):
+        meaning, item = ("a function", "function") if is_call else ("a factor", "real")
+        reader.guesses[f"{latex((node,))} before a bracket is read as {meaning}"] = f"{item} {family(node)}"
+    return is_call
 
 
 def _is_a_matrix(reader: Reader, node: Node) -> bool:
@@ -74,12 +92,35 @@ def _is_a_matrix(reader: Reader, node: Node) -> bool:
 
 def _is_projection(reader: Reader, node: Node) -> bool:
     is_onto_a_set = len(node.sub) == 1 and reader.lexicon.is_declared(identity(node.sub[0]), "set")
+    if reader.guessing and node.stem != "P" and len(node.sub) == 1 and not reader.usage.role(node.sub[0]):
+        is_onto_a_set = node.sub[0].kind == "letter" and node.sub[0].stem[0].isupper() and not node.sub[0].sup
     return node.stem in ("Pi", "P", "proj", "Proj") and is_onto_a_set and not node.sup and not reader.usage.role(node)
 
 
 def _is_unsigned(node: Node) -> bool:
     is_divergence = node.stem == "D" and latex(node.sub) in ("\\mathrm{KL}", "K L")
     return not node.sup and (is_divergence or (node.kind != "letter" and node.stem in _NONNEGATIVE))
+
+
+def _unknown_function(
+    reader: Reader, node: Node, argument: Node, kind: Kind, why: str, known: dict[str, bool]
+) -> Value | None:
+    """If the arguments can be read, only the function is unknown."""
+    if not reader.guessing or argument.has_scripts or any(part.is_sign("\\dots") for part in argument.inside):
+        return None
+    try:
+        values = [reader.term(part) for part in split(argument.inside, _LOOSE_SEPARATORS)]
+        head, indices = with_indices_apart(reader, node)
+    except InputError:
+        return None
+    if any(value.kind not in ("real", "vector", "matrix") for value in (*indices, *values)):
+        return None
+    shape = replace(argument, rows=(_separators(argument.inside),))
+    return reader.unknown((head, shape), kind, why, indices + values, **known)
+
+
+def _separators(row: Row) -> Row:
+    return tuple(node for node in row if node.is_sign(*_LOOSE_SEPARATORS))
 
 
 def _unknown_call(reader: Reader, node: Node, argument: Node, why: str = "") -> Value:
@@ -90,7 +131,7 @@ def _unknown_call(reader: Reader, node: Node, argument: Node, why: str = "") -> 
         "tensor" if node.stem in _UNNUMERIC else "vector" if declared and "vector" in declared.words else "real"
     )
     known = {"nonnegative": True} if _is_unsigned(node) and not own.has_scripts else {}
-    value = reader.unknown((node, own), kind, why, **known)
+    value = _unknown_function(reader, node, own, kind, why, known) or reader.unknown((node, own), kind, why, **known)
     return reader.scripted(value, Node("sign", "", sup=() if is_kept else argument.sup))
 
 
@@ -113,6 +154,9 @@ def arguments(reader: Reader, function: Tree, row: Row) -> list[Value]:
     ]
     values = [reader.term(part) for part in rows]
     head = function.args[0] if function.kind == "bracket" else function
+    between = latex(_separators(row)).replace(";", ",")
+    if reader.guessing and reader.lexicon.separators.setdefault(head.text, between).strip(",") != between.strip(","):
+        raise InputError(f"{head.text} is used with two kinds of separator")
     kinds = reader.lexicon.functions.setdefault(head.text, [value.kind for value in values])
     if len(kinds) != len(values):
         raise InputError(f"{head.text} is used with two different numbers of arguments")
@@ -137,15 +181,42 @@ def _parameter(reader: Reader, node: Node) -> Row:
     return node.sub if f"parameter of {stem}" in lexicon.kinds else ()
 
 
+def _is_derivative(reader: Reader, plain: Node, argument: Node) -> bool:
+    """Whether `f'(x)` is one, and not the value of a second function."""
+    name = identity(plain)
+    if has_separator(argument.inside) or name in reader.bound or reader.term(argument.inside).kind != "real":
+        return False
+    is_other = (
+        any(part.sub and part.stem in "xz" for part in argument.inside) and reader.usage.role(plain) != "function"
+    )
+    if is_other or reader.lexicon.functions.get(name, ["real"]) != ["real"]:
+        return False
+    reader.guesses[f"the primes of {name} are read as derivatives"] = f"function {name}"
+    return True
+
+
+def _projection(reader: Reader, node: Node, argument: Node) -> Value:
+    declared, point = reader.lexicon.declared.get(identity(node.sub[0])), reader.term(argument.inside)
+    kind: Kind = kind_of(declared, inner=True) if declared else "matrix" if point.kind == "matrix" else "vector"
+    point = reader.as_kind(point, kind, argument.inside)
+    members = reader.as_kind(reader.term(node.sub), "set", node.sub).tree
+    if reader.guessing:
+        if not declared:
+            reader.symbol(members.text, "set", kind)
+        reader.implied.append(called("convex", members))
+        reader.guesses[f"{latex((node,))} is read as the projection on a convex set"] = f"set {kind} {members.text}"
+    return Value(called("proj", members, point.tree), point.kind)
+
+
 def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Value:
     lexicon, plain = reader.lexicon, replace(node, primes=0)
     if _is_projection(reader, node):
-        kind = kind_of(lexicon.declared[identity(node.sub[0])], inner=True)
-        point = reader.as_kind(reader.term(argument.inside), kind, argument.inside)
-        return Value(called("proj", reader.term(node.sub).tree, point.tree), point.kind)
+        return _projection(reader, node, argument)
     if node.stem in ("sign", "sgn") and is_operator and not node.has_scripts:
         return Value(called("sign", reader.real(argument.inside)))
-    if is_operator:  # It may look at its argument as a whole, as an entropy does, and not at a value.
+    if (
+        is_operator and not reader.guessing
+    ):  # It may look at its argument as a whole, as an entropy does, and not at a value.
         raise InputError("")
     if parameter := _parameter(reader, node):
         node = plain = replace(node, sub=())
@@ -154,6 +225,8 @@ def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Valu
         identity(node) in lexicon.declared or identity(node) in reader.bound or identity(node) in reader.definitions
     )
     is_derivative = node.primes in (1, 2) and not is_own and reader.usage.role(plain) == "function"
+    if reader.guessing and node.primes in (1, 2) and identity(node) not in reader.bound:
+        is_derivative = _is_derivative(reader, plain, argument)
     function, scripts = function_of(reader, plain if is_derivative else node)
     values = arguments(reader, function.tree, argument.inside)
     if is_derivative:

@@ -8,9 +8,10 @@ from ..syntax.nodes import Node, Row, has_relation, latex, letters
 from ..syntax.rows import GAPS, ends_operand, finished, is_punctuation, without_gaps
 from ..syntax.symbols import IMPLICATIONS
 from .clauses import COMMA, Clause, as_integers, clauses
-from .prose import CONDITION, CONSEQUENCE, JUSTIFICATION, with_prose_opened, words_of
+from .prose import CONDITION, CONSEQUENCE, JUSTIFICATION, undoes, with_prose_opened, words_of
 
 _NO_OPERATOR = "a line goes on without an operator; start it with +, - or \\cdot"
+_AIM = re.compile("m(in|ax)imi[sz]e|find|solve")
 
 
 @dataclass
@@ -37,16 +38,20 @@ class Chain:
 
 
 class Splitter:
-    def __init__(self) -> None:
+    def __init__(self, guessing: bool = False) -> None:
+        self.guessing = guessing
+        self.goes_on = False  # The next line starts with a relation.
         self.chains = [Chain()]
         self.lines: list[Row] = []  # With their prose opened.
         self.local: list[list[Clause]] = []  # For each line, the clauses that bear on its own steps alone.
         self.leading: list[Clause] = []  # These bear on every chain from here on.
         self.abreast: list[Chain] = []  # The chains on the last line.
 
-    def line(self, line: Row) -> None:
+    def line(self, line: Row, following: Row = ()) -> None:
         self.local.append([])
-        line = with_prose_opened(self._without_interjections(line))
+        self.goes_on = any(node.is_relation for node in without_gaps(following)[:1])
+        line = self._without_interjections(line)
+        line = self._as_usually_meant(line) if self.guessing else with_prose_opened(line)
         self.lines.append(line)
         content = without_gaps(line)
         if not content:
@@ -55,11 +60,11 @@ class Splitter:
             line = self._after_opening_words(line[line.index(content[0]) :])
         elif self._starts_a_chain(line):
             self._open()
-        elif len(self.abreast) > 1 and content[0].kind == "sign":
+        elif len(self.abreast) > 1 and not self.guessing and content[0].kind == "sign":
             for chain in self.abreast:
                 chain.refuse("a line goes on from one with several statements; put brackets round a condition")
         chain, first = self.chains[-1], len(self.chains) - 1
-        if content[0].is_sign(*IMPLICATIONS) and chain.is_closed:
+        if content[0].is_sign(*IMPLICATIONS) and chain.is_closed and not self.guessing:
             chain.refuse(f"what {content[0].text} starts from is unclear; end the line before with its formula")
         if chain.nodes and chain.nodes[-1] == content[0] and content[0].kind == "sign":
             # Some styles repeat the sign at which a line breaks.
@@ -72,10 +77,32 @@ class Splitter:
         chain.is_closed = cut < len(line)
         self._tail(line[cut:], first)
 
+    def _as_usually_meant(self, line: Row) -> Row:
+        """Text is a term where one must stand, and a line of dots says only that steps were left out."""
+        content = without_gaps(line)
+        if all(node.is_sign("\\vdots", "\\dots", ",") for node in content):
+            return ()
+        terms: set[int] = set()
+        padded = (*self.chains[-1].nodes[-1:], *content) if self.chains[-1].nodes else (COMMA, *content)
+        for before, node, after in zip(padded, content, (*content[1:], COMMA), strict=False):
+            words = words_of(node) if node.kind == "text" else ""
+            is_first = node is content[0] and (after.is_relation or after.is_sign("+", "-", *IMPLICATIONS))
+            is_operand = before.is_relation or before.is_sign("+", "-", "\\cdot", "/")
+            is_connective = any(kind.fullmatch(words) for kind in (CONDITION, CONSEQUENCE, JUSTIFICATION))
+            if words and words != "and" and not is_connective and (is_first or is_operand or node.has_scripts):
+                terms.add(id(node))
+        opened: list[Node] = []
+        for node in line:
+            try:
+                opened += (Node("bracket", "(", ((node,),), ")"),) if id(node) in terms else with_prose_opened((node,))
+            except InputError:
+                opened.append(node)
+        return tuple(opened)
+
     def _tail(self, tail: Row, first: int) -> None:
         chain = self.chains[first]
         try:
-            found = clauses(tail, tuple(chain.nodes))
+            found = clauses(tail, tuple(chain.nodes), guessing=self.guessing)
         except InputError as error:
             if not has_relation(tuple(chain.nodes)):
                 chain.nodes += without_gaps(tail)  # So that the refusal has a step to fall on.
@@ -86,6 +113,8 @@ class Splitter:
                 self.chains[-1].nodes += clause.row
                 self.chains[-1].clauses.append(Clause("remark", source=clause.source))
                 self.chains[-1].is_closed = True
+        if self.guessing and has_relation(tuple(chain.nodes)):
+            found = self._kept_to_its_line(found, tail)
         self.local[-1] += [clause for clause in found if clause.kind == "reason"]
         self.abreast = self.chains[first:]
         for chain in self.abreast:
@@ -98,6 +127,15 @@ class Splitter:
                 shared = [row for row in conditions if letters(row) & letters(tuple(chain.nodes))]
                 chain.clauses += [Clause("doubt", text=latex(row)) for row in shared]
 
+    def _kept_to_its_line(self, found: list[Clause], tail: Row) -> list[Clause]:
+        """A refusal, or a remark in brackets, is taken to be about its own line. Returns what bears on the others."""
+        first = next(iter(without_gaps(tail)), COMMA)
+        is_aside = first.is_bracket("(") or (first.kind == "text" and first.text.lstrip().startswith(("(", "[")))
+        own = ("refusal", "doubt") if is_aside else ("refusal",)
+        self.local[-1] += [clause for clause in found if clause.kind in own]
+        doubts = [Clause("doubt", text=latex(tail)) for clause in found if clause.kind == "refusal" and not is_aside]
+        return [clause for clause in found if clause.kind not in own] + doubts
+
     def _without_interjections(self, line: Row) -> Row:
         """Takes out each remark after which the formula goes on, as in `a \\quad \\text{(by Jensen)} \\quad \\le b`."""
         kept: list[Node] = []
@@ -105,7 +143,7 @@ class Splitter:
             before = (*self.chains[-1].nodes, *without_gaps(tuple(kept))) if _is_interjection(line, i) else ()
             if before and before[-1].kind != "text" and ends_operand(before[-1]):
                 try:
-                    self.local[-1] += clauses(with_prose_opened((node,)), before, "brackets")
+                    self.local[-1] += clauses(with_prose_opened((node,)), before, "brackets", self.guessing)
                 except InputError as error:
                     self.local[-1].append(Clause("refusal", text=error.cause))
             else:
@@ -128,6 +166,9 @@ class Splitter:
                 self._open()
             self._tail(line[:1], len(self.chains) - 1)
             return line[1:]
+        if self.guessing and self.chains[-1].is_complete and _opens_a_statement(line):
+            self.leading = []
+            self._open()
         if self.chains[-1].nodes:
             return line
         ends = [i for i, node in enumerate(line) if i > 1 and node.is_sign(":", *GAPS) and has_relation(line[i:])]
@@ -136,7 +177,10 @@ class Splitter:
         unread = [found for found in others if found not in ("and", "then", "we have", "for all", "and for all")]
         if unread or not cut or not CONDITION.fullmatch(words):
             cause = f"the words '{[*unread, words][0]}' at the start are not read"
-            self._lead(Clause("refusal", text=cause, source=line[:1]))
+            is_left_out = self.guessing and not cut and not undoes(words, False) and not _AIM.search(words)
+            self._lead(
+                Clause("doubt", (), f"'{words}'", line[:1]) if is_left_out else Clause("refusal", (), cause, line[:1])
+            )
             return line[1:]
         condition = finished(tuple(COMMA if node.kind == "text" else node for node in line[1:cut]))
         self._lead(Clause("condition", condition, source=line[:cut]))
@@ -149,7 +193,8 @@ class Splitter:
         if not content or not chain.nodes or content[0].is_relation or content[0].is_sign(*IMPLICATIONS):
             return False
         if not chain.is_complete:
-            if ends_operand(chain.nodes[-1]) and not content[0].is_sign("+", "-", "\\cdot", "/"):
+            is_factor = self.guessing and content[0].kind == "bracket"
+            if ends_operand(chain.nodes[-1]) and not content[0].is_sign("+", "-", "\\cdot", "/") and not is_factor:
                 chain.refuse(_NO_OPERATOR)
             return False
         if content[0].is_sign("+", "\\cdot", "/"):
@@ -160,7 +205,9 @@ class Splitter:
             if not is_aligned:
                 chain.refuse("a line that starts with - may be a new statement; end the one before with a comma")
             return is_aligned
-        if not states and not content[0].is_sign("-"):
+        if self.guessing and not states and not content[0].is_sign("-") and (self.goes_on or chain.is_closed):
+            return True
+        if not states and not content[0].is_sign("-") and not (self.guessing and content[0].kind == "bracket"):
             chain.refuse(_NO_OPERATOR)
         return states
 
@@ -177,6 +224,12 @@ class Splitter:
                 if not goes_on and (not rest[0].is_sign("-") or has_relation(rest)):
                     return i
         return len(line)
+
+
+def _opens_a_statement(line: Row) -> bool:
+    """As `\\forall x \\in C \\quad f(x) \\ge 0` does, and a line with only a condition does not."""
+    gaps = (i for i, node in enumerate(line) if i > 1 and node.is_sign(":", *GAPS) and not line[i - 1].is_sign(","))
+    return words_of(line[0]).startswith("for") and any(has_relation(line[i:]) for i in gaps)
 
 
 def _is_interjection(line: Row, i: int) -> bool:

@@ -135,7 +135,16 @@ def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
     if argument and (argument.text != "(" or is_whole):
         if inner := _power_inside(argument):
             reader.ambiguity = WHICH_POWER
-            argument = inner if reader.takes_second_reading else argument
+            is_centred = any(node.is_sign("-") for node in argument.inside[1:]) and not any(
+                node.is_sign(*_BARS) for node in argument.inside
+            )
+            is_inside = is_centred if reader.guessing else reader.takes_second_reading
+            if reader.guessing:
+                whose = "what is averaged" if is_inside else "the mean"
+                reader.guesses[f"in {latex((node, argument))} the power is read as of {whose}"] = ""
+            argument = inner if is_inside else argument
+        body, end = argument.inside, i + 2
+    elif argument and is_lone(argument.inside) and not is_last and reader.guessing:
         body, end = argument.inside, i + 2
     elif argument and is_lone(argument.inside) and not is_last:
         return reader.unknown_like(
@@ -153,6 +162,7 @@ def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
     except TooDeepError:
         raise
     except InputError as error:
+        reader.may_pass_over(error)
         value = reader.unknown_like((node, Node("bracket", "[", (body,), "]")), split(body, _BARS)[0], error.cause)
     return (reader.scripted(replace(value, suspects=()), argument) if argument else replace(value, suspects=())), end
 
@@ -178,7 +188,12 @@ def _average(reader: Reader, name: str, node: Node, bodies: list[Tree], conditio
         or "\\hat" in node.marks
     ):
         raise InputError(f"{latex((node,))} is not read beside a letter {name}, or with these marks")
-    given = [tree for row in conditions for tree in _conditions(reader, row)] + _held_fixed(reader, node, bodies)
+    given = [tree for row in conditions for tree in _conditions(reader, row)]
+    try:
+        given += _held_fixed(reader, node, bodies)
+    except InputError as error:
+        reader.guess(error.cause, f"{latex((node,))} is read as an average given something unknown")
+        given.append(reader.unknown((node,), why=error.cause).tree)
     return made("bracket", named(name), *bodies, *([made("given", *given)] if given else []))
 
 
@@ -250,7 +265,7 @@ def _held_fixed(reader: Reader, node: Node, bodies: list[Tree]) -> list[Tree]:
         reader.doubts["fixed"] = f"{latex((node,))} may take {others[0]} to be independent; state that"
         if len(reader.averages) == 1:
             reader.ambiguity = f"whether {latex((node,))} holds {others[0]} fixed is unclear; state what is independent"
-            return [] if reader.takes_second_reading else [*map(named, others)]
+            return [] if reader.takes_second_reading and not reader.guessing else [*map(named, others)]
     return [*map(named, others)]
 
 

@@ -10,7 +10,7 @@ from ...errors import InputError
 from ..syntax.nodes import ANYTHING, Node, Row, has_relation, latex, letters, sides, split
 from ..syntax.rows import GAPS, ends_operand, finished, is_punctuation, without_gaps
 from .conditions import is_shared_range, is_simple
-from .prose import CONDITION, CONSEQUENCE, JUSTIFICATION, LEAD_IN, bearing, with_prose_opened, words_of
+from .prose import CONDITION, CONSEQUENCE, JUSTIFICATION, LEAD_IN, bearing, undoes, with_prose_opened, words_of
 
 COMMA = Node("sign", ",")
 UNFAMILIAR = "the remark "  # Opens a doubt that comes only from words that are not known to be harmless.
@@ -81,17 +81,23 @@ def is_label(row: Row) -> bool:
     return bool(_LABEL.fullmatch(latex(row)))
 
 
-def clauses(tail: Row, formula: Row, place: Place = "line") -> list[Clause]:
+def clauses(tail: Row, formula: Row, place: Place = "line", guessing: bool = False) -> list[Clause]:
     """One clause or more for each node of `tail`, which stands beside `formula`. Raises if that cannot be done."""
-    return list(_Parser(formula, place).clauses(tail))
+    return list(_Parser(formula, place, guessing).clauses(tail))
 
 
 class _Parser:
-    def __init__(self, formula: Row, place: Place) -> None:
-        self.formula = formula
+    def __init__(self, formula: Row, place: Place, guessing: bool) -> None:
+        self.formula, self.guessing = formula, guessing
         self.place: Place = place
         self.mode: Literal["plain", "chance", "condition", "statement", "remark"] = "plain"
         self.is_justifying = False
+
+    def _left_out(self, cause: str, text: str) -> Clause:
+        """What cannot be read refuses the step, unless this is guessing."""
+        if not self.guessing:
+            raise InputError(cause)
+        return Clause("doubt", text=text)
 
     def clauses(self, tail: Row) -> Iterator[Clause]:
         pieces = [piece for piece in _pieces(tail) if piece.lead or piece.nodes]
@@ -99,7 +105,7 @@ class _Parser:
         for piece, following in pairwise([*pieces, _Piece()]):
             if piece.lead:
                 is_attached = self.place == "line" and piece.lead is tail[0]
-                yield replace(self._words(piece, depth > 0, is_attached), source=(piece.lead,))
+                yield replace(self._said(piece, depth > 0, is_attached), source=(piece.lead,))
             is_enclosed = piece.depth > 0 or self.place != "line"
             is_closed = piece.depth < depth or (piece.lead and piece.lead.text.rstrip(" .,;").endswith(")"))
             goes_on = not is_closed and (not piece.is_apart or LEAD_IN.fullmatch(piece.words))
@@ -108,9 +114,20 @@ class _Parser:
             depth = piece.depth
             is_between = self.mode == "condition" and not piece.words and _OWN_CONDITION.fullmatch(following.words)
             if is_between and has_relation(piece.row):
-                raise InputError(f"{latex(piece.row)} {_WHICH}")
+                yield replace(self._left_out(f"{latex(piece.row)} {_WHICH}", latex(piece.row)), source=(*piece.nodes,))
+                continue
             for clause in self._formula(piece, is_enclosed) if piece.row else ():
                 yield replace(clause, source=tuple(piece.nodes))
+
+    def _said(self, piece: _Piece, is_inside: bool, is_attached: bool) -> Clause:
+        try:
+            return self._words(piece, is_inside, is_attached)
+        except InputError as error:
+            is_bracketed = piece.lead is not None and piece.lead.text.lstrip().startswith("(")
+            if undoes(piece.words, is_inside or is_bracketed or self.place != "line"):
+                raise
+            self.mode, self.is_justifying = "remark", False
+            return self._left_out(error.cause, f"'{piece.words} {latex(piece.row)}'".replace(" '", "'"))
 
     def _words(self, piece: _Piece, is_inside: bool, is_attached: bool) -> Clause:
         words, row = piece.words, piece.row
@@ -149,32 +166,35 @@ class _Parser:
         if self.mode == "chance":
             self.mode, least = "plain", row[1:] if first.is_sign("\\ge") else row
             if has_relation(least) or not least:
-                raise InputError(f"the probability {latex(row)} is not read; write `with probability at least $p$`")
+                cause = f"the probability {latex(row)} is not read; write `with probability at least $p$`"
+                return [self._left_out(cause, f"the probability {latex(row)}")]
             return [Clause("chance", least)]
         if first.is_relation or first.is_sign("+", "\\cdot", "/") or (first.is_sign("-") and not has_relation(row)):
-            raise InputError(f"{latex(row)} is cut off from its formula; move the words or punctuation before it")
+            cause = f"{latex(row)} is cut off from its formula; move the words or punctuation before it"
+            if not is_enclosed:
+                raise InputError(cause)
+            return [self._left_out(cause, latex(row))]
         if len(row) == 1 and first.is_bracket("(", "[") and not first.has_scripts:
-            inner = _Parser(self.formula, "brackets" if self.place == "line" else self.place)
+            inner = _Parser(self.formula, "brackets" if self.place == "line" else self.place, self.guessing)
             inner.mode = self.mode if self.mode != "statement" else "plain"
             return list(inner.clauses(with_prose_opened(first.inside))) or [Clause("remark")]
         if self.mode == "condition" and (piece.words or _is_range(row)):
             return self._condition(piece)
         if all(node.kind == "word" and not node.has_scripts for node in row):
             words = Node("text", " ".join(node.text for node in row))
-            return [self._words(_Piece(words), is_enclosed, is_attached=False)]
+            return [self._said(_Piece(words), is_enclosed, is_attached=False)]
         if not has_relation(row):
             if self.mode == "remark" or (is_enclosed and is_label(row) and not _is_multiple(row, self.formula)):
                 return [Clause("remark")]
             if is_enclosed and (len(row) == 1 or self.place == "note" or piece.depth):
                 return self._subject(row)
-            raise InputError(f"{latex(row)} after the formula is not read; join it with an operator")
+            return [self._left_out(f"{latex(row)} after the formula is not read; join it with an operator", latex(row))]
         if self.mode == "remark":
             if _is_restricted(piece):
                 return [Clause("doubt", text=latex(row))]
             if not is_enclosed and not self.is_justifying:
-                raise InputError(
-                    f"{latex(row)} may be a reason or a claim; put \\text{{since}} or \\text{{and}} before it"
-                )
+                cause = f"{latex(row)} may be a reason or a claim; put \\text{{since}} or \\text{{and}} before it"
+                return [self._left_out(cause, latex(row))]
             return [Clause("reason", row)]
         is_range = self.mode == "plain" and not piece.words and _is_range(row) and letters(row) - {"pi", "e"}
         if is_range and (self.place == "note" or not is_simple(finished(self.formula))):
@@ -193,7 +213,7 @@ class _Parser:
     def _condition(self, piece: _Piece) -> list[Clause]:
         words, row = piece.words, piece.row
         if words == "and" and piece.follows_pause and not _is_range(row):
-            raise InputError(f"{latex(row)} {_WHICH}")
+            return [self._left_out(f"{latex(row)} {_WHICH}", latex(row))]
         found = [Clause("condition", row)]
         if not has_relation(row) and not re.search("all|any|every|each|real|integer|^and$", words):
             found.append(Clause("doubt", text=f"'{words} {latex(row)}'"))
@@ -209,11 +229,11 @@ class _Parser:
         )
         if may_be_condition or (is_plain and is_bound) or not all(map(has_relation, statements)):
             remedy = "put \\text{for} or \\text{and} before it"
-            raise InputError(f"{latex(row)} may be a condition or a claim; {remedy}")
+            return [self._left_out(f"{latex(row)} may be a condition or a claim; {remedy}", latex(row))]
         if row[0].is_bracket("(") and row[1].is_relation and is_label(row[0].inside):
             raise InputError(f"{latex(row[:1])} may be a label or a side; move it to the end of the line")
         if self.place == "note":
-            raise InputError(f"{latex(row)} is claimed in a note; give it its own line")
+            return [self._left_out(f"{latex(row)} is claimed in a note; give it its own line", latex(row))]
         self.formula = statements[-1]
         return [Clause("statement", statement) for statement in statements]
 

@@ -2,23 +2,25 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
-from ..syntax.nodes import Node, Row, adds_a_number, check_depth, has_label, latex, split
-from ..syntax.symbols import EXTREMA, FUNCTIONS, KNOWN
+from ..syntax.nodes import Node, Row, adds_a_number, check_depth, has_label, latex, split, walk
+from ..syntax.symbols import EXTREMA, FUNCTIONS, KNOWN, SET_OPERATIONS
 from . import big_operators, calculus, calls, chance, functions, linear_algebra, statements
 from .ellipses import written_as_sum
 from .lettering import entry, is_transpose, read_letter
 from .names import family, identity
-from .reach import SIGNS, is_variable, summands
+from .reach import SIGNS, is_d, is_expectation, is_variable, summands
 from .reader_state import Reader
 from .usage import argument_after
-from .values import Factor, Kind, Value, called, is_an_order, made, named, number, quotient
+from .values import Factor, Kind, NotScalarError, Value, called, is_an_order, made, named, number, quotient
 
 _BRACKETED = {"\\lfloor": "floor", "\\lceil": "ceiling"}
 _SPELT_OUT = FUNCTIONS | EXTREMA | {"\\ln", "\\sqrt"}
 _LATTICE = {"\\vee": "max", "\\wedge": "min"}
+_OPTIMA = ("argmin", "argmax")
 _RULES = (functions.read, big_operators.read, calculus.read, chance.read, linear_algebra.read, calls.read)
 
 
@@ -33,12 +35,20 @@ class FormulaReader(Reader):
             raise InputError("an expression is missing")
         if scripted := [node for node in row if node.is_sign(*SIGNS, "/", *_LATTICE) and node.has_scripts]:
             raise InputError(f"the scripts of {latex((scripted[0],))} are not read; name its term with `let`")
+        if self.guessing and (loose := _loosest(row)):
+            raise InputError(_unreadable(loose))
         for sign, name in _LATTICE.items():
             if len(parts := split(row, [sign])) > 1:
                 if any(node.is_sign("+", "-", *set(_LATTICE) - {sign}) for node in row):
                     raise InputError(f"the reach of {sign} in {latex(row)} is unclear; add brackets")
                 return Value(called(name, *map(self.real, parts)))
-        parts = big_operators.reaching(self, summands(written_as_sum(self._with_increments(row))))
+        parts = summands(written_as_sum(self._with_increments(row)))
+        if self.guessing:  # An optimum reaches to the end.
+            last = next(
+                (k for k, part in enumerate(parts) if any(node.stem in _OPTIMA for node in part)), len(parts) - 1
+            )
+            parts[last:] = [tuple(node for part in parts[last:] for node in part)]
+        parts = big_operators.reaching(self, parts)
         values = self._alike([self._summand(part) for part in parts], parts)
         opened = tuple(slot for value in values for slot in value.open)
         suspects = tuple(dict.fromkeys(suspect for value in values for suspect in value.suspects))
@@ -64,16 +74,32 @@ class FormulaReader(Reader):
 
     def _alike(self, values: list[Value], rows: list[Row]) -> list[Value]:
         kind = statements.common_kind(values)
+        if self.guessing and kind == "matrix":
+            values = [self._as_multiple_of_identity(value, row) for value, row in zip(values, rows, strict=True)]
         return [
             replace(value, kind=kind) if is_an_order(value.tree) else self.as_kind(value, kind, row)
             for value, row in zip(values, rows, strict=True)
         ]
 
+    def _as_multiple_of_identity(self, value: Value, row: Row) -> Value:
+        """As `\\lambda` in `A + \\lambda`."""
+        if value.kind != "real" or value.is_zero or is_an_order(value.tree):
+            return value
+        if any(node.is_name and node.stem not in linear_algebra.SCALARS for node in walk(row) if value.open):
+            return value
+        self.guesses[f"{latex(row).lstrip('+-')} is read as a multiple of the identity"] = ""
+        return Value(made("product", value.tree, named("Id")), "matrix")
+
     def _summand(self, row: Row) -> Value:
         signs = []
         while row and row[0].is_sign(*SIGNS) and not row[0].has_scripts:
             signs, row = [*signs, row[0].text], row[1:]
-        value = self.product(row)
+        try:
+            value = self.product(row)
+        except InputError as error:
+            if not self.may_pass_over(error) or not row or row[-1].is_sign("\\dots", "\\cdot", "/"):
+                raise
+            value = self.unknown(row, why=error.cause)
         tree = made("neg", value.tree) if (signs.count("-") + signs.count("\\mp")) % 2 else value.tree
         is_two_signed = {"\\pm", "\\mp"} & {*signs} and not is_an_order(tree)
         return value.like(made(statements.EITHER_SIGN, tree) if is_two_signed else tree)
@@ -86,20 +112,25 @@ class FormulaReader(Reader):
             if node.is_sign("/"):
                 (bottom, end), top = self._signed_factor(row, i + 1), linear_algebra.product(self, factors, signs, row)
                 if end < len(row) and not row[end].is_sign("/", "\\cdot", "*"):
-                    raise InputError(f"the denominator in {latex(row)} is unclear; add brackets or use \\frac")
+                    cause = f"the denominator in {latex(row)} is unclear; add brackets or use \\frac"
+                    self.guess(cause, f"in {latex(row)} the denominator is {latex(row[i + 1 : end])}")
                 factors = [top.like(quotient(top.tree, self.as_kind(bottom, "real", row[i + 1 : end]).tree))]
                 signs, i = [""], end
                 check_depth(factors[0].tree.depth // 2)
                 continue
             if _is_mixed_number(row[i - 1], node):
-                raise InputError(f"{latex(row[i - 1 : i + 1])} may be a mixed number; write + or \\cdot between them")
+                both = latex(row[i - 1 : i + 1])
+                self.guess(f"{both} may be a mixed number; write + or \\cdot between them", f"{both} is a product")
             is_explicit = node.is_sign("\\cdot", "*", "\\odot") and not node.has_scripts
             factor, i = self._signed_factor(row, i + 1) if is_explicit else self.factor(row, i)
             factors.append(factor)
             read.append(factor)
             signs.append(node.token.text if is_explicit else "")
         value = linear_algebra.product(self, factors, signs, row)
-        self.sorts.check_product(row, read, counts_capitals=not self.is_probing)
+        if self.guessing:
+            linear_algebra.guess_matrices(self, read)
+        else:
+            self.sorts.check_product(row, read, counts_capitals=not self.is_probing)
         return value
 
     def _signed_factor(self, row: Row, i: int) -> Factor:
@@ -116,6 +147,10 @@ class FormulaReader(Reader):
         try:
             found = self._named_row(row, i) or next(filter(None, (rule(self, row, i) for rule in _RULES)), None)
             value, i = found or (self._atom(row, i), i + 1)
+        except InputError as error:
+            if not self.may_pass_over(error) or not (found := self._unread_factor(row, i, error.cause)):
+                raise
+            value, i = found
         finally:
             self.depth -= 1
         if i < len(row) and row[i].is_sign("!"):
@@ -123,6 +158,20 @@ class FormulaReader(Reader):
                 raise InputError("a double factorial is not read; write it as a product")
             return self.scripted(Value(made("factorial", value.tree)), row[i]), i + 1
         return value, i
+
+    def _unread_factor(self, row: Row, i: int, why: str) -> Factor | None:
+        """Nothing for a sign or an operator, whose reach is not known."""
+        node = row[i]
+        if node.text.startswith("\\begin{"):
+            kind: Kind = "real" if "cases" in node.text[:16] else "matrix" if "&" in node.text else "vector"
+            return self.unknown((node,), kind, why), i + 1
+        if node.kind == "sign" or is_expectation(row, i) or (node.kind == "word" and not argument_after(row, i)):
+            return None
+        end = i + 2 if node.kind != "bracket" and argument_after(row, i) else i + 1
+        is_operator = node.kind == "command" and any(
+            part.is_sign("\\partial") or is_d(part) for part in node.rows[0][:1]
+        )
+        return None if is_operator else (self.unknown(row[i:end], why=why), end)
 
     def _named_row(self, row: Row, i: int) -> Factor | None:
         for written, value in self.named_rows.items():
@@ -148,7 +197,11 @@ class FormulaReader(Reader):
         exponent = self.real(node.sup)
         if base.kind in ("matrix", "tensor"):
             return linear_algebra.matrix_power(self.as_kind(base, "matrix", (node,)), exponent)
-        self.sorts.check_numbers(self.as_kind(base, "real", (replace(node, sup=()),)))
+        if self.guessing and base.kind == "vector":
+            raise NotScalarError(f"{latex((node,))} is a power of a vector")
+        base = self.as_kind(base, "real", (replace(node, sup=()),))
+        if not self.guessing:
+            self.sorts.check_numbers(base)
         return Value(made("pow", base.tree, exponent), suspects=base.suspects)
 
     def _atom(self, row: Row, i: int) -> Value:
@@ -157,7 +210,9 @@ class FormulaReader(Reader):
             node.text == "\\sqrt" and node.sub and is_variable(node.inside) and not node.inside[0].sub
         ):  # The root of x_i.
             node = replace(node, rows=((replace(node.inside[0], sub=node.sub),), *node.rows[1:]), sub=())
-        if node.is_name:
+        if node.is_name and self.guessing:
+            base, rest = read_letter(self, node)
+        elif node.is_name:
             _check_not_a_word(row, i)
             self.usage.check_not_an_operator(row, i)
             base, rest = read_letter(self, node)
@@ -171,7 +226,7 @@ class FormulaReader(Reader):
                     f"{latex((node,))} may be a set, or an integer or fractional part; use \\lfloor or ( )"
                 )
             base, rest = self._unscripted(node), node
-        if base.kind == "real" and rest.sup:
+        if base.kind == "real" and rest.sup and not self.guessing:
             self._check_not_a_transpose(row, i)
         return self.scripted(base, rest)
 
@@ -220,6 +275,14 @@ class FormulaReader(Reader):
             raise InputError(
                 f"{latex((node,))} may be a power or a transpose; declare `real {name}` or `vector {name}`"
             )
+
+
+def _loosest(row: Row) -> Node | None:
+    """A sign that may bind more loosely than + does, so that the row cannot be split into summands."""
+    infix = (node for before, node in pairwise(row) if node.kind == "sign" and before.kind != "sign")
+    unknown = (node for node in infix if node.text.startswith("\\") and node.text not in KNOWN)
+    loose = (node for node in row if node.is_relation or node.is_sign(",", ";", ":", "|", "\\mid", *SET_OPERATIONS))
+    return next(loose, None) or next((node for node in unknown if not node.text.startswith("\\begin{")), None)
 
 
 def _is_mixed_number(before: Node, node: Node) -> bool:

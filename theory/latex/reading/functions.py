@@ -33,6 +33,8 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     if name in ("O", "O_cal") and not node.sup and not argument.has_scripts:
         return Value(made(ORDER, reader.real(argument.inside))), i + 2
     if node.stem in ("O", "o", "Omega", "Theta") and name not in reader.usage.operands | reader.usage.compared:
+        if reader.guessing:
+            return _other_order(reader, node, argument), i + 2
         raise InputError(
             f"of the asymptotic signs only O(...) is read, not {latex((node,))}; or declare `function {name}`"
         )
@@ -42,6 +44,15 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
         value = Value(called(_LETTER_FUNCTIONS[name], reader.real(argument.inside)))
         return powered(reader, reader.scripted(value, argument), node), i + 2
     return None
+
+
+def _other_order(reader: Reader, node: Node, argument: Node) -> Value:
+    """A step that holds with O(g) holds with hidden logarithms too."""
+    size = reader.term(argument.inside)
+    reader.doubts["order"] = f"what {latex((node,))} hides was not read"
+    if node.stem == "O" and reader.is_claiming and size.kind == "real" and not argument.has_scripts:
+        return Value(made(ORDER, size.tree))
+    return reader.scripted(reader.unknown((node,), "real", "", [size]), argument)
 
 
 def _is_list(row: Row) -> bool:
@@ -77,7 +88,10 @@ def _function(reader: Reader, row: Row, i: int) -> Factor:
         is_factorial = end < len(row) and row[end].is_sign("!")
         if is_factorial or (bracket.sup and node.text == "\\log" and is_compound):
             written = latex(row[i : end + is_factorial])
-            raise InputError(f"{written} may act before or after {node.text}; add brackets, or write {node.text}^2")
+            cause = f"{written} may act before or after {node.text}; add brackets, or write {node.text}^2"
+            if is_factorial:
+                raise InputError(cause)
+            reader.guess(cause, f"{written} is read as a power of the logarithm")
         term = reader.scripted(term, bracket)
     return powered(reader, term, node), end
 
@@ -117,7 +131,8 @@ def _bare_argument(reader: Reader, row: Row, i: int) -> Factor:
     if end < len(row) and row[end].spaced and row[end].kind != "sign" and not has_coefficient:
         return argument, end
     if end < len(row) and not row[end].is_sign("\\cdot", *FUNCTIONS, *BIG_OPERATORS):
-        raise InputError(f"the argument of {function.text} in {latex(row[i:])} is unclear; add brackets")
+        cause = f"the argument of {function.text} in {latex(row[i:])} is unclear; add brackets"
+        reader.guess(cause, f"in {latex(row[i:])} the argument of {function.text} is {latex(row[i + 1 : end])}")
     return argument, end
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 from ...errors import InputError
@@ -38,6 +39,10 @@ _UPDATE = re.compile(r"([A-Za-z]+)\^\{([a-z])\+1\}&?(?::?=|\\gets|\\leftarrow)&?
 _RULE = re.compile(r"([A-Za-z]+)[_^]\{\(?[a-z]\+1\)?\}&?(?::?=|\\gets|\\leftarrow)")
 _ADJECTIVE = r"(?:convex|concave|smooth|Lipschitz|(?:in|de)creasing|monotone|bounded)"
 _PROPERTY = re.compile(rf"\$(\d+)\$ (?:be|is|are) {_ADJECTIVES}[\w$-]*{_ADJECTIVE}|{_ADJECTIVE} (?:\w+ )?\$(\d+)\$")
+_CALLED = re.compile(
+    r"(?:\\([A-Za-z]+) |(?<![_^])([A-Za-z]))\}*(?:_(?:\w|\\\w+ |\{[^{}]*\}))?"
+    r"(?:\((?:\w|\\\w+ )(?:_\w)?[,;)]|(?::|\\colon )[^$=]{1,40}\\(?:to|rightarrow) )"
+)
 _OTHER_NORM = re.compile(r"\b(arbitrary|any|general|some|be a|is a|dual) norms?\b")
 _VECTOR_SPACES = frozenset("BEHKVWX")  # In calligraphic capitals.
 _MATRIX_SPACES = re.compile(r"(\\math[a-z]+\{)?(S|M|\\mathrm\{(Sym|PSD|GL|SO)\})\}?[_^(].*")
@@ -51,6 +56,12 @@ class Hints(dict[str, Hint]):
         self.sizes: dict[str, tuple[Size, ...]] = {}  # Where the text names the space.
         self.described: set[str] = set()  # The functions and sequences of which it states a property or a rule.
         self.has_other_norm = False
+        self.text = ""  # With no spaces, and no sizes of brackets.
+
+    @cached_property
+    def called(self) -> set[str]:
+        """The stems of the letters that the text applies to one letter, or gives a domain."""
+        return {match[1] or match[2] for match in _CALLED.finditer(self.text)}
 
     def note(self, nodes: Sequence[Node], hint: Hint, sizes: tuple[Size, ...] = ()) -> None:
         for name in map(key, nodes):
@@ -90,6 +101,7 @@ def hints(text: Sequence[Token]) -> Hints:
         called |= {k: "matrix" for k in numbers if formulas[k].lstrip("\\")[:1].isupper()}
     updated = (match[1] for match in _UPDATE.finditer(re.sub(r"(?<![A-Za-z]) | (?![A-Za-z])", "", written)))
     found = Hints()
+    found.text = re.sub(r"(\\[A-Za-z]+ )| ", r"\1", re.sub(r"\\(left|right|[bB]igg?[lr]?) ", "", written))
     found.update((name, "sequence") for name in updated)
     found.described.update(_RULE.findall(written.replace(" ", "")))
     for match in _PROPERTY.finditer(prose):

@@ -32,7 +32,11 @@ def read_letter(reader: Reader, node: Node, is_called: bool = False) -> tuple[Va
         value = _symbol(reader, own, "")
         has_all_indices = node.sub and reader.lexicon.stated_indices.get(family(node)) == len(_indices(node.sub))
         is_transposed = value.kind != "real" and (latex(node.sup) == "T" or is_transpose(node.sup))
-        if not is_transposed and not (has_all_indices and value.kind == "real" and value.tree.kind == "bracket"):
+        if (
+            not reader.guessing
+            and not is_transposed
+            and not (has_all_indices and value.kind == "real" and value.tree.kind == "bracket")
+        ):
             reader.sorts.check_letter(node)
         return value, rest
     return _symbol(reader, own, VALUES if is_called else ""), rest
@@ -60,6 +64,8 @@ def _constant(reader: Reader, node: Node) -> tuple[Value, Node] | None:
         return Value(named("Ones"), "vector"), keep
     if reader.sorts.may_be_identity(node):
         if not reader.lexicon.has_tensors and not {"vector", "matrix"} & {*reader.lexicon.hints.values()}:
+            if reader.guessing:
+                return None
             raise NotScalarError(f"{name} may be an identity matrix; if it is a number, declare `real {name}`")
         return Value(named("Id"), "matrix"), keep
     return None
@@ -99,7 +105,8 @@ def _symbol(reader: Reader, node: Node, suffix: str) -> Value:
         return Value(
             made("bracket", named(stem), *(_index(reader, index) for index in indices)), reader.defined_kinds[stem]
         )
-    if is_indexed and stem not in reader.bound and stem not in reader.lets and not _may_be_kronecker(node):
+    is_apart = stem not in reader.bound and stem not in reader.lets
+    if is_indexed and (is_apart or _is_another_thing(reader, stem, indices)) and not _may_be_kronecker(node):
         if lexicon.is_sequence(stem):
             return _term(reader, node, stem, indices, suffix)
         is_counted = bool(letters(below) & lexicon.counters) and name not in lexicon.stated
@@ -133,10 +140,27 @@ def _labelled(reader: Reader, node: Node, suffix: str) -> Value:
     return _unknown(reader, node, suffix)
 
 
+def with_indices_apart(reader: Reader, node: Node) -> tuple[Node, list[Value]]:
+    """The letter with a dot for each script that is made of indices, and the values of those."""
+    values: list[Value] = []
+    is_above = len(node.sup) == 1 and node.sup[0].is_bracket("(")
+    for slot, script in (("sub", node.sub), ("sup", node.sup[0].inside if is_above else ())):
+        indices = split(script, ",")
+        is_word = any(len(index) > 1 and all(part.is_name for part in index) for index in indices)
+        is_complete = all(index and index[-1].kind != "sign" for index in indices)
+        if is_complete and not is_word and _are_indices(reader, indices, False):
+            values += map(reader.term, indices)
+            node = replace(node, **{slot: (Node("sign", "\\cdot"),)})
+    return node, values
+
+
 def _unknown(reader: Reader, node: Node, suffix: str) -> Value:
     if suffix:
         raise InputError(f"the scripts of {latex((node,))} are not read")
     kind = reader.lexicon.meaning(node, "", "").kind
+    if reader.guessing and kind != "truth":
+        head, indices = with_indices_apart(reader, node)
+        return reader.unknown((head,), kind, "", indices)
     return reader.unknown((node,), kind if kind != "truth" else "real")
 
 
@@ -167,11 +191,26 @@ def _are_indices(reader: Reader, indices: list[Row], is_sequence: bool) -> bool:
     return all(indices) and (len(indices) < 3 or is_sequence or all(letters(i) <= reader.bound.keys() for i in indices))
 
 
+def _is_another_thing(reader: Reader, stem: str, indices: list[Row]) -> bool:
+    """Where x is a variable, `x_t` and `x_0` are mostly other points, and `x_i` is its entry."""
+    used = frozenset[str]().union(*map(letters, indices))
+    is_timed = not used <= _ENTRY_INDICES or any(part.is_sign("+", "-") for index in indices for part in index)
+    is_sequence = reader.lexicon.is_declared(stem, "sequence") or stem + TERMS in reader.lexicon.kinds
+    return reader.guessing and (
+        is_timed or not used or (is_sequence and reader.lexicon.kinds.get(stem + TERMS) != "real")
+    )
+
+
 def _is_entry(reader: Reader, stem_node: Node, indices: list[Row]) -> bool:
     """Authors also write `x_1` and `x_t` for other vectors, so something must speak for an entry."""
     lexicon, stem = reader.lexicon, identity(stem_node)
     if stem in reader.bound or stem in reader.lets:
-        return _symbol(reader, stem_node, "").kind in ("vector", "matrix")
+        if _is_another_thing(reader, stem, indices):
+            return False
+        whole = _symbol(reader, stem_node, "")
+        if reader.guessing and len(indices) <= 2:
+            lexicon.learn(whole.open, "vector" if len(indices) == 1 else "matrix")
+        return whole.kind in ("vector", "matrix")
     meaning, learnt = lexicon.meaning(stem_node, stem, stem), lexicon.kinds.get(stem + TERMS)
     if (
         lexicon.is_declared(stem, "sequence")
@@ -218,6 +257,9 @@ def _term(reader: Reader, node: Node, stem: str, indices: list[Row], suffix: str
         count > 1 or lexicon.is_declared(stem, "sequence") or lexicon.above.setdefault(stem, has_above) == has_above
     )
     is_entry_of_none = family(node) + "^" in reader.usage.declared and not has_above and axes
+    if reader.guessing and not suffix and not axes and meaning.is_open and abs(len(indices) - count) == 1:
+        lexicon.indices[stem] = min(count, len(indices))  # With both g_t and g_{t,i}, the first is a vector.
+        lexicon.learn([stem + TERMS], "vector")
     if len(indices) not in (count, count + axes) or not is_placed or is_entry_of_none:
         return _unknown(reader, node, suffix)
     reader.sequence_indices.update(*map(letters, indices[:count]))
@@ -234,7 +276,7 @@ def _term(reader: Reader, node: Node, stem: str, indices: list[Row], suffix: str
 def _plain(reader: Reader, node: Node, name: str, suffix: str) -> Value:
     lexicon = reader.lexicon
     is_function = lexicon.is_declared(name, "function") or (name in lexicon.functions and name not in lexicon.stated)
-    if not suffix and is_function and not lexicon.is_declared(name, "set"):
+    if not suffix and is_function and not reader.guessing and not lexicon.is_declared(name, "set"):
         raise NotScalarError(
             f"{name} is a function, and is read only with its arguments; if it is a number, declare `real {name}`"
         )
@@ -255,6 +297,10 @@ def _declared(
     reader: Reader, node: Node, name: str, meaning: Meaning, suffix: str, *words: str, original: str = ""
 ) -> Tree:
     inherited = reader.lexicon.declaration(node)
+    if reader.guessing:
+        if not original and name in reader.usage.functions:
+            reader.lexicon.is_called.setdefault(name, True)
+        name = reader.lexicon.name_in_use(name, bool(suffix))
     is_starred = is_star(node.sub) or is_star(node.sup)
     is_inherited = (original or name) not in reader.lexicon.declared
     is_random = inherited is not None and "random" in inherited.words and not (is_starred and is_inherited)

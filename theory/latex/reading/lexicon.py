@@ -56,6 +56,9 @@ class Lexicon:
         self._plain_stems = {node.stem for row in rows for node in walk(row) if node.is_name and not node.marks}
         self.states_independence = any(head.text == "independent" for head in heads)
         self.ranges = _ranges(trees)
+        self.met: dict[str, Kind] = {}  # The slots whose kinds are not declared, as they were last read.
+        self.is_called: dict[str, bool] = {}  # Of each name that may be used both for a function and otherwise.
+        self.separators: dict[str, str] = {}  # Those between each function's arguments.
         self.above: dict[str, bool] = {}  # For each sequence of one index, where that is written.
 
     def copied(self) -> "Lexicon":
@@ -63,6 +66,7 @@ class Lexicon:
         other = copy(self)
         other.kinds, other.guesses, other.counters = {**self.kinds}, {*self.guesses}, {*self.counters}
         other.indices, other.sequences, other.above = {**self.indices}, {*self.sequences}, {**self.above}
+        other.is_called, other.separators = {**self.is_called}, {**self.separators}
         other.functions = {name: [*kinds] for name, kinds in self.functions.items()}
         return other
 
@@ -87,6 +91,11 @@ class Lexicon:
         declared = self.declared.get(name)
         if declared and (declared.has_value or not declared.words <= {"sequence", "random", "function"}):
             return Meaning(kind_of(declared), sizes=declared.sizes)
+        found = self._undeclared(node, name, slot)
+        self.met[slot] = found.kind
+        return found
+
+    def _undeclared(self, node: Node, name: str, slot: str) -> Meaning:
         default = self._default(node, name, is_value=slot.endswith(VALUES))
         if slot not in self.kinds or ("\\mathbf" in node.marks and self.kinds[slot] == "real" and not node.sub):
             return default
@@ -131,6 +140,13 @@ class Lexicon:
         """Authors write both `w` and `w_t`, which are two symbols here."""
         is_taken = name in self.bare and not self.is_declared(name, "sequence", "filtration")
         return f"{name}_seq" if is_taken else name
+
+    def name_in_use(self, name: str, is_called: bool) -> str:
+        """A letter that is both called and not is two symbols. Its declaration, or its first use, keeps the name."""
+        declared = self.declared.get(name, Declared())
+        is_settled = declared.has_value or declared.words & {"function", "set"}
+        is_function = "function" in declared.words if is_settled else self.is_called.setdefault(name, is_called)
+        return name if is_function == is_called else f"{name}_of" if is_called else f"{name}_value"
 
     def bare_name(self, name: str) -> str:
         return f"{name}_" if self.is_declared(name, "sequence", "filtration") else name

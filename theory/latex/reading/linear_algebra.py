@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
@@ -13,6 +14,8 @@ from .values import Factor, Kind, NotScalarError, Value, called, made, named, nu
 
 PRIMAL, DUAL = "some_norm", "dual_norm"
 _STEP_SIZES = re.compile(r"(eta|gamma|lambda|alpha|tau|rho|(var)?epsilon|sigma|kappa|c|t)\b")
+SCALARS = frozenset({*"ct", "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta", "lambda", "mu", "sigma"})
+_MATRICES = frozenset({*"ABHMPQSUVW", "Sigma", "Lambda"})  # Capitals that more often name a matrix than a vector.
 _BOUNDS = frozenset("CDGKLNRT")  # Capitals that, once a hypothesis bounds them, are numbers even before a vector.
 _OPERATOR_NORMS = ("", "2", "op", "spec", "2to2")
 _OF_A_MATRIX = {"tr": "trace", "Tr": "trace", "trace": "trace", "Trace": "trace", "det": "det", "rank": "rank"}
@@ -27,10 +30,21 @@ def as_tensor(reader: Reader, value: Value, row: Row) -> Value:
     """In a norm or an inner product a small letter is a vector. A capital may be a matrix, too."""
     if value.kind == "real" and value.open:
         is_small = any(_letter(slot)[0].islower() and not slot.startswith("unknown") for slot in value.open)
+        if reader.guessing and not is_small:
+            kind: Kind = "matrix" if _letter(value.open[0]) in _MATRICES else "vector"
+            reader.lexicon.learn((f"{slot.rstrip('?')}?" for slot in value.open), kind)
         reader.lexicon.learn(value.open, "vector" if is_small else "tensor")
     if value.kind == "tensor":
         raise NotScalarError(f"{latex(row)} may be a vector or a matrix; declare which")
     return value
+
+
+def guess_matrices(reader: Reader, factors: list[Value]) -> None:
+    """Two capitals of the kind that name matrices, side by side, are such, unless something shows them as numbers."""
+    for pair in pairwise(factors):
+        first, second = ({_letter(name) for name, why in own.suspects if why == "capital"} & _MATRICES for own in pair)
+        if first and second and len(first | second) > 1:
+            reader.lexicon.learn((f"{slot.rstrip('?')}?" for own in pair for slot in own.open), "matrix")
 
 
 def transposed(reader: Reader, base: Value, node: Node) -> Value:
@@ -159,7 +173,22 @@ def _norm(reader: Reader, node: Node) -> Value:
     value = value or reader.as_kind(reader.term(node.inside), "matrix", node.inside)
     order, tree = _order(node), value.tree
     if value.kind == "real":
-        raise InputError(f"{latex(node.inside)} is read as a number; declare it a vector or a matrix")
+        cause = f"{latex(node.inside)} is read as a number; declare it a vector or a matrix"
+        if not reader.guessing or order not in ("", "2") or node.sup:
+            raise InputError(cause)
+        reader.clashes.add(cause)
+        return Value(called("abs", tree))
+    if not reader.guessing:
+        return _known_norm(reader, node, value)
+    try:
+        return _known_norm(reader, node, value)
+    except InputError as error:
+        head = (replace(node, rows=((Node("sign", "\\cdot"),),)),)
+        return replace(reader.unknown(head, "real", error.cause, [value], nonnegative=True), open=())
+
+
+def _known_norm(reader: Reader, node: Node, value: Value) -> Value:
+    order, tree = _order(node), value.tree
     if value.kind == "matrix" and not node.sup and order in ("F", "Fro", *_OPERATOR_NORMS):
         if not order:
             reader.doubts["norm"] = "which norm of a matrix is meant is not stated"
@@ -172,6 +201,10 @@ def _norm(reader: Reader, node: Node) -> Value:
             return Value(called("norm", tree))
         return Value(made("call", reader.symbol(DUAL, "real", "function"), tree))
     reader.has_unknown_norm |= not order and reader.lexicon.hints.has_other_norm
+    if reader.guessing and not order and reader.has_unknown_norm and not reader.takes_second_reading:
+        reader.guesses["the norm is read as Euclidean, though the text speaks of others"] = ""
+    if reader.guessing and re.fullmatch(r"\\mathcal\{[HK]\}", latex(node.sub)):
+        reader.guesses[f"the norm of {latex(node.sub)} is read as Euclidean"], order = "", "2"
     if not order and reader.takes_second_reading and reader.has_unknown_norm:
         return Value(made("call", reader.symbol(PRIMAL, "real", "function"), tree))
     if order in ("", "2"):
@@ -180,6 +213,12 @@ def _norm(reader: Reader, node: Node) -> Value:
     if any(argument_after(script, k) for k in range(len(script))):
         raise InputError("this norm is outside the language")
     weight = reader.term(script)
+    if (
+        reader.guessing
+        and weight.open
+        and all(_letter(slot)[0].isupper() and "_cal" not in slot for slot in weight.open)
+    ):
+        reader.lexicon.learn((f"{slot.rstrip('?')}?" for slot in weight.open), "matrix")
     if weight.kind == "matrix":
         return Value(called("sqrt", called("dot", tree, made("product", weight.tree, tree))))
     is_order = order in ("p", "q", "r", "infty") or (weight.tree.value or 0) >= 1
@@ -187,7 +226,9 @@ def _norm(reader: Reader, node: Node) -> Value:
         index = named("entry")
         count = called("indicator", made("chain", made("bracket", tree, index), number(0), text="!="))
         return Value(called("Sum", count, made("tuple", index, number(1), called("dim", tree))))
-    if not is_order or (order in "pqr" and order not in reader.usage.compared):
+    if reader.guessing and order in ("p", "q"):
+        reader.implied.append(made("chain", weight.tree, number(1), text=">="))
+    elif not is_order or (order in "pqr" and order not in reader.usage.compared):
         raise InputError(f"the norm {latex(node.sub)} is not known; declare a matrix, or state p >= 1")
     return Value(called("norm", tree, weight.tree))
 
@@ -239,12 +280,19 @@ def _bars(reader: Reader, node: Node) -> Value:
     try:
         value = reader.term(inside)
         if is_lone and "\\mathcal" in first.marks and value.open:
+            if reader.guessing:
+                reader.lexicon.learn(value.open, "set")
             return reader.unknown((node,), why=f"declare `set {value.open[0]}`", nonnegative=True)
-        reader.sorts.check_numbers(value)
+        if not reader.guessing:
+            reader.sorts.check_numbers(value)
     except NotScalarError as error:
         return reader.unknown((node,), why=error.cause)
     if value.kind in ("real", "set"):
         return Value(called("abs" if value.kind == "real" else "card", value.tree))
+    if reader.guessing and value.kind in ("vector", "matrix"):
+        name = "norm" if value.kind == "vector" else "det"
+        reader.guesses[f"{latex((node,))} is read as a {name}"] = ""
+        return Value(called(name, value.tree))
     why = "single bars round a vector or a matrix have several meanings; write \\| \\| or \\det"
     return reader.unknown((node,), why=why, nonnegative=value.kind == "vector")
 
@@ -268,7 +316,7 @@ def _of_a_matrix(reader: Reader, row: Row, i: int) -> Factor | None:
 
     def value() -> Value:
         if not argument and (len(body) != 1 or (body[0].sup and spelt != "tr")):
-            raise InputError(f"the argument of {node.stem} is unclear; add brackets")
+            reader.guess(f"the argument of {node.stem} is unclear; add brackets", f"{node.stem} is of {latex(body)}")
         matrix = reader.as_kind(reader.term(body), "matrix", body).tree
         return Value(called(_OF_A_MATRIX.get(spelt) or _SPECTRAL.get(spelt, "norm"), matrix))
 

@@ -4,10 +4,12 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 from ...errors import InputError
 from ..syntax.cleaning import Annotation, cleaned
 from ..syntax.layout_grammar import laid_out
+from ..syntax.mending import UNREADABLE, mended
 from ..syntax.nodes import Node, Row, has_label, has_relation, latex, letters, sides, split, walk
 from ..syntax.rows import GAPS, finished, is_label, is_layout, is_punctuation, ungrouped
 from ..syntax.symbols import DEFINITION, FORWARD, IMPLICATIONS
@@ -45,11 +47,12 @@ class Contents:
 
 def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: None, guessing: bool = False) -> Contents:
     """`before` gives the last link of the display before, for one that starts with a relation and so continues it."""
-    kept, annotations = cleaned(tokens)
+    kept, annotations = cleaned(mended(tokens) if guessing else tokens)
     nodes = tuple(ungrouped(laid_out(kept)))
-    lines, splitter = split(nodes, ["\\\\"]), Splitter()
-    for line in lines:
-        splitter.line(tuple(node for node in line if not is_label(node)))
+    lines, splitter = split(nodes, ["\\\\"]), Splitter(guessing)
+    unlabelled = [tuple(node for node in line if not is_label(node)) for line in lines]
+    for line, following in pairwise([*unlabelled, ()]):
+        splitter.line(line, following)
     links = [link for chain in splitter.chains for link in _links(chain)]
     if links and not links[0].lhs and (last := before()):
         is_implied = links[0].sign.text in IMPLICATIONS and last.sign.text not in IMPLICATIONS
@@ -59,7 +62,15 @@ def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: No
         raise InputError(f"the display has more than {MAX_STEPS} relations; split it")
     if not links:
         return Contents([], {node.text[len("\\label{") : -1]: [] for node in nodes if is_label(node)})
-    audit(splitter, nodes)
+    try:
+        audit(splitter, nodes)
+    except InputError as error:
+        if not guessing:
+            raise
+        for link in links:
+            link.clauses.append(Clause("doubt", text=error.cause.partition(" is part of")[0]))
+    for link in (link for link in links if any(node.is_sign(UNREADABLE) for node in (*link.lhs, *link.rhs))):
+        link.clauses.append(Clause("refusal", text="its brackets do not match, or it has a sign that is not read"))
     line_of = {id(node): n for n, line in enumerate(splitter.lines) for node in line}
     lines_of_links = [line_of[id(link.sign)] for link in links]
 
@@ -69,7 +80,7 @@ def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: No
         return own or [links[max(bisect_left(lines_of_links, n) - 1, 0)]]
 
     for n, local in enumerate(splitter.local):
-        _attach(local, on_line(n), links)
+        _attach(local, on_line(n), links, guessing)
     position = {id(token): i for i, token in enumerate(kept)}
     breaks = [position[id(node.token)] for node in nodes if node.is_sign("\\\\")]
     formula = tuple(node for chain in splitter.chains for node in chain.nodes)
@@ -77,7 +88,7 @@ def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: No
         own = _next_link(annotation, links, position) or on_line(bisect_left(breaks, annotation.position))
         if annotation.is_on_a_relation and "def" in spelling(annotation.content).lower():
             own[0].is_by_definition = True
-        _attach(annotation_clauses(annotation, formula), own, links)
+        _attach(annotation_clauses(annotation, formula, guessing), own, links, guessing)
     everything = list(range(len(links)))
     labels = {
         node.text[len("\\label{") : -1]: [k for k in everything if lines_of_links[k] == n]
@@ -125,10 +136,12 @@ def _next_link(annotation: Annotation, links: list[Link], position: dict[int, in
     return [link for link in links if position.get(id(link.sign.token), -1) >= annotation.position][:1]
 
 
-def _attach(found: list[Clause], own: list[Link], links: list[Link]) -> None:
+def _attach(found: list[Clause], own: list[Link], links: list[Link], guessing: bool) -> None:
     """What restricts one step may be meant for the others too, so no counterexample to those is trusted."""
     doubts = [Clause("doubt", text=latex(clause.row)) for clause in found if clause.kind == "condition"]
-    shared = doubts + [clause for clause in found if clause.kind in ("doubt", "definition")]
+    shared = doubts + [
+        clause for clause in found if clause.kind == "definition" or (clause.kind == "doubt" and not guessing)
+    ]
     for link in links:
         link.clauses += found if any(link is other for other in own) else shared
 

@@ -66,6 +66,8 @@ _HARMLESS = re.compile(
 _REFERENCE = re.compile(r"\\(?:[a-zA-Z]*ref|cite[a-z]*|label)\*? *(?:\[[^]]*\] *)*(?:\{[^{}]*\})?")
 _COMMAND = re.compile(r"(\\[A-Za-z]+) *(?:\[[^]]*\])?")
 
+_UNDOING = r"not|never|cannot|impossible|absurd|contradiction|or|some|exists?|s\.t|such that|subject to|iff|only if"
+
 Bearing = Literal["none", "unknown", "restricts", "qualifies", "alters"]
 
 
@@ -96,6 +98,14 @@ def bearing(words: str, has_formula: bool) -> Bearing:
     if _RESTRICTION.match(words):
         return "restricts"
     return "none" if all(map(_HARMLESS.fullmatch, re.findall(r"\w+", words))) else "unknown"
+
+
+def undoes(words: str, is_aside: bool) -> bool:
+    """Whether, with these words beside it, a formula is not claimed as it stands. An aside must open with them."""
+    if denial := _DENIAL.search(f"{words} @"):
+        return not denial[0].endswith("equality")
+    opening = r"(for |there )?" if is_aside else r".*\b"
+    return not JUSTIFICATION.fullmatch(words) and bool(re.match(rf"{opening}({_UNDOING})(?!\w)", words))
 
 
 def with_prose_opened(line: Row) -> Row:

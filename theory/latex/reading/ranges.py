@@ -8,7 +8,7 @@ from ..syntax.nodes import ANYTHING, Node, Row, has_relation, latex, letters, si
 from .conditions import Conditions
 from .lexicon import kind_of
 from .names import identity
-from .reach import UNIT, is_pair, is_variable
+from .reach import UNIT, bound_letters, is_pair, is_variable
 from .reader_state import Bound, Reader
 from .values import Value, free_names, named
 
@@ -59,6 +59,24 @@ def ranges(reader: Reader, node: Node, is_discrete: bool) -> tuple[list[Range], 
     return found, conditions
 
 
+def odd_ranges(reader: Reader, node: Node, body: Row) -> tuple[list[Range], list[Row]] | None:
+    """For a range that is missing or is not read: the likely variables, under a condition that is unknown."""
+    if node.sub:
+        written = [part for part in _outside_scripts(sides(split(node.sub, [":", "|"])[0])[0]) if part.kind == "letter"]
+        if any(part.sub for part in written) or not node.is_sign("\\sum", "\\prod", "\\sup", "\\inf", "\\max", "\\min"):
+            return None
+    else:
+        scripts = (part for own in walk(body) for part in walk(own.sub + own.sup) if own.kind != "sign")
+        taken = reader.bound.keys() | bound_letters(body)
+        written = [part for part in scripts if part.kind == "letter" and part.stem in {*"ijkt"} - taken][:1]
+    found = {identity(part): replace(part, sup=()) for part in written if part.stem in letters(body)}
+    if not found or (node.sup and not node.sub):
+        return None
+    reader.guesses[f"{latex((node,))} is read as over {', '.join(found)}, in a range that is not known"] = ""
+    within = (Node("command", "\\substack", (node.sub, node.sup)), Node("sign", ">"), Node("number", "0"))
+    return [Range(letter) for letter in found.values()], [within] if node.sub else []
+
+
 def _ranged(
     reader: Reader, piece: Row, upper: Row, waiting: list[Node], is_discrete: bool, earlier: list[Range]
 ) -> list[Range]:
@@ -95,7 +113,7 @@ def _first_index(reader: Reader) -> Row:
     written = (latex(lower) for limits in reader.limits.values() for lower, _ in limits)
     if "0" in written or any(domain and domain[0].value == 0 for domain in reader.lexicon.ranges.values()):
         reader.ambiguity = "whether a range starts at 0 or at 1 is unclear; write both its ends"
-        return (Node("number", "0"),) if reader.takes_second_reading else UNIT
+        return (Node("number", "0"),) if reader.takes_second_reading and not reader.guessing else UNIT
     return UNIT
 
 

@@ -1,7 +1,7 @@
 """What the rules for letters, functions and operators share, and how they read a part of their own formula."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
@@ -66,7 +66,8 @@ class Reader(ABC):
         self.is_probing = False  # Only the kind and the sign of what is read will be used.
         self.is_claiming = False  # What is read is the step itself, and no hypothesis.
         self.guessing = False  # What is ambiguous gets its usual reading.
-        self.is_coarse = False  # What still cannot be read becomes an unknown, however large.
+        self.is_coarse = False  # What is of the wrong sort becomes an unknown of the right one.
+        self.clashes: set[str] = set()  # Each thing that was of the wrong sort.
         self.guesses: dict[str, str] = {}  # Each with the comment's item that would settle it, if there is one.
         self.depth = 0
 
@@ -80,12 +81,13 @@ class Reader(ABC):
     @contextmanager
     def apart(self, rows: Iterable[Row]) -> Iterator[None]:
         """For a fact from elsewhere in the text, which has free letters and guesses of its own."""
-        outer = self.free_letters, self.guesses
-        self.free_letters, self.guesses = frozenset[str]().union(*map(free_letters, rows)), {}
+        outer = self.free_letters, self.guesses, self.clashes, self.doubts
+        self.free_letters = frozenset[str]().union(*map(free_letters, rows))
+        self.guesses, self.clashes, self.doubts = {}, set(), {}
         try:
             yield
         finally:
-            self.free_letters, self.guesses = outer
+            self.free_letters, self.guesses, self.clashes, self.doubts = outer
 
     @abstractmethod
     def term(self, row: Row) -> Value: ...
@@ -100,6 +102,19 @@ class Reader(ABC):
     @abstractmethod
     def statement(self, row: Row) -> Tree: ...
 
+    def guess(self, cause: str, reading: str, item: str = "") -> None:
+        """Where there are two readings: refuses with the `cause`, unless this reader guesses."""
+        if not self.guessing:
+            raise InputError(cause)
+        self.guesses[reading] = item
+
+    def may_pass_over(self, error: InputError) -> bool:
+        """Whether the term that has this fault may become an unknown."""
+        if isinstance(error, NotScalarError):
+            self.clashes.add(error.cause)
+            return self.is_coarse
+        return self.guessing and not isinstance(error, TooDeepError)
+
     def real(self, row: Row) -> Tree:
         return self.as_kind(self.term(row), "real", row).tree
 
@@ -110,7 +125,13 @@ class Reader(ABC):
         if "row" not in (kind, value.kind):
             self.lexicon.learn(value.open, kind)
         found, wanted = (_DESCRIBED.get(k, f"a {k}") for k in (value.kind, kind))
-        raise NotScalarError(f"{latex(row)} is read as {found}, where {wanted} is needed; declare what its letters are")
+        cause = f"{latex(row)} is read as {found}, where {wanted} is needed"
+        error = NotScalarError(f"{cause}; declare what its letters are")
+        if not self.may_pass_over(error) or not {kind, value.kind} <= {"real", "vector", "row"}:
+            raise error
+        # As in log(p): what holds for every such change holds entry by entry.
+        head = (Node("text", f"{found} as {wanted}"),)
+        return Value(self.unknown(head, "vector" if kind == "row" else kind, cause, [value]).tree, kind)
 
     def symbol(self, name: str, kind: Kind, *words: str, sizes: tuple[int | str, ...] = ()) -> Tree:
         known = self.symbols.get(name) or self.lexicon.declared.get(name) or Declared()
@@ -131,19 +152,27 @@ class Reader(ABC):
         own = letters(row)
         return own.union(*(inner for name, (_, inner) in self.let_texts.items() if name.split("_")[0] in own))
 
-    def unknown(self, row: Row, kind: Kind = "real", why: str = "", **known: bool) -> Value:
-        """A term that is outside the language: a function of the bound variables that it may depend on."""
-        if any(is_order(part, i) for part in rows_within(row) for i in range(len(part))):
+    def unknown(
+        self, row: Row, kind: Kind = "real", why: str = "", arguments: Sequence[Value] = (), **known: bool
+    ) -> Value:
+        """A term that is outside the language: a function of the bound variables that it may depend on.
+
+        With `arguments`, the row is only the name of a function of those.
+        """
+        if not self.guessing and any(is_order(part, i) for part in rows_within(row) for i in range(len(part))):
             raise InputError(f"O(...) is not read inside {latex(row)}")
         mentioned = self.letters_of(row)
         variables = [name for name in self.bound if {name.split("_")[0], ANYTHING} & mentioned]
-        name = self.names.name(self._key(row, variables, mentioned))
-        learnt = self.lexicon.kinds.get(name, kind)
+        name = self.names.name(" ".join([self._key(row, variables, mentioned), *(value.kind for value in arguments)]))
+        inputs = [*(self.bound[variable].value.tree for variable in variables), *(value.tree for value in arguments)]
+        learnt = self.lexicon.met[name] = self.lexicon.kinds.get(
+            name, "real" if self.guessing and kind == "tensor" else kind
+        )
         known = known if learnt == "real" else {}
-        self.unknowns[name] = Unknown(name, latex(row), mentioned, why, **({} if variables else known))
-        self.symbol(name, learnt, *(["function"] if variables else []))
-        tree = called(name, *(self.bound[variable].value.tree for variable in variables)) if variables else named(name)
-        if variables and known.get("nonnegative"):
+        self.unknowns[name] = Unknown(name, latex(row), mentioned, why, **({} if inputs else known))
+        self.symbol(name, learnt, *(["function"] if inputs else []))
+        tree = called(name, *inputs) if inputs else named(name)
+        if inputs and known.get("nonnegative"):
             tree = called("abs", tree)
         return Value(tree, learnt, () if any(known.values()) or learnt not in ("real", "tensor") else (name,))
 
@@ -163,6 +192,7 @@ class Reader(ABC):
         except TooDeepError:
             raise
         except InputError as error:
+            self.may_pass_over(error)
             return replace(self.unknown(row, "real", error.cause, **known), open=())
 
     def unknown_like(self, whole: Row, body: Row, why: str = "", keeps_sign: bool = True) -> Value:

@@ -8,7 +8,7 @@ from ...formula.syntax import Node as Tree
 from ..syntax.layout_grammar import plain_row
 from ..syntax.nodes import Node, Row, has_relation, latex, sides, split
 from ..syntax.rows import finished, ungrouped
-from ..syntax.symbols import DEFINITION, RELATIONS
+from ..syntax.symbols import DEFINITION, FONTS, RELATIONS
 from ..syntax.tokens import tokenize
 from .big_operators import over
 from .conditions import Conditions
@@ -16,7 +16,7 @@ from .names import identity
 from .prose import CONDITION, with_prose_opened, words_of
 from .ranges import ranges, set_named, set_of
 from .reader_state import Bound, Reader
-from .values import ORDER, Kind, NotScalarError, Value, called, compared, is_an_order, made, number, rewritten
+from .values import ORDER, Kind, NotScalarError, Value, called, compared, is_an_order, made, named, number, rewritten
 
 EITHER_SIGN = "pm"  # The kind of tree of a summand after \pm, until its relation is written out for each sign.
 _LOEWNER = {"\\preceq": "<=", "\\succeq": ">=", "\\prec": "<", "\\succ": ">"}
@@ -90,20 +90,36 @@ def _quantified(reader: Reader, row: Row) -> Tree:
 
 
 def relation(reader: Reader, lhs: Row, sign: Node, rhs: Row) -> Tree:
-    if len(rhs) == 1 and (cases := _CASES.fullmatch(rhs[0].text)) and not rhs[0].has_scripts:
-        return _by_cases(reader, lhs, sign, cases[1], rhs[0])
-    if sign.is_sign("=", "\\in", DEFINITION) and (optimum := _optimum(rhs)):
-        return _attains(reader, lhs, *optimum)
+    try:
+        if len(rhs) == 1 and (cases := _CASES.fullmatch(rhs[0].text)) and not rhs[0].has_scripts:
+            return _by_cases(reader, lhs, sign, cases[1], rhs[0])
+        if sign.is_sign("=", "\\in", DEFINITION) and (optimum := _optimum(rhs)):
+            if reader.guessing and (own := _optimum(lhs)):  # The unknown that stands for it is known to be one.
+                reader.implied.append(_attains(reader, lhs, *own))
+            return _attains(reader, lhs, *optimum)
+    except InputError as error:
+        if sign.is_sign("\\in") or not reader.may_pass_over(error):
+            raise
     if sign.is_sign("\\in", "\\notin") and not sign.has_scripts:
         member = _membership(reader, lhs, rhs)
         return member if sign.text == "\\in" else made("not", member)
+    if reader.guessing and reader.is_claiming and sign.is_sign("\\approx", "\\simeq"):
+        reader.doubts["approx"] = f"{sign.text} is read as =, which says more"
+        sign = replace(sign, text="=")
     if sign.has_scripts or sign.text not in (*RELATIONS, *_LOEWNER, "\\asymp"):
         raise InputError(f"{latex((sign,))} states no bound that can be checked; use `by` or `skip` on this step")
-    values = [reader.term(lhs), reader.term(rhs)]
+    values = [_side(reader, lhs), _side(reader, rhs)]
     kind = "matrix" if sign.text in _LOEWNER else common_kind(values)
     if sign.text in _LOEWNER and any(slot[0].islower() for value in values for slot in value.open):
         raise InputError(f"{sign.text} is read only between matrices; declare them")
     is_ordered = sign.text not in ("=", "\\ne")
+    if (
+        reader.guessing
+        and sign.text in ("\\le", "\\ge", "<", ">")
+        and kind == "vector"
+        and all(value.kind == "vector" or value.is_zero for value in values)
+    ):
+        return _entry_by_entry(reader, values, RELATIONS[sign.text])
     kind = "real" if is_ordered and kind != "matrix" else kind
     left, right = (
         value.tree if is_an_order(value.tree) else reader.as_kind(value, kind, row).tree
@@ -116,10 +132,44 @@ def relation(reader: Reader, lhs: Row, sign: Node, rhs: Row) -> Tree:
     operators = ["<~", ">~"] if sign.text == "\\asymp" else [{**RELATIONS, **_LOEWNER}[sign.text]]
     tree = made("and", *(found for op in operators for found in _bounded_by_orders(left, op, right, kind)))
     if any(part.kind == ORDER for part in tree.walk()):
-        raise InputError("O(...) is read only as a summand on the right of =, \\le, \\ge or \\lesssim")
+        cause = "O(...) is read only as a summand on the right of =, \\le, \\ge or \\lesssim"
+        reader.guess(cause, "each O(...) is read as an unknown multiple, the same wherever it is written alike")
+        reader.doubts["order"] = "O(...) is read as an unknown multiple"
+        tree = _with_multiples(reader, made("and", *(compared(left, op, right) for op in operators)))
     return _for_each_sign(
         reader, tree, [any(p.kind == EITHER_SIGN for p in side.walk()) for side in (left, right)], sign
     )
+
+
+def _side(reader: Reader, row: Row) -> Value:
+    try:
+        return reader.term(row)
+    except InputError as error:
+        is_broken = not row or any(node.kind == "sign" for node in row[-1:]) or any(node.kind == "text" for node in row)
+        if is_broken or not reader.may_pass_over(error):
+            raise
+        return reader.unknown(row, why=error.cause)
+
+
+def _entry_by_entry(reader: Reader, values: list[Value], op: str) -> Tree:
+    reader.guesses["vectors are compared entry by entry"] = ""
+    index, vector = named("entry"), next(value.tree for value in values if not value.is_zero)
+    left, right = (value.tree if value.is_zero else made("bracket", value.tree, index) for value in values)
+    entries = made("in", made("range", number(1), called("dim", vector)))
+    return made("binder", compared(left, op, right), index, entries, text="forall")
+
+
+def _with_multiples(reader: Reader, tree: Tree) -> Tree:
+    def multiple(part: Tree) -> Tree | None:
+        if part.kind != ORDER:
+            return None
+        size = _with_multiples(reader, part.args[0])
+        spelt = " ".join(node.text or node.kind for node in size.walk())
+        return made(
+            "product", reader.unknown((Node("text", f"the constant of O: {spelt}"),), nonnegative=True).tree, size
+        )
+
+    return rewritten(tree, multiple)
 
 
 def _for_each_sign(reader: Reader, tree: Tree, has_sign: list[bool], sign: Node) -> Tree:
@@ -237,6 +287,8 @@ def is_optimum(row: Row) -> bool:
 
 def _attains(reader: Reader, lhs: Row, node: Node, body: Row) -> Tree:
     """It is in the set, and nothing in the set does better."""
+    if reader.guessing and not node.sub and len(lhs) == 1 and lhs[0].kind == "letter":
+        node = replace(node, sub=(replace(lhs[0], sub=(), sup=(), marks=tuple({*lhs[0].marks} & {*FONTS})),))
     variables, conditions = ranges(reader, node, is_discrete=False)
     if len(variables) != 1:
         raise InputError("an optimum is read only in one variable")

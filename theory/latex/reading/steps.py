@@ -71,10 +71,13 @@ class Reading:
 
 def own_conditions(link: Link, context: Context, setting: Setting) -> list[Row]:
     """`setting` gains the conditions that the display states for this link. Returns the reasons that it offers."""
-    offered = setting.obey(link, context.letters, context.definitions(setting))
+    offered = setting.obey(link, context.letters, context.definitions(setting), context.guessing)
     if link.sign.text in FORWARD | BACKWARD:
         premises = [*link.premises, link.lhs if link.sign.text in FORWARD else link.rhs]
-        if not all(map(has_relation, premises)):
+        if context.guessing:
+            setting.unread += [latex(row) for row in premises if not has_relation(row)]
+            premises = [*filter(has_relation, premises)]
+        elif not all(map(has_relation, premises)):
             raise InputError(f"what {link.sign.text} starts from is not read; use `by` or `skip`")
         setting.comparisons += premises
 
@@ -120,7 +123,9 @@ def claimed(reader: Reader, link: Link) -> Tree:
     statement = statement_of(reader, link)
     reader.is_claiming = False
     for clause in (clause for clause in link.clauses if clause.kind == "chance"):
-        if any(declared.words & {"random", "event"} for declared in reader.symbols.values()):
+        if reader.guessing:  # It mostly follows, outcome by outcome, from what holds with that probability.
+            reader.doubts["chance"] = "it is claimed only with some probability"
+        elif any(declared.words & {"random", "event"} for declared in reader.symbols.values()):
             statement = compared(made("bracket", named("P"), statement), ">=", reader.real(clause.row))
         else:
             reader.doubts["chance"] = "it is claimed only with some probability, and nothing in it is declared random"

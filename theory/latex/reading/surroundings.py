@@ -14,6 +14,7 @@ from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, split
 from ..syntax.symbols import BACKWARD, DEFINITION, FORWARD, IMPLICATIONS
 from ..syntax.tokens import Token
 from .assumptions import Formula, Setting
+from .call_or_product import note_likely_calls
 from .chance import subscripts
 from .comment_formulas import define, spliced
 from .expression import FormulaReader
@@ -30,7 +31,7 @@ from .values import free_names, made
 
 T = TypeVar("T")
 _ARITHMETIC = ("add", "product", "neg", "over", "pow")
-_NEAR = 4
+_NEAR = 3
 _MAX_READINGS = 400  # Each one learns something of one letter at least.
 
 
@@ -66,13 +67,19 @@ class Context:
         return name not in fixed and name not in setting.lets
 
     def neighbours(self, link: Link) -> list[Link]:
-        """The other links that are near enough to show what its letters are."""
+        """The other links that define something, or are near enough to show what its letters are."""
         at = next((k for k, other in enumerate(self.links) if other is link), 0)
-        return [other for other in self.links[max(at - _NEAR, 0) : at + _NEAR + 1] if other is not link]
+        near = (other for k, other in enumerate(self.links) if abs(k - at) <= _NEAR or other.defined)
+        return [other for other in near if other is not link]
+
+    def with_links(self, links: list[Link]) -> "Context":
+        other = Context(links, self.names, guessing=self.guessing)
+        other.hints = self.hints
+        return other
 
     def blank_reader(self, setting: Setting, link: Link) -> Reader:
         """One that has learnt nothing, and still lacks the `let`s."""
-        formulas, rows = _written(setting)
+        formulas, rows = written_in(setting)
         return self._reader(setting, *self._survey(setting, formulas, rows), rows, link)
 
     def with_lets(self, reader: Reader, setting: Setting) -> Reader:
@@ -82,7 +89,7 @@ class Context:
 
     def read(self, setting: Setting, link: Link, job: Callable[[Reader], T]) -> T:
         """Does the job again for as long as it teaches something of the display's letters."""
-        formulas, rows = _written(setting)
+        formulas, rows = written_in(setting)
         spelt = (" ".join(node.kind + node.text for node in formula.tree.walk()) for formula in formulas)
         key = (
             frozenset(setting.declared.items()),
@@ -135,7 +142,11 @@ class Context:
             if not any(part.is_sign("\\in", "\\succ", "\\succeq", "\\prec", "\\preceq") for part in row)
         ]
         everything = self.sides + rows
-        usage = Usage(roles, stated | {*setting.lets} | {identity(node) for _, node in lone}, everything, numbers)
+        usage = Usage(
+            roles, stated | {*setting.lets} | {identity(node) for _, node in lone}, everything, numbers, self.guessing
+        )
+        if self.guessing:
+            note_likely_calls(usage, self.hints)
         is_inequality = any(link.sign.text not in ("=", "\\ne", DEFINITION) for link in self.links)
         lexicon = Lexicon(dict(setting.declared), self.hints, everything, trees)
         usage.operands |= {
@@ -155,7 +166,7 @@ class Context:
         reader, own = FormulaReader(sorts, lexicon, self.names, setting.constants), [link.lhs, link.rhs]
         equations = [
             row
-            for row in setting.comparisons + setting.standing + self.definitions(setting)
+            for row in setting.comparisons + ([] if self.guessing else setting.standing) + self.definitions(setting)
             if len(split(row, "=")) > 1
         ]
         formulas = [formula for formula in setting.formulas if formula.tree.text == "=="]
@@ -175,10 +186,14 @@ class Context:
             letter, *lower = split(node.sub, "=")
             reader.limits.setdefault(latex(letter), set()).update((row, node.sup) for row in lower)
         reader.guessing = self.guessing
+        if self.guessing and any(
+            node.is_bracket("\\lVert") and "*" in latex(node.sub + node.sup) for node in walk(link.lhs + link.rhs)
+        ):
+            reader.has_unknown_norm = reader.takes_second_reading = True  # A dual norm shows that the norm is any.
         return reader
 
 
-def _written(setting: Setting) -> tuple[list[Formula], list[Row]]:
+def written_in(setting: Setting) -> tuple[list[Formula], list[Row]]:
     formulas = [*setting.formulas, *setting.lets.values(), *setting.facts]
     inside = (row for formula in formulas for row in formula.rows.values())
     return formulas, [*setting.comparisons, *setting.standing, *inside]

@@ -12,7 +12,7 @@ Role = Literal["real", "function", "vector", "matrix", "set", "sequence", "rando
 INDEXED_ABOVE = "^"  # Follows the name of a sequence that is declared as `x^k`.
 _ARITHMETIC = ("+", "-", "/", "\\cdot", "!", "\\sum", "\\prod", ",", *FUNCTIONS)
 # Letters that so often name a function that `f^2(x + 1)` may be the square of a call.
-_FUNCTION_LETTERS = {*"fghuvwFJQUVW", "ell", "phi", "varphi", "psi", "chi", "Phi", "Psi"}
+FUNCTION_LETTERS = {*"fghuvwFJQUVW", "ell", "phi", "varphi", "psi", "chi", "Phi", "Psi"}
 
 
 def is_lone(row: Row) -> bool:
@@ -36,7 +36,12 @@ def is_order(row: Row, i: int) -> bool:
 
 class Usage:
     def __init__(
-        self, declared: Mapping[str, Role], compared: Iterable[str], rows: Iterable[Row], numbers: Iterable[str] = ()
+        self,
+        declared: Mapping[str, Role],
+        compared: Iterable[str],
+        rows: Iterable[Row],
+        numbers: Iterable[str] = (),
+        guessing: bool = False,
     ) -> None:
         """`compared` names the letters that a hypothesis compares with something, which shows them to be numbers."""
         self.declared, self.compared = declared, set(compared)
@@ -45,23 +50,25 @@ class Usage:
         self.functions: set[str] = set()  # With them: `\lambda_1(A)` leaves `\lambda` a number.
         self.operands: set[str] = set()
         rows = list(rows)
-        _check_fonts(rows)
+        if not guessing:
+            _check_fonts(rows)
+            _check_stars(node for row in rows for node in walk(row))
         parts = [part for row in rows for part in rows_within(row) if part]
         spaces = {node.sub for row in rows for node in walk(row) if node.is_bracket("\\lVert", "\\langle")}
         for part in parts:
             if not spaces or part not in spaces:  # The L of a norm's L^2(mu) is no letter of the display.
                 self._note_calls(part)
         self._note_operands(rows)
+        self.parts = parts
         nodes = [node for part in parts for node in part]
         # Whether T is anything but a superscript.
         self.has_plain_t = sum(node.text == "T" for node in nodes) > sum(latex(node.sup) == "T" for node in nodes)
         self.beside_numbers = {name for part in parts for name in _beside_numbers(part)}
         self.has_lone_delta = any(
-            node.text == "\\Delta" and not node.sub and not _may_be_operator(part, i)
+            node.text == "\\Delta" and not node.sub and not may_be_operator(part, i)
             for part in parts
             for i, node in enumerate(part)
         )
-        _check_stars(nodes)
 
     def role(self, node: Node) -> Role | None:
         """A declaration covers the letter with any scripts and accents; only `real` stops at a change of font."""
@@ -80,7 +87,7 @@ class Usage:
 
     def check_not_an_operator(self, row: Row, i: int) -> None:
         node = row[i]
-        if not _may_be_operator(row, i) or self.is_real(node) or (node.text != "E" and self.has_lone_delta):
+        if not may_be_operator(row, i) or self.is_real(node) or (node.text != "E" and self.has_lone_delta):
             return
         meaning, remedy = ("an expectation", "write \\mathbb{E}") if node.text == "E" else ("one symbol", "rename it")
         name = identity(node).rstrip("_")
@@ -99,7 +106,7 @@ class Usage:
         is_number = name in self.operands or name in self.compared or role is not None
         if is_function != is_number:
             return is_function
-        if not is_function and (argument.spaced or argument.text == "\\{" or _is_coefficient(node, argument)):
+        if not is_function and (argument.spaced or argument.text == "\\{" or is_coefficient(node, argument)):
             return False
         written = latex((node, argument))
         raise InputError(f"{written} may be a product or a call; declare `real {name}` or `function {name}`")
@@ -141,13 +148,13 @@ class Usage:
                 rows = [row for name in (self.operands | self.compared) & set(waiting) for row in waiting.pop(name)]
 
 
-def _is_coefficient(node: Node, argument: Node) -> bool:
+def is_coefficient(node: Node, argument: Node) -> bool:
     """A letter raised to a power, as in `\\sigma^2(1 + x)`, is used as a number. In `\\sigma^2(t + 1)`, t is a time."""
     is_power = bool(node.sup) and not has_label(node) and latex(node.sup) != "-1"
     is_index = len(node.sup) == 1 and node.sup[0].kind == "letter"
     is_point = latex(argument.inside[:1]) in tuple("ktxXYZ-") or len(argument.inside) == 1
     is_arithmetic = argument.sup or adds_a_number(argument) or any(map(_is_numeric_operation, argument.inside))
-    is_plain = node.kind == "letter" and not node.primes and node.stem not in _FUNCTION_LETTERS
+    is_plain = node.kind == "letter" and not node.primes and node.stem not in FUNCTION_LETTERS
     return is_power and is_plain and bool(is_arithmetic) and not is_index and not is_point
 
 
@@ -165,7 +172,7 @@ def _beside_numbers(row: Row) -> list[str]:
     return found
 
 
-def _may_be_operator(row: Row, i: int) -> bool:
+def may_be_operator(row: Row, i: int) -> bool:
     """As in `E X` and `\\Delta x`."""
     node = row[i]
     if i + 1 == len(row) or node.kind != "letter" or node.marks or node.sup:
