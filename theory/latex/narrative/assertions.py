@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from ..reading.names import family, identity
@@ -53,7 +54,7 @@ class Assertion:
     @property
     def is_range(self) -> bool:
         """Whether it only says where its subject lies."""
-        return self.form == "relation" and bool(self.subject) and not self.head and not self.indices
+        return self.form == "relation" and bool(self.subject) and not (self.head or self.indices or self.general)
 
     def given(self, conditions: Iterable["Assertion"]) -> "Assertion":
         """A condition that is not read makes the whole a gap."""
@@ -98,6 +99,10 @@ def relation(row: Row) -> Assertion:
     row = tuple(_EQUALS if node.is_sign(DEFINITION) else node for node in row)
     is_read = all(node.text in _READ and not node.has_scripts for node in row if node.is_relation) and all(sides(row))
     has_words = any(node.kind == "text" or node.is_sign("\\exists") for node in row)
+    is_read &= not any(
+        first.stem in ("Omega", "Theta", "o") and not first.sub and second.is_bracket("(")
+        for first, second in pairwise(row)
+    )
     found = Assertion(written(row), "relation", free_letters(row), symbols(row), "", row, indices(row))
     node = found.head.node if found.head else variable(row)
     found = replace(found, subject=symbol(node)) if node else found
@@ -121,13 +126,16 @@ def sort(words: str, node: Node) -> Assertion:
     return Assertion(f"{prefix}{words} {name}", "sort", frozenset({node.stem}), frozenset({symbol(node)}), name)
 
 
-def merged_sort(old: Assertion, new: Assertion) -> Assertion:
+def merged_sort(old: Assertion, new: Assertion, keeps_chance: bool) -> Assertion:
     """`random X` adds to `vector X`, and `vector x` keeps a known size. Any other word replaces the old ones."""
+    if old.body == new.body:
+        return new
     before, after = (own.body.removesuffix(f" {own.subject}").replace(", ", ",").split() for own in (old, new))
     values = [[word for word in words if word not in ("sequence", "random")] for words in (before, after)]
     agrees = not values[0] or not values[1] or [word.split("(")[0] for word in values[0]] == values[1]
     if not agrees and [word.split("(")[0] for word in values[1]] != values[0]:
         return new
+    before = before if keeps_chance or not values[1] else [word for word in before if word != "random"]
     kept = [word for word in ("sequence", "random") if word in before + after]
     value = values[0] if agrees and values[0] else values[1]
     return replace(new, body=" ".join([*kept, *value, new.subject]))

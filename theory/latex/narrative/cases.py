@@ -103,7 +103,8 @@ class Cases:
             self.begin("marked", first_scene).entries.append(self.memory.marker())
         elif _RIVAL.match(text) and not closed:
             closed = self.close_from(self._last("supposed"))
-        self.negated = closed if text.lower().startswith(("otherwise", "if not")) else []
+        is_other = text.lower().startswith(("otherwise", "if not"))
+        self.negated = (closed or [self.memory.marker()]) if is_other else []
         if _ABSURD.search(text):
             self.begin("absurd", first_scene).entries.append(self.memory.marker())
 
@@ -111,12 +112,14 @@ class Cases:
         marked = [case for case in self.open if case.span == "marked"]
         return marked[1] if marked[1:] else None
 
-    def end_rivals(self, symbols: frozenset[str]) -> None:
+    def end_rivals(self, symbols: frozenset[str], only_values: bool = False) -> None:
         """A second supposition on just the same letters is the other case."""
-        rivals = (
-            c for c in self.open if c.span == "supposed" and any(e.assertion.symbols == symbols for e in c.entries)
-        )
-        self.close_from(next(rivals, None))
+        for case in self.open:
+            rivals = [entry.assertion for entry in case.entries if symbols and entry.assertion.symbols == symbols]
+            is_value = any(own.head and own.letters <= {own.subject} for own in rivals)
+            if is_value or (rivals and case.span == "supposed" and not only_values):
+                self.close_from(case)
+                return
 
     def after(self, sentence: Sentence) -> int | None:
         """If it reaches a contradiction: the first scene that was on the way there."""

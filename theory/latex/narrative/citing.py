@@ -24,10 +24,14 @@ class Result:
     statement: "Result | None" = None  # Of which a display is a part.
     is_goal: bool = False
 
+    @property
+    def kind(self) -> str:
+        return self.passage.kind if self.passage else "display"
+
     def cited(self, memory: Memory) -> list[Entry]:
         """Its hypotheses imply its conclusion, for all values of its own letters."""
         whole = self.statement or self
-        if not whole.passage or whole.passage.kind != "theorem":
+        if whole.kind != "theorem":
             return self.conclusions if self.statement or not self.passage else self.hypotheses
         if self.statement and all(entry.kind != "result" for entry in self.conclusions):
             return self.conclusions

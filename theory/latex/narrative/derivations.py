@@ -6,18 +6,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...errors import InputError
-from ..reading.clauses import UNFAMILIAR
 from ..reading.links import Link, contents
 from ..syntax.displays import Display
 from ..syntax.nodes import Row, has_relation, latex
-from ..syntax.symbols import BACKWARD, DEFINITION, FORWARD, GREEK, IMPLICATIONS
+from ..syntax.symbols import BACKWARD, DEFINITION, FORWARD, IMPLICATIONS
 from ..syntax.tokens import Stream, Token, spelling
 from .assertions import Assertion, gap, relation
+from .notation import letters_in
 from .plain_formulas import content, overall_sign
 from .sentences import ASSIGNS, REFERS, source
 
 _LABELLED = ("\\overset", "\\stackrel", "\\underset")
 _REMARKS = re.compile(r"\\(text[a-z]*|mbox|tag|(short)?intertext)")
+_QUALIFIES = re.compile(
+    r"'[^']*\b(for|if|when(ever)?|w\.?h?\.?p|probability|on|provided|unless|otherwise|or|not|large|small|some|s\.t"
+    r"|subject"
+    r"|such|up to|as|in (law|distribution|expectation))\b|^[^']*([<>]|\\(le|ge|in)\b)(?!.*(comma|bracket))"
+)
+_PROGRAMME = re.compile(r"(min|max|sup|inf|find).*\{[^{}]*\b(s\. ?t\b|subject\W+to|subj\.)", re.IGNORECASE)
 _LONGEST_CONTINUATION = 50
 
 
@@ -66,11 +72,15 @@ class Derivation:
         return re.findall(r"\\label *\{([^{}]*)\}", source(self.display.tokens))
 
     @cached_property
+    def is_programme(self) -> bool:
+        """Whether it is an optimisation problem, whose relations are constraints."""
+        return bool(_PROGRAMME.search(source(self.display.tokens)))
+
+    @cached_property
     def unread(self) -> list[Assertion]:
-        """A display with no links may still give sorts, as `f : R^d \\to R` does, or hide a definition."""
+        """A display that cannot be split may hide a definition or a hypothesis."""
         text = " ".join(spelling(self.display.tokens).split())
-        names = frozenset(re.findall(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])", re.sub(r"\\(label|text)\{.*?\}", "", text)))
-        names |= {name for name in re.findall(r"\\([A-Za-z]+)", text) if f"\\{name}" in GREEK}
+        names = letters_in(source(self.display.tokens))
         return [Assertion(f"${text}$", "gap", names, names)] if self.problem else []
 
     @cached_property
@@ -140,9 +150,8 @@ def _links_near(token: Token, links: list[Link], lines: list[int], is_ahead: boo
 
 def _is_plain(link: Link) -> bool:
     """Whether nothing beside it qualifies it in a way that is not read."""
-    doubts = (clause for clause in link.clauses if clause.kind == "doubt")
-    is_doubtful = any(not clause.text.startswith(UNFAMILIAR) for clause in doubts)
-    return not is_doubtful and not any(clause.kind in ("refusal", "chance") for clause in link.clauses)
+    doubts = (clause.text for clause in link.clauses if clause.kind in ("doubt", "refusal"))
+    return not any(map(_QUALIFIES.search, doubts)) and not any(clause.kind == "chance" for clause in link.clauses)
 
 
 def _stated(link: Link) -> list[Assertion]:

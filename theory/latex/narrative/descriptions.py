@@ -8,14 +8,17 @@ from .sentences import FORMULA, Sentence
 
 _COPULA = re.compile(
     r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which) )?(?:(?:also|all|both|each|now) )?"
-    r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|denotes?|as(?= (?:an?|the) )"
-    r"|(?=ha(?:s|ve|ving) |attains |achieves |admits |minimi[sz]es |maximi[sz]es |with (?:mean|zero mean|diameter) "
+    r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|denotes?"
+    r"|(?:as )?(?=(?:an?) )|as(?= the )|(?<=by § )(?=the )"
+    r"|(?=ha(?:s|ve|ving) |attains |satisf(?:y|ies) (?!§)|achieves |admits |minimi[sz]es |maximi[sz]es "
+    r"|with (?:mean|zero mean|diameter) "
     r"|i\.?i\.?d))"
 )
 _END = re.compile(
-    r"[;:(]|\b(then|we|such that|s\.t|where|let|if|when|so|satisfy(ing)?|satisfies|since|because|hence|thus|therefore"
+    r"[;:(]|\b(then|we|such that|s\.t|where|let|if|when|so|satisfying|satisf(y|ies)(?= §| that|$)|since|because"
+    r"|hence|thus|therefore"
     r"|and (that|the|its|assume|suppose|define|for)|for (all|any|every|each)|but|i\.e|whose)\b|, (the|it|there|its)\b"
-    r"|(,|\band|\bthat) (\w+ ){0,3}§(?![- ]+(strong|smooth|[Ll]ipsch|sub))"
+    r"|(,|\band|\bthat) (?!variance)(\w+ ){0,3}§(?![- ]+(strong|smooth|[Ll]ipsch|sub))"
 )
 _ATTRIBUTES = re.compile(r"(?:(?:§[- ]|\b[\w.]+(?:-\w+)*,? )){1,7}$")
 _NO_ATTRIBUTE = re.compile(
@@ -23,6 +26,7 @@ _NO_ATTRIBUTE = re.compile(
     r"|as|its|this|our|given|fix|consider|suppose|assume|since|because|when|and (?!§-|\w+ \w)|§(?![- ]+[a-zL]))\b",
     re.IGNORECASE,
 )
+_WITH = re.compile(r"\bwith §(?!-)")
 _LONGEST = 240  # Characters.
 
 
@@ -53,19 +57,21 @@ def descriptions(sentence: Sentence, at: int) -> list[Description]:
     if attributes := _ATTRIBUTES.search(text, max(first - _LONGEST, 0), first):
         stops = [stop.end() for stop in _NO_ATTRIBUTE.finditer(text, attributes.start(), first)]
         start = max(stops, default=attributes.start())
-        if text[start:first].strip() and not text[start:first].endswith((", ", "ing ", "ed ")):
+        if text[start:first].strip() and not text[start:first].endswith((", ", "ing ", "ed ", "and ", "or ")):
             found.append(Description(sentence, start, first, is_predicate=False))
     is_object = re.search(
         r"\b(of|on|over|in|to|at|onto|between|from|by) (\w+ ){0,3}$", text[max(first - 40, 0) : first]
     )
     copula = _COPULA.match(text, at + 1)
-    is_shared = not (copula and copula["others"]) or (
-        not sentence.formulas[at].content.states or re.search(r"\b(are|have)\b", copula[0] + text[copula.end() :][:5])
-    )
+    is_elided = copula and not re.search(r"[a-z]", copula[0].replace("and", ""))
+    is_shared = not (copula and copula["others"] and (is_elided or sentence.formulas[at].content.states))
     if copula and is_shared and not (copula["others"] and re.search(r"\bis\b", copula[0])):
         is_relative = re.search("that|which", copula[0])
-        if not is_object or is_relative or re.search(r"\b(that|let|if|where|and)\b", is_object[0], re.IGNORECASE):
+        if not is_object or is_relative or re.search(r"\b(that|let|if|where|and|by)\b", is_object[0], re.IGNORECASE):
             end = _END.search(text, copula.end(), copula.end() + _LONGEST)
             limit = end.start() if end else min(len(text), copula.end() + _LONGEST)
+            for joint in _WITH.finditer(text, copula.end(), limit):
+                if (formula := sentence.formulas.get(joint.end() - 1)) and formula.content.states:
+                    limit = min(limit, joint.start())
             found.append(Description(sentence, copula.end(), limit, is_predicate=True))
     return [own for own in found if own.words.replace(FORMULA, "").strip()]

@@ -2,7 +2,7 @@
 
 import re
 
-from .moods import CONDITIONS, Mention, Mood, Parse
+from .moods import CONDITIONS, Mood, Parse
 from .outline import Passage
 from .reasons import explains
 from .sentences import END_OF_LIST, FORMULA, LIST, Sentence, runs
@@ -41,10 +41,11 @@ def discourse(passage: Passage) -> list[Parse | Passage]:
                 defaults.pop()
         last = Parse(part, defaults[-1], previous, is_definition=passage.kind == "definition")
         _settle(last, passage)
-        previous = next((own.mood for own in reversed(last.mentions) if own.states), previous)
+        for mention in last.mentions:
+            previous = mention.mood if mention.states else previous
         found.append(last)
     if passage.kind == "theorem":
-        _find_conclusion([own for part in found if isinstance(part, Parse) for own in part.mentions])
+        _find_conclusion([part for part in found if isinstance(part, Parse) and part.text])
     return found
 
 
@@ -65,7 +66,7 @@ def _with_explanations(passage: Passage) -> list[Sentence | Passage]:
 def _of_a_list(opening: Parse) -> Mood:
     if "equivalent" in opening.text:
         return "doubt"
-    if opening.final_mood in ("goal", "doubt", "define"):
+    if opening.final_mood in ("goal", "doubt") or (opening.final_mood == "define" and "case" not in opening.text):
         return opening.final_mood
     return "assume" if _SUPPOSES.search(opening.text) else opening.default
 
@@ -86,13 +87,15 @@ def _settle(parse: Parse, passage: Passage) -> None:
             mention.mood, mention.cue = "where", "named"  # As in "the step size $\eta = 1/L$".
 
 
-def _find_conclusion(mentions: list[Mention]) -> None:
+def _find_conclusion(statement: list[Parse]) -> None:
     """A theorem concludes something, even where its wording seems only to assume."""
-    if any(own.mood in ("plain", "assert", "exists", "doubt", "goal") for own in mentions if own.states):
+    stated = [own for parse in statement for own in parse.mentions if own.states]
+    if any(own.mood in ("plain", "assert", "exists", "doubt", "goal") for own in stated):
         return
-    stated = [own for own in mentions if own.states and own.mood != "where"]
-    displayed = [own for own in stated if own.formula.display]
-    if displayed and displayed[-1].mood not in (*CONDITIONS, "deny") and displayed[-1] is stated[-1]:
-        displayed[-1].mood = "assert"
-    elif stated and stated[-1].is_joined and stated[-1].mood in ("assume", "define", "reason"):
-        stated[-1].mood = "doubt"
+    displayed = [own for own in stated if own.formula.display and own.mood not in (*CONDITIONS, "deny")]
+    last = [own for own in statement[-1].mentions if own.states and own.mood not in CONDITIONS] if statement else []
+    is_in_words = statement and re.search(r"\bthen\b", statement[-1].text, re.IGNORECASE)
+    if displayed and not is_in_words:
+        next((own for own in reversed(displayed) if own.mood != "where"), displayed[-1]).mood = "assert"
+    elif last and (not is_in_words or last[-1].at > is_in_words.start()):
+        last[-1].mood = "doubt"

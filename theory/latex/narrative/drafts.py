@@ -1,8 +1,9 @@
 """A scene while its facts are still being gathered."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from .assertions import Assertion, relation
+from .assertions import Assertion, gap
 from .derivations import Derivation
 from .memory import Entry
 from .scenes import Fact, Gap, Role, Scene
@@ -21,10 +22,9 @@ class Draft:
     gaps: list[Gap] = field(default_factory=list)
     is_meant_false: bool = False
 
-    @property
+    @cached_property
     def claim(self) -> Assertion:
-        link = self.derivation.links[self.position]
-        return relation((*link.lhs, link.sign, *link.rhs))
+        return next(reversed(self.derivation.stated[self.position]), gap(""))
 
     def doubt(self, text: str) -> None:
         if self.derivation.links:
@@ -38,11 +38,15 @@ class Draft:
         found: dict[str, Fact | Gap] = {}
         own = self.claim.body
         cited = {entry.assertion.item for entry in self.cited}
+        defined = {
+            entry.assertion.subject for entry in self.entries if entry.kind == "definition" and entry.assertion.head
+        }
         for entry in reversed([*self.entries, *self.nearest]):
             said = entry.assertion
             # A reason that is the step itself proves nothing.
             is_circular = said.body == own and entry in self.cited and entry.chain is None and entry.kind == "result"
-            if entry.chain is self.chain or is_circular or (said.item in found and not entry.let):
+            is_idle = said.form == "gap" and (said.subject in defined or not (said.letters or entry in self.cited))
+            if entry.chain is self.chain or is_circular or is_idle or (said.item in found and not entry.let):
                 continue
             found[said.item] = entry.seen(said.item in cited, entry.owner in self.local)
         facts = tuple(view for view in found.values() if isinstance(view, Fact))

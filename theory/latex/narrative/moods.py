@@ -20,6 +20,10 @@ _VERB = (
 _ADVERBS = r"(?:(?:will|shall|now|first|next|then|also|further|finally|only|just|still|thus|therefore|must|'ll) )*"
 _PROVE = r"(?:show|prove|establish|verify|check|argue|demonstrate)"
 _CUES = {
+    "chance": r"(?:with (?:\w+ )?probability|w\.p\.)(?: (?:of )?(?:at (?:least|most)|(?:greater|more|less) than"
+    r"|exceeding))?"
+    r"(?: §)?(?: over [\w ]*§?)?",
+    "otherwise": r"otherwise",
     "purpose": rf"(?:^|(?<=[,;] )|in order )to (?:{_PROVE}|see|bound|get|obtain|conclude|derive|complete|finish)"
     r"|to (?:ensure|guarantee|make|achieve|enforce|satisfy)|(?:proving|showing) that|for (?:proving|showing)",
     "goal": rf"(?:we|let us|let's) ?{_ADVERBS}(?:{_PROVE}|claim|need|want|wish|aim|seek|require|hope)"
@@ -43,12 +47,13 @@ _CUES = {
     r"|given any"
     r"|(?:against|over) (?:any|all|every)",
     "if": r"if|when(?:ever)?|provided|as long as|so long as|in (?:the )?case(?: where| when| that)?|once|assuming"
-    r"|on the event|condition(?:ed|al|ally|ing) on|under the (?:condition|assumption) that|otherwise",
+    r"|on the event|condition(?:ed|al|ally|ing) on|under the (?:condition|assumption) that",
     "for": r"for",
     "assume": r"suppose|assume[sd]?|without loss of generality|w\.?l\.?o\.?g|hypothesi[sz]e",
     "define": r"let|define[sd]?|denote[sd]?|introduce|fix|consider|given(?! that)|initiali[sz]e[sd]?|(?<=we )update"
     rf"|{_VERB}(?:set|put|take|choose|pick|select)|is (?:set|chosen)|known as|stands? for|shorthand",
-    "with": r"with|letting|setting|defining|denoting|taking|choosing|picking|putting|writing|fixing|choice(?: of)?|at"
+    "with": r"with|letting|setting|defining|denoting|taking|choosing|picking|putting|writing|fixing|choice(?: of)?"
+    r"|at(?! least| most)"
     r"|starting (?:from|at)|(?:substituting|plugging)(?: in)?(?= §)",
     "where": r"where|here|in which",
     "recall": r"recall(?:ing)?|remember(?:ing)?",
@@ -69,6 +74,8 @@ _TRAILS = re.compile(r"[ ,(]*((which|that) )?((is|are) )?(holds?|true|valid|sati
 _DENIED_AFTER = re.compile(
     r"[ ,]*(which )?((does|do|can|need|may|is) ?(not|n't) (hold|true|be)|is false|fails|is imposs)"
 )
+_SETTLED = re.compile(r"\b(holds?|true|trivial|obvious|clear|satisfied|immediate|done|to prove)(ly)?( \w+){0,2} $")
+_VAGUE = re.compile(r"(large|small|big|close)( enough)? (\w+ )?§|§ (is )?(sufficiently )?(large|small|close)")
 _CHANCE = re.compile(r"with (\w+ )?probability(?! (one|1|§ ?[,.]))|w\.h\.p|w\.p\.|whp", re.IGNORECASE)
 _FARTHEST_RANGE, _FARTHEST_DEFINITION = 4, 16  # Words between a cue and the formula that it governs.
 
@@ -163,7 +170,9 @@ class Parse:
         while name != "such" and self.inner and self.inner[-1].is_short and not self._goes_on(name, match):
             self._end_phrase()
         current, is_held = self._phrase, self.main.mood in ("goal", "doubt")
-        if self.is_definition and name in ("if", "iff", "doubt"):
+        if name == "otherwise":
+            self._otherwise(phrase("doubt"))
+        elif self.is_definition and name in ("if", "iff", "doubt"):
             self._end_phrases()
             self.main = phrase("define" if name == "doubt" else "assume")
         elif name in ("all", "for"):
@@ -202,7 +211,12 @@ class Parse:
             if current.mood == "where" and match[0].lower() == "follows":
                 return
             self._end_phrases()
-            self.main = self.main if is_held else phrase("assert")
+            is_released = (
+                self.main.mood == "doubt"
+                and self.main.cue != "otherwise"
+                and self.text[: match.start()].endswith((", ", ", and "))
+            )
+            self.main = self.main if is_held and not is_released else phrase("assert")
         elif name in ("goal", "doubt", "assume", "define", "recall", "exists"):
             if current.mood == "if" and name in ("define", "assume") and not current.is_used:
                 self.inner.pop()  # "If we let" is no condition.
@@ -217,6 +231,14 @@ class Parse:
             else:
                 self._end_phrases()
                 self.main = phrase(moods.get(name, "exists"))
+
+    def _otherwise(self, phrase: _Phrase) -> None:
+        """At the start of a sentence it opens a case, which is not for the sentence to follow."""
+        if self.mentions and not self.text[self.mentions[-1].at + 1 : phrase.start].strip():
+            self.mentions[-1].mood = "doubt"
+        elif phrase.start > len("Now, "):
+            self._end_phrases()
+            self.main = phrase
 
     def _goes_on(self, name: str, match: re.Match[str]) -> bool:
         """As in "for all x with", where the words belong to the range at hand."""
@@ -262,6 +284,7 @@ class Parse:
             return
         formula = self.sentence.formulas.get(self.text.find(FORMULA, match.end()))
         is_listed = match[0] == "," and following.startswith(FORMULA) and formula and not formula.display
+        is_listed = is_listed and self._phrase.is_used
         if is_listed and formula and self._phrase.mood != "where":
             rest = self.text[self.text.find(FORMULA, match.end()) + 1 :]
             is_listed = bool(re.match(rf" ?(,|and) .*{FORMULA}", rest)) or (
@@ -287,6 +310,10 @@ class Parse:
                 own.cue, own.mood = "or", own.mood if own.mood in CONDITIONS else "doubt"
         elif _DENIED_AFTER.match(self.text, at + 1) and mention.states:
             mention.cue, mention.mood = "not", mention.mood if mention.mood in CONDITIONS else "deny"
+        is_limit = phrase.cue == "as" and re.search(r"\\(to|rightarrow)\b", formula.text)
+        is_vague = _VAGUE.search(f"{between}§{self.text[at + 1 : at + 24]}".split(",")[0])
+        if is_limit or (is_vague and mention.mood in ("for", "all")):
+            mention.cue, mention.mood = "or", "if"  # Either way, the condition cannot be stated.
         mention.is_only_likely = bool(_CHANCE.search(self.text))
         last = self.mentions[-1] if self.mentions else None
         first = re.fullmatch(r"(\\?[a-z]+) *:?= *\S+", last.formula.text) if last else None
@@ -313,6 +340,14 @@ class Parse:
             not _JOINED.fullmatch(between) or (is_other and self._is_trailing()) or (is_other and "and" not in between)
         )
 
+    def _is_of_words(self, condition: Mention, k: int) -> bool:
+        """As in "this is trivial for $x = 0$, so we assume", where it governs no formula."""
+        end = next((own.at for own in self.mentions[k:] if own.mood not in CONDITIONS), len(self.text))
+        is_ended = end == len(self.text) or re.search(
+            r"\b(hence|so|thus|therefore|but)\b|;", self.text[condition.at : end]
+        )
+        return bool(is_ended and _SETTLED.search(self.text[: condition.start][-60:]))
+
     def _attach(self) -> None:
         """A condition governs what stands just before it, or else all that follows."""
         self.mentions.sort(key=lambda mention: mention.at)
@@ -337,5 +372,11 @@ class Parse:
                 for own in governed:
                     own.after.append(mention)
             else:
-                leading.append(mention)
+                is_rival = (
+                    not mention.is_joined
+                    and mention.mood != "all"
+                    and any(own.before and own.states for own in governed)
+                )
+                leading = [own for own in leading if own.mood == "all" or not is_rival]
+                leading += [] if self._is_of_words(mention, k) else [mention]
         self.leading = leading

@@ -9,10 +9,10 @@ from ..syntax.preprocessor import Expander
 from .derivations import Derivation
 from .discourse import discourse
 from .drafts import Draft
-from .gathering import Records
 from .outline import Passage, blocks, outline
 from .scenes import Narrative
-from .walking import Survey, Walk
+from .stages import Records, Survey
+from .walking import Walk
 
 
 def narrate(path: Path) -> Narrative:
@@ -24,15 +24,15 @@ def narrate(path: Path) -> Narrative:
     errors = list(expander.errors)  # Those that follow are about `% check` comments.
     displays = find_displays(expander, tokens)
     root = outline(tokens, displays)
-    derivations: dict[object, Derivation] = {}
+    derivations: dict[int, Derivation] = {}
     last: Derivation | None = None
     for display in displays:
         last = derivations[id(display)] = Derivation(display, last)
-    survey = Survey({passage: discourse(passage) for passage in _passages(root)})
+    survey = Survey({passage: discourse(passage) for passage in _passages(root)}, derivations)
     # The first walk finds what each label stands for, since the text may cite it before it comes.
-    first = Walk(root, survey, Records(derivations))
-    survey.labelled, survey.optional = first.records.labelled, first.asked
-    drafts = Walk(root, survey, Records(derivations)).records.drafts
+    first = Walk(root, Records(survey)).records
+    survey.labelled, survey.optional = first.labelled, first.asked
+    drafts = Walk(root, Records(survey)).records.drafts
     met = {draft.derivation for draft in drafts}
     for own in (own for own in derivations.values() if own not in met):  # As in a title.
         drafts += [Draft(own, k, "step", [], (), own, []) for k in range(max(len(own.links), 1))]

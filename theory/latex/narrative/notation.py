@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from ..reading.names import family, identity, plain_name
 from ..reading.reach import loose_letters
-from ..syntax.nodes import Node, Row, latex, letters, rows_within, sides, split, walk
+from ..syntax.nodes import Node, Row, latex, letters, sides, split, walk
+from ..syntax.symbols import BIG_OPERATORS, GREEK
 
 COUNTERS = frozenset("ijkt")
 POINTS = frozenset("uvwxyz")
 INDICES = COUNTERS | {*"smnTK", "tau", "ell"}
 _SHIFTED = re.compile(r"\(?[ijkstn][-+]\d\)?")
 _OPERATORS = re.compile(r"(Pi|Gamma|E|E_bb|P_bb|R_bb|Var|Cov|tr|O|O_cal|arg.*|proj|Proj|diag|sign|sgn)(_.*)?|e_")
+_CACHED_SIDES = 64
 _NUMBER_SETS = {f"{letter}_bb" for letter in "RNZEP1"}
 
 
@@ -60,10 +64,48 @@ def _respelt(row: Row) -> Row:
 
 
 def free_letters(row: Row) -> frozenset[str]:
-    named = {node.stem for node in walk(row) if node.is_name and family(node) not in _NUMBER_SETS}
-    in_cases = (node.text for node in walk(row) if node.kind == "sign" and node.text.startswith("\\begin"))
-    hidden = {name for text in in_cases for name in re.findall(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])", text)}
-    return frozenset(hidden | (named & set[str]().union(*map(loose_letters, sides(row)))))
+    return frozenset[str]().union(*(own.letters for own in map(_inventory, sides(row))))
+
+
+def symbols(row: Row) -> frozenset[str]:
+    return frozenset[str]().union(*(own.symbols for own in map(_inventory, sides(row))))
+
+
+def indices(row: Row) -> frozenset[str]:
+    return frozenset[str]().union(*(own.indices for own in map(_inventory, sides(row))))
+
+
+class _Inventory(NamedTuple):
+    letters: frozenset[str]
+    symbols: frozenset[str]
+    indices: frozenset[str]
+
+
+@lru_cache(maxsize=_CACHED_SIDES)
+def _inventory(side: Row) -> _Inventory:
+    """Of what is free in it. A side of a chain stands in two links, and in the chain's conclusion."""
+    nodes = [*walk(side)]
+    is_binding = any(node.is_sign(*BIG_OPERATORS) or (node.text == "E" and node.sub) for node in nodes)
+    loose = loose_letters(side) if is_binding else letters(side)
+    names = [node for node in nodes if node.is_name and node.stem in loose and family(node) not in _NUMBER_SETS]
+    # A list of cases or a matrix is one sign, whose text has not been laid out.
+    blocks = " ".join(node.text for node in nodes if node.kind == "sign" and node.text.startswith("\\begin"))
+    hidden, free = letters_in(blocks), frozenset(node.stem for node in names)
+    scripts = [row for node in nodes if node.is_name and (node.sub or node.sup) for row in index_rows(node)]
+    scripts += [
+        second.inside
+        for first, second in pairwise(nodes)
+        if first.kind == "letter" and not first.marks and second.is_bracket("[") and letters(second.inside) <= COUNTERS
+    ]
+    return _Inventory(
+        free | hidden, frozenset(map(symbol, names)), free & frozenset[str]().union(*map(letters, scripts))
+    )
+
+
+def letters_in(text: str) -> frozenset[str]:
+    """Of a formula that cannot be laid out."""
+    words = re.findall(r"\\?[A-Za-z]+", re.sub(r"\\(label|tag|text|begin|end) *\{.*?\}", " ", text))
+    return frozenset(word.lstrip("\\") for word in words if len(word) == 1 or word in GREEK)
 
 
 def index_rows(node: Node) -> list[Row]:
@@ -71,17 +113,6 @@ def index_rows(node: Node) -> list[Row]:
     below = split(node.sub, ",") if node.sub and letters(node.sub) and letters(node.sub) <= INDICES else []
     is_above = re.fullmatch(r"\(?[kt]([-+]\d)?\)?|\([ijsnT]([-+]\d)?\)", latex(node.sup)) and node.text != "e"
     return [*below, node.sup] if is_above else below
-
-
-def indices(row: Row) -> frozenset[str]:
-    found = (letters(part) for node in walk(row) if node.is_name for part in index_rows(node))
-    entries = (
-        letters(second.inside)
-        for part in rows_within(row)
-        for first, second in pairwise(part)
-        if first.kind == "letter" and not first.marks and second.is_bracket("[") and letters(second.inside) <= COUNTERS
-    )
-    return frozenset[str]().union(*found, *entries) & free_letters(row)
 
 
 def outside_scripts(row: Row) -> Iterator[Node]:
@@ -97,22 +128,17 @@ def symbol(node: Node) -> str:
     return family(node) + "[]" * count if count else identity(node)
 
 
-def symbols(row: Row) -> frozenset[str]:
-    free = free_letters(row)
-    return frozenset(symbol(node) for node in walk(row) if node.is_name and node.stem in free)
-
-
 def head_of(row: Row) -> Head | None:
-    if not row or not row[0].is_name or row[0].primes and len(row) > 1 or _OPERATORS.fullmatch(identity(row[0])):
+    node, *rest = row or [Node("sign", "")]
+    if not node.is_name or (node.primes and rest) or _OPERATORS.fullmatch(identity(node)):
         return None
-    node = row[0]
     is_power = node.sup and (node.sup[0].kind == "number" or node.sup[0].is_sign("-", "\\top"))
     if is_power and latex(node.sup) != "0":
         return None
-    if len(row) == 1:
+    if not rest:
         return Head(node)
-    is_call = len(row) == 2 and row[1].is_bracket("(") and not row[1].has_scripts
-    return Head(node, tuple(split(row[1].inside, ",;"))) if is_call else None
+    is_call = len(rest) == 1 and rest[0].is_bracket("(") and not rest[0].has_scripts
+    return Head(node, tuple(split(rest[0].inside, ",;"))) if is_call else None
 
 
 def variable(row: Row) -> Node | None:

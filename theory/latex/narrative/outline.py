@@ -31,6 +31,11 @@ _INLINE = {"$": "$", "\\(": "\\)", "\\begin{math}": "\\end{math}"}
 _DECLARES = re.compile(r"\\(sp)?newtheorem|\\newmdtheoremenv|\\newtcbtheorem|\\declaretheorem")
 _STYLE = re.compile(r"\\((sub)?paragraph|text(bf|it|sc|sl)|emph|underline|bf|it|em|sc|bfseries|itshape|scshape)")
 _END_OF_PROOF = re.compile(r"\\(qed(symbol)?|QED[a-z]*|(black)?square|Box|BlackBox|Halmos|endproof)")
+_STYLED = re.compile(
+    r"Proof(?=$|[.: ]*(of|for|\(|[Ss]ketch))"
+    r"|(Theorem|Lemma|Proposition|Corollary|Claim|Assumption|Definition)(?=( [A-Z]?[\d.]+)? ?(\(.*\))?$)"
+)
+_CAPITALS = frozenset("PTLCAD")
 _LONGEST_ARGUMENT = 600  # Tokens of a title.
 _LONGEST_INLINE = 3000  # Past this, a dollar is taken to have no partner.
 
@@ -80,6 +85,7 @@ def place_of(part: Part) -> str:
 
 def plain(parts: list[Part]) -> str:
     text = "".join(f"${spelling(part.tokens)}$" if not isinstance(part, Token) else part.text for part in parts)
+    text = re.sub(r"(\\texorpdfstring\{(?:\$.*?\$|[^{}$])*\})\{[^{}]*\}", r"\1", text)
     pieces = re.sub(r"\\hyperref\[[^]]*\]|\\label\{[^}]*\}", "", text).split("$")
     pieces[::2] = [re.sub(r"\\[A-Za-z]+|[{}]", "", piece).replace("~", " ") for piece in pieces[::2]]
     return " ".join("$".join(pieces).split()).rstrip(".:")
@@ -149,21 +155,31 @@ class _Outliner:
             if text == "\\begin{document}":
                 root.parts.clear()
                 self.open, self.environments = [root], []
-            elif isinstance(part, Token) and (part.is_command or text == "P") and self._is_structure(part):
+            elif isinstance(part, Token) and (part.is_command or text in _CAPITALS) and self._is_structure(part):
                 continue
             elif _END_OF_PROOF.search(spelling(part.tokens)[-16:] if isinstance(part, Inline) else text):
                 self.open[-1].parts.append(part)
-                self._close_bare_proof()
+                self._close_bare()
             else:
                 self.open[-1].parts.append(part)
+                if (
+                    text == PARAGRAPH
+                    and self.open[-1].kind != "proof"
+                    and self.open[-1].has_words
+                    and self._is_at_a_stop()
+                ):
+                    self._close_bare()
         return root
+
+    def _is_at_a_stop(self) -> bool:
+        return self.texts[self.at - 3] in (".", "}", "") and self.texts[self.at : self.at + 1] != [""]
 
     def _is_structure(self, token: Token) -> bool:
         text = token.text
         if _DECLARES.fullmatch(text):
             self._declare()
         elif text in SECTIONS:
-            self._close_bare_proof()
+            self._close_bare()
             self._argument("[", "]")
             heading = Passage("heading", "", token.place, self._argument("{", "}"), level=SECTIONS.index(text))
             self.open[-1].parts.append(heading)
@@ -175,8 +191,8 @@ class _Outliner:
             self.open[-1].parts.append(Passage(original.kind, original.name, token.place, original=original))
         elif text == "\\proof":
             self._bare_proof(token, self._argument("{", "}"))
-        elif text == "P" and "".join(self.texts[self.at : self.at + 4]) == "roof":
-            return self._styled_proof(token)
+        elif text in _CAPITALS:
+            return self._styled(token)
         else:
             return False
         return True
@@ -223,7 +239,7 @@ class _Outliner:
             outer.title += title
             return token.text == ENTER
         if usual != "Claim" and kind in ("theorem", "definition", "proof"):
-            self._close_bare_proof()
+            self._close_bare()
         self._open(Passage(kind, declared or usual, token.place, title))
         if command:
             self.restated[command] = self.open[-1]
@@ -249,33 +265,40 @@ class _Outliner:
         if passage and passage in self.open:
             del self.open[self.open.index(passage) :]
 
-    def _styled_proof(self, token: Token) -> bool:
-        """`\\paragraph{Proof of Lemma 2.}` or `{\\bf Proof:}`."""
+    def _styled(self, token: Token) -> bool:
+        """`\\paragraph{Proof of Lemma 2.}`, `{\\bf Proof:}` or `\\textbf{Lemma 2.}`."""
         before = [text for text in self.texts[max(self.at - 5, 0) : self.at - 1] if text != " "][-2:]
-        end = self._closing(self.at, "}")
-        if "{" not in before or not any(map(_STYLE.fullmatch, before)) or not end:
-            return False
+        end = self._closing(self.at, "}") if "{" in before and any(map(_STYLE.fullmatch, before)) else 0
         title = self.parts[self.at - 1 : end]
-        if not re.match(r"Proof($|[.: ]*(of|for|\(|[Ss]ketch))", plain(title)):
+        named = _STYLED.match(plain(title))
+        kind, passage = named and _kind_of(named[0]), self.open[-1]
+        # Within a sentence, a bold "Lemma 2" only refers to one.
+        is_heading = (
+            any(isinstance(part, Token) and part.text in ".:" for part in title[-2:]) or "\\paragraph" in before
+        )
+        if not kind or not (kind[0] == "proof" or is_heading):
             return False
-        own = self.open[-1].parts
+        own = passage.parts
         while own and isinstance(last := own[-1], Token) and (last.text in "{ " or _STYLE.fullmatch(last.text)):
             own.pop()
         self.at = end + 1
-        if self.open[-1].kind == "proof" and not self.open[-1].has_words:
-            self.open[-1].title += title
-        else:
+        if passage.kind == kind[0] and not passage.has_words:
+            passage.title += title if kind[0] == "proof" else []
+        elif kind[0] == "proof":
             self._bare_proof(token, title)
+        else:
+            self._close_bare()
+            self._open(Passage(kind[0], plain(title), token.place))
         return True
 
     def _bare_proof(self, token: Token, title: list[Part]) -> None:
-        self._close_bare_proof()
+        self._close_bare()
         self._open(Passage("proof", "Proof", token.place, title))
 
-    def _close_bare_proof(self) -> None:
-        """One that no environment bounds ends at its box, or where something else begins."""
+    def _close_bare(self) -> None:
+        """A passage that no environment bounds ends at its box, or where something else begins."""
         passage = self.open[-1]
-        if passage.kind == "proof" and all(passage is not own for _, own in self.environments):
+        if len(self.open) > 1 and all(passage is not own for _, own in self.environments):
             self.open.pop()
 
 

@@ -7,15 +7,18 @@ from functools import lru_cache
 from ...errors import InputError
 from ..reading.conditions import Conditions, is_shared_range
 from ..reading.hints import sizes_of
-from ..reading.names import identity
+from ..reading.names import family, identity
 from ..syntax.layout_grammar import formula_row
 from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, split, walk
+from ..syntax.preprocessor import expand_text
 from ..syntax.symbols import IMPLICATIONS
-from ..syntax.tokens import tokenize
+from ..syntax.tokens import Token, tokenize
 from .assertions import Assertion, gap, relation, sort
-from .notation import free_letters, head_of, index_rows, indices, is_plain, symbol, symbols, written
+from .notation import free_letters, head_of, index_rows, indices, is_plain, letters_in, symbol, symbols, written
 
 _ONWARDS = {"\\le": "\\le", "<": "\\le", "\\ge": "\\ge", ">": "\\ge", "\\preceq": "\\preceq", "\\succeq": "\\succeq"}
+_ARROWS = ("\\to", "\\rightarrow", "\\longrightarrow", "\\mapsto")
+_SIMPLEX = re.compile(r"\\(Delta|triangle)([_^](\w|\{\w ?(-1)?\})|\((\w|\[\w\])\))")
 _NORMAL = re.compile(r"(\\math[a-z]+\{)?(N|Normal)\}?")
 _SIGNS = re.compile(r".*(Rad(emacher)?\}?|\\\{(\\pm ?1|-1,\+?1|\+?1,-1)\\\}\)?)")
 _CACHED_FORMULAS = 20_000
@@ -42,22 +45,28 @@ class Content:
 def content_of(text: str) -> Content:
     """Most inline formulas are written many times."""
     try:
-        return content(formula_row(list(tokenize(text))))
+        return content(row_of(text))
     except InputError:
-        names = frozenset(re.findall(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])", text))
+        names = letters_in(text)
         states = re.search(r"[<>=]|\\([lg]eq?|in)(?![a-z])", text)
         return Content((Assertion(f"${text}$", "gap", names, names),) if states else ())
 
 
 def row_of(text: str) -> Row:
-    return formula_row(list(tokenize(text)))
+    return formula_row(expand_text(text, {}, Token(" ")) if "\\begin" in text else list(tokenize(text)))
 
 
 def content(row: Row) -> Content:
-    if any(node.is_sign(*IMPLICATIONS, "\\mapsto") for node in row):
+    parts = split(row, ":")
+    if (
+        len(parts) == 2
+        and len(ends := split(parts[1], _ARROWS)) == 2
+        and ends[1]
+        and not (len(ends[0]) == 1 and ends[0][0].text.islower())
+    ):
+        return _mapping(parts[0], *ends)
+    if any(node.is_sign(*IMPLICATIONS, *_ARROWS) for node in row):
         return Content((gap(written(row), row),))
-    if len(parts := split(row, ":")) == 2 and any(node.is_sign("\\to", "\\rightarrow") for node in parts[1]):
-        return _mapping(parts[0], parts[1])
     if counted := _counted(row):
         return counted
     pieces, ranges = _without_dots([piece for piece in split(row, ",;") if piece])
@@ -96,7 +105,8 @@ def _counted(row: Row) -> Content | None:
         return None
     names = [node for node in sides(row)[0] if node.is_name and identity(node) in known.integers]
     found = (*(sort("integer", node) for node in names), *map(relation, known.comparisons))
-    return Content(found, tuple((node,) for node in names)) if names else None
+    is_counted = names and not any(node.sub and latex(node.sub) == "1" for node in row)
+    return Content(found, tuple((node,) for node in names)) if is_counted else None
 
 
 def _without_dots(pieces: list[Row]) -> tuple[list[Row], list[Assertion]]:
@@ -130,8 +140,7 @@ def _reindexed(row: Row, old: Row, new: Row) -> Row:
     return tuple(map(reindexed, row))
 
 
-def _mapping(names: Row, signature: Row) -> Content:
-    domain, values = split(signature, ("\\to", "\\rightarrow"))[:2]
+def _mapping(names: Row, domain: Row, values: Row) -> Content:
     heads = [row for row in split(names, ",") if row and row[0].is_name and head_of(row)]
     space = values[0] if len(values) == 1 else Node("sign", "")
     is_real = space.text == "R" and latex(space.sup) in ("", "+") or (space.kind == "bracket" and not space.sup)
@@ -161,13 +170,46 @@ def _single(row: Row) -> list[Assertion]:
         return _law(*parts)
     if len(signs) == 1 and signs[0].text.startswith("\\subset") and len(parts[0]) == 1 and sizes_of(parts[1][0]):
         return [sort(f"set {_tensor(parts[1][0])}", parts[0][0])]
-    if len(signs) == 1 or (len(signs) == 2 and relation(row).is_range and not {"=", "\\in"} & {s.text for s in signs}):
+    if signs[0].text == "=" and (vector := _by_entries(*parts[:2])):
+        return vector + (_membership(parts[0], parts[-1]) if signs[-1].text == "\\in" else [])
+    is_between = (
+        len(signs) == 2 and len(parts[1]) == 1 and parts[1][0].is_name and all(s.text in _ONWARDS for s in signs)
+    )
+    if len(signs) == 1 or is_between:
         return [relation(row)]
-    links = [(*lhs, sign, *rhs) for lhs, sign, rhs in zip(parts, signs, parts[1:], strict=False)]
+    pairs = zip(parts, signs, parts[1:], strict=False)
+    links = [(*lhs, sign, *rhs) for lhs, sign, rhs in pairs if "\\dots" not in (latex(lhs), latex(rhs))]
     if signs[-1].text == "\\in":  # As in `v = Ax \in R^d`.
         return [*map(relation, links[:-1]), *_membership(parts[0], parts[-1])]
     whole = overall_sign(signs)
-    return [relation(link) for link in links + ([(*parts[0], whole, *parts[-1])] if whole else [])]
+    found = [relation(link) for link in links + ([(*parts[0], whole, *parts[-1])] if whole else [])]
+    return [own for own in found if own.letters] + _ordered(parts, signs)
+
+
+def _ordered(parts: list[Row], signs: list[Node]) -> list[Assertion]:
+    """`a_1 \\ge \\dots \\ge a_n` orders any two terms."""
+    dots = next((k for k, part in enumerate(parts[:-1]) if latex(part) == "\\dots"), 0)
+    first, last = parts[dots - 1][0], parts[dots + 1][0]
+    if (
+        not dots
+        or len(parts[dots + 1]) != 1
+        or first.text != last.text
+        or not last.sub
+        or signs[dots].text not in _ONWARDS
+    ):
+        return []
+    terms = [replace(last, sub=row_of(name)) for name in "ij"]
+    ranges = [relation(row_of(text)) for text in ("1 \\le i \\le j", f"j \\le {latex(last.sub)}")]
+    return [relation((terms[0], Node("sign", _ONWARDS[signs[dots].text]), terms[1])).for_all("ij", ranges)]
+
+
+def _by_entries(name: Row, value: Row) -> list[Assertion]:
+    """`x = (x_1, \\dots, x_n)` only says that x is a vector."""
+    entries = split(value[0].inside, ",") if len(name) == len(value) == 1 and value[0].is_bracket("(", "[") else []
+    is_listed = (
+        len(entries) > 2 and latex(entries[-2]) == "\\dots" and entries[0] and entries[0][0].text == name[0].text
+    )
+    return [sort("vector", name[0])] if is_listed and name[0].is_name and name[0].stem.islower() else []
 
 
 def overall_sign(signs: list[Node]) -> Node | None:
@@ -185,12 +227,29 @@ def _membership(subject: Row, space: Row) -> list[Assertion]:
     is_letter = len(subject) == 1 and subject[0].is_name
     if len(space) == 1 and node.sup and latex(node.sup) not in ("+", "*", "++") and node.text in "R[(\\{":
         found = [sort(_tensor(node), subject[0])] if is_letter else []
-        return found + ([] if node.text == "R" and not node.sub else [gap(written(whole), subject)])
+        if node.text == "R" and not node.sub:
+            return found
+        is_read = found and "vector" in found[0].body and (node.kind == "bracket" or latex(node.sub) in ("+", "\\ge 0"))
+        entry, name = _entry_of(subject[0])
+        entries = _membership((entry,), (replace(node, sup=()),)) if is_read else []
+        return found + ([own.for_all(name) for own in entries if own.form != "sort"] or [gap(written(whole), subject)])
+    if (
+        len(space) == 3
+        and node.is_sign("\\partial")
+        and not node.has_scripts
+        and space[1].is_name
+        and space[2].is_bracket("(")
+    ):
+        return [sort("function", space[1]), subgradient(subject, space[1], space[2].inside)]
+    if is_letter and _SIMPLEX.fullmatch(latex(space)):
+        return [sort("vector", subject[0]), *distribution(subject[0])]
     known, stand_in = Conditions(), Node("letter", "\\hbar")
     try:
         known.add((stand_in, *whole[len(subject) :]))
     except InputError:
         return [gap(written(whole), subject)]
+    if node.is_bracket("\\{") and known.comparisons and not known.integers:
+        return [relation(whole)]
     if known.memberships or known.unread:
         is_set = len(space) == 1 and node.is_name and not node.sup and "\\mathbb" not in node.marks
         return [relation(whole) if is_set or "arg" in latex(space) else replace(relation(whole), form="gap")]
@@ -199,6 +258,31 @@ def _membership(subject: Row, space: Row) -> list[Assertion]:
     if is_letter and (known.integers or is_plain(subject[0])):
         found.insert(0, sort("integer" if known.integers else "real", subject[0]))
     return found
+
+
+def _entry_of(node: Node) -> tuple[Node, str]:
+    name = "i" if "i" not in letters((node,)) else "j"
+    index = (*node.sub, Node("sign", ",")) if node.sub else ()
+    return replace(node, sub=(*index, Node("letter", name))), name
+
+
+def subgradient(vector: Row, function: Node, point: Row) -> Assertion:
+    said = described("subgradient", vector, (function,), point)
+    return replace(said, body=f"subgradient({written(vector)}, {function_name(function)}, {written(point)})")
+
+
+def function_name(node: Node) -> str:
+    """As the claim language writes it."""
+    rows = index_rows(node) or ([node.sub] if latex(node.sub).isdigit() else [])
+    return f"{family(node)}[{', '.join(map(written, rows))}]" if rows else identity(node)
+
+
+def distribution(node: Node) -> list[Assertion]:
+    """That a vector's entries are probabilities."""
+    own, name = _entry_of(node)
+    entry = latex((own,))
+    signs, total = relation(row_of(f"{entry} \\ge 0")), relation(row_of(f"\\sum_{name} {entry} = 1"))
+    return [replace(own, subject=symbol(node)) for own in (signs.for_all(name), total)]
 
 
 def _filled(row: Row, stand_in: Node, subject: Row) -> Row:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from ...errors import InputError
 from ..reading.names import family, identity
 from ..syntax.nodes import Node, Row, latex, letters
 from .assertions import Assertion, gap, relation, sort
 from .descriptions import Description
-from .notation import head_of, index_rows, is_plain, symbol, written
-from .plain_formulas import content, described, row_of
+from .notation import COUNTERS, head_of, index_rows, is_plain, symbol, written
+from .plain_formulas import content, described, distribution, function_name, row_of, subgradient
 
+OBJECTIVE = "the objective"  # Among the domains: the function of the last problem that was posed.
 _VALUE = r"(?:§(?=[- ])|\d+(?=-))[- ]+"  # Before an adjective, as in "$L$-smooth" and "1-Lipschitz".
 _WITH = r"(?: \w+){0,2}? with (?:an? |the )?(?:\w+ )?(?:constant|parameter|modulus|coefficient) §"
 _SCALED = {
@@ -45,7 +47,7 @@ _NOUNS = {
     "function": r"functions?|objective|regulari[sz]er",
     "matrix": r"matri(?:x|ces)|hessian|(?:semi-? ?)?definite|psd",
     "vector": r"(?:eigen)?vectors?|subgradients?",
-    "integer": r"integers?|natural numbers?",
+    "integer": r"integers?|natural numbers?|number(?= of)",
     "real": r"reals?(?![- ](?:valued|vector|matri|symm))|scalars?|numbers?|constants?|step[- ]?sizes?|learning rates?",
     "event": r"events?",
 }
@@ -55,9 +57,15 @@ _HARMLESS = re.compile(
     r"|initial|sequence|iterate|loss|clear|obvious|evident|strict|mutual|joint|square|sample|draw|dimension|indeed|thus"
     r"|scalar|number|constant|index|round|time|step|iteration|horizon)\w*|[^a-z]*"
 )
-_PREPOSITION = re.compile(r"\b(of|on|in|over|with|for|to|between|from|at|by|under|than|not|as|except|w\.r\.t)\b")
+_PREPOSITION = re.compile(
+    r"\b(of|on|in|over|with|for|to|between|from|at|by|under|than|not|as|except|w\.r\.t|m..imi[sz]es|attains"
+    r"|containing)\b"
+)
 _BEFORE = r"(?<![\w-])(?<!non )(?<!quasi )(?<!(?<!strict)(?<!clear)(?<!obvious)(?<!evident)(?<!mutual)(?<!joint)ly )"
-_OPTIMUM = r"(?:unique |global |optimal )*(?P<side>min|max)imi[sz]ers?|(?:unique |global )+(?P<other>min|max)imum"
+_OPTIMUM = (
+    r"(?:unique |global |optimal )*(?P<side>min|max)imi[sz]ers?|(?:unique |global )+(?P<other>min|max)imum"
+    r"|optim(?:al (?:solution|point)|um)"
+)
 _WHOLE_SPACE = re.compile(r"\\mathbb\{R\}(\^.*)?")
 
 
@@ -103,7 +111,7 @@ class _Phrase:
                 "euclidean" in self.description.words.lower() or "ell _2" in self.description.sentence.quoted()
             )
             self.words = self.words if is_euclidean else self.description.words.lower()
-        found = [*self._optimum(), *self._moments()]
+        found = [*self._optimum(), *self._moments(), *self._constructions()]
         nouns = [noun for noun, pattern in _NOUNS.items() if self._is_called(pattern)]
         if self.head and not re.search(r"respect to|w\.r\.t|norm|relative", self.words.replace("respect to §", "")):
             found += self._convex_set() if "set" in nouns or self._is_a_set() else self._properties()
@@ -149,7 +157,7 @@ class _Phrase:
         for pattern, sign in _SIGNS.items():
             is_number = not {"matrix", "vector", "set"} & {*nouns} or sign == "\\ne"
             if is_number and self._take(pattern):
-                if "function" in nouns and self.node:
+                if self.node and ("function" in nouns or identity(self.node) in self.domains):
                     yield from (own.for_all("u") for own in _filled(f"@(u) {sign} 0", subject=self.subject))
                 else:
                     yield from _filled(f"@ {sign} 0", subject=self.subject)
@@ -160,9 +168,8 @@ class _Phrase:
         if members := self._value(self._take(r"diameter of (?:\w+ ){0,3}§")):
             yield from _diameter(members, self.subject)
         if self.node and self._take(r"probability (?:vector|distribution)s?|distributions?(?= +(?:on|over) §)"):
-            if is_plain(self.node) and "vector" in self.description.words:
-                yield from (own.for_all("i") for own in _filled(r"@_i \ge 0", subject=self.subject))
-                yield from _filled(r"\sum_i @_i = 1", subject=self.subject)
+            if "vector" in self.description.words:
+                yield from distribution(self.node)
             else:
                 yield gap(f"{written(self.subject)} is a probability distribution", self.subject)
 
@@ -171,8 +178,7 @@ class _Phrase:
         assert self.head
         node, arguments = self.head.node, self.head.arguments
         if len(arguments) < 2:
-            rows = index_rows(node) or ([node.sub] if latex(node.sub).isdigit() else [])
-            return (f"{family(node)}[{', '.join(map(written, rows))}]" if rows else identity(node)), (node,)
+            return function_name(node), (node,)
         named = self._value(self._take(r"(?:in|with respect to|w\.r\.t\.?|as a function of) §", is_anywhere=True))
         whole = self.subject[self.is_gradient :]
         if (Node("sign", "\\cdot"),) in arguments:
@@ -207,11 +213,13 @@ class _Phrase:
             self.words = before
             return
         yield sort("function", self.head.node)
-        others = [own for own in self.head.parameters if not name.startswith(f"{identity(own)} ")]
+        points = [row[0] for row in self.head.arguments if len(row) == 1 and is_plain(row[0])]
+        others = [own for own in points if not name.startswith(f"{identity(own)} ")]
         for word, values in found:
             said = described(word, row, *values, *(() if is_whole else (domain,)), spelt=name)
             names = {identity(own) for own in others} if "->" in name else set[str]()
-            yield Assertion(**{**vars(said), "symbols": said.symbols | names}).for_all(names)
+            said = replace(said, symbols=said.symbols | names, letters=said.letters | names)
+            yield said.for_all(names)
 
     def _optimum(self) -> Iterator[Assertion]:
         reached = self._take(
@@ -221,9 +229,16 @@ class _Phrase:
         if reached and self.head:
             point, function, side = self._value(reached), (self.head.node,), reached["side"]
         elif best := self._take(rf"(?:(?:{_OPTIMUM})(?: of| for)?|(?P<verb>min|max)imi[sz]es)(?: (?:\w+ ){{0,3}}§)?"):
-            side, point, function = best["side"] or best["other"] or best["verb"], self.subject, self._value(best)[:1]
-            is_clear = not function and len(self.domains) == 1 and not _PREPOSITION.search(self.words)
-            function = (Node("letter", next(iter(self.domains))),) if is_clear else function
+            side, point = best["side"] or best["other"] or best["verb"], self.subject
+            function = self._value(best)[:1] if side else ()
+            if (
+                not function
+                and "§" not in best[0]
+                and side != "max"
+                and not _PREPOSITION.search(self.words.replace("of the problem", ""))
+            ):
+                only = [name for name in self.domains if len(self.domains) == 1 and side and len(name) == 1]
+                function, side = self.domains.get(OBJECTIVE) or tuple(Node("letter", name) for name in only), "min"
             if not function or not head_of(function) or len(self._value(best)) > 2 or len(latex(function)) > 40:
                 self.words = self.description.words.lower()
                 return
@@ -236,6 +251,24 @@ class _Phrase:
         members = rf"\in {latex(domain)}" if domain and not _WHOLE_SPACE.fullmatch(latex(domain)) else ""
         if len(point) == 1:
             yield from _filled(rf"@ \in \arg\{side}_{{{name} {members}}} <f>({name})", subject=point, f=function)
+
+    def _constructions(self) -> Iterator[Assertion]:
+        for name, joint in (("subgradient", "at"), ("projection", "(?:on|onto|on to)")):
+            if match := self._take(rf"(?:euclidean |orthogonal )?{name} of § {joint} (?:\w+ ){{0,3}}§"):
+                first, second = self.description.row(match.start() + match[0].index("§")), self._value(match)
+                if name == "subgradient" and len(first) == 1 and second:
+                    yield from (sort("function", first[0]), subgradient(self.subject, first[0], second))
+                elif first and second:
+                    yield from _filled(r"@ = \Pi_<c>(<y>)", subject=self.subject, c=second, y=first)
+        if self.node and (bound := self._value(self._take("(?:lower[- ]bounded|bounded (?:from )?below) by §"))):
+            is_function = identity(self.node) in self.domains or self.node.stem in "fF"
+            template = r"@(u) \ge <b>" if is_function else r"@ \ge <b>"
+            yield from (own.for_all("u") for own in _filled(template, subject=self.subject, b=bound))
+        is_sequence = self.node and latex(self.node.sub) in COUNTERS and "function" not in self.words
+        for (_, pattern), sign in zip(_MONOTONE, (r"\ge", r"\le"), strict=True) if is_sequence and self.node else ():
+            if self.node and self.node.stem not in "fgFh" and self._take(pattern):
+                following = (replace(self.node, sub=self.node.sub + row_of("+1")),)
+                yield from _filled(f"<n> {sign} @", subject=self.subject, n=following)
 
     def _moments(self) -> Iterator[Assertion]:
         moments = {"(?:mean|expectation|expected value)s?": r"\mathbb{E}[@]", "variances?": r"\operatorname{Var}(@)"}

@@ -1,0 +1,224 @@
+"""The conditions of a sentence: which letters they bind, and how they come into force."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from ..reading.names import identity
+from .assertions import Assertion, gap
+from .cases import Case, Span
+from .descriptions import descriptions
+from .generalising import generalised, pinned
+from .memory import PARAGRAPH, Entry, Kind
+from .moods import Mention, Parse
+from .notation import COUNTERS, symbol
+from .plain_formulas import Content, content_of
+from .sentences import source
+from .stages import Records, Stage, starts_a_count
+from .stock_phrases import OBJECTIVE, stock_assertions
+
+_PROBLEM = re.compile(
+    r"(\\label *\{[^{}]*\}|\W"
+    r"|\\(text|mathrm|mathop|operatorname)\b)*\\?min(imi[sz]e)?\W*(\\limits )?_ *\{ *[^{}]{0,12}?"
+    r"(\\in (?P<space>(\{[^{}]*\}|[^{}])*))?\}(\W|\\(q?quad|left|[bB]igl?)\b)*?(?P<name>\\?[A-Za-z]+) *(\\left *)?\("
+)
+_LONGEST_PROBLEM = 80  # Tokens before its objective.
+_BEFORE_A_SUBJECT = re.compile(
+    r"\b(if|when(ever)?|and|that|event|condition\w+ on|case|assuming|once) (the \w+ )?$", re.IGNORECASE
+)
+_DESCRIBED = re.compile(r"-|(,? (and )?§)* (is|are)\b")
+_NO_VARIABLE = re.compile(r"(\w+ )?(function|set|random) ")
+
+
+def _is_a_subject(text: str, at: int) -> bool:
+    """Whether a formula that states nothing is what a condition speaks of, and no mere part of a description."""
+    return bool(_BEFORE_A_SUBJECT.search(text[max(at - 24, 0) : at])) and not _DESCRIBED.match(text, at + 1)
+
+
+@dataclass
+class Frame:
+    """The conditions of one formula."""
+
+    conditions: list[Assertion] = field(default_factory=list)
+    ranges: list[Assertion] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)  # The letters that the ranges bind.
+    standing: list[Assertion] = field(default_factory=list)  # Those of the ranges that stay in force.
+
+    def copied(self) -> "Frame":
+        return Frame([*self.conditions], [*self.ranges], {*self.names}, [*self.standing])
+
+    def round(self, said: Assertion, names: set[str]) -> Assertion:
+        """`said` under the conditions, for all values of `names`."""
+        bound = [own for own in self.ranges if not own.symbols.isdisjoint(names)]
+        free = [own for own in self.ranges if own not in bound and own not in self.standing]
+        return said.given([*self.conditions, *free]).for_all(names, bound)
+
+
+class Conditions:
+    def __init__(self, parse: Parse, stage: Stage, records: Records) -> None:
+        self.parse, self.stage, self.records, self.memory = parse, stage, records, records.memory
+        self._said: dict[Mention, list[Assertion]] = {}
+        self._opened: set[Mention] = set()
+        self._supposed: set[Mention] = set()
+        self._case: Case | None = None
+
+    def entry(self, said: Assertion, kind: Kind, location: str, chain: object = None) -> Entry:
+        stage, kind = self.stage, "sort" if said.form == "sort" else kind
+        return Entry(
+            said,
+            kind,
+            location,
+            stage.owner,
+            self.records.turn,
+            stage.reach(said, kind, self.parse.text, is_displayed=chain is not None),
+            under=stage.cases.conditions,
+            chain=chain,
+            is_standing=stage.kind == "assumption",
+            is_binding=stage.kind in ("proof", "theorem"),
+        )
+
+    def said(self, mention: Mention) -> list[Assertion]:
+        """By the formula, and by the words that describe it."""
+        if mention not in self._said:
+            found = self._formula(mention)
+            if (
+                not found
+                and mention.mood == "if"
+                and (mention.cue == "or" or _is_a_subject(self.parse.text, mention.at))
+            ):
+                found = [gap(self.parse.sentence.quoted(mention.start).split(",")[0])]
+            self._said[mention] = [own.as_gap() for own in found] if mention.cue in ("or", "not") else found
+        return self._said[mention]
+
+    def _formula(self, mention: Mention) -> list[Assertion]:
+        sentence, content, domains = self.parse.sentence, mention.content, self.records.domains
+        if display := mention.formula.display:
+            derivation = self.records.survey.derivations[id(display)]
+            return [own for stated in derivation.stated for own in stated] or derivation.unread
+        if not mention.formula.text:
+            return [gap(sentence.quoted(mention.at).split(",")[0])]
+        found, names = list(content.assertions), [own.subject for own in content.ranges]
+        for own in found:
+            if own.form == "sort" and "function" in own.body.split():
+                domains.pop(own.subject, None)
+                domains[own.subject] = own.row
+        for description in descriptions(sentence, mention.at) if content.subjects else ():
+            for subject in content.subjects:
+                found += [own.for_all(names, content.ranges) for own in stock_assertions(subject, description, domains)]
+        return found
+
+    def note_problem(self, mention: Mention) -> None:
+        """`\\min_{x \\in C} f(x)`, by itself, says where "a minimiser" of f is sought."""
+        display = mention.formula.display
+        match = _PROBLEM.match(source(display.tokens[:_LONGEST_PROBLEM]) if display else mention.formula.text)
+        spaces, function = (
+            (content_of(match["space"] or "\\mathbb{R}"), content_of(match["name"])) if match else (Content(),) * 2
+        )
+        if spaces.subjects and function.subjects and function.subjects[0][0].is_name:
+            self.records.domains[identity(function.subjects[0][0])] = spaces.subjects[0]
+            self.records.domains[OBJECTIVE] = function.subjects[0]
+
+    def subjects(self, condition: Mention) -> set[str]:
+        """The letters that a range is about, other than functions and sets."""
+        content, said = condition.content, self.said(condition)
+        if condition.mood == "if" or (condition.is_joined and content.states and not content.is_range):
+            return set()
+        if condition.mood == "for" and not said:
+            return set()
+        names = {symbol(row[0]) for row in content.subjects if len(row) == 1 and row[0].is_name}
+        names |= {own.subject for own in content.assertions if own.is_range}
+        names -= {own.subject for own in said if own.head or own.form == "property" or _NO_VARIABLE.match(own.body)}
+        return {name for name in names - self.records.domains.keys() if name.replace("_", "").isalnum()}
+
+    def frame(self, mention: Mention) -> Frame:
+        frame = Frame()
+        for condition in (*mention.before, *mention.after):
+            said, is_before = self.said(condition), condition in mention.before
+            if condition.mood == "if" or self._is_a_value(condition):
+                frame.conditions += [] if is_before else said
+                continue
+            ranges = [own for own in said if own.form != "gap" or condition.content.states]
+            frame.ranges += ranges
+            frame.standing += ranges if is_before else []
+            frame.names |= self.bound(self.subjects(condition), is_explicit=condition.mood == "all")
+        return frame
+
+    def bound(self, names: set[str], is_explicit: bool) -> set[str]:
+        """After a bare "for", a letter that has a value here is not bound."""
+        return names if is_explicit else names - pinned(self.memory, names)
+
+    def _is_a_value(self, condition: Mention) -> bool:
+        """As in "for $t = 0$", which is a case."""
+        return any(own.head and own.letters <= {own.subject} for own in self.said(condition))
+
+    def open(self, condition: Mention) -> None:
+        """Brings into force a condition that governs all that follows it."""
+        if condition in self._opened:
+            return
+        self._opened.add(condition)
+        said, location = self.said(condition), condition.formula.location
+        if condition.mood == "if" or self._is_a_value(condition):
+            is_stated = self.stage.kind == "theorem"
+            self.suppose(
+                [self.forms(condition, own, "assumption")[0] if is_stated else own for own in said], location, "flow"
+            )
+            self._supposed.add(condition)
+            return
+        self.rebind(self.subjects(condition), is_explicit=condition.mood == "all")
+        for own in said:
+            self.keep_range(own, location)
+
+    def end_others(self, mention: Mention) -> None:
+        """In "if A then B, while if C then D", A is over before D."""
+        if mention.before and self._supposed and self._supposed.isdisjoint(mention.before):
+            self.stage.cases.close_from(self._case)
+            self._supposed.clear()
+
+    def forms(self, mention: Mention, said: Assertion, kind: Kind) -> list[Assertion]:
+        """A hypothesis on `x_t` may be on one term only, as it is if the conclusion is on `x_{t+1}`."""
+        stage = self.stage
+        if kind != "assumption":
+            return generalised(self.memory, said, kind)
+        if stage.kind == "proof":
+            return (
+                [said] if mention.mood in ("assume", "exists") else generalised(self.memory, said, kind, said.symbols)
+            )
+        goals = stage.goals if stage.kind == "theorem" else []
+        shared = (goal for goal in goals if any("[" in name for name in goal.symbols & said.symbols))
+        if any(goal.indices & said.indices for goal in shared):
+            return [said]
+        is_supposed = mention.mood in ("assume", "if")
+        fixed = frozenset[str]().union(*(goal.symbols for goal in goals)) if is_supposed else said.symbols
+        return generalised(self.memory, said, kind, fixed)
+
+    def rebind(self, names: set[str], is_explicit: bool) -> None:
+        """A quantifier ends the range that an earlier one gave its letter."""
+        for name in sorted(names):
+            self.stage.cases.end_rivals(frozenset({name}), only_values=True)
+            self.memory.end_range(name, self.records.turn)
+            is_own = any(entry.owner in self.memory.local for entry in self.memory.about(name))
+            if is_explicit and name not in COUNTERS and not is_own:
+                self.memory.introduce(name, self.records.turn)
+
+    def keep_range(self, said: Assertion, location: str) -> None:
+        entry = replace(self.entry(said, "definition" if said.head else "assumption", location), is_passing=True)
+        if self.stage.kind in ("text", "algorithm") and said.form != "sort" and not starts_a_count(said):
+            entry = replace(entry, reach=PARAGRAPH)
+        if said.head:
+            self.memory.define(entry)
+        else:
+            self.memory.add(entry)
+
+    def suppose(self, said: list[Assertion], location: str, span: Span) -> list[Entry]:
+        cases = self.stage.cases
+        if self._case not in cases.open or (self._case and self._case.span == "flow" != span):
+            for own in said:
+                cases.end_rivals(own.symbols)
+            is_marked = span != "flow" and cases.open and cases.open[-1].span in ("marked", "absurd")
+            self._case = cases.open[-1] if is_marked else cases.begin(span, len(self.records.drafts))
+        assert self._case
+        entries = self.memory.suppose(
+            [replace(self.entry(own, "assumption", location), is_binding=True) for own in said]
+        )
+        self._case.entries += entries
+        self.stage.supposed += entries if self.stage.kind == "theorem" else []
+        return entries
