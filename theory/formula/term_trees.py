@@ -14,8 +14,8 @@ def _sort_data(sort: Sort) -> list[Any]:
 
 
 def _sort_from(data: Any) -> Sort:
-    words, *rest = data
-    *marks, kind = words.split()
+    words, *rest = data if isinstance(data, list) and data else [data]
+    *marks, kind = str(words).split(" ")
     if kind not in get_args(Kind) or not set(marks) <= {"random", "whole"}:
         raise InputError(f"there is no sort {words!r}")
     sizes = tuple(item for item in rest if type(item) in (int, str))
@@ -35,10 +35,12 @@ def term_from(data: Any) -> Term:
 
 
 def _term_from(data: Any) -> Term:
-    if isinstance(data, str):
-        return read_term(data)
-    if isinstance(data, dict):
-        ((name, sort),) = data.items()
-        return sym(name, _sort_from(sort))
-    op, *args = data
-    return Term(op, tuple(map(_term_from, args)))
+    match data:
+        case str():
+            return read_term(data)
+        case dict() if len(data) == 1:
+            ((name, sort),) = data.items()
+            return sym(name, _sort_from(sort))
+        case [str(op), *args]:
+            return Term(op, tuple(map(_term_from, args)))
+    raise InputError("a term is a number, {name: sort} or [operation, arguments...]")

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import cast, get_args
 
 from ...errors import InputError, did_you_mean
-from ...formula.declarations import Declared, declared_by
-from ...formula.syntax import SORT_WORDS, Parser, parse, parse_statement
+from ...formula.declarations import Declared, read_glossary
+from ...formula.syntax import SORT_WORDS, parse, parse_statement
 from ...formula.syntax import Node as Tree
 from ...formula.vocabulary import FUNCTION_NAMES
 from ...terms.claim import Expectation
@@ -89,8 +89,9 @@ class Directions:
                 self.setting.constants[name], self.declared_by[name] = names, comment
         elif sort := _SORT.match(item):
             words = re.sub(r"[a-z]+(?=[\s(])", lambda found: _PLURALS.get(found[0], found[0]), sort[1])
+            declared = read_glossary([f"{words} {_PLACEHOLDER}"]).symbols[_PLACEHOLDER]
             for text in _listed(item[sort.end() :]):
-                self._declare(declared_by(Parser(f"{words} x").variables()[0].args), text, comment)
+                self._declare(declared, text, comment)
         elif re.match(r"(?!not )[a-z]{3,} +(?!in |not )[A-Za-z$\\]", item) and (hint := did_you_mean(word, _KEYWORDS)):
             raise InputError(f"unknown item {word!r}{hint}")
         else:
