@@ -2,6 +2,10 @@
 
 import re
 
+from boundcheck.theory.formula.declarations import Declarations
+from boundcheck.theory.formula.lemma_names import as_sorted
+from boundcheck.theory.formula.sorted_reader import read_sorted
+
 DECLARE = (
     "vector x, y; vector(n) u; matrix A, B; matrix(n, 3) M; sequence a; sequence vector w; function f;"
     "function vector G; sequence function g; random X; random vector Z; event D; set S; sequence L;"
@@ -51,3 +55,9 @@ def formula(rng, sort="p", depth=3):
     atoms, forms = _GRAMMAR[sort]
     form = rng.choice((forms if rng.random() < depth / 2.5 else atoms).split(";")).strip()
     return re.sub("<([rivmp])>", lambda match: formula(rng, match[1], depth - 1), form)
+
+
+def assert_reads_back(claim):
+    declared = Declarations(claim.hypotheses, claim.integers, [*map(str, claim.constants)], claim.declarations)
+    read = read_sorted([claim.text], declared)
+    assert read == as_sorted(claim) and read.integers == claim.integers, (claim.text, declared)

@@ -10,6 +10,7 @@ from ..terms.propositions import as_relation
 from ..terms.relation import Relation, positive
 from ..terms.renaming import resorted
 from ..terms.sorted_operations import RELATIONS
+from ..terms.symbol_roles import leaf
 from ..terms.term import OPERATIONS, Term, all_subterms, counting_names, sym
 from .ambiguities import refuse_bound_subscripts, refuse_misleading_text, refuse_tied_constants
 from .claim_parts import fresh_names, read_constants, variable_name
@@ -58,6 +59,8 @@ def _claim(claimed: list[Node], assumed: list[Node], declared: Declarations, ste
         if outline:
             moves = outline.moves(claim.steps)
             claim = replace(claim, steps=tuple(move.statement for move in moves if move.statement), outline=moves)
+        if way:
+            _require_same_arguments(claim, sorted_claim(claimed, assumed, declared))
         refuse_bound_subscripts((*claim.parts, *claim.steps), names, written)
         refuse_oversights(claim, glossary, declared.integers, written)
         refuse_tied_constants(claim, names, written)
@@ -67,6 +70,15 @@ def _claim(claimed: list[Node], assumed: list[Node], declared: Declarations, ste
     scalar = make_claim(relations, hypotheses, declared.integers, declared.constants)
     refuse_tied_constants(scalar, (), written)
     return scalar
+
+
+def _require_same_arguments(claim: SortedClaim, without_steps: SortedClaim) -> None:
+    """What a function takes is not printed, so a step that settled it would change the claim unseen."""
+    for name, symbol in without_steps.symbols.items():
+        own, stepped = (leaf(x.sort)[0] for x in (symbol, claim.symbols.get(name, symbol)))
+        if own != stepped:
+            given, taken = (" and ".join(map(str, sorts)) for sorts in (stepped, own))
+            raise InputError(f"the steps give {name} the arguments ({given}), and in the claim it takes ({taken})")
 
 
 def as_scalar(claim: SortedClaim) -> Claim | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from sorted_formulas import DECLARE, formula
+from sorted_formulas import DECLARE, assert_reads_back, formula
 
 from boundcheck.theory.errors import InputError
 from boundcheck.theory.formula.claim_reader import read_claim
@@ -24,8 +24,7 @@ def read(statement, declare="", *given, integers=(), constants=()):
 
 
 def assert_prints_as_itself(claim):
-    declared = Declarations(claim.hypotheses, claim.integers, [*map(str, claim.constants)], claim.declarations)
-    assert read_sorted([claim.text], declared) == claim
+    assert_reads_back(claim)
     assert pickle.loads(pickle.dumps(claim)) == claim
     for part in claim.parts:
         assert term_from(json.loads(json.dumps(tree_of(part)))) is part
@@ -259,3 +258,10 @@ def test_a_real_limit_stays_real_when_the_claim_uses_a_lemma():
 
 def test_counting_a_set_does_not_make_its_members_whole():
     assert read("Sum(1, (k, 1, card(S))) >= x", "set S", "x in S").declarations == ("set S",)
+
+
+def test_a_step_cannot_narrow_a_function_of_vectors_to_one_of_numbers():
+    declared = Declarations(["smooth(f, L)"], declare=["function f"])
+    assert read_claim("L >= 0", declared, ["f(y) == f(y) for all vector y"]).steps
+    with pytest.raises(InputError, match=r"steps give f the arguments \(real\)"):
+        read_claim("L >= 0", declared, ["f(1) == f(1)"])
