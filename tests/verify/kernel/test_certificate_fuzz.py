@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 import pytest
+from fuzzing import ODD_DATA, places
 from generated import VALUES, random_term, seeded, value_at
 
 from boundcheck.theory.formula.claim_reader import make_claim
@@ -30,16 +31,8 @@ CLAIMS = [
     ("exp(x) > 1 + x", []),
     ("log(x^2) <= x^2", ["x < 1"]),
 ]
-ODD_DATA = [None, True, 0, 1, -1, 2, 10**30, 0.5, "", "x", "oo", "-oo", "1/0", "x < oo", "9^9^9^9", "open", [], {}]
 TOKENS = ["x", "y", "n", "t", "0", "1", "2", "(1/2)", "(-1)", "10^40", "oo", "abs", "exp", "floor", "sqrt"]
 OPERATORS = ["<", "<=", ">", ">=", "==", "!=", "+", "-", "*", "/", "^"]
-
-
-def places(data):
-    """Each container in the data, with each of its keys."""
-    for key in data if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ():
-        yield data, key
-        yield from places(data[key])
 
 
 def reworded(rng, text):
