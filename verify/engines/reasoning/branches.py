@@ -13,8 +13,6 @@ from .pool import is_arithmetic
 from .reasoner import Reasoner
 from .rewriting import rewriting
 
-_DEPTH_FOR_TESTS = 2
-
 
 def _choices(term: Term) -> Iterator[Term]:
     """Those that stand under arithmetic alone, the outermost first."""
@@ -47,9 +45,8 @@ def by_branch(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         return proof and reasoner.by(goal, eliminate_fact, proof, fact=expanded, values=())
     value, test, other = choice.args
     for name, condition, branch in (("true", test, value), ("false", call("not", test), other)):
-        with reasoner.at(_DEPTH_FOR_TESTS, is_aside=True):
-            if not reasoner.prove(goal.showing(condition)):
-                continue
+        if not reasoner.aside(goal.showing(condition), 0):
+            continue
         meaning = facts_about(choice, frozenset())[name]
         fact = reasoner.fact(goal, meaning, characterise, term=choice, name=name)
         equation = reasoner.fact(goal, meaning.args[1], eliminate_fact, fact, fact=meaning, values=())

@@ -67,7 +67,7 @@ class Reasoner:
         """`sources` propose facts: see `pool.Source`."""
         self.prover, self.methods, self.sources = prover, methods, sources
         self.effort, self.depth, self._reserves = 0, DEPTHS[0], _RESERVES
-        self._is_refilled = False
+        self._is_refilled = self._is_deepened = False
         self.is_aside = False  # Whether the present goal is a side condition, which deserves less work.
         self._proved: dict[Term, list[Theorem]] = {}
         self._failed: dict[Sequent, tuple[int, int, bool]] = {}
@@ -92,6 +92,16 @@ class Reasoner:
             yield
         finally:
             self.depth, self.is_aside = saved
+
+    @contextmanager
+    def deepened(self, depth: int) -> Iterator[None]:
+        """With at least this depth; but not within another such block, where the search might then never end."""
+        was_deepened, self._is_deepened = self._is_deepened, True
+        try:
+            with self.at(self.depth if was_deepened else max(self.depth, depth)):
+                yield
+        finally:
+            self._is_deepened = was_deepened
 
     def remember(self, theorem: Theorem) -> Theorem:
         if isinstance(theorem.goal, Sequent) and theorem not in (

@@ -23,6 +23,6 @@ def has_known_entries(goal: Sequent) -> bool:
 
 def by_entries(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     x, y = goal.target.args
-    with reasoner.at(max(reasoner.depth, _DEPTH_FOR_ENTRIES)):
+    with reasoner.deepened(_DEPTH_FOR_ENTRIES):
         fact = lemma_fact(Pool(goal, reasoner), f"equal-entries-{x.sort.kind}", x=x, y=y)
-    return fact and fact.theorem
+        return fact and fact.theorem

@@ -148,7 +148,7 @@ def by_congruence(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
         rewriting = _Rewriting(choice, reasoner, goal.names)
         lhs, rhs = (rewriting.image(side) if i in sides else side for i, side in enumerate(target.args))
         if (lhs, rhs) != target.args and not form(lhs - rhs):
-            with reasoner.at(max(reasoner.depth, _DEPTH_FOR_CONDITIONS)):
+            with reasoner.deepened(_DEPTH_FOR_CONDITIONS):
                 if theorem := rewriting.throughout(goal, sides):
                     return theorem
     return None
