@@ -119,14 +119,14 @@ def sort(words: str, node: Node) -> Assertion:
     is_numbered = latex(node.sub).isdigit() or latex(node.sup).strip("()") in ("0", "1")
     is_term = is_numbered or bool(index_rows(node))
     name = family(node) if is_term else identity(node)
-    if not name.replace("_", "").isalnum():
+    if not name.replace("_", "").isalnum() or name[0].isdigit() or (name in "ijk" and (is_term or words != "integer")):
         return gap(f"{words} {written((node,))}", (node,))
     words = words.split("(")[0] if is_numbered else words  # Layers W_1 and W_2 need not be of one size.
     prefix = "sequence " if is_term and not words.startswith("sequence") else ""
     return Assertion(f"{prefix}{words} {name}", "sort", frozenset({node.stem}), frozenset({symbol(node)}), name)
 
 
-def merged_sort(old: Assertion, new: Assertion, keeps_chance: bool) -> Assertion:
+def merged_sort(old: Assertion, new: Assertion, is_near: bool) -> Assertion:
     """`random X` adds to `vector X`, and `vector x` keeps a known size. Any other word replaces the old ones."""
     if old.body == new.body:
         return new
@@ -135,7 +135,7 @@ def merged_sort(old: Assertion, new: Assertion, keeps_chance: bool) -> Assertion
     agrees = not values[0] or not values[1] or [word.split("(")[0] for word in values[0]] == values[1]
     if not agrees and [word.split("(")[0] for word in values[1]] != values[0]:
         return new
-    before = before if keeps_chance or not values[1] else [word for word in before if word != "random"]
+    before = before if is_near or not values[1] else []
     kept = [word for word in ("sequence", "random") if word in before + after]
     value = values[0] if agrees and values[0] else values[1]
     return replace(new, body=" ".join([*kept, *value, new.subject]))

@@ -39,6 +39,7 @@ class Case:
     depth: int  # Of lists.
     first_scene: int
     entries: list[Entry] = field(default_factory=list)
+    is_loose: bool = False  # It is only spoken of in passing, and ends with its paragraph.
 
 
 class Cases:
@@ -93,6 +94,7 @@ class Cases:
             self.close_from(self._first("item"))
         if "\n" in sentence.opening:
             self.memory.keep(lambda entry: entry.reach < PARAGRAPH)
+            self.close_from(next((case for case in self.open if case.is_loose and len(case.entries) == 1), None))
         if not _GOES_ON.match(text):
             closed = self.close_from(self._first("flow")) or closed
         if _ALL_CASES.search(text) and "consider" not in text.lower():
@@ -101,6 +103,7 @@ class Cases:
             is_inner = bool(re.match("(in )?sub", text, re.IGNORECASE))
             self.close_from(self._first("marked", depth=self.depth) if not is_inner else self._inner_case())
             self.begin("marked", first_scene).entries.append(self.memory.marker())
+            self.open[-1].is_loose = text.lower().startswith("in the") and "induct" not in text
         elif _RIVAL.match(text) and not closed:
             closed = self.close_from(self._last("supposed"))
         is_other = text.lower().startswith(("otherwise", "if not"))

@@ -150,8 +150,10 @@ def _links_near(token: Token, links: list[Link], lines: list[int], is_ahead: boo
 
 def _is_plain(link: Link) -> bool:
     """Whether nothing beside it qualifies it in a way that is not read."""
-    doubts = (clause.text for clause in link.clauses if clause.kind in ("doubt", "refusal"))
-    return not any(map(_QUALIFIES.search, doubts)) and not any(clause.kind == "chance" for clause in link.clauses)
+    doubts = (clause.text for clause in link.clauses if clause.kind == "doubt")
+    return not any(map(_QUALIFIES.search, doubts)) and not any(
+        own.kind in ("chance", "refusal") for own in link.clauses
+    )
 
 
 def _stated(link: Link) -> list[Assertion]:

@@ -10,7 +10,7 @@ _COPULA = re.compile(
     r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which) )?(?:(?:also|all|both|each|now) )?"
     r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|denotes?"
     r"|(?:as )?(?=(?:an?) )|as(?= the )|(?<=by § )(?=the )"
-    r"|(?=ha(?:s|ve|ving) |attains |satisf(?:y|ies) (?!§)|achieves |admits |minimi[sz]es |maximi[sz]es "
+    r"|(?=ha(?:s|ve|ving) |attains |satisf(?:y|ies) (?!§)|achieves |admits |m..imi[sz]es? "
     r"|with (?:mean|zero mean|diameter) "
     r"|i\.?i\.?d))"
 )

@@ -20,7 +20,7 @@ _SUPPOSES = re.compile(r"(assum|suppose|\bif\b|conditions|such that)(?!.*\b(then
 _BEFORE_A_CLAUSE = re.compile(
     r"(^|[,:;(]|\b(and|then|ha(ve|s)|that|is|satisf\w+|holds?|gives?|yields?|implies|get|obtain|so|hence|thus|therefore"
     r"|\w+ly|also|since|because|as|by|using|from|(in)?equality|identity|bound|fact|guarantees?|achieves?|e\.|now"
-    r"|but)) ?$",
+    r"|but|case|particular|surely|addition|moreover|furthermore)) ?$",
     re.IGNORECASE,
 )
 
@@ -94,8 +94,13 @@ def _find_conclusion(statement: list[Parse]) -> None:
         return
     displayed = [own for own in stated if own.formula.display and own.mood not in (*CONDITIONS, "deny")]
     last = [own for own in statement[-1].mentions if own.states and own.mood not in CONDITIONS] if statement else []
-    is_in_words = statement and re.search(r"\bthen\b", statement[-1].text, re.IGNORECASE)
-    if displayed and not is_in_words:
+    last = [own for own in last if own.mood != "where"] or last
+    is_in_words = last and re.search(r"\bthen\b", statement[-1].text[last[-1].at :], re.IGNORECASE)
+    if (
+        displayed
+        and (displayed[-1] in last or not re.search(r"\bthen\b", statement[-1].text, re.IGNORECASE))
+        and not is_in_words
+    ):
         next((own for own in reversed(displayed) if own.mood != "where"), displayed[-1]).mood = "assert"
-    elif last and (not is_in_words or last[-1].at > is_in_words.start()):
+    elif last and not is_in_words:
         last[-1].mood = "doubt"

@@ -1,12 +1,16 @@
 """A scene while its facts are still being gathered."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from .assertions import Assertion, gap
 from .derivations import Derivation
 from .memory import Entry
+from .notation import INDICES
 from .scenes import Fact, Gap, Role, Scene
+
+_TERM = re.compile(r"(\[\])+$|_(\d+|[A-Z]|\{.*)$")
 
 
 @dataclass(eq=False)
@@ -36,19 +40,51 @@ class Draft:
         if not links:
             return Scene(display, [], 0, self.role, problem=self.derivation.problem)
         found: dict[str, Fact | Gap] = {}
-        own = self.claim.body
         cited = {entry.assertion.item for entry in self.cited}
-        defined = {
-            entry.assertion.subject for entry in self.entries if entry.kind == "definition" and entry.assertion.head
-        }
-        for entry in reversed([*self.entries, *self.nearest]):
+        entries = self._bearing([entry for entry in (*self.entries, *self.nearest) if self._is_allowed(entry)])
+        defined = {entry.assertion.subject for entry in entries if entry.kind == "definition" and entry.assertion.head}
+        for entry in reversed(entries):
             said = entry.assertion
-            # A reason that is the step itself proves nothing.
-            is_circular = said.body == own and entry in self.cited and entry.chain is None and entry.kind == "result"
             is_idle = said.form == "gap" and (said.subject in defined or not (said.letters or entry in self.cited))
-            if entry.chain is self.chain or is_circular or is_idle or (said.item in found and not entry.let):
-                continue
-            found[said.item] = entry.seen(said.item in cited, entry.owner in self.local)
+            if not is_idle and (said.item not in found or entry.let):
+                found[said.item] = entry.seen(said.item in cited, entry.owner in self.local)
         facts = tuple(view for view in found.values() if isinstance(view, Fact))
         gaps = (*dict.fromkeys(self.gaps), *(view for view in found.values() if isinstance(view, Gap)))
         return Scene(display, links, self.position, self.role, facts, gaps, self.is_meant_false)
+
+    def _is_allowed(self, entry: Entry) -> bool:
+        """Neither a link of the step's own chain, nor a reason that is the step itself."""
+        is_offered = entry.kind == "result" and entry.chain is None and entry in self.cited
+        return entry.chain is not self.chain and not (is_offered and entry.assertion.body == self.claim.body)
+
+    def _bearing(self, entries: list[Entry]) -> list[Entry]:
+        """From outside the proof come only the facts on symbols that it uses, directly or through other such facts."""
+        own = {entry for entry in entries if entry.owner in self.local or entry in self.cited}
+        used = _families(self.claim.symbols.union(*(entry.assertion.symbols for entry in own if entry.kind != "sort")))
+        stems = {name.split("_")[0].rstrip("[") for name in used}
+        waiting = [entry for entry in entries if entry not in own and entry.kind != "sort"]
+        while near := [entry for entry in waiting if not used.isdisjoint(_topics(entry))]:
+            own.update(near)
+            waiting = [entry for entry in waiting if entry not in own]
+            used |= _families(frozenset[str]().union(*(entry.assertion.symbols for entry in near)))
+        stems = stems.union(*(entry.assertion.letters for entry in own), *(entry.assertion.general for entry in own))
+        return [
+            entry for entry in entries if entry in own or (entry.kind == "sort" and entry.assertion.letters <= stems)
+        ]
+
+
+def _family(symbol: str) -> str:
+    """One name for `x_t`, `x_1`, `x_{t,i}` and `x_S`."""
+    return _TERM.sub("[", symbol)
+
+
+def _families(symbols: frozenset[str]) -> set[str]:
+    """An entry `p_i` brings in what is said of p."""
+    return {name for symbol in symbols for name in (_family(symbol), _family(symbol).rstrip("["))}
+
+
+def _topics(entry: Entry) -> set[str]:
+    said = entry.assertion
+    if said.subject and (entry.kind == "definition" or said.form in ("property", "gap") or said.is_range):
+        return {_family(said.subject), *(() if entry.kind == "definition" else [_family(said.subject).rstrip("[")])}
+    return _families(said.symbols - INDICES)

@@ -131,6 +131,7 @@ class SentenceReader:
         if is_likely:
             memory.add(entry(whole.as_gap(), kind, location, chain))
         elif kind == "definition":
+            self.conditions.note_call(said.row[:2])
             memory.define(replace(entries[0], let=let_for(said, entries[0].assertion)), entries[1:])
         else:
             is_in_force = kind == "result" and whole.general and frame.ranges == frame.standing and not frame.conditions

@@ -7,7 +7,7 @@ from itertools import pairwise
 from ..syntax.nodes import Node, latex, letters, sides, walk
 from .assertions import Assertion, as_let, relation
 from .memory import Kind, Memory
-from .notation import COUNTERS, index_rows, is_plain, outside_scripts
+from .notation import COUNTERS, index_rows, indices, is_plain, outside_scripts
 from .plain_formulas import row_of
 
 _QUOTED = re.compile(
@@ -48,8 +48,11 @@ def generalised(memory: Memory, said: Assertion, kind: Kind, fixed: frozenset[st
     names, parameters = {name for name in said.indices if name.islower() and name not in ("n", "m")}, set[str]()
     if head:
         own = {node.stem for row in index_rows(head.node) for node in row if node.is_name}
-        names |= {name for name in own if name in letters(sides(said.row)[-1])}
+        own |= indices(sides(said.row)[0])
+        names = (names & own) | {name for name in own if name in letters(sides(said.row)[-1])}
         parameters = {node.stem for node in head.parameters}
+    elif said.head and not indices(sides(said.row)[0]):
+        names = _arbitrary_points(memory, said) - fixed if said.head.parameters else set[str]()
     elif kind == "assumption" or _is_a_formula(said):
         names |= _arbitrary_points(memory, said) - fixed
     names = (names - pinned(memory, names, said)) & said.symbols

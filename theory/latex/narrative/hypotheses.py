@@ -91,9 +91,12 @@ def enter_proof(theorem: Result, records: Records) -> None:
     added: list[Entry] = []
     for entry in records.memory.entries:
         said = entry.assertion
-        is_notation = entry.kind in ("sort", "definition") and not entry.is_standing
+        is_notation = (
+            entry.kind in ("sort", "definition") and not entry.is_standing and entry.turn > records.section_start
+        )
         if is_notation and (entry.kind == "sort", said.subject) not in taken:
             added.append(replace(entry, let="") if said.subject in used else entry)
-    records.memory.entries = theorem.context + added
+    first = next((k for k, entry in enumerate(theorem.context) if entry.owner is theorem.passage), len(theorem.context))
+    records.memory.entries = theorem.context[:first] + added + theorem.context[first:]
     records.domains = records.domains | theorem.domains
     records.proving.append(theorem)

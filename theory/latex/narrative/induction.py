@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..syntax.nodes import Node, Row, has_relation, letters, sides
+from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, walk
 from .assertions import Assertion, gap, relation
 from .moods import Parse
 from .notation import is_plain
@@ -28,7 +28,8 @@ def induction_hypothesis(parse: Parse, stage: Stage, records: Records) -> list[A
     content = formula.content
     stated = content.assertions[-1].row if content.assertions else content.subjects[0] if content.subjects else ()
     value = _last_value(stated, is_for_all=bool(re.search(r"\b(all|every|any|each)\b", match[0])))
-    found = [instance for claim in claims if value and (instance := _at(claim, value))]
+    is_partial = re.search(r"\b(first|second|third|last|parts?|pieces?)\b", match[0])
+    found = [instance for claim in claims if not is_partial and value and (instance := _at(claim, value))]
     return found or [replace(gap(parse.sentence.quoted(), stated), subject="")]
 
 
@@ -52,6 +53,8 @@ def _at(claim: Assertion, value: Row) -> Assertion | None:
     if len(counters) != 1 or any(own.subject not in counters for own in claim.conditions):
         return None
     [counter] = counters
+    if f"{counter}+1" in latex(tuple(node for node in walk(claim.row) if node.is_name)) and len(value) == 1:
+        return None  # The step to be made is often the same formula.
     return relation(_with_value(claim.row, counter, value)).for_all({*claim.general} - counters)
 
 

@@ -60,7 +60,7 @@ class Memory:
                 old = next((e for e in rest if e.kind == "sort" and e.assertion.subject == said.subject), None)
                 if old:
                     is_near = old.owner in self.local or old.is_standing
-                    merged = merged_sort(old.assertion, said, keeps_chance=is_near)
+                    merged = merged_sort(old.assertion, said, is_near)
                     reach = min(old.reach, entry.reach) if merged.body == old.assertion.body else entry.reach
                     entry = replace(entry, assertion=merged, reach=reach)
                 rest = [other for other in rest if other is not old]

@@ -53,13 +53,14 @@ _CUES = {
     "define": r"let|define[sd]?|denote[sd]?|introduce|fix|consider|given(?! that)|initiali[sz]e[sd]?|(?<=we )update"
     rf"|{_VERB}(?:set|put|take|choose|pick|select)|is (?:set|chosen)|known as|stands? for|shorthand",
     "with": r"with|letting|setting|defining|denoting|taking|choosing|picking|putting|writing|fixing|choice(?: of)?"
-    r"|at(?! least| most)"
+    r"|at(?= §)"
     r"|starting (?:from|at)|(?:substituting|plugging)(?: in)?(?= §)",
     "where": r"where|here|in which",
     "recall": r"recall(?:ing)?|remember(?:ing)?",
     "reason": r"since|because|as(?= §)|given that|using|use[sd]?|by|from|due to|thanks to|owing to|in view of|noting"
     r"|applying|appl(?:y|ied)|combining|combined?|invoking|observing|the fact that|according to|substituting|plugging",
-    "then": r"then|hence|thus|therefore|consequently|so|whence|follows|impl(?:y|ies|ying)|gives?|giving|yield(?:s|ing)?"
+    "then": r"then|hence|thus|therefore|consequently|so|whence|(?<!as )follows|impl(?:y|ies|ying)|gives?|giving"
+    r"|yield(?:s|ing)?"
     r"|leads? to|leading to|shows?|proves?|means|note|notice|observe|clearly|indeed|becomes|i\.e|that is|in particular"
     r"|we (?:\w+ )?(?:get|obtain|see|find|conclude|deduce|arrive|know|derive|bound|compute)|one (?:gets|obtains|can)"
     r"|(?:and|to) (?:get|obtain|find|conclude|see|deduce|arrive)",
@@ -198,7 +199,7 @@ class Parse:
         elif name == "such" or (name == "so" and self.mentions and not self.mentions[-1].states):
             if current.mood in ("all", "for", "if"):
                 current.is_short, current.is_used, current.mood = False, False, current.mood
-            elif current.mood not in ("goal", "doubt", "deny", "exists"):
+            elif current.mood not in ("goal", "doubt", "deny", "exists") and not self._is_outcome(match):
                 self._end_phrases()
                 self.main = phrase("assume")
         elif name == "iff":
@@ -231,6 +232,12 @@ class Parse:
             else:
                 self._end_phrases()
                 self.main = phrase(moods.get(name, "exists"))
+
+    def _is_outcome(self, match: re.Match[str]) -> bool:
+        """As in "the method gives iterates satisfying", with nothing after it for that to be a condition of."""
+        rest = re.split(r"\b(where|for|with)\b", self.text[match.end() :])[0]
+        is_claiming = self.main.mood == "assert" or (self.main.mood == "plain" and match[0] == "satisfying")
+        return is_claiming and not self.inner and not re.search(r"§.*\b(is|are|has|have|satisf\w+)\b", rest)
 
     def _otherwise(self, phrase: _Phrase) -> None:
         """At the start of a sentence it opens a case, which is not for the sentence to follow."""

@@ -80,6 +80,8 @@ def content(row: Row) -> Content:
         if k + 1 < len(pieces) and is_shared_range(piece, pieces[k + 1]):
             pieces[k + 1], piece = piece[:-1] + pieces[k + 1], piece + pieces[k + 1][1:]
         first = sides(piece)[0]
+        if found and (head := found[0].head) and letters(first) <= {node.stem for node in head.parameters}:
+            continue  # The domain of the function that the formula defines.
         for subject in (*waiting, first):
             found += _single(subject + piece[len(first) :])
         subjects += (*waiting, first if letters(first) else sides(piece)[1])
@@ -172,6 +174,8 @@ def _single(row: Row) -> list[Assertion]:
         return [sort(f"set {_tensor(parts[1][0])}", parts[0][0])]
     if signs[0].text == "=" and (vector := _by_entries(*parts[:2])):
         return vector + (_membership(parts[0], parts[-1]) if signs[-1].text == "\\in" else [])
+    if len(signs) == 1 and signs[0].text in ("=", "\\coloneqq") and (members := _by_a_condition(*parts)):
+        return members
     is_between = (
         len(signs) == 2 and len(parts[1]) == 1 and parts[1][0].is_name and all(s.text in _ONWARDS for s in signs)
     )
@@ -210,6 +214,17 @@ def _by_entries(name: Row, value: Row) -> list[Assertion]:
         len(entries) > 2 and latex(entries[-2]) == "\\dots" and entries[0] and entries[0][0].text == name[0].text
     )
     return [sort("vector", name[0])] if is_listed and name[0].is_name and name[0].stem.islower() else []
+
+
+def _by_a_condition(name: Row, value: Row) -> list[Assertion]:
+    """`C = \\{x : g(x) \\le 0\\}` says which points are in C."""
+    parts = split(value[0].inside, (":", "\\mid", "|")) if len(value) == 1 and value[0].is_bracket("\\{") else []
+    if len(parts) != 2 or len(name) != 1 or not name[0].is_name or not parts[0] or not is_plain(parts[0][0]):
+        return []
+    point, member = identity(parts[0][0]), relation((parts[0][0], Node("sign", "\\in"), *name))
+    stated = [own for part in parts for own in content(part).assertions if own.form != "sort"]
+    found = [own.for_all([point], [member]) if point in own.symbols else own.as_gap() for own in stated]
+    return [replace(own, subject=symbol(name[0]), row=()) for own in (*found, member.for_all([point], stated))]
 
 
 def overall_sign(signs: list[Node]) -> Node | None:

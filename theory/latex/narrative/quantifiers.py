@@ -4,17 +4,18 @@ import re
 from dataclasses import dataclass, field, replace
 
 from ..reading.names import identity
+from ..syntax.nodes import Row
 from .assertions import Assertion, gap
 from .cases import Case, Span
 from .descriptions import descriptions
 from .generalising import generalised, pinned
 from .memory import PARAGRAPH, Entry, Kind
 from .moods import Mention, Parse
-from .notation import COUNTERS, symbol
+from .notation import COUNTERS, head_of, symbol
 from .plain_formulas import Content, content_of
 from .sentences import source
 from .stages import Records, Stage, starts_a_count
-from .stock_phrases import OBJECTIVE, stock_assertions
+from .stock_phrases import CALLED, OBJECTIVE, stock_assertions
 
 _PROBLEM = re.compile(
     r"(\\label *\{[^{}]*\}|\W"
@@ -101,10 +102,17 @@ class Conditions:
             if own.form == "sort" and "function" in own.body.split():
                 domains.pop(own.subject, None)
                 domains[own.subject] = own.row
+        for subject in content.subjects:
+            self.note_call(subject)
         for description in descriptions(sentence, mention.at) if content.subjects else ():
             for subject in content.subjects:
                 found += [own.for_all(names, content.ranges) for own in stock_assertions(subject, description, domains)]
         return found
+
+    def note_call(self, row: Row) -> None:
+        """`\\ell(w, z)` shows which arguments a property of the bare letter is about."""
+        if (head := head_of(row)) and head.parameters:
+            self.records.domains[identity(head.node) + CALLED] = row
 
     def note_problem(self, mention: Mention) -> None:
         """`\\min_{x \\in C} f(x)`, by itself, says where "a minimiser" of f is sought."""
@@ -122,7 +130,8 @@ class Conditions:
         content, said = condition.content, self.said(condition)
         if condition.mood == "if" or (condition.is_joined and content.states and not content.is_range):
             return set()
-        if condition.mood == "for" and not said:
+        is_limit = re.search(r"\b(up to|until|through|than|before)\b", self.parse.text[condition.start : condition.at])
+        if is_limit or (condition.mood == "for" and not said):
             return set()
         names = {symbol(row[0]) for row in content.subjects if len(row) == 1 and row[0].is_name}
         names |= {own.subject for own in content.assertions if own.is_range}

@@ -53,6 +53,8 @@ def _introduced(mention: Mention, said: Assertion, stage: Stage, memory: Memory)
         if is_number and (said.subject in COUNTERS or (mention.cue == "named" and stage.kind == "proof")):
             return None  # As in "the maximum is reached in $x = 0$".
         own = [entry for entry in memory.about(said.subject) if entry.owner in memory.local]
+        if stage.kind == "proof" and mention.cue == "named" and any(entry.assertion.is_range for entry in own):
+            return None
         if stage.kind == "proof" and any(entry.kind == "definition" for entry in own):
             return "result" if head.arguments or mention.cue == "named" else "definition"
     is_at_a_point = head.arguments and not head.parameters and not said.indices

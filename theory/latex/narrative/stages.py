@@ -49,6 +49,7 @@ class Records:
     domains: dict[str, Row] = field(default_factory=dict)  # Of the functions, the latest last.
     carried: list[Entry] = field(default_factory=list)  # What the last sentence cited, if it had no display.
     turn: int = 0
+    section_start: int = 0  # The turn at which the appendix began, or else the section.
 
     def result(self, label: str) -> Result | None:
         return self.labelled.get(label) or self.survey.labelled.get(label)
@@ -95,7 +96,12 @@ class Stage:
             is_value = said.letters <= {said.subject} or (len(said.subject) == 1 and said.subject.islower())
             return self.level if is_value and not said.general else self.widest
         is_sign = said.is_range and said.subject not in POINTS and _SIGN.fullmatch(said.body)
-        return self.widest if is_sign or starts_a_count(said) else self.level
+        if is_sign or starts_a_count(said):
+            return self.widest
+        is_passing = not said.symbols.isdisjoint(POINTS) or re.search(
+            r"[Tt]here (exists?|is|are)|[Tt]ake|[Pp]ick", words
+        )
+        return DERIVATION if is_passing and self.kind == "text" else self.level
 
 
 def starts_a_count(said: Assertion) -> bool:

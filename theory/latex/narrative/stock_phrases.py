@@ -13,6 +13,7 @@ from .notation import COUNTERS, head_of, index_rows, is_plain, symbol, written
 from .plain_formulas import content, described, distribution, function_name, row_of, subgradient
 
 OBJECTIVE = "the objective"  # Among the domains: the function of the last problem that was posed.
+CALLED = "()"  # After a name among the domains: the function as it was last written with its arguments.
 _VALUE = r"(?:§(?=[- ])|\d+(?=-))[- ]+"  # Before an adjective, as in "$L$-smooth" and "1-Lipschitz".
 _WITH = r"(?: \w+){0,2}? with (?:an? |the )?(?:\w+ )?(?:constant|parameter|modulus|coefficient) §"
 _SCALED = {
@@ -89,6 +90,9 @@ class _Phrase:
         self.subject, self.description, self.domains = subject, description, domains
         self.head = head_of(subject[1:] if self.is_gradient else subject)
         self.words = description.words.lower()
+        self.call = subject[self.is_gradient :]
+        if self.head and not self.head.arguments and (call := domains.get(identity(self.head.node) + CALLED)):
+            self.call = call
         self.node = subject[0] if len(subject) == 1 and subject[0].is_name else None
 
     def _take(self, pattern: str, is_anywhere: bool = False) -> re.Match[str] | None:
@@ -176,11 +180,11 @@ class _Phrase:
     def _function(self) -> tuple[str, Row]:
         """As a property names it, and the row with its letters."""
         assert self.head
-        node, arguments = self.head.node, self.head.arguments
+        node, arguments = self.head.node, (head_of(self.call) or self.head).arguments
         if len(arguments) < 2:
             return function_name(node), (node,)
         named = self._value(self._take(r"(?:in|with respect to|w\.r\.t\.?|as a function of) §", is_anywhere=True))
-        whole = self.subject[self.is_gradient :]
+        whole, named = self.call, named or arguments[0]
         if (Node("sign", "\\cdot"),) in arguments:
             named, whole = row_of("u"), row_of(re.sub(r"\\cdot", " u", latex(whole), count=1))
         is_named = len(named) == 1 and is_plain(named[0])
@@ -189,8 +193,10 @@ class _Phrase:
     def _properties(self) -> Iterator[Assertion]:
         assert self.head
         before, (name, row) = self.words, self._function()
-        if len(self.head.arguments) == 1:
+        arguments = (head_of(self.call) or self.head).arguments
+        if len(arguments) == 1:
             self._take("in §", is_anywhere=True)
+        name = "" if re.search(r"\bin (§|its|the \w+ (arg|var))", self.words) and "first" not in self.words else name
         place = self._take(r"(?:on|over) (?:\w+ ){0,4}?§", is_anywhere=True)
         domain, own = self._value(place), self.domains.get(identity(self.head.node))
         is_whole = not place or domain == own or _WHOLE_SPACE.fullmatch(latex(domain)) or "domain" in place[0]
@@ -213,7 +219,7 @@ class _Phrase:
             self.words = before
             return
         yield sort("function", self.head.node)
-        points = [row[0] for row in self.head.arguments if len(row) == 1 and is_plain(row[0])]
+        points = [row[0] for row in arguments if len(row) == 1 and is_plain(row[0])]
         others = [own for own in points if not name.startswith(f"{identity(own)} ")]
         for word, values in found:
             said = described(word, row, *values, *(() if is_whole else (domain,)), spelt=name)
@@ -228,7 +234,9 @@ class _Phrase:
         )
         if reached and self.head:
             point, function, side = self._value(reached), (self.head.node,), reached["side"]
-        elif best := self._take(rf"(?:(?:{_OPTIMUM})(?: of| for)?|(?P<verb>min|max)imi[sz]es)(?: (?:\w+ ){{0,3}}§)?"):
+        elif best := self._take(
+            rf"(?:(?:{_OPTIMUM})|(?P<verb>min|max)imi[sz]es?)(?:(?:(?<=[sz]e)|(?<=[sz]es)| of)(?: \w+){{0,3}} §)?"
+        ):
             side, point = best["side"] or best["other"] or best["verb"], self.subject
             function = self._value(best)[:1] if side else ()
             if (
@@ -237,7 +245,8 @@ class _Phrase:
                 and side != "max"
                 and not _PREPOSITION.search(self.words.replace("of the problem", ""))
             ):
-                only = [name for name in self.domains if len(self.domains) == 1 and side and len(name) == 1]
+                only = [name for name in self.domains if side and len(name) == 1]
+                only = only if len(only) == 1 else []
                 function, side = self.domains.get(OBJECTIVE) or tuple(Node("letter", name) for name in only), "min"
             if not function or not head_of(function) or len(self._value(best)) > 2 or len(latex(function)) > 40:
                 self.words = self.description.words.lower()

@@ -31,6 +31,8 @@ class Walk:
         self.sections: list[tuple[int, list[Entry]]] = []  # Those that are proofs, with what was in force before each.
         self.titles: dict[int, str] = {}  # Of the open headings, by level.
         appendix = next((k for k, p in enumerate(root.parts) if isinstance(p, Token) and p.text == "\\appendix"), None)
+        self.appendix = {part for part in root.parts[appendix or len(root.parts) :] if isinstance(part, Passage)}
+        self.is_in_appendix = False
         levels = [part.level for part in root.parts[:appendix] if isinstance(part, Passage) and part.kind == "heading"]
         self.widest = SECTION if CHAPTER not in levels and levels.count(SECTION) > _SECTIONS_OF_A_COURSE else CHAPTER
         self.memory.local = (root,)
@@ -56,6 +58,8 @@ class Walk:
             memory.entries = self.sections.pop()[1]
             records.proving.pop()
         memory.keep(lambda entry: bool(self.sections) or entry.reach < heading.level)
+        if heading.level <= SECTION and not self.is_in_appendix:
+            records.section_start, self.is_in_appendix = records.turn, heading in self.appendix
         if heading.level <= self.widest:
             records.domains.clear()
         self.titles = {level: own for level, own in self.titles.items() if level < heading.level} | {
