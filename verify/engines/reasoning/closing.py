@@ -16,7 +16,7 @@ from ...kernel.sequents.totals import is_concrete
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import attempt
 from ..toolkit.roots import roots
-from .lowering import Lowering
+from .lowering import Lowering, System
 from .pool import Pool, is_arithmetic
 from .reasoner import Fact, Reasoner
 from .weights import Weights, find_weights
@@ -31,8 +31,21 @@ _DEPTH_FOR_PARAMETERS = 2  # From which a side condition on them may draw on the
 Closer = Callable[[Lowering], Theorem | None]
 
 
+def by_numerical_weights(lowering: Lowering) -> Theorem | None:
+    """With no parameters in them, so that every product of atoms is one unknown."""
+    if not is_real_relation(lowering.goal.target):
+        return None
+    system = System(lowering, set())
+    system.about = [fact for fact in lowering.gaps if is_arithmetic(fact.statement)]  # They show what is defined.
+    return _by_weights(lowering, [system])
+
+
 def by_weights(lowering: Lowering) -> Theorem | None:
-    for system in lowering.systems:
+    return _by_weights(lowering, lowering.systems)
+
+
+def _by_weights(lowering: Lowering, systems: Sequence[System]) -> Theorem | None:
+    for system in systems:
         lowering.pool.reasoner.prover.spend(2 + len(system.rows) // 4)
         found = find_weights(system.target, system.rows, system.given, system.integers)
         if found and (theorem := close_with(lowering, system.facts, system.about, found)):

@@ -27,8 +27,9 @@ from ...kernel.sequents.linear_form import form_under, linear_form
 from ...kernel.sequents.totals import ABOUT_TERMS
 from ...kernel.theorem import Step, Theorem
 from ..toolkit.prover import attempt
+from .closing import by_numerical_weights, closed
 from .instantiation import clauses
-from .pool import is_arithmetic
+from .pool import Pool, is_arithmetic
 from .reasoner import Continuation, Reasoner
 from .rewriting import rewriting
 from .structure import by_instance, fresh_variable
@@ -37,6 +38,7 @@ from .used_lemmas import UsedLemma, fitted
 
 Facts = tuple[Term, ...]
 _MOST_VALUES = 20
+_ORDERS = ("<=", "<", "==", ">=", ">")
 
 
 class StuckError(Exception):
@@ -51,6 +53,12 @@ def _is_side_condition(fact: Term) -> bool:
 
 def _withholds(fact: Term, target: Term) -> bool:
     return fact.op == "implies" and fact.args[1] is target and any(hidden_pieces(target))
+
+
+def _by_adding_up(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """A chain of steps, however intricate their terms are."""
+    with suppress(RejectedError, IllFormedError):
+        return closed(Pool(goal, reasoner), [by_numerical_weights]) if goal.target.op in _ORDERS else None
 
 
 def _in_goal(term: Term, goal: Sequent) -> Term:
@@ -68,6 +76,7 @@ class Grounds:
     lemmas: Mapping[str, UsedLemma]
     labels: Mapping[str, Facts]
     facts: Facts = ()  # Those that have been named so far.
+    hidden: Facts = ()  # Steps with a label, which are not seen unless they are named.
 
     def having(self, *facts: Term) -> "Grounds":
         return replace(self, facts=(*self.facts, *facts))
@@ -117,11 +126,13 @@ class Grounds:
         # A size is known to be at least 1 only while some statement has it as one.
         sizes = goal.target.free & goal.sizes - goal.target.sizes if is_arithmetic(goal.target) else ()
         sized = [next(fact for fact in goal.given if size in fact.sizes) for size in sizes]
-        kept = (fact for fact in goal.given if fact in self.facts or fact in sized or _is_side_condition(fact))
-        narrow = Sequent(tuple(kept), goal.target)
+        plain = (fact for fact in goal.given if fact not in self.hidden and _is_side_condition(fact))
+        seen = {*self.facts, *sized, *plain}
+        narrow = Sequent(tuple(fact for fact in goal.given if fact in seen), goal.target)
         for effort in range(self.effort + 1):
             reasoner.begin_round(effort)
-            if (found := by_instance(narrow, reasoner) or reasoner.prove(narrow)) and reasoner.remember(found):
+            if found := by_instance(narrow, reasoner) or _by_adding_up(narrow, reasoner) or reasoner.prove(narrow):
+                reasoner.remember(found)
                 theorem = reasoner.recall(goal)
                 assert theorem
                 return theorem

@@ -31,12 +31,14 @@ class Follower:
     effort: int
     lemmas: Mapping[str, UsedLemma]
 
-    def follow(self, goal: Sequent, moves: Sequence[Move], labels: Mapping[str, Facts]) -> Theorem:
+    def follow(self, goal: Sequent, moves: Sequence[Move], labels: Mapping[str, Facts], hidden: Facts = ()) -> Theorem:
         move, rest = (moves[0], moves[1:]) if moves else (_END, ())
-        grounds = Grounds(self.reasoner, self.effort, self.lemmas, labels, goal.given if move.grounds is None else ())
+        named = goal.given if move.grounds is None else ()
+        grounds = Grounds(self.reasoner, self.effort, self.lemmas, labels, named, hidden)
 
         def onward(later: Sequent, facts: Facts) -> Theorem:
-            return self.follow(later, rest, {**labels, move.label: facts})
+            added = later.given[len(goal.given) :] if move.label and move.kind == "have" else ()
+            return self.follow(later, rest, {**labels, move.label: facts}, (*hidden, *added))
 
         try:
             return self._move(goal, move, grounds, onward)
