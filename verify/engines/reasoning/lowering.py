@@ -37,7 +37,8 @@ def atoms_of(term: Term) -> list[Term]:
         is_known = node.args and OPERATIONS[node.op].is_scalar and (not scope_of(node) or is_concrete(node))
         return node.args if is_known else ()
 
-    return [node for node in subterms(term, children=inside) if node.free & term.free and not inside(node)]
+    leaves = (node for node in subterms(term, children=inside) if not inside(node))
+    return [node for node in leaves if node.free & term.free or (node.args and not node.free)]
 
 
 def _options(kink: Term) -> tuple[Term, ...]:
