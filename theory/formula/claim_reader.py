@@ -21,6 +21,8 @@ from .reader import CONSTANTS, read_relations, relations_of, scalar_chains
 from .sorted_reader import sorted_claim
 from .syntax import Node, latin_name, parse_statement, unwritten
 
+MAX_STEPS = 400
+
 
 def _formulas(item: Any) -> list[Any]:
     """Trees, but for what is SymPy's."""
@@ -48,6 +50,8 @@ def read_claim(statement: Any, declared: Declarations, steps: Sequence[str] = ()
 
 
 def _claim(claimed: list[Node], assumed: list[Node], declared: Declarations, steps: Sequence[str]) -> AnyClaim:
+    if len(steps) > MAX_STEPS:
+        raise InputError(f"a claim may have at most {MAX_STEPS} steps; move some of them into a lemma")
     outline = OutlineReader(steps, assumed) if any(isinstance(x, str) and is_directed(x) for x in steps) else None
     way = outline.statements if outline else _formulas([*steps])
     glossary = read_glossary(declared.declare)
@@ -59,7 +63,7 @@ def _claim(claimed: list[Node], assumed: list[Node], declared: Declarations, ste
         if outline:
             moves = outline.moves(claim.steps)
             claim = replace(claim, steps=tuple(move.statement for move in moves if move.statement), outline=moves)
-        if way:
+        if steps:
             _require_same_arguments(claim, sorted_claim(claimed, assumed, declared))
         refuse_bound_subscripts((*claim.parts, *claim.steps), names, written)
         refuse_oversights(claim, glossary, declared.integers, written)

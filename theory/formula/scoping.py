@@ -133,8 +133,10 @@ class Resolver:
     def _written_out(self, node: Node, name: str, definition: Definition, arguments: list[Node], scope: Scope) -> Node:
         if len(arguments) != len(definition.parameters):
             raise node.error(f"{name} is defined with {len(definition.parameters)} arguments, not {len(arguments)}")
-        if name in self._open_definitions or len(self._open_definitions) > _MAX_NESTED_DEFINITIONS:
-            raise node.error(f"the definition of {name} refers to itself, or is nested too deep")
+        if name in self._open_definitions:
+            raise node.error(f"the definition of {name} refers to itself")
+        if len(self._open_definitions) > _MAX_NESTED_DEFINITIONS:
+            raise node.error(f"definitions are nested more than {_MAX_NESTED_DEFINITIONS} deep")
         self._open_definitions.append(name)
         body = self(definition.body, dict(zip((p.text for p in definition.parameters), arguments, strict=True)))
         self._open_definitions.pop()

@@ -35,6 +35,8 @@ _MAX_BATCH = 20
 _BATCH_SECONDS = 0.2
 # The engines' caches fill as they work, so a worker is replaced after about this many quick tasks.
 _TASKS_PER_WORKER = 1000
+# The search and the replay nest a few calls for each step of a proof, and the readers for each level of a formula.
+_MOST_FRAMES = 4000
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ def _packed(work: Work[Any]) -> Work[Any] | bytes:
 def _start_worker(work: Work[Any] | bytes, started: Any, link: device_owner.Link | None) -> None:
     global _work, _started
     become_child()
+    sys.setrecursionlimit(max(_MOST_FRAMES, sys.getrecursionlimit()))
     _work, _started, device_owner.link = pickle.loads(work) if isinstance(work, bytes) else work, started, link
     _preload(_work)
     if torch := sys.modules.get("torch"):

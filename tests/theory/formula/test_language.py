@@ -265,3 +265,8 @@ def test_a_step_cannot_narrow_a_function_of_vectors_to_one_of_numbers():
     assert read_claim("L >= 0", declared, ["f(y) == f(y) for all vector y"]).steps
     with pytest.raises(InputError, match=r"steps give f the arguments \(real\)"):
         read_claim("L >= 0", declared, ["f(1) == f(1)"])
+
+
+def test_too_many_steps_are_refused():
+    with pytest.raises(InputError, match="at most 400 steps"):
+        read_claim("x <= x", Declarations(), ["x <= x"] * 401)

@@ -106,3 +106,9 @@ def test_a_citation_excuses_no_doubt_and_no_unfinished_search(word, monkeypatch)
     result = Result("a", "undecided", "x <= 1", reason=Reason(word, "..."))
     monkeypatch.setattr(settling, "settle_with", lambda *_: settling.Outcome(result))
     assert settling.settle(claim("x <= 1", by="somebody"), Settings()).result == result
+
+
+def test_the_longest_proof_in_steps_is_found_and_replayed(run, boundcheck):
+    steps = [f"{k} <= {k + 1} from algebra" for k in range(400)]
+    found = run(entry("long", "x <= x + 1", steps=steps), "--certificates", "kept", "--timeout", "60")
+    assert found.verdicts == {"long": "proved"} and boundcheck("recheck", "kept").status == 0

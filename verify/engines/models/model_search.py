@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice, product
+from textwrap import shorten
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,9 @@ from ....numerics.search.models.traits import Traits
 from ....numerics.search.models.violation import FAILURES, InadmissibleError, Problem
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.sorted_operations import RELATIONS
+from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import Term, all_subterms, is_infinite
-from ...kernel.models.concrete_model import Model
+from ...kernel.models.concrete_model import MAX_SIZE, Model
 from ...kernel.sequents.totals import is_total
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, first
@@ -52,6 +54,7 @@ _MAX_DRAWS, _MAX_REPEATS, _MAX_SAMPLES, _LEAST_SAMPLES = 400, 2, 3000, 6
 # For hidden constants: the value that is tried, how its direction is chosen, and how many formulas each round draws.
 _EXTREME, _TRIAL_LAYOUTS, _TRIAL_SAMPLES, _FORMULAS, _MAX_OPENED = 1000.0, 8, 60, (0, 60, 400), 2
 _MAX_CLEARED, _MAX_UNCERTIFIED, _KERNEL_WORK, _PROVER_WORK = 4, 6, 30, 200
+_MAX_QUOTED = 600  # Characters of a model, in a message.
 
 
 @dataclass
@@ -103,6 +106,8 @@ class ModelSearch:
         self._judged: dict[str, Verdict] = {}
         self._unsupported, self._seed, self._constants = "", seed, dict[str, float]()
         self._opened: list[Model | None] = [wholly_open(claim)]  # For the scalar engines.
+        sizes = (size for node in self.traits.nodes for size in leaf(node.sort)[1].size)
+        self._is_too_large = any(isinstance(size, int) and size > MAX_SIZE for size in sizes)
         self._growth: GrowthSearch | None = None
         self._is_defeated = False  # Whether a model fails for the constants that are tried.
 
@@ -145,7 +150,8 @@ class ModelSearch:
     def evidence(self) -> Evidence | None:
         if self.suspects:
             values = ", ".join(f"{name} = {value}" for name, value in self.suspects[0].model.values.items())
-            return Doubt("uncertified", f"the model {values} was neither certified nor cleared: {self.suspects[0].why}")
+            values, why = (shorten(text, _MAX_QUOTED, placeholder=" ...") for text in (values, self.suspects[0].why))
+            return Doubt("uncertified", f"the model {values} was neither certified nor cleared: {why}")
         if self._growth and (self._is_defeated or any(growth.is_suspect for _, growth in self._growth.ways)):
             return Doubt("uncertified", "the constant that is needed seems to have no bound")
         if not self._has_ended:
@@ -158,6 +164,9 @@ class ModelSearch:
         return ModelsTried(self._record.count, self._record.ranges, tuple(self._record.families), self._constants)
 
     def problem(self, choices: Choices) -> Problem | None:
+        if self._is_too_large:
+            self._unsupported = f"a model's sizes are at most {MAX_SIZE}, so name the size, as in vector(n)"
+            return None
         try:
             problem = Problem(self.traits, choices, dict(self._constants))
             problem.on_call = partial(self.prover.spend, 0)

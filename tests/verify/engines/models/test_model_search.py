@@ -212,3 +212,8 @@ def test_a_gap_that_only_rough_quadrature_sees_is_cleared():
 def test_light_tails_are_no_evidence_that_a_moment_is_finite(statement, evidence, monkeypatch):
     monkeypatch.setattr(model_search, "_ROUNDS", model_search._ROUNDS[:1] * 3)
     assert isinstance(searched(claim_of(statement, "random X"))[1].evidence(), evidence)
+
+
+def test_no_model_is_built_past_the_largest_size():
+    theorem, search = searched(claim_of("trace(Id(1000000)) <= 5"))
+    assert theorem is None and "at most 64" in search.evidence().sentence
