@@ -1,6 +1,6 @@
 """From formulas and declarations to a sorted claim."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from ..errors import InputError
@@ -62,6 +62,7 @@ def sorted_claim(
     steps: Sequence[Node] = (),
     others: Sequence[Node] = (),
     glossary: Glossary | None = None,
+    elaborating: Callable[..., Elaborator] = Elaborator,
 ) -> SortedClaim:
     """Of `declared`, the hypotheses are not read: `assumed` holds them. `others`, of any sort, follow the steps."""
     glossary = glossary or read_glossary(declared.declare)
@@ -82,7 +83,7 @@ def sorted_claim(
     first, last = len(claimed), len(claimed) + len(assumed)
     any_value, some_value = named(formulas[first:last], "K"), named(formulas[:first], "C")
     uses = Uses(formulas, (variable for variable in variables if variable.name in integers))
-    elaborator = Elaborator(uses, shared, _usual_size(glossary, shared), any_value | some_value)
+    elaborator = elaborating(uses, shared, _usual_size(glossary, shared), any_value | some_value)
     if any(variable.name == "E" for variable in variables):
         elaborator.euler = call("exp", ONE)
     vectors = {variable.declared.value(shared) for variable in variables if variable.is_a("vector")}

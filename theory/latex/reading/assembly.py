@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ...errors import InputError
 from ...formula.declarations import Declarations, Declared, Glossary
+from ...formula.elaborator import Elaborator
 from ...formula.sorted_reader import sorted_claim
 from ...formula.syntax import Node as Tree
 from ...terms.claim import SortedClaim
 from ...terms.propositions import between, conjuncts
-from ...terms.sort import SHARED_SIZE, Sort
+from ...terms.sort import SHARED_SIZE
 from ...terms.sorted_operations import size_term
 from ...terms.term import ONE, Term, all_subterms, subterms, symbols_of
+from .lenient_sorting import LenientElaborator
 from .reader_state import Reader
 from .sizes import with_sizes
 from .values import Kind, compared, free_names, named, number, rewritten
@@ -71,8 +74,14 @@ def assembled(
     integers: Iterable[str],
     facts: Sequence[Tree] = (),
     has_constants: bool = True,
+    faults: dict[int, str] | None = None,
 ) -> SortedClaim:
-    """The `facts` are sorted along with it, and come back as its steps."""
+    """The `facts` are sorted along with it, and come back as its steps.
+
+    If the reader guesses, one that cannot be sorted says nothing, and `faults` gets its position and the cause.
+    """
+    lenient = partial(LenientElaborator, facts=len(facts), faults={} if faults is None else faults, settled={})
+    elaborating = lenient if reader.guessing else Elaborator
     free = {name for tree in (*statement, *given) for name in free_names(tree)}
     free = free.union(*(free_names(definition.body) for name, definition in reader.definitions.items() if name in free))
     given = [*given, *reader.implied, *known_of_unknowns(reader, free)]
@@ -88,7 +97,9 @@ def assembled(
     claimed, assumed, steps = ([rewritten(tree, _unsized) for tree in trees] for trees in (statement, given, facts))
     random = {name for name in reader.averaged if name not in reader.bound}
     while True:
-        claim = sorted_claim(claimed, assumed, declared, steps, glossary=_glossary(reader, random))
+        claim = sorted_claim(
+            claimed, assumed, declared, steps, glossary=_glossary(reader, random), elaborating=elaborating
+        )
         if not (more := _random_by_use(reader, claim) - random):
             break
         random |= more
@@ -104,11 +115,11 @@ def assembled(
 def sorted_like(reader: Reader, statement: Tree, symbols: Mapping[str, Term]) -> SortedClaim:
     """A statement in which those symbols keep their sorts. It raises if they cannot."""
     free = {*free_names(statement)}
-    whole = [name for name, symbol in symbols.items() if _leaf(symbol.sort).whole and name.isidentifier()]
-    glossary = _glossary(reader, (name for name, symbol in symbols.items() if symbol.sort.random))
     given = [*reader.implied, *known_of_unknowns(reader, free)]
-    declared = Declarations(integers=whole, constants=[name for name in reader.constants if name in free])
-    claim = sorted_claim([rewritten(statement, _unsized)], given, declared, glossary=glossary)
+    declared = Declarations(constants=[name for name in reader.constants if name in free])
+    claimed, assumed = ([rewritten(tree, _unsized) for tree in trees] for trees in ([statement], given))
+    elaborating = partial(LenientElaborator, facts=0, faults={}, settled=symbols)
+    claim = sorted_claim(claimed, assumed, declared, glossary=_glossary(reader), elaborating=elaborating)
     if any(part.sizes for part in claim.parts):
         terms = with_sizes(claim.parts, _stated(reader), symbols)
         claim = replace(
@@ -116,10 +127,6 @@ def sorted_like(reader: Reader, statement: Tree, symbols: Mapping[str, Term]) ->
         )
     symbols_of(*claim.parts, *symbols.values())
     return claim
-
-
-def _leaf(sort: Sort) -> Sort:
-    return _leaf(sort.of) if sort.of else sort
 
 
 def known_of_unknowns(reader: Reader, free: set[str]) -> Iterator[Tree]:
@@ -157,6 +164,8 @@ def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
         claim = replace(claim, given=claim.given + tuple(part for step in claim.steps for part in conjuncts(step)))
     symbols, lexicon = claim.symbols, reader.lexicon
     averages = [node for node in all_subterms(*claim.parts) if node.op in _AVERAGES]
+    if reader.guessing and not averages:
+        return set()  # Nothing could tell a random symbol from a constant.
     random = {name for name, symbol in symbols.items() if symbol.sort.random}
     fixed = {
         name
@@ -172,7 +181,8 @@ def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
             part = part.args[0]
         for side, other in (part.args, part.args[::-1]) if part.op == "==" else ():
             head = side.args[0] if side.op == "index" else side
-            if head.name in fixed and other.sort.random and other.op not in ("sym", "index", "mean"):
+            is_fixed = reader.guessing and _is_parameter(head.name)
+            if head.name in fixed and not is_fixed and other.sort.random and other.op not in ("sym", "index", "mean"):
                 found.add(head.name)
     values = {name for name in inside if symbols[name].sort.kind != "function"}
     only_inside = values - set[str]().union(*map(_outside_averages, claim.statement))
@@ -185,9 +195,9 @@ def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
         guessed = set[str]() if "" not in reader.averages else only_inside & values
     for body in (node.args[0] for node in averages if not node.args[0].sort.random):
         own = body.free & values or body.free & inside
-        if reader.guessing and not body.free & values:
-            functions = {name for name in own if symbols[name].sort.kind == "function"}
-            own = {name for name in functions if "_hat" in name} or functions or own
+        if reader.guessing:  # A hat marks an estimate.
+            functions = {name for name in body.free & inside if symbols[name].sort.kind == "function"}
+            own = {name for name in body.free & inside if "_hat" in name} or body.free & values or functions or own
         if len(own) == 1:
             found |= own
         elif not own & guessed:

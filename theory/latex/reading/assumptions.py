@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
@@ -29,7 +30,7 @@ class Formula:
     rows: Mapping[str, Row] = field(default_factory=dict)
     is_standing: bool = False
 
-    @property
+    @cached_property
     def letters(self) -> frozenset[str]:
         """Those that are free in it, and the functions and sequences that it speaks of."""
         names = {name.split("_")[0] for name in free_names(self.tree) if name not in self.rows}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
@@ -11,7 +12,7 @@ from ...formula.syntax import Node as Tree
 from ...terms.claim import AnyClaim, Constant, SortedClaim
 from ...terms.propositions import conjuncts
 from ...terms.term import OPERATIONS, Term, all_subterms, rebuild, sym, symbols_of
-from ..syntax.nodes import Node, Row, latex, walk
+from ..syntax.nodes import Node, Row, latex, letters, walk
 from .assembly import assembled, known_of_unknowns, sorted_like
 from .assumptions import Setting
 from .comment_formulas import spliced
@@ -58,7 +59,7 @@ class StepBeside:
     def edited(self, lhs: Row, sign: Node, rhs: Row) -> SortedClaim | None:
         """As `alone`, for another relation in its place. Nothing if it would need a letter to be of another sort."""
         reader, respelt = self._reader.forked(), self._trial.respelt
-        reader.clashes = set()
+        reader.clashes, reader.implied = set(), []
         try:
             statement = self._trial.step(
                 reader, replace(self._trial.link, lhs=respelt(lhs), sign=respelt((sign,))[0], rhs=respelt(rhs))
@@ -82,16 +83,13 @@ def read_beside(link: Link, context: Context, items: Sequence[str]) -> StepBesid
             dropped[k] = error.cause
 
     trial = Trial(link, context, settings)
-    if trial.settle() and settings and (alone := Trial(link, context, {})).settle() < trial.faults:
-
-        def require_no_worse(some: list[int]) -> None:
-            if Trial(link, context, {k: settings[k] for k in sorted(some)}).faults_with(alone.pinned) > alone.faults:
-                raise InputError(OTHER_SORTS)
-
-        kept, clashes = _compatible([*settings], require_no_worse)
-        trial, dropped = Trial(link, context, {k: settings[k] for k in sorted(kept)}), dropped | clashes
-        trial.settle(alone.pinned)
-    return _read(trial, dropped)
+    trial.settle()
+    settled = trial.blank.lexicon.copied()
+    trial.read_step()
+    with suppress(InputError):
+        return _read(trial, dropped, is_careful=False)
+    trial.blank.lexicon = settled
+    return _read(trial, dropped, is_careful=True)
 
 
 def _compatible(candidates: list[int], trial: Callable[[list[int]], object]) -> tuple[list[int], dict[int, str]]:
@@ -113,9 +111,14 @@ def _compatible(candidates: list[int], trial: Callable[[list[int]], object]) -> 
     return kept, causes
 
 
-def _fact(reader: Reader, setting: Setting, name: str) -> list[Tree]:
-    known = len(reader.implied)
+def _fact(reader: Reader, trial: Trial, setting: Setting, name: str) -> list[Tree]:
     rows = setting.comparisons + setting.memberships
+    if not rows and not setting.formulas:
+        if setting.declared and setting.declared.keys() <= trial.waived:
+            raise InputError(OTHER_SORTS)
+        return []
+    trial.define_lets(reader, frozenset[str]().union(*map(letters, rows), *(own.letters for own in setting.formulas)))
+    known = len(reader.implied)
     with reader.apart(rows + [row for formula in setting.formulas for row in formula.rows.values()]):
         trees = [*(spliced(reader, formula) for formula in setting.formulas), *map(reader.statement, rows)]
     trees, reader.implied = trees + reader.implied[known:], reader.implied[:known]
@@ -132,27 +135,34 @@ def _fact(reader: Reader, setting: Setting, name: str) -> list[Tree]:
     return trees + [*known_of_unknowns(reader, {name for tree in trees for name in free_names(tree)})]
 
 
-def _read(trial: Trial, dropped: Mapping[int, str]) -> StepBeside:
+def _read(trial: Trial, dropped: Mapping[int, str], is_careful: bool) -> StepBeside:
     """The display's own conditions and reasons are read as facts too, at positions below 0."""
     rows = [*dict.fromkeys((*trial.conditions, *trial.offered))]
     own = {-1 - k: Setting(comparisons=[row]) for k, row in enumerate(rows)}
     settings = {**own, **trial.settings}
-    jobs = {k: partial(_fact, setting=setting, name=str(k).replace("-", "_")) for k, setting in settings.items()}
-    reader, statement, trees, causes = trial.read(jobs)
+    jobs = {
+        k: partial(_fact, trial=trial, setting=setting, name=str(k).replace("-", "_"))
+        for k, setting in settings.items()
+    }
+    reader, statement, trees, causes = trial.read(jobs, is_careful)
+    faults: dict[int, str] = {}
 
     def together(kept: list[int]) -> SortedClaim:
-        facts = [made("and", *trees[k]) for k in kept if trees[k]]
-        return assembled(reader, [statement], norm_facts(reader), trial.setting.integers, facts)
+        facts = [made("and", *trees[k]) for k in kept]
+        return assembled(reader, [statement], norm_facts(reader), trial.setting.integers, facts, faults=faults)
 
-    kept = [*trees]
+    stating = [k for k in trees if trees[k]]
     try:
-        whole = together(kept)
+        whole = together(stating)
     except InputError:
         together([])
-        kept, clashes = _compatible(kept, together)
-        whole, causes = together(kept), causes | clashes
-    steps = iter(whole.steps)
-    terms = {k: conjuncts(next(steps)) if trees[k] else () for k in kept}
+        stating, clashes = _compatible(stating, together)
+        faults.clear()
+        whole, causes = together(stating), causes | clashes
+    causes |= {stating[position]: cause for position, cause in faults.items()}
+    causes |= {k: why for name, why in reader.unread_lets.items() for k, own in settings.items() if name in own.lets}
+    terms = dict.fromkeys(trees, ()) | {k: conjuncts(step) for k, step in zip(stating, whole.steps, strict=True)}
+    terms = {k: own for k, own in terms.items() if k not in causes}
     is_condition = {k: rows[-1 - k] in trial.conditions for k in own}
     given = [term for k in own if is_condition[k] for term in terms.get(k, ())]
     alone = replace(whole, given=tuple(dict.fromkeys((*given, *whole.given))), steps=())
@@ -160,10 +170,10 @@ def _read(trial: Trial, dropped: Mapping[int, str]) -> StepBeside:
     guesses = trial.guesses | reader.guesses | _guessed_sorts(reader, alone)
     return StepBeside(
         alone=alone,
-        facts={k: terms[k] for k in kept if k >= 0},
+        facts={k: own for k, own in terms.items() if k >= 0},
         dropped={**dropped, **{k: cause for k, cause in causes.items() if k >= 0}},
         reasons=tuple(term for k in own if not is_condition[k] for term in terms.get(k, ())),
-        lets=_lets_used(trial),
+        lets=tuple(k for k in _lets_used(trial) if k not in causes),
         unknowns=tuple(unknown for name, unknown in reader.unknowns.items() if name in symbols),
         guesses=tuple(guesses),
         guessed_items=tuple(dict.fromkeys(filter(None, guesses.values()))),

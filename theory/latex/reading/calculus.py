@@ -21,7 +21,7 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     if (
         node.is_sign("\\nabla", "\\partial") and is_indexed and not node.sup and not row[i + 2].sub
     ):  # An entry of the gradient.
-        return _gradient(reader, (*row[:i], replace(node, sub=()), row[i + 1], replace(row[i + 2], sub=node.sub)), i)
+        return _gradient(reader, (*row[:i], node.without_sub, row[i + 1], replace(row[i + 2], sub=node.sub)), i)
     if node.is_sign("\\nabla"):
         return _gradient(reader, row, i)
     return _derivative(reader, row, i) if node.text == "\\frac" and node.kind == "command" else None
@@ -62,7 +62,7 @@ def _derivative(reader: Reader, row: Row, i: int) -> Factor | None:
     is_upright = all(node.kind != "letter" for node in sign)
     if bottom[1].kind != "letter" or not (is_upright or (len(bottom) == 2 and (len(top) > 1 or i + 1 < len(row)))):
         return None
-    variable = replace(bottom[1], sup=())
+    variable = bottom[1].without_sup
     operand, end = (top[1:], i + 1) if top[1:] else (row[i + 1 :], len(row))
     order = tuple(part for node in sign for part in node.sup)
     is_plain = len(bottom) == 2 and order == bottom[1].sup and is_variable((variable,))

@@ -1,5 +1,6 @@
 """Calls of the author's own functions, and of operators that are known only by name."""
 
+import re
 from dataclasses import replace
 
 from ...errors import InputError
@@ -186,9 +187,7 @@ def _is_derivative(reader: Reader, plain: Node, argument: Node) -> bool:
     name = identity(plain)
     if has_separator(argument.inside) or name in reader.bound or reader.term(argument.inside).kind != "real":
         return False
-    is_other = (
-        any(part.sub and part.stem in "xz" for part in argument.inside) and reader.usage.role(plain) != "function"
-    )
+    is_other = plain.stem in "fgh" and bool(re.fullmatch(r"[xzXZ](_[ij]|\^\{\([ij]\)\})", latex(argument.inside)))
     if is_other or reader.lexicon.functions.get(name, ["real"]) != ["real"]:
         return False
     reader.guesses[f"the primes of {name} are read as derivatives"] = f"function {name}"
@@ -219,7 +218,7 @@ def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Valu
     ):  # It may look at its argument as a whole, as an entropy does, and not at a value.
         raise InputError("")
     if parameter := _parameter(reader, node):
-        node = plain = replace(node, sub=())
+        node = plain = node.without_sub
         argument = replace(argument, rows=((*parameter, Node("sign", ","), *argument.inside),))
     is_own = (
         identity(node) in lexicon.declared or identity(node) in reader.bound or identity(node) in reader.definitions

@@ -61,7 +61,7 @@ def _indicator(reader: Reader, row: Row, i: int) -> Factor | None:
     elif is_below and argument and is_lone(argument.inside):
         return reader.unknown(row[i : i + 2], nonnegative=True, at_most_one=True, whole=True), i + 2
     elif is_below:
-        whole, event, end = (replace(node, sup=()),), node.sub, i + 1
+        whole, event, end = (node.without_sup,), node.sub, i + 1
     else:
         return None
     known = {"nonnegative": True, "at_most_one": True, "whole": True}

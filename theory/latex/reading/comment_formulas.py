@@ -7,7 +7,7 @@ from ...formula.declarations import Definition
 from ...formula.reader import MAX_SIZE
 from ...formula.syntax import Node as Tree
 from ...formula.vocabulary import FUNCTION_NAMES
-from ..syntax.nodes import Node, TooDeepError, has_relation, latex
+from ..syntax.nodes import Node, Row, TooDeepError, has_relation, latex
 from .assembly import kind_of_formula
 from .assumptions import Formula
 from .lettering import read_letter
@@ -34,14 +34,16 @@ def define(reader: Reader, name: str, formula: Formula, head: Tree | None) -> No
     if head:
         parameters = head.args[1:]
         with reader.binding({own.text: splicer.bound(own, head.kind == "bracket") for own in parameters}):
-            reader.definitions[name] = Definition(
-                tuple(map(splicer.variable, parameters)), head.kind, splicer.tree(formula.tree)
-            )
-        reader.defined_kinds[name] = kind_of_formula(reader, named(name))
+            value = _defining(reader, row) if row and reader.guessing else None
+            body = value.tree if value else splicer.tree(formula.tree)
+            reader.definitions[name] = Definition(tuple(map(splicer.variable, parameters)), head.kind, body)
+        reader.defined_kinds[name] = value.kind if value else kind_of_formula(reader, named(name))
         return
     if row is None:
         tree = splicer.tree(formula.tree)
         value = Value(tree, kind_of_formula(reader, tree))
+    elif reader.guessing:
+        value = _defining(reader, row)
     else:
         try:
             value = reader.term(row)
@@ -54,6 +56,17 @@ def define(reader: Reader, name: str, formula: Formula, head: Tree | None) -> No
     if len(value.tree.walk()) > MAX_SIZE // 10:
         raise InputError(f"the definition of {name} expands to more than {MAX_SIZE // 10:,} operations")
     reader.lets[name] = value
+
+
+def _defining(reader: Reader, row: Row) -> Value:
+    """Where nobody vouches for a definition, one that cannot be read is better left out."""
+    value = reader.term(row)
+    head = value.tree.args[0] if value.tree.kind == "call" else value.tree
+    if value.kind not in ("real", "vector", "matrix") or (
+        head.text in reader.unknowns and reader.unknowns[head.text].why
+    ):
+        raise InputError(f"{latex(row)} is outside the language")
+    return value
 
 
 class _Splicer:
@@ -82,7 +95,11 @@ class _Splicer:
         meaning = lexicon.meaning(Node("letter", name), name, name)
         kind = "vector" if "vector" in words else "matrix" if "matrix" in words else "real" if words else meaning.kind
         is_whole = "integer" in words or (not words and (is_counted or (len(name) == 1 and name not in _POINTS)))
-        value = Value(named(name), kind, (name,) if meaning.is_open and not words else ())
+        sizes = {size for declared in lexicon.declared.values() for size in declared.sizes}
+        is_taken = self.reader.guessing and (
+            lexicon.is_sequence(name) or name in sizes or name in self.reader.definitions
+        )
+        value = Value(named(f"{name}_" if is_taken else name), kind, (name,) if meaning.is_open and not words else ())
         return Bound(
             value,
             kind == "real" and is_whole,
@@ -91,10 +108,11 @@ class _Splicer:
 
     def variable(self, variable: Tree) -> Tree:
         """With the sort that the display gives to its letter. Sizes are found later, from use."""
-        kind = self.reader.bound[variable.text].value.kind
+        value = self.reader.bound[variable.text].value
+        kind, name = value.kind, value.tree.text
         words = [word.text for word in variable.args]
-        is_inferred = not words and variable.text not in self.lexicon.declared and kind in ("vector", "matrix")
-        return named(variable.text, *([kind] if is_inferred else words))
+        is_inferred = not words and name not in self.lexicon.declared and kind in ("vector", "matrix")
+        return named(name, *([kind] if is_inferred else words))
 
     def _head(self, head: Tree, kind: str) -> Tree:
         reader, name = self.reader, self._own(head.text)
@@ -126,7 +144,7 @@ class _Splicer:
                 raise InputError(f"{latex(row)} is read only as a number, a vector or a matrix; declare its letters")
             return value.tree
         if name in reader.bound:
-            return self.variable(tree) if tree.args else tree
+            return self.variable(tree) if tree.args else reader.bound[name].value.tree if reader.guessing else tree
         if name in reader.lets:
             return reader.lets[name].tree
         if name in self.lexicon.declared or name in _OWN_WORDS or name in reader.definitions:

@@ -80,7 +80,7 @@ class _Pattern:
 
     def _node(self, first: Node, last: Node) -> Node | None:
         if replace(first, rows=(), sub=(), sup=()) != replace(last, rows=(), sub=(), sup=()):
-            bases = [(replace(node, sup=()),) for node in (first, last)]
+            bases = [(node.without_sup,) for node in (first, last)]
             base = self._general(*bases) if first.sup == last.sup and first.sup and not first.rows + first.sub else None
             return Node("bracket", "(", (base,), ")", sup=first.sup) if base else None
         pairs = zip((first.sub, first.sup, *first.rows), (last.sub, last.sup, *last.rows), strict=False)

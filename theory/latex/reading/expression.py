@@ -33,6 +33,8 @@ class FormulaReader(Reader):
             return self.named_rows[row]
         if not row:
             raise InputError("an expression is missing")
+        if len(row) == 1 and row[0].kind in ("letter", "number"):
+            return self.factor(row, 0)[0]
         if scripted := [node for node in row if node.is_sign(*SIGNS, "/", *_LATTICE) and node.has_scripts]:
             raise InputError(f"the scripts of {latex((scripted[0],))} are not read; name its term with `let`")
         if self.guessing and (loose := _loosest(row)):
@@ -145,7 +147,9 @@ class FormulaReader(Reader):
         check_depth(self.depth + 1)
         self.depth += 1
         try:
-            found = self._named_row(row, i) or next(filter(None, (rule(self, row, i) for rule in _RULES)), None)
+            is_plain = row[i].kind == "number" or (len(row) == 1 and row[i].kind == "letter" and not row[i].marks)
+            rules = () if is_plain and row[i].text not in "1EI" else _RULES
+            found = self._named_row(row, i) or next(filter(None, (rule(self, row, i) for rule in rules)), None)
             value, i = found or (self._atom(row, i), i + 1)
         except InputError as error:
             if not self.may_pass_over(error) or not (found := self._unread_factor(row, i, error.cause)):
@@ -184,13 +188,13 @@ class FormulaReader(Reader):
 
     def scripted(self, base: Value, node: Node) -> Value:
         if node.sub and not node.primes:
-            base, node = entry(self, base, node), replace(node, sub=())
+            base, node = entry(self, base, node), node.without_sub
         if not node.has_scripts:
             return base
         if is_transpose(node.sup) or (latex(node.sup) == "T" and base.kind != "real"):
             return linear_algebra.transposed(self, base, node)
         if latex(node.sup) == "\\odot 2":
-            vector = self.as_kind(base, "vector", (replace(node, sup=()),))
+            vector = self.as_kind(base, "vector", (node.without_sup,))
             return vector.like(called("entrywise", vector.tree, vector.tree))
         if node.primes or has_label(node):
             raise InputError(f"the scripts of {latex((node,))} are not read; name it with `let`")
@@ -199,7 +203,7 @@ class FormulaReader(Reader):
             return linear_algebra.matrix_power(self.as_kind(base, "matrix", (node,)), exponent)
         if self.guessing and base.kind == "vector":
             raise NotScalarError(f"{latex((node,))} is a power of a vector")
-        base = self.as_kind(base, "real", (replace(node, sup=()),))
+        base = self.as_kind(base, "real", (node.without_sup,))
         if not self.guessing:
             self.sorts.check_numbers(base)
         return Value(made("pow", base.tree, exponent), suspects=base.suspects)

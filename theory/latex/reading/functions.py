@@ -106,7 +106,7 @@ def powered(reader: Reader, term: Value, node: Node) -> Value:
     if not node.sup:
         return term
     if latex(node.sup) == "-1" or node.sup[0].is_bracket("("):
-        raise InputError(f"{latex((replace(node, sub=()),))} may be a power, an inverse or an iterate; write it out")
+        raise InputError(f"{latex((node.without_sub,))} may be a power, an inverse or an iterate; write it out")
     return reader.scripted(term, Node("sign", "", sup=node.sup))
 
 
@@ -140,4 +140,4 @@ def _would_cancel(argument: Row, denominator: Node) -> bool:
     """Nobody writes `\\log T/\\sqrt{T}` for the logarithm of the quotient."""
     nodes = [node for part in ((denominator,), *denominator.rows) for node in part]
     is_monomial = not any(node.is_sign("+", "-") for part in denominator.rows for node in walk(part))
-    return len(argument) == 1 and is_monomial and argument[0] in (*nodes, *(replace(node, sup=()) for node in nodes))
+    return len(argument) == 1 and is_monomial and argument[0] in (*nodes, *(node.without_sup for node in nodes))

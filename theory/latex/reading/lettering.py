@@ -12,6 +12,7 @@ from .reader_state import Reader
 from .values import NotScalarError, Value, called, made, named, number
 
 _TRANSPOSES = ("\\top", "\\mathrm{T}")
+_KEEP = Node("sign", "")
 _LABELS = {"+": "plus", "-": "minus", "\\dagger": "dagger", "\\perp": "perp"}
 _ENTRY_INDICES = frozenset("ijkl")
 
@@ -24,8 +25,9 @@ def read_letter(reader: Reader, node: Node, is_called: bool = False) -> tuple[Va
     """Its value, and the scripts that still act on that."""
     node = reader.lexicon.as_declared(node)
     is_labelled = reader.usage.has_index_above(node) and not is_transpose(node.sup)
-    own = node if is_labelled else replace(node, sup=())
-    rest = replace(node, sub=(), primes=0, sup=() if is_labelled else node.sup)
+    own = node if is_labelled or not node.sup else node.without_sup
+    rest = own.without_sub.without_sup if is_labelled else node.without_sub
+    rest = replace(rest, primes=0) if node.primes else rest
     if not is_called and (constant := _constant(reader, node)):
         return constant if constant[1].text else (constant[0], rest)
     if identity(own) not in reader.bound and not is_called:
@@ -44,7 +46,7 @@ def read_letter(reader: Reader, node: Node, is_called: bool = False) -> tuple[Va
 
 def _constant(reader: Reader, node: Node) -> tuple[Value, Node] | None:
     """Euler's number, pi, the identity, and the vectors of ones and zeros. A node with no text leaves the scripts."""
-    name, keep = identity(node), Node("sign", "")
+    name, keep = identity(node), _KEEP
     is_own = name in reader.bound or name in reader.lets or reader.usage.role(node)
     is_exponential = node.token.text == "\\exp" or (name == "e_" and not is_own and not has_label(node))
     if is_exponential and node.sup:
@@ -86,7 +88,8 @@ def _symbol(reader: Reader, node: Node, suffix: str) -> Value:
         raise InputError(f"{name} is a function, and is read only with its arguments")
     if name and not above and (name in reader.bound or name in reader.lets):
         return reader.bound[name].value if name in reader.bound else reader.lets[name]
-    stem_node = replace(node, sub=() if below else node.sub, sup=() if above else node.sup)
+    stem_node = node.without_sub if below else node
+    stem_node = stem_node.without_sup if above else stem_node
     stem = identity(stem_node)
     if above and not _is_index_above(reader, node):
         return _labelled(reader, node, suffix)
@@ -96,6 +99,7 @@ def _symbol(reader: Reader, node: Node, suffix: str) -> Value:
         return _plain(reader, node, name, suffix)
     indices = [*(split(above[0].inside if above[0].is_bracket("(") else above, ",") if above else ()), *_indices(below)]
     is_word = any(part.kind in ("word", "text") or part.is_sign("\\min", "\\max") for part in below)
+    is_word |= reader.guessing and (latex(below) == "0-1" or any(part.stem == "ell" and part.sub for part in below))
     is_indexed = not is_word and _are_indices(reader, indices, lexicon.is_sequence(stem) or stem in reader.definitions)
     if is_indexed and not above and not suffix and _is_entry(reader, stem_node, indices):
         value = entry(reader, _symbol(reader, stem_node, ""), node)
@@ -126,7 +130,7 @@ def _is_index_above(reader: Reader, node: Node) -> bool:
 def _labelled(reader: Reader, node: Node, suffix: str) -> Value:
     """As `X^+` and `x^{\\mathrm{opt}}`: a symbol if a comment names it, or if it can only be another vector."""
     label = _LABELS.get(latex(node.sup), node.sup[0].stem)
-    plain = replace(node, sup=())
+    plain = node.without_sup
     name = f"{plain_name(plain)}_{label}"
     is_vector = label in ("plus", "minus") and not node.sub and reader.lexicon.is_declared(identity(plain), "vector")
     if name in reader.lets:
@@ -249,6 +253,8 @@ def _term(reader: Reader, node: Node, stem: str, indices: list[Row], suffix: str
     axes = {"vector": 1, "matrix": 2}.get(meaning.kind, 0) if not suffix else 0
     has_above = bool(node.sup) and not is_star(node.sup)
     least = len(indices) - axes if has_above and node.sub and len(indices) > axes else len(indices)
+    if reader.guessing and axes == 1 and len(indices) > 1 and {*letters(indices[-1])} & _ENTRY_INDICES:
+        least = len(indices) - 1
     count = 1 if lexicon.is_declared(stem, "filtration") else lexicon.indices.setdefault(stem, least)
     if axes and len(indices) < count and lexicon.indices[stem] == len(indices) + axes:
         lexicon.indices[stem] = len(indices)
@@ -257,7 +263,14 @@ def _term(reader: Reader, node: Node, stem: str, indices: list[Row], suffix: str
         count > 1 or lexicon.is_declared(stem, "sequence") or lexicon.above.setdefault(stem, has_above) == has_above
     )
     is_entry_of_none = family(node) + "^" in reader.usage.declared and not has_above and axes
-    if reader.guessing and not suffix and not axes and meaning.is_open and abs(len(indices) - count) == 1:
+    if (
+        reader.guessing
+        and not suffix
+        and not axes
+        and stem + TERMS not in lexicon.kinds
+        and meaning.is_open
+        and abs(len(indices) - count) == 1
+    ):
         lexicon.indices[stem] = min(count, len(indices))  # With both g_t and g_{t,i}, the first is a vector.
         lexicon.learn([stem + TERMS], "vector")
     if len(indices) not in (count, count + axes) or not is_placed or is_entry_of_none:
@@ -281,7 +294,7 @@ def _plain(reader: Reader, node: Node, name: str, suffix: str) -> Value:
             f"{name} is a function, and is read only with its arguments; if it is a number, declare `real {name}`"
         )
     is_term = node.sub and not is_star(node.sub) and all(part.kind in ("letter", "number") for part in node.sub)
-    slot = (identity(replace(node, sub=())) + TERMS if is_term else name) + suffix
+    slot = (identity(node.without_sub) + TERMS if is_term else name) + suffix
     meaning = lexicon.meaning(node, name, slot)
     if lexicon.bare_name(name) != name:
         reader.doubts[lexicon.bare_name(name)] = f"{name} is a sequence, and stands here without an index"
@@ -301,6 +314,7 @@ def _declared(
         if not original and name in reader.usage.functions:
             reader.lexicon.is_called.setdefault(name, True)
         name = reader.lexicon.name_in_use(name, bool(suffix))
+        name = f"{name}_value" if name in reader.definitions or name in reader.lets else name
     is_starred = is_star(node.sub) or is_star(node.sup)
     is_inherited = (original or name) not in reader.lexicon.declared
     is_random = inherited is not None and "random" in inherited.words and not (is_starred and is_inherited)

@@ -52,7 +52,7 @@ class Lexicon:
         self.stated_indices = {tree.args[0].text: len(tree.args) - 1 for tree in trees if tree.kind == "bracket"}
         self.indices = dict(self.stated_indices)  # How many each sequence has.
         self.sequences = self.indices.keys() - declared.keys() - {"E", "P", "Var", "Cov", ""}
-        self.bare = self.stated | {identity(node) for row in rows for node in walk(row) if _is_bare(node)}
+        self.bare = self.stated | {identity(node) for row in rows for node in walk(row) if is_bare(node)}
         self._plain_stems = {node.stem for row in rows for node in walk(row) if node.is_name and not node.marks}
         self.states_independence = any(head.text == "independent" for head in heads)
         self.ranges = _ranges(trees)
@@ -72,7 +72,7 @@ class Lexicon:
 
     def declaration(self, node: Node) -> Declared | None:
         """One for a letter covers it with scripts and accents, and in bold unless it is a number."""
-        for name in (identity(node), identity(replace(node, sub=())), family(node)):
+        for name in (identity(node), identity(node.without_sub), family(node)):
             if name in self.declared:
                 return self.declared[name]
         inherited, fonts = self.declared.get(node.stem), {mark for mark in node.marks if mark.startswith("\\math")}
@@ -145,7 +145,11 @@ class Lexicon:
         """A letter that is both called and not is two symbols. Its declaration, or its first use, keeps the name."""
         declared = self.declared.get(name, Declared())
         is_settled = declared.has_value or declared.words & {"function", "set"}
-        is_function = "function" in declared.words if is_settled else self.is_called.setdefault(name, is_called)
+        is_function = (
+            kind_of(declared) != "set" and "function" in declared.words
+            if is_settled
+            else self.is_called.setdefault(name, is_called)
+        )
         return name if is_function == is_called else f"{name}_of" if is_called else f"{name}_value"
 
     def bare_name(self, name: str) -> str:
@@ -157,7 +161,7 @@ class Lexicon:
         return not {"vector", "matrix"}.isdisjoint(kinds)
 
 
-def _is_bare(node: Node) -> bool:
+def is_bare(node: Node) -> bool:
     return node.is_name and not node.sub and not (node.sup and node.sup[0].is_bracket("("))
 
 

@@ -148,7 +148,7 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     node = row[i]
     if node.is_bracket("\\lVert", "\\langle", "\\lvert"):
         exponent = () if has_label(node) else node.sup
-        bare = replace(node, sup=()) if exponent else node
+        bare = node.without_sup if exponent else node
         if node.is_bracket("\\lvert"):
             value = _bars(reader, bare)
         elif node.is_bracket("\\lVert"):
@@ -312,7 +312,7 @@ def _of_a_matrix(reader: Reader, row: Row, i: int) -> Factor | None:
         and not _letter("".join(reader.term(body).open) or "x")[0].isupper()
     ):
         return None
-    whole = (replace(node, sup=()), replace(argument, sub=(), sup=())) if argument else row[i:]
+    whole = (node.without_sup, replace(argument, sub=(), sup=())) if argument else row[i:]
 
     def value() -> Value:
         if not argument and (len(body) != 1 or (body[0].sup and spelt != "tr")):

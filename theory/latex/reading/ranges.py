@@ -69,7 +69,7 @@ def odd_ranges(reader: Reader, node: Node, body: Row) -> tuple[list[Range], list
         scripts = (part for own in walk(body) for part in walk(own.sub + own.sup) if own.kind != "sign")
         taken = reader.bound.keys() | bound_letters(body)
         written = [part for part in scripts if part.kind == "letter" and part.stem in {*"ijkt"} - taken][:1]
-    found = {identity(part): replace(part, sup=()) for part in written if part.stem in letters(body)}
+    found = {identity(part): part.without_sup for part in written if part.stem in letters(body)}
     if not found or (node.sup and not node.sub):
         return None
     reader.guesses[f"{latex((node,))} is read as over {', '.join(found)}, in a range that is not known"] = ""
@@ -152,7 +152,7 @@ def _subjects(reader: Reader, piece: Row, taken: set[str], is_discrete: bool) ->
     """The variables that a condition brings in, as `u` in `\\|u - x\\| \\le r`, and `i, j` in `i < j`."""
     parts = [side for side in sides(piece) if letters(side)]
     first = parts[1] if len(parts) == 3 else parts[0] if parts else ()
-    nodes = {identity(node): replace(node, sup=()) for node in _outside_scripts(first) if node.kind == "letter"}
+    nodes = {identity(node): node.without_sup for node in _outside_scripts(first) if node.kind == "letter"}
     if taken & {identity(node) for node in walk(piece) if node.is_name}:
         return []
     if len(nodes) > 1:
@@ -183,10 +183,14 @@ def _is_known(reader: Reader, node: Node) -> bool:
 def bound_variable(reader: Reader, letter: Node, of: Tree | None = None, is_index: bool = False) -> tuple[Tree, Bound]:
     """As its binder names it, and as the body sees it. It takes its sort from the set `of`, or from its own uses."""
     lexicon, name = reader.lexicon, identity(letter)
-    if name in reader.lets:
+    if name in reader.lets and not reader.guessing:
         raise InputError(f"{name} is a bound variable here, so `let` cannot define it")
     sizes = {size for declared in lexicon.declared.values() for size in declared.sizes}
-    own = f"{name}_" if lexicon.is_sequence(name) or name in sizes else name
+    own = (
+        f"{name}_"
+        if lexicon.is_sequence(name) or name in sizes or (reader.guessing and name in reader.definitions)
+        else name
+    )
     container = lexicon.declared.get(of.text) if of else None
     if is_index:
         return named(own, *(["integer"] if name in lexicon.declared else [])), Bound(Value(named(own)), True)

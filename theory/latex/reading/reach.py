@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..syntax.nodes import ANYTHING, Node, Row, check_depth, latex, letters, sides, split
 from ..syntax.symbols import BIG_OPERATORS
-from .names import plain_name
+from .names import kept_on_the_node, plain_name
 from .usage import argument_after
 
 SIGNS = ("+", "-", "\\pm", "\\mp")
@@ -91,10 +91,13 @@ def loose_letters(row: Row) -> set[str]:
             found |= letters(node.sub + node.sup) - own - bound
             bound |= own
         else:
-            found |= ({node.stem} if node.is_name else set()).union(
-                *map(loose_letters, (*node.rows, node.sub, node.sup))
-            ) - bound
+            found |= _loose_in(node) - bound
     return found
+
+
+@kept_on_the_node
+def _loose_in(node: Node) -> frozenset[str]:
+    return frozenset([node.stem] if node.is_name else []).union(*map(loose_letters, (*node.rows, node.sub, node.sup)))
 
 
 def free_letters(row: Row) -> set[str]:

@@ -46,6 +46,7 @@ class Reader(ABC):
         self.let_texts: dict[str, tuple[str, frozenset[str]]] = {}  # How each is written, and its letters.
         self.definitions: dict[str, Definition] = {}  # What `let` defines with parameters.
         self.defined_kinds: dict[str, Kind] = {}
+        self.unread_lets: dict[str, str] = {}  # With the cause.
         self.named_rows: dict[Row, Value] = {}  # What `let` names and could not be read.
         self.bound: dict[str, Bound] = {}
         self.members: dict[str, frozenset[str]] = {}  # The words for those of each set that is not declared.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
+from operator import is_not
 
 from ..syntax.nodes import Node, Row, adds_a_number, has_label, latex, rows_within, split, tokens_of
 from ..syntax.symbols import ACCENTS, BIG_OPERATORS, FONTS, FUNCTIONS
@@ -12,6 +13,7 @@ from .names import family, identity, is_star
 from .usage import FUNCTION_LETTERS, INDEXED_ABOVE, Role, argument_after, may_be_operator
 
 _TOP: Row = (Node("sign", "\\top"),)
+_NOTHING = Node("sign", "")
 _TIME = re.compile(r"[ijklmnrstKNT]([-+][0-9])?|\\(tau|ell)([-+]1)?")
 _ENTRY = re.compile(r"([ijkla]'?(_\w|\^\*)?|[dnNK])([-+]1)?|[1-9]")
 _POINTS = frozenset({*"uvwxyz", "theta"})
@@ -113,17 +115,19 @@ class Respelling:
         self.guesses[f"{latex(written)} is read as {meaning}"] = item
 
     def __call__(self, row: Row) -> Row:
-        if not row:
+        """What does not change stays the same object, with all that it remembers."""
+        if not row or (len(row) == 1 and row[0].kind in ("letter", "number") and not row[0].has_scripts):
             return row
-        row = tuple(map(self._within, row))
-        if len(row) > 1:
-            row = self._joined(row)
-        nodes = [self._scripted(row, i) for i in range(len(row))]
-        return self._grouped(tuple(nodes)) if len(nodes) > 1 else tuple(nodes)
+        new = self._joined(tuple(map(self._within, row)))
+        new = self._grouped(tuple(self._scripted(new, i) for i in range(len(new))))
+        return new if len(new) != len(row) or any(map(is_not, row, new)) else row
 
     def _within(self, node: Node) -> Node:
         if node.rows or node.sub or node.sup:
-            node = replace(node, rows=tuple(map(self, node.rows)), sub=self(node.sub), sup=self(node.sup))
+            old = (node.sub, node.sup, *node.rows)
+            new = [*map(self, old)]
+            if any(map(is_not, old, new)):
+                node = replace(node, sub=new[0], sup=new[1], rows=tuple(new[2:]))
         if node.kind == "group":
             self._guess((node,), "if it were in brackets")
             return replace(node, kind="bracket", text="(", closing=")")
@@ -147,7 +151,7 @@ class Respelling:
         nodes: list[Node] = []
         i = 0
         while i < len(row):
-            node, after = row[i], row[i + 1] if i + 1 < len(row) else Node("sign", "")
+            node, after = row[i], row[i + 1] if i + 1 < len(row) else _NOTHING
             end = i + 1
             if node.stem == "arg" and after.is_sign(*_OPTIMA):
                 node, end = replace(after, kind="word", text=_OPTIMA[after.text], sub=after.sub or node.sub), i + 2
@@ -160,7 +164,7 @@ class Respelling:
             elif node.text == "E" and may_be_operator(row, i) and "E_" not in self.roles:
                 self._guess(row[i : i + 2], "an expectation")
                 node = replace(node, marks=("\\mathbb",))
-            elif node.kind == "letter" and _WORD.fullmatch(word := _word_at(row, i)):
+            elif node.kind == after.kind == "letter" and _WORD.fullmatch(word := _word_at(row, i)):
                 end = i + len(word)
                 node = replace(row[end - 1], kind="word", text=word, companions=tokens_of(row[i : end - 1]))
                 self._guess(row[i:end], "one word")

@@ -47,7 +47,7 @@ def statement(reader: Reader, row: Row) -> Tree:
         return made("and", *(relation(reader, *link) for link in zip(parts, signs, parts[1:], strict=False)))
     node = row[0]
     if len(row) == 1 and latex(node.sup) in ("c", "\\mathrm{c}", "\\complement"):
-        return made("not", statement(reader, (replace(node, sup=()),)))
+        return made("not", statement(reader, (node.without_sup,)))
     if node.is_sign("\\neg", "\\lnot") and len(row) == 2:
         return made("not", statement(reader, row[1:]))
     if len(row) == 1 and node.is_bracket("(", "[", "\\{") and not node.has_scripts:

@@ -82,11 +82,6 @@ class Context:
         formulas, rows = written_in(setting)
         return self._reader(setting, *self._survey(setting, formulas, rows), rows, link)
 
-    def with_lets(self, reader: Reader, setting: Setting) -> Reader:
-        for name, formula in setting.lets.items():
-            define(reader, name, formula, setting.heads.get(name))
-        return reader
-
     def read(self, setting: Setting, link: Link, job: Callable[[Reader], T]) -> T:
         """Does the job again for as long as it teaches something of the display's letters."""
         formulas, rows = written_in(setting)
@@ -105,7 +100,10 @@ class Context:
         blank = self._reader(setting, *self._known[key], rows, link)
 
         def fresh() -> Reader:
-            return self.with_lets(blank.forked(blank.lexicon), setting)
+            reader = blank.forked(blank.lexicon)
+            for name, formula in setting.lets.items():
+                define(reader, name, formula, setting.heads.get(name))
+            return reader
 
         if is_new:
             jobs = [

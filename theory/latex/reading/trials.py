@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
-from ..syntax.nodes import Row, walk
+from ..syntax.nodes import Row, letters, walk
 from .assembly import assembled
 from .assumptions import Formula, Setting
-from .lexicon import LearntError
+from .comment_formulas import define
+from .lexicon import LearntError, is_bare
 from .linear_algebra import SCALARS
 from .links import Link
+from .names import family, identity
 from .reader_state import Reader
 from .respelling import Respelling
 from .steps import claimed, own_conditions
@@ -27,7 +30,14 @@ _MAX_PINS = 3
 _MAX_CHOICES = 24  # Of a letter and a kind, for each pin.
 _COUNTERS = frozenset("ijkmndTN")
 Job = Callable[[Reader], list[Tree]]
-Pins = Mapping[str, Kind]
+Pins = Mapping[str, Kind | None]  # The kind in a slot of the lexicon; or none, to set aside what is said of a name.
+
+
+class Trees(NamedTuple):
+    reader: Reader
+    statement: Tree
+    facts: dict[int, list[Tree]]
+    causes: dict[int, str]  # Of each job that failed.
 
 
 def _merged(settings: Iterable[Setting]) -> Setting:
@@ -81,6 +91,7 @@ class Trial:
         self.settings = {k: _respelt_setting(setting, self.respelt) for k, setting in settings.items()}
         self.setting = _merged(reversed([*self.settings.values()]))
         self.setting.indexed_above = set()  # They have been respelt, and their squares must stay squares.
+        self._forget_sequences()
         self.offered = own_conditions(self.link, self.context, self.setting)
         definitions = (row for row in self.context.definitions(self.setting) if row != definition_of(self.link))
         stems = {node.stem for node in walk(self.link.lhs + self.link.rhs)}
@@ -91,39 +102,79 @@ class Trial:
         self.pinned: Pins = {}
         self.faults = _UNREADABLE
 
+    def _forget_sequences(self) -> None:
+        """A letter that was a sequence earlier in the text is none now, if the display has it only without indices."""
+        nodes = [node for link in self.context.links for node in walk(link.lhs + link.rhs) if node.is_name]
+        indexed = {family(node) for node in nodes if not is_bare(node)}
+        for name in {family(node) for node in nodes} - indexed:
+            if (declared := self.setting.declared.pop(name, None)) and declared.words != {"sequence"}:
+                self.setting.declared[name] = replace(declared, words=declared.words - {"sequence"})
+
+    @property
+    def waived(self) -> set[str]:
+        """The names whose declarations and definitions do not fit the step."""
+        return {name for name, kind in self.pinned.items() if kind is None}
+
     def _fresh(self) -> Reader:
-        return self.context.with_lets(self.blank.forked(self.blank.lexicon), self.setting)
+        return self.blank.forked(self.blank.lexicon)
+
+    def define_lets(self, reader: Reader, mentioned: frozenset[str]) -> None:
+        """Those of these letters, after those that they rest on. One that cannot be read is left out."""
+        needed: list[str] = []
+        for name, formula in reversed(self.setting.lets.items()):
+            if name.split("_")[0] in mentioned and name not in reader.let_texts and name not in reader.unread_lets:
+                needed.append(name)
+                mentioned |= formula.letters
+        for name in reversed(needed):
+            formula = self.setting.lets[name]
+            try:
+                if name in self.waived:
+                    raise InputError(OTHER_SORTS)
+                with reader.apart(formula.rows.values()):
+                    define(reader, name, formula, self.setting.heads.get(name))
+            except InputError as error:
+                reader.let_texts.pop(name, None)
+                reader.unread_lets[name] = error.cause
 
     def step(self, reader: Reader, link: Link | None = None) -> Tree:
+        link = link or self.link
+        self.define_lets(reader, letters(link.lhs + link.rhs))
         reader.is_coarse = reader.guessing
         try:
-            return claimed(reader, link or self.link)
+            return claimed(reader, link)
         finally:
             reader.is_coarse = False
 
-    def _read_step(self) -> tuple[Reader, Tree]:
+    def read_step(self) -> tuple[Reader, Tree]:
         return until_settled(self._fresh, lambda reader: (reader, self.step(reader)))
 
     def _count_faults(self, is_thorough: bool) -> int:
         try:
-            reader, statement = self._read_step()
+            reader, statement = self.read_step()
             if is_thorough:
                 assembled(reader, [statement], [], self.setting.integers)
         except InputError:
             return _UNREADABLE
         return len(reader.clashes)
 
-    def faults_with(self, pins: Pins) -> int:
+    def _faults_with(self, pins: Pins) -> int:
         """How many parts of the step are of the wrong sort, if all is learnt anew but the kinds of these letters."""
-        self.blank.lexicon = self.unlearnt.copied()
-        self.blank.lexicon.kinds.update(pins)
+        self.pinned, lexicon = pins, self.unlearnt.copied()
+        lexicon.kinds.update((slot, kind) for slot, kind in pins.items() if kind)
+        lexicon.declared = {name: own for name, own in lexicon.declared.items() if name not in self.waived}
+        self.blank.lexicon = lexicon
+        self.blank.usage.declared = {name: role for name, role in self.setting.roles.items() if name not in self.waived}
         return self._count_faults(is_thorough=True)
 
-    def _choices(self) -> Iterator[tuple[str, Kind]]:
+    def _choices(self) -> Iterator[tuple[str, Kind | None]]:
         """Other kinds for the step's letters, the likelier first."""
         met = [(slot, kind, re.split(r"[_\[(]", slot)[0]) for slot, kind in self.unlearnt.met.items() if slot]
+        nodes = [node for node in walk(self.link.lhs + self.link.rhs) if node.is_name]
+        names = dict.fromkeys(name for node in nodes for name in (identity(node), family(node), node.stem))
+        yield from ((slot, "real") for slot, kind, _ in met if kind in ("vector", "matrix") and slot[-1] == "]")
+        yield from ((name, None) for name in names if name in self.setting.declared or name in self.setting.lets)
         yield from ((slot, "vector") for slot, kind, _ in met if kind == "matrix")
-        yield from ((slot, "real") for slot, kind, _ in met if kind in ("vector", "matrix"))
+        yield from ((slot, "real") for slot, kind, _ in met if kind in ("vector", "matrix") and slot[-1] != "]")
         for slot, kind, stem in sorted(met, key=lambda item: item[2] in SCALARS):
             if kind == "real" and stem not in _COUNTERS and not stem[0].isupper():
                 yield slot, "vector"
@@ -131,45 +182,47 @@ class Trial:
                 yield slot, "matrix"
         yield from ((slot, "vector") for slot, kind, stem in met if kind == "real" and stem[0].isupper())
 
-    def settle(self, pins: Pins | None = None) -> int:
-        """Gives one letter at a time another kind, for as long as that mends something. Returns the faults left."""
-        self.pinned = pins or {}
-        self.faults = self.faults_with(self.pinned)
-        for _ in range(_MAX_PINS):
-            if not self.faults:
-                return 0
-            before = self.pinned
+    def settle(self) -> None:
+        """Gives one letter at a time another kind, for as long as that mends something."""
+        best: Pins = {}
+        self.faults = self._faults_with(best)
+        for _ in range(_MAX_PINS if self.faults and self.context.guessing else 0):
+            before = best
             for slot, kind in [choice for choice in self._choices() if choice[0] not in before][:_MAX_CHOICES]:
-                if (faults := self.faults_with({**before, slot: kind})) < self.faults:
-                    self.faults, self.pinned = faults, {**before, slot: kind}
+                if (faults := self._faults_with({**before, slot: kind})) < self.faults:
+                    self.faults, best = faults, {**before, slot: kind}
                     if not faults:
-                        return 0
-            if self.pinned is before:
+                        return
+            if best is before:
                 break
-        return self.faults_with(self.pinned)
+        if self.pinned is not best:
+            self._faults_with(best)
 
-    def _learn_from(self, job: Callable[[Reader], object]) -> bool:
-        """What a job teaches is forgotten if it fails, or does the step harm."""
+    def _learn_from(self, job: Job, is_careful: bool) -> bool:
+        """What a job teaches is forgotten if it fails; or, with care, if it does the step harm."""
         before = self.blank.lexicon.copied()
         with suppress(InputError):
             until_settled(self._fresh, job)
-            if self._count_faults(is_thorough=False) <= self.faults:
+            if not is_careful or self._count_faults(is_thorough=False) <= self.faults:
                 return True
         self.blank.lexicon = before
         return False
 
-    def read(self, jobs: Mapping[int, Job]) -> tuple[Reader, Tree, dict[int, list[Tree]], dict[int, str]]:
-        """The trees of the step and of each job, or why that failed, once nothing more is learnt of the letters."""
+    def _taught_by(self, reader: Reader, link: Link) -> list[Tree]:
+        fork = reader.forked(reader.lexicon)
+        self.define_lets(fork, letters(link.lhs + link.rhs))
+        statement_of(fork, link)
+        return []
+
+    def read(self, jobs: Mapping[int, Job], is_careful: bool) -> Trees:
+        """Once nothing more is learnt of the letters. Without care, the jobs may teach what spoils the step."""
         for other in self.neighbours:
-            try:
-                statement_of(self._fresh().forked(), other)
-            except LearntError:
-                self._learn_from(partial(statement_of, link=other))
-            except InputError:
-                continue
+            self._learn_from(partial(self._taught_by, link=other), is_careful)
         pending, causes = {**jobs}, dict[int, str]()
         for passes_left in reversed(range(_MAX_PASSES)):
-            reader, statement = self._read_step()
+            reader, statement = self.read_step()
+            if len(reader.clashes) > self.faults and not is_careful:
+                raise InputError(OTHER_SORTS)
             trees, has_learnt = dict[int, list[Tree]](), False
             for k, job in [*pending.items()]:
                 fork = reader.forked()
@@ -179,11 +232,11 @@ class Trial:
                 except InputError as error:
                     causes[k] = error.cause
                 except LearntError:
-                    if passes_left and self._learn_from(job):
+                    if passes_left and self._learn_from(job, is_careful):
                         reader, has_learnt = self._fresh(), True
                     else:
                         causes[k] = OTHER_SORTS
                         del pending[k]
             if not has_learnt:
-                return reader, statement, trees, causes
+                return Trees(reader, statement, trees, causes)
         raise AssertionError("nothing is learnt in the last pass")

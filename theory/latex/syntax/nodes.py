@@ -1,18 +1,30 @@
 """A formula as it is laid out on the page, before anything is known of its meaning."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Literal, TypeVar
 
 from ...errors import InputError
 from .symbols import BRACKETS, KNOWN, OTHER_RELATIONS, RELATIONS
 from .tokens import Token
 
 MAX_NESTING = 40
+T = TypeVar("T")
 
 Kind = Literal["letter", "number", "word", "text", "sign", "bracket", "command", "group"]
 ANYTHING = "?"  # Stands among a term's letters when it may depend on any variable.
+
+
+class remembered(Generic[T]):  # noqa: N801
+    """As `cached_property`, which takes a lock in Python 3.11. Readers ask a node the same things many times."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, owner: object, _: type | None = None) -> T:
+        value = vars(owner)[self.compute.__name__] = self.compute(owner)
+        return value
 
 
 @dataclass(frozen=True)
@@ -42,11 +54,11 @@ class Node:
     def is_bracket(self, *openings: str) -> bool:
         return self.kind == "bracket" and self.text in openings and BRACKETS[self.text] == self.closing
 
-    @property
+    @remembered
     def is_relation(self) -> bool:
         return self.kind == "sign" and (self.text in RELATIONS or self.text in OTHER_RELATIONS)
 
-    @property
+    @remembered
     def is_name(self) -> bool:
         return self.kind in ("letter", "word")
 
@@ -54,13 +66,40 @@ class Node:
     def has_scripts(self) -> bool:
         return bool(self.sub or self.sup or self.primes)
 
-    @property
+    @remembered
     def stem(self) -> str:
         return self.text.lstrip("\\")
 
     @property
     def inside(self) -> "Row":
         return self.rows[0]
+
+    @remembered
+    def parts(self) -> "Row":
+        """All the nodes within it."""
+        return tuple(own for row in (*self.rows, self.sub, self.sup) for node in row for own in (node, *node.parts))
+
+    @remembered
+    def spelling(self) -> str:
+        return _spelt(self, None)
+
+    @remembered
+    def letters(self) -> frozenset[str]:
+        if self.is_name:
+            own = [self.stem]
+        elif self.kind == "text":
+            own = re.findall("[A-Za-z]+", self.text)
+        else:
+            own = [ANYTHING] if self.kind == "sign" and self.text.startswith("\\") and self.text not in KNOWN else []
+        return frozenset(own).union(*map(letters, (*self.rows, self.sub, self.sup)))
+
+    @remembered
+    def without_sub(self) -> "Node":
+        return replace(self, sub=())
+
+    @remembered
+    def without_sup(self) -> "Node":
+        return replace(self, sup=())
 
 
 Row = tuple[Node, ...]
@@ -78,8 +117,7 @@ def check_depth(depth: int, place: str = "") -> None:
 def walk(row: Row) -> Iterator[Node]:
     for node in row:
         yield node
-        for part in (*node.rows, node.sub, node.sup):
-            yield from walk(part)
+        yield from node.parts
 
 
 def tokens_of(row: Row) -> tuple[Token, ...]:
@@ -116,19 +154,14 @@ def adds_a_number(node: Node) -> bool:
 
 def letters(row: Row) -> frozenset[str]:
     """Every letter that occurs, in scripts and in text too."""
-    found: set[str] = set()
-    for node in walk(row):
-        if node.is_name:
-            found.add(node.stem)
-        elif node.kind == "text":
-            found.update(re.findall("[A-Za-z]+", node.text))
-        elif node.kind == "sign" and node.text.startswith("\\") and node.text not in KNOWN:
-            found.add(ANYTHING)
-    return frozenset(found)
+    return frozenset[str]().union(*(node.letters for node in row))
 
 
 def split(row: Row, separators: Collection[str]) -> list[Row]:
-    cuts = [i for i, node in enumerate(row) if node.is_sign(*separators)]
+    signs = {*separators}
+    cuts = [i for i, node in enumerate(row) if node.kind == "sign" and node.text in signs]
+    if not cuts:
+        return [row]
     return [row[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(row)], strict=True)]
 
 
@@ -142,24 +175,24 @@ def has_relation(row: Row) -> bool:
 
 def latex(row: Row, renamed: Mapping[str, str] | None = None) -> str:
     """One spelling for rows that look alike, and different spellings for all others."""
-    if not row:
-        return ""
+    if renamed:
+        return _joined([_spelt(node, renamed) for node in row])
+    return "" if not row else row[0].spelling if len(row) == 1 else _joined([node.spelling for node in row])
 
-    def spelt(node: Node) -> str:
-        inner = [latex(part, renamed) for part in node.rows]
-        if node.kind == "bracket":
-            bar = {"\\lvert": "|", "\\lVert": "\\|"}.get(node.text) if "|" not in inner[0] else None
-            text = _joined([bar or node.text, inner[0], bar or node.closing])
-        elif node.kind in ("word", "text"):
-            text = f"\\{'mathrm' if node.kind == 'word' else 'text'}{{{node.text}}}"
-        else:
-            text = (renamed or {}).get(node.text, node.text) + "".join(f"{{{part}}}" for part in inner)
-        for mark in node.marks:
-            text = f"{mark}{{{text}}}"
-        scripts = [(sign, latex(part, renamed)) for sign, part in (("_", node.sub), ("^", node.sup)) if part]
-        return text + "'" * node.primes + "".join(sign + (s if len(s) == 1 else f"{{{s}}}") for sign, s in scripts)
 
-    return _joined([spelt(node) for node in row])
+def _spelt(node: Node, renamed: Mapping[str, str] | None) -> str:
+    inner = [latex(part, renamed) for part in node.rows]
+    if node.kind == "bracket":
+        bar = {"\\lvert": "|", "\\lVert": "\\|"}.get(node.text) if "|" not in inner[0] else None
+        text = _joined([bar or node.text, inner[0], bar or node.closing])
+    elif node.kind in ("word", "text"):
+        text = f"\\{'mathrm' if node.kind == 'word' else 'text'}{{{node.text}}}"
+    else:
+        text = (renamed or {}).get(node.text, node.text) + "".join(f"{{{part}}}" for part in inner)
+    for mark in node.marks:
+        text = f"{mark}{{{text}}}"
+    scripts = [(sign, latex(part, renamed)) for sign, part in (("_", node.sub), ("^", node.sup)) if part]
+    return text + "'" * node.primes + "".join(sign + (s if len(s) == 1 else f"{{{s}}}") for sign, s in scripts)
 
 
 def _joined(parts: list[str]) -> str:
