@@ -31,6 +31,15 @@ def test_the_example_has_one_slip_and_one_missing_condition(boundcheck):
     assert conditional["needs"] == ["eta <= 1/L"]
     facts = {fact["statement"]: fact["location"] for step in done.json["steps"] for fact in step["facts"]}
     assert facts["smooth(f, L)"] == f"{EXAMPLE}:15"
+    lines = EXAMPLE.read_text().split("\n")
+    lines[30] += conditional["comment"]
+    lines[44] += slip["comment"]
+    Path("pasted.tex").write_text("\n".join(lines))
+    results = boundcheck("check", "pasted.tex", "--format", "json").json["results"]
+    assert [(r["location"], r["verdict"]) for r in results] == [
+        ("pasted.tex:31", "proved"),
+        ("pasted.tex:45", "refuted"),
+    ]
 
 
 def test_json_has_the_promised_keys_and_the_line_of_each_relation(boundcheck, judge):

@@ -25,7 +25,7 @@ $\href {javascript:alert(4)}{x} \text{</math><script>alert(5)</script>}$,
     &\overset{(a)}{\le} s + \mathrm{x}_{\text{</code><script>alert(6)</script>}} \le c \label{eq:1}\\
     &= o + \left( \frac{a}{b} + LONG \right) + LONG, \\ b &= d
 \end{align}
-\[ a \le \unknown( \]
+\begin{figure} \[ a \le \unknown( \] \end{figure}
 \end{proof}
 \end{document}
 """.replace("LONG", " + ".join(f"x_{{{k}}}" for k in range(20)))

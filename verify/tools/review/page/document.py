@@ -1,6 +1,7 @@
 """Putting the page together. All the manuscript's text is escaped, by the template or by the converter."""
 
 import os
+import re
 from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -15,7 +16,6 @@ from .....theory.errors import InputError
 from .....theory.latex.narrative.scenes import Block, Inline, Scene
 from .....theory.latex.syntax.displays import Display
 from .....theory.latex.syntax.tokens import Token, tokenize
-from ....records.wording import file_and_line
 from ....reports.terminal import printable
 from ....run.files import write_text
 from ..reviewed import Review, ReviewedStep
@@ -80,6 +80,15 @@ def page_of(review: Review) -> str:
     return template.render(review=review, page=_Page(review), style=style, script=script, allowed_script=allowed_script)
 
 
+def _printed(block: Block) -> Iterator[Printed | Display]:
+    """A display that a stray command took for its argument comes last."""
+    others = {n: part for n, part in enumerate(block.parts) if not isinstance(part, Token)}
+    for item in printed(p if isinstance(p, Token) else Token(OTHER, line=n) for n, p in enumerate(block.parts)):
+        part = others.pop(item.token.line) if isinstance(item, Other) else item
+        yield part.tokens if isinstance(part, Inline) else part
+    yield from (part for part in others.values() if isinstance(part, Display))
+
+
 def _labels(tokens: list[Token]) -> list[str]:
     return [item.name for item in printed(tokens) if isinstance(item, Label)]
 
@@ -87,6 +96,7 @@ def _labels(tokens: list[Token]) -> list[str]:
 class _Page:
     def __init__(self, review: Review) -> None:
         self.review, self.name = review, Path(review.path).name
+        self.files = re.compile("|".join(re.escape(str(file)) for file in review.narrative.files))
         self.numbers = {id(step): number for number, step in enumerate(review.steps)}
         self.ranks = {id(step): rank for rank, step in enumerate(review.suspects, 1)}
         self.in_display: dict[int, list[int]] = defaultdict(list)
@@ -108,12 +118,11 @@ class _Page:
 
     def _chosen(self, block: Block) -> list[Printed | Display]:
         """Of running text, only the paragraphs that lead to a step, or follow on from one."""
-        tokens = (part if isinstance(part, Token) else Token(OTHER, line=n) for n, part in enumerate(block.parts))
         paragraphs: list[list[Printed | Display]] = [[]]
-        for item in printed(tokens):
-            part = block.parts[item.token.line] if isinstance(item, Other) else item
-            paragraphs += [[]] if isinstance(item, Break) else []
-            paragraphs[-1].append(part.tokens if isinstance(part, Inline) else part)  # pyright: ignore[reportArgumentType]
+        for item in _printed(block):
+            if isinstance(item, Break):
+                paragraphs.append([])
+            paragraphs[-1].append(item)
         has_steps = [any(id(part) in self.in_display for part in paragraph) for paragraph in paragraphs]
         if block.kind in _STATEMENTS or (block.kind != "text" and any(has_steps)):
             return [item for paragraph in paragraphs for item in paragraph]
@@ -145,7 +154,8 @@ class _Page:
             content += [list(self._rows(item))] if isinstance(item, Display) else []
             paragraph = Paragraph(is_item=isinstance(item, Break) and item.is_item)
         labels = [item.name for item in items if isinstance(item, Label)] if block.kind in _STATEMENTS else []
-        return ShownBlock(anchor, block, self._text(list(tokenize(block.title))), content, labels[:1])
+        words = (f"\\ref{{{w}}}" if w in self.anchors and block.kind == "proof" else w for w in block.title.split())
+        return ShownBlock(anchor, block, self._text(list(tokenize(" ".join(words)))), content, labels[:1])
 
     def _under_headings(self, blocks: list[ShownBlock]) -> list[ShownBlock]:
         """A heading with nothing under it is left out."""
@@ -213,11 +223,9 @@ class _Page:
         old, new = (*link.lhs, link.sign, *link.rhs), (*edit.lhs, edit.sign, *edit.rhs)
         return highlighted(new, old) if is_repaired else highlighted(old, new)
 
-    def short(self, location: str) -> str:
-        """From the manuscript's folder, so that the page tells nothing of the machine that made it."""
-        file, line = file_and_line(location)
-        name = Path(os.path.relpath(file, Path(self.review.path).parent)).as_posix() if file else ""
-        return f"{name}:{line}" if line else name
+    def short(self, text: str) -> str:
+        """With each file named from the manuscript's folder, so that the page tells nothing of the machine."""
+        return self.files.sub(lambda file: os.path.relpath(file.group(), Path(self.review.path).parent), text)
 
     def place(self, location: str) -> Markup:
         return self._link(location, self.short(location), "place")

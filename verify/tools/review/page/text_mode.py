@@ -125,7 +125,7 @@ def _command(token: Token, stream: Stream, styles: tuple[Style, ...]) -> Iterato
         name = spelling(stream.argument())
         yield Label(name) if text == "\\label" else Words("", styles)
     elif _PICTURE.fullmatch(text):
-        yield from (Other(part) for part in stream.until(text.replace("begin", "end", 1)) if part.text == OTHER)
+        stream.until(text.replace("begin", "end", 1))
     elif text in ("\\hyperref", "\\begin{itemize}", "\\begin{enumerate}", "\\begin{algorithmic}"):
         stream.option()
     elif _ACCENT.fullmatch(text):
