@@ -46,6 +46,8 @@ class CannedJudge:
                 return Judgement("conditional", "algebra", needs=("a > 0",), **read)
             case "o":
                 return Judgement("open", "no proof was found", **read)
+            case "u":
+                return Judgement("unread", "it is not read")
             case "d":
                 return Judgement("definition", "it defines a symbol")
             case "r":

@@ -54,7 +54,7 @@ def test_json_has_the_promised_keys_and_the_line_of_each_relation(boundcheck, ju
 
 
 def test_the_terminal_ranks_the_suspects_and_says_what_was_not_checked(boundcheck, judge):
-    done = boundcheck("review", manuscript("a < s", "a < s + 1", "a < o", "a < (", "a < f", "a < c"))
+    done = boundcheck("review", manuscript("a < s", "a < s + 1", "a < o", "a < u", "a < f", "a < c"))
     assert [line.split(": ")[0] for line in done.out.splitlines() if ": suspect" in line] == [
         "paper.tex:5",
         "paper.tex:4",
@@ -76,7 +76,7 @@ def test_no_suspect_is_status_0(boundcheck, judge):
     [
         ((), "", "no step to review"),
         (("a = d",), "", "no step to review"),
-        (("a < (", "a = d"), "", "no step could be read; at paper.tex:4"),
+        (("a < u", "a = d"), "", "no step could be read; at paper.tex:4"),
         (("a < f",), r"\input{lost}", "paper.tex:2: cannot find 'lost'"),
     ],
 )

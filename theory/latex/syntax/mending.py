@@ -83,6 +83,7 @@ def _salvaged(line: list[Token]) -> list[Token]:
     body, ending = (line[:-1], line[-1:]) if line[-1].text == "\\\\" else (line, [])
     cut = next((i for i in _outermost(body) if _is_relation(body[i])), len(body))
     left, right = (
-        part if _is_sound(part) else [part[0]._replace(text=UNREADABLE)] for part in (body[:cut], body[cut + 1 :])
+        part if _is_sound(part) else [part[0].through(part[-1])._replace(text=UNREADABLE)]
+        for part in (body[:cut], body[cut + 1 :])
     )
     return [*left, *body[cut : cut + 1], *right, *ending]

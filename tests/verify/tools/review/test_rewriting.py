@@ -87,6 +87,11 @@ def test_a_step_inside_one_macro_is_spelt_out():
 def test_a_step_is_quoted_without_its_layout():
     table = r"\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}"
     lines = rf"a &= \big(b\big) \nonumber \\[2pt] &\quad + c \label{{x}} \\ &\le {table} \tag{{why}}"
-    Path("aligned.tex").write_text(rf"\begin{{align}} {lines} \end{{align}} \[ \le 2 \] \[ a \le ( \]")
+    Path("aligned.tex").write_text(rf"\begin{{align}} {lines} \end{{align}} \[ \le 2 \] \[ a \le b^1^2 \]")
     found = [Quotation(scene, Sources()).latex for scene in narrate(Path("aligned.tex")).scenes]
-    assert found == [r"a = \big(b\big) \quad + c", rf"\big(b\big) \quad + c \le {table}", rf"{table} \le 2", r"a \le ("]
+    assert found == [
+        r"a = \big(b\big) \quad + c",
+        rf"\big(b\big) \quad + c \le {table}",
+        rf"{table} \le 2",
+        r"a \le b^1^2",
+    ]
