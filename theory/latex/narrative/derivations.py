@@ -13,9 +13,10 @@ from ..syntax.symbols import BACKWARD, DEFINITION, FORWARD, IMPLICATIONS
 from ..syntax.tokens import Stream, Token, spelling
 from .assertions import Assertion, gap, relation
 from .notation import letters_in
-from .plain_formulas import content, overall_sign
+from .plain_formulas import content, content_of, overall_sign
 from .sentences import ASSIGNS, REFERS, source
 
+_LEADS = ("let", "define", "where", "with", "and", "then")
 _LABELLED = ("\\overset", "\\stackrel", "\\underset")
 _REMARKS = re.compile(r"\\(text[a-z]*|mbox|tag|(short)?intertext)")
 _QUALIFIES = re.compile(
@@ -78,8 +79,12 @@ class Derivation:
 
     @cached_property
     def unread(self) -> list[Assertion]:
-        """A display that cannot be split may hide a definition or a hypothesis."""
+        """A display with no links may give a sort, and one that cannot be split may hide a hypothesis."""
         text = " ".join(spelling(self.display.tokens).split())
+        if not self.links and not self.problem:
+            return list(
+                content_of(re.sub(r"\\label *\{.*?\}|(\\[,;]|[ .,~])*$", "", source(self.display.tokens))).assertions
+            )
         names = letters_in(source(self.display.tokens))
         return [Assertion(f"${text}$", "gap", names, names)] if self.problem else []
 
@@ -157,7 +162,8 @@ def _is_plain(link: Link) -> bool:
 
 
 def _stated(link: Link) -> list[Assertion]:
-    row = (*link.lhs, link.sign, *link.rhs)
+    is_led = len(link.lhs) > 1 and link.lhs[0].kind == "word" and link.lhs[0].text.lower() in _LEADS
+    row = (*link.lhs[is_led:], link.sign, *link.rhs)
     if not link.lhs or not link.rhs:
         return []
     if link.sign.text in FORWARD | BACKWARD:
@@ -195,5 +201,5 @@ def conditions_of(link: Link) -> Iterator[Condition]:
             names |= {own.subject for own in found.assertions if own.is_range}
             is_case = bool(re.search(r"\b(if|when(ever)?|provided|where|assuming)\b", words))
             is_definition = not re.search(r"\b(if|when|for)", words) and any(own.head for own in found.assertions)
-            is_explicit = bool(re.search("all|any|every|each", words))
+            is_explicit = bool(re.search("all|any|every|each", words)) or "\\dots" in latex(clause.row)
             yield Condition(found.assertions, frozenset() if is_case else names, is_explicit, is_definition)

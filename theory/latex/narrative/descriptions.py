@@ -1,18 +1,19 @@
 """The words that describe a formula: "a convex function $f$", and "$f$ is convex on $C$"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..syntax.nodes import Row
 from .sentences import FORMULA, Sentence
 
 _COPULA = re.compile(
     r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which) )?(?:(?:also|all|both|each|now) )?"
-    r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|denotes?"
+    r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|(?:to )?denotes?|represents?"
     r"|(?:as )?(?=(?:an?) )|as(?= the )|(?<=by § )(?=the )"
     r"|(?=ha(?:s|ve|ving) |attains |satisf(?:y|ies) (?!§)|achieves |admits |m..imi[sz]es? "
     r"|with (?:mean|zero mean|diameter) "
-    r"|i\.?i\.?d))"
+    r"|i\.?i\.?d|(?:non-?)?(?:negative|positive|zero)(?: ?[,;]| and|$)|(?:lies?|takes? values|taking values) in "
+    r"|belongs? to ))"
 )
 _END = re.compile(
     r"[;:(]|\b(then|we|such that|s\.t|where|let|if|when|so|satisfying|satisf(y|ies)(?= §| that|$)|since|because"
@@ -24,6 +25,11 @@ _ATTRIBUTES = re.compile(r"(?:(?:§[- ]|\b[\w.]+(?:-\w+)*,? )){1,7}$")
 _NO_ATTRIBUTE = re.compile(
     r"\b(an?|the|any|all|every|each|some|two|of|for|with|in|on|to|by|at|from|over|if|that|is|are|be|let|then|where|we"
     r"|as|its|this|our|given|fix|consider|suppose|assume|since|because|when|and (?!§-|\w+ \w)|§(?![- ]+[a-zL]))\b",
+    re.IGNORECASE,
+)
+_QUALITY = re.compile(
+    r"((?:§[- ])?(?:strong[- ])?(?:convexity|concavity|smoothness"
+    r"|lipschitz(?:ness| continuity)))(?: property)? of (?:\w+ ){0,2}$",
     re.IGNORECASE,
 )
 _WITH = re.compile(r"\bwith §(?!-)")
@@ -48,12 +54,22 @@ class Description:
         return subjects[0] if len(subjects) == 1 else ()
 
 
+def _respective(whole: Description, position: int) -> list[Description]:
+    """Of "$f$ and $g$ are convex and smooth, respectively"."""
+    joint = whole.words.find(" and ")
+    if position == 0:
+        return [replace(whole, end=whole.start + joint) if joint > 0 else whole]
+    return [replace(whole, start=whole.start + joint + len(" and "))] if joint > 0 and position == 1 else []
+
+
 def descriptions(sentence: Sentence, at: int) -> list[Description]:
     text, found = sentence.text, list[Description]()
     if text[at + 1 : at + 2] == "-":
         return found
     listed = re.search(r"(?:§(?:,| and|, and) )*$", text[max(at - _LONGEST, 0) : at])
     first = at - len(listed[0]) if listed else at
+    if quality := _QUALITY.search(text, max(first - _LONGEST, 0), first):
+        return [Description(sentence, quality.start(), quality.end(1), is_predicate=False)]
     if attributes := _ATTRIBUTES.search(text, max(first - _LONGEST, 0), first):
         stops = [stop.end() for stop in _NO_ATTRIBUTE.finditer(text, attributes.start(), first)]
         start = max(stops, default=attributes.start())
@@ -73,5 +89,7 @@ def descriptions(sentence: Sentence, at: int) -> list[Description]:
             for joint in _WITH.finditer(text, copula.end(), limit):
                 if (formula := sentence.formulas.get(joint.end() - 1)) and formula.content.states:
                     limit = min(limit, joint.start())
-            found.append(Description(sentence, copula.end(), limit, is_predicate=True))
+            whole = Description(sentence, copula.end(), limit, is_predicate=True)
+            is_parallel = (copula["others"] or first < at) and "respectively" in text[at : at + _LONGEST]
+            found += _respective(whole, text.count(FORMULA, first, at)) if is_parallel else [whole]
     return [own for own in found if own.words.replace(FORMULA, "").strip()]

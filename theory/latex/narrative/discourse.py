@@ -2,7 +2,8 @@
 
 import re
 
-from .moods import CONDITIONS, Mood, Parse
+from .cues import CONDITIONS, Mood
+from .moods import Parse
 from .outline import Passage
 from .reasons import explains
 from .sentences import END_OF_LIST, FORMULA, LIST, Sentence, runs
@@ -89,6 +90,10 @@ def _settle(parse: Parse, passage: Passage) -> None:
 
 def _find_conclusion(statement: list[Parse]) -> None:
     """A theorem concludes something, even where its wording seems only to assume."""
+    turn = next((k for k, parse in enumerate(statement) if re.search(r"\bthen\b", parse.text, re.IGNORECASE)), 0)
+    for parse in statement[:turn] if statement and statement[turn].text.startswith("Then") else ():
+        for mention in parse.mentions:
+            mention.mood = "where" if mention.mood == "plain" else mention.mood
     stated = [own for parse in statement for own in parse.mentions if own.states]
     if any(own.mood in ("plain", "assert", "exists", "doubt", "goal") for own in stated):
         return

@@ -7,12 +7,13 @@ from ..syntax.nodes import latex
 from ..syntax.symbols import DEFINITION
 from .assertions import Assertion, gap, sort
 from .citing import Result
+from .cues import CONDITIONS, Mention
 from .derivations import Derivation, conditions_of
 from .drafts import Draft
 from .generalising import let_for, quoted_letters
 from .induction import induction_hypothesis
 from .memory import Entry, Kind
-from .moods import CONDITIONS, Mention, Parse
+from .moods import Parse
 from .notation import index_rows
 from .quantifiers import Conditions, Frame
 from .roles import UNSURE, is_a_case, kind_of
@@ -125,6 +126,7 @@ class SentenceReader:
         forms = [whole] if is_likely else self.conditions.forms(mention, whole, kind)
         entries = [entry(form, kind, location, chain) for form in forms]
         if kind == "result" and stage.kind == "theorem":
+            stage.concluding.add(mention.formula)
             stage.conclusions.append(entries[0])
             stage.is_only_likely |= is_likely
             return entries[:1]
@@ -204,10 +206,10 @@ class SentenceReader:
         # A chain of several links is worked out, whatever the words before it announce.
         is_between = len(chain) == 2 and len(links[chain[0]].rhs) == 1 and links[chain[0]].sign.text != "="
         is_worked = len(chain) > 1 and not is_between
-        is_worked &= mention.mood in ("define", "where", "goal", "doubt", "recall") and self.stage.kind not in (
-            "definition",
-            "assumption",
+        is_worked &= mention.mood in ("define", "where", "recall") or (
+            mention.mood in ("goal", "doubt") and len(chain) > 2
         )
+        is_worked &= self.stage.kind not in ("definition", "assumption")
         rest = replace(mention, mood="assert") if is_worked else mention
         stated: list[tuple[Mention, Assertion, Kind | None, str]] = []
         for k in chain:

@@ -7,8 +7,7 @@ from itertools import pairwise
 from ..syntax.nodes import Node, latex, letters, sides, walk
 from .assertions import Assertion, as_let, relation
 from .memory import Kind, Memory
-from .notation import COUNTERS, index_rows, indices, is_plain, outside_scripts
-from .plain_formulas import row_of
+from .notation import COUNTERS, index_rows, indices, is_plain, outside_scripts, row_of
 
 _QUOTED = re.compile(
     r"(elementary|basic|standard|known|simple|classical|numerical|algebraic|scalar|young's|am-gm) "
@@ -53,7 +52,7 @@ def generalised(memory: Memory, said: Assertion, kind: Kind, fixed: frozenset[st
         parameters = {node.stem for node in head.parameters}
     elif said.head and not indices(sides(said.row)[0]):
         names = _arbitrary_points(memory, said) - fixed if said.head.parameters else set[str]()
-    elif kind == "assumption" or _is_a_formula(said):
+    else:
         names |= _arbitrary_points(memory, said) - fixed
     names = (names - pinned(memory, names, said)) & said.symbols
     known = [entry.assertion for entry in memory.entries if entry.assertion.is_range and entry.kind != "result"]
@@ -70,7 +69,7 @@ def generalised(memory: Memory, said: Assertion, kind: Kind, fixed: frozenset[st
     return [general]
 
 
-def _is_a_formula(said: Assertion) -> bool:
+def is_a_formula(said: Assertion) -> bool:
     """Whether it gives or bounds the value of a function, or of a derivative, at a letter."""
     left = sides(said.row)[0]
     return 1 < len(left) < 4 and left[-2].is_name and left[-1].is_bracket("(") and len(left[-1].inside) == 1

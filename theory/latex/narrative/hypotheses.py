@@ -72,10 +72,10 @@ def settle(stage: Stage, records: Records) -> None:
     for k, conclusion in enumerate(conclusions):
         own = [condition.assertion for condition in conclusion.under if condition not in shared]
         conclusions[k] = replace(conclusion, assertion=conclusion.assertion.given(own), under=())
-    partial, turns = {*stage.supposed} - shared, sorted({entry.turn for entry in conclusions})
+    partial = {*stage.supposed} - shared
 
     def settled(entry: Entry) -> Entry:
-        is_one_range = entry.owner is stage.owner and entry.is_passing and len(turns) > 1 and entry.turn >= turns[0]
+        is_one_range = entry.owner is stage.owner and entry.is_passing and len(stage.concluding) > 1
         if entry.kind != "sort" and (is_one_range or entry in partial or partial.intersection(entry.under)):
             return replace(entry, assertion=entry.assertion.as_gap(), under=(), let="", is_partial=True)
         return replace(entry, under=()) if entry.owner is stage.owner and entry.under else entry

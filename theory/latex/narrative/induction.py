@@ -6,8 +6,7 @@ from dataclasses import replace
 from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, walk
 from .assertions import Assertion, gap, relation
 from .moods import Parse
-from .notation import is_plain
-from .plain_formulas import row_of
+from .notation import is_plain, row_of
 from .stages import Records, Stage
 
 _HOLDS = re.compile(

@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 from ..reading.names import family, identity, plain_name
 from ..reading.reach import loose_letters
+from ..syntax.layout_grammar import formula_row
 from ..syntax.nodes import Node, Row, latex, letters, sides, split, walk
+from ..syntax.preprocessor import expand_text
 from ..syntax.symbols import BIG_OPERATORS, GREEK
+from ..syntax.tokens import Token, tokenize
 
 COUNTERS = frozenset("ijkt")
 POINTS = frozenset("uvwxyz")
@@ -41,6 +44,10 @@ class Head:
 
 def is_plain(node: Node) -> bool:
     return node.kind == "letter" and not node.sub and not node.sup
+
+
+def row_of(text: str) -> Row:
+    return formula_row(expand_text(text, {}, Token(" ")) if "\\begin" in text else list(tokenize(text)))
 
 
 def written(row: Row) -> str:
@@ -113,6 +120,11 @@ def index_rows(node: Node) -> list[Row]:
     below = split(node.sub, ",") if node.sub and letters(node.sub) and letters(node.sub) <= INDICES else []
     is_above = re.fullmatch(r"\(?[kt]([-+]\d)?\)?|\([ijsnT]([-+]\d)?\)", latex(node.sup)) and node.text != "e"
     return [*below, node.sup] if is_above else below
+
+
+def has_shift(row: Row) -> bool:
+    """Whether it has an index such as `t + 1`."""
+    return any(Head(node).is_shifted for node in walk(row) if node.is_name)
 
 
 def outside_scripts(row: Row) -> Iterator[Node]:

@@ -7,20 +7,25 @@ from functools import lru_cache
 from ...errors import InputError
 from ..reading.conditions import Conditions, is_shared_range
 from ..reading.hints import sizes_of
-from ..reading.names import family, identity
-from ..syntax.layout_grammar import formula_row
+from ..reading.names import identity
 from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, split, walk
-from ..syntax.preprocessor import expand_text
 from ..syntax.symbols import IMPLICATIONS
-from ..syntax.tokens import Token, tokenize
 from .assertions import Assertion, gap, relation, sort
-from .notation import free_letters, head_of, index_rows, indices, is_plain, letters_in, symbol, symbols, written
+from .memberships import law_of, membership, tensor_words
+from .notation import (
+    free_letters,
+    head_of,
+    index_rows,
+    indices,
+    is_plain,
+    letters_in,
+    row_of,
+    symbol,
+    written,
+)
 
 _ONWARDS = {"\\le": "\\le", "<": "\\le", "\\ge": "\\ge", ">": "\\ge", "\\preceq": "\\preceq", "\\succeq": "\\succeq"}
 _ARROWS = ("\\to", "\\rightarrow", "\\longrightarrow", "\\mapsto")
-_SIMPLEX = re.compile(r"\\(Delta|triangle)([_^](\w|\{\w ?(-1)?\})|\((\w|\[\w\])\))")
-_NORMAL = re.compile(r"(\\math[a-z]+\{)?(N|Normal)\}?")
-_SIGNS = re.compile(r".*(Rad(emacher)?\}?|\\\{(\\pm ?1|-1,\+?1|\+?1,-1)\\\}\)?)")
 _CACHED_FORMULAS = 20_000
 
 
@@ -45,29 +50,29 @@ class Content:
 def content_of(text: str) -> Content:
     """Most inline formulas are written many times."""
     try:
-        return content(row_of(text))
+        return content(row_of(_with_plain_dots(text)))
     except InputError:
         names = letters_in(text)
         states = re.search(r"[<>=]|\\([lg]eq?|in)(?![a-z])", text)
         return Content((Assertion(f"${text}$", "gap", names, names),) if states else ())
 
 
-def row_of(text: str) -> Row:
-    return formula_row(expand_text(text, {}, Token(" ")) if "\\begin" in text else list(tokenize(text)))
-
-
 def content(row: Row) -> Content:
-    parts = split(row, ":")
-    if (
-        len(parts) == 2
-        and len(ends := split(parts[1], _ARROWS)) == 2
-        and ends[1]
-        and not (len(ends[0]) == 1 and ends[0][0].text.islower())
-    ):
-        return _mapping(parts[0], *ends)
+    try:
+        return _content(row)
+    except InputError:
+        return Content((Assertion(written(row), "gap", letters(row), letters(row)),))
+
+
+def _content(row: Row) -> Content:
+    row = _objective_defined(row) or row
+    name, *signature = split(row, ":")
+    ends = split(signature[0], _ARROWS) if len(signature) == 1 else []
+    if len(ends) == 2 and ends[1] and not (len(ends[0]) == 1 and ends[0][0].text.islower()):
+        return _mapping(name, *ends)
     if any(node.is_sign(*IMPLICATIONS, *_ARROWS) for node in row):
         return Content((gap(written(row), row),))
-    if counted := _counted(row):
+    if counted := _counted(row) or _with_a_range(row):
         return counted
     pieces, ranges = _without_dots([piece for piece in split(row, ",;") if piece])
     found: list[Assertion] = []
@@ -88,6 +93,36 @@ def content(row: Row) -> Content:
         waiting = []
     names = [own.subject for own in ranges]
     return Content(tuple(own.for_all(names, ranges) for own in found), (*subjects, *waiting), tuple(ranges))
+
+
+def _with_plain_dots(text: str) -> str:
+    """`x_1, ... x_n` and `1, 2 \\ldots` lack a comma."""
+    text = re.sub(r"\\([hlc]?dots[bcmo]?)\b|\. ?\. ?\.", r"\\dots ", text)
+    text = re.sub(r"(, *\\dots) +(?=[\w\\])(?!\\(le|ge|in|right)|\\\})", r"\1, ", text)
+    return re.sub(r"(, *\d+) *\\dots", r"\1, \\dots", text)
+
+
+def _objective_defined(row: Row) -> Row:
+    """The definition in `\\min_x \\{ f(x) := ... \\}`."""
+    if len(row) < 2 or not row[0].is_sign("\\min", "\\max") or not row[0].sub:
+        return ()
+    body = row[1].inside if len(row) == 2 and row[1].kind == "bracket" else row[1:]
+    parts = split(body, ("=", "\\coloneqq"))
+    head = head_of(parts[0]) if len(parts) == 2 else None
+    is_defined = head and head.parameters and {node.stem for node in head.parameters} <= free_letters(parts[1])
+    return body if is_defined else ()
+
+
+def _with_a_range(row: Row) -> Content | None:
+    """As `a_{t+1} \\le a_t, \\ t = 1, \\dots, T`."""
+    cut = next((k for k, node in enumerate(row) if node.is_sign(",")), 0)
+    if not cut or not has_relation(row[:cut]) or not has_relation(row[cut:]):
+        return None
+    first, rest = content(row[:cut]), content(row[cut + 1 :])
+    names = {own.subject for own in rest.assertions}
+    is_indexed = names <= indices(row[:cut]) and all(own.is_range or own.form == "sort" for own in rest.assertions)
+    found = tuple(own.for_all(names, rest.assertions) for own in first.assertions)
+    return Content(found, first.subjects) if names and is_indexed else None
 
 
 def _term_of(row: Row) -> Row:
@@ -146,34 +181,28 @@ def _mapping(names: Row, domain: Row, values: Row) -> Content:
     heads = [row for row in split(names, ",") if row and row[0].is_name and head_of(row)]
     space = values[0] if len(values) == 1 else Node("sign", "")
     is_real = space.text == "R" and latex(space.sup) in ("", "+") or (space.kind == "bracket" and not space.sup)
-    words = "function" if is_real or not sizes_of(space) else f"function {_tensor(space)}"
+    words = "function" if is_real or not sizes_of(space) else f"function {tensor_words(space)}"
     found = [replace(sort(words, row[0]), row=domain) for row in heads]
     if is_real and not any(node.is_sign("\\cdot") for node in domain) and latex(values) != "\\mathbb{R}":
         for row in heads:
             point = "u" if "u" not in letters(row + values) else "v"
-            bounds = _membership(row[:1] + row_of(f"({point})"), values)
+            bounds = membership(row[:1] + row_of(f"({point})"), values)
             found += [own.for_all([point]) for own in bounds if own.form == "relation"]
     return Content(tuple(found), tuple(row[:1] for row in heads))
 
 
-def _tensor(space: Node) -> str:
-    word = "matrix" if any(node.is_sign("\\cdot") for node in space.sup) else "vector"
-    sizes = sizes_of(replace(space, sub=()))
-    return f"{word}({', '.join(map(str, sizes))})" if sizes else word
-
-
 def _single(row: Row) -> list[Assertion]:
     signs, parts = [node for node in row if node.is_relation], sides(row)
-    if not all(parts):
+    if not all(parts) or (len(signs) == 1 and latex(parts[1]) == "\\dots"):
         return []
     if len(signs) == 1 and signs[0].text == "\\in":
-        return _membership(*parts)
+        return membership(*parts)
     if len(signs) == 1 and signs[0].text == "\\sim":
-        return _law(*parts)
+        return law_of(*parts)
     if len(signs) == 1 and signs[0].text.startswith("\\subset") and len(parts[0]) == 1 and sizes_of(parts[1][0]):
-        return [sort(f"set {_tensor(parts[1][0])}", parts[0][0])]
+        return [sort(f"set {tensor_words(parts[1][0])}", parts[0][0])]
     if signs[0].text == "=" and (vector := _by_entries(*parts[:2])):
-        return vector + (_membership(parts[0], parts[-1]) if signs[-1].text == "\\in" else [])
+        return vector + (membership(parts[0], parts[-1]) if signs[-1].text == "\\in" else [])
     if len(signs) == 1 and signs[0].text in ("=", "\\coloneqq") and (members := _by_a_condition(*parts)):
         return members
     is_between = (
@@ -184,7 +213,7 @@ def _single(row: Row) -> list[Assertion]:
     pairs = zip(parts, signs, parts[1:], strict=False)
     links = [(*lhs, sign, *rhs) for lhs, sign, rhs in pairs if "\\dots" not in (latex(lhs), latex(rhs))]
     if signs[-1].text == "\\in":  # As in `v = Ax \in R^d`.
-        return [*map(relation, links[:-1]), *_membership(parts[0], parts[-1])]
+        return [*map(relation, links[:-1]), *membership(parts[0], parts[-1])]
     whole = overall_sign(signs)
     found = [relation(link) for link in links + ([(*parts[0], whole, *parts[-1])] if whole else [])]
     return [own for own in found if own.letters] + _ordered(parts, signs)
@@ -235,95 +264,3 @@ def overall_sign(signs: list[Node]) -> Node | None:
     if len({_ONWARDS.get(sign.text) for sign in unequal}) > 1 or unequal[0].text not in _ONWARDS:
         return None
     return next((sign for sign in unequal if sign.text in "<>"), unequal[0])
-
-
-def _membership(subject: Row, space: Row) -> list[Assertion]:
-    whole, node = (*subject, Node("sign", "\\in"), *space), space[0]
-    is_letter = len(subject) == 1 and subject[0].is_name
-    if len(space) == 1 and node.sup and latex(node.sup) not in ("+", "*", "++") and node.text in "R[(\\{":
-        found = [sort(_tensor(node), subject[0])] if is_letter else []
-        if node.text == "R" and not node.sub:
-            return found
-        is_read = found and "vector" in found[0].body and (node.kind == "bracket" or latex(node.sub) in ("+", "\\ge 0"))
-        entry, name = _entry_of(subject[0])
-        entries = _membership((entry,), (replace(node, sup=()),)) if is_read else []
-        return found + ([own.for_all(name) for own in entries if own.form != "sort"] or [gap(written(whole), subject)])
-    if (
-        len(space) == 3
-        and node.is_sign("\\partial")
-        and not node.has_scripts
-        and space[1].is_name
-        and space[2].is_bracket("(")
-    ):
-        return [sort("function", space[1]), subgradient(subject, space[1], space[2].inside)]
-    if is_letter and _SIMPLEX.fullmatch(latex(space)):
-        return [sort("vector", subject[0]), *distribution(subject[0])]
-    known, stand_in = Conditions(), Node("letter", "\\hbar")
-    try:
-        known.add((stand_in, *whole[len(subject) :]))
-    except InputError:
-        return [gap(written(whole), subject)]
-    if node.is_bracket("\\{") and known.comparisons and not known.integers:
-        return [relation(whole)]
-    if known.memberships or known.unread:
-        is_set = len(space) == 1 and node.is_name and not node.sup and "\\mathbb" not in node.marks
-        return [relation(whole) if is_set or "arg" in latex(space) else replace(relation(whole), form="gap")]
-    found = [relation(_filled(row, stand_in, subject)) for row in known.comparisons]
-    found = [replace(own, subject=symbol(subject[0])) if is_letter else own for own in found]
-    if is_letter and (known.integers or is_plain(subject[0])):
-        found.insert(0, sort("integer" if known.integers else "real", subject[0]))
-    return found
-
-
-def _entry_of(node: Node) -> tuple[Node, str]:
-    name = "i" if "i" not in letters((node,)) else "j"
-    index = (*node.sub, Node("sign", ",")) if node.sub else ()
-    return replace(node, sub=(*index, Node("letter", name))), name
-
-
-def subgradient(vector: Row, function: Node, point: Row) -> Assertion:
-    said = described("subgradient", vector, (function,), point)
-    return replace(said, body=f"subgradient({written(vector)}, {function_name(function)}, {written(point)})")
-
-
-def function_name(node: Node) -> str:
-    """As the claim language writes it."""
-    rows = index_rows(node) or ([node.sub] if latex(node.sub).isdigit() else [])
-    return f"{family(node)}[{', '.join(map(written, rows))}]" if rows else identity(node)
-
-
-def distribution(node: Node) -> list[Assertion]:
-    """That a vector's entries are probabilities."""
-    own, name = _entry_of(node)
-    entry = latex((own,))
-    signs, total = relation(row_of(f"{entry} \\ge 0")), relation(row_of(f"\\sum_{name} {entry} = 1"))
-    return [replace(own, subject=symbol(node)) for own in (signs.for_all(name), total)]
-
-
-def _filled(row: Row, stand_in: Node, subject: Row) -> Row:
-    def filled(node: Node) -> Row:
-        rows = tuple(_filled(part, stand_in, subject) for part in node.rows)
-        return subject if node == stand_in else (replace(node, rows=rows),)
-
-    return tuple(part for node in row for part in filled(node))
-
-
-def _law(subject: Row, law: Row) -> list[Assertion]:
-    unread = gap(written((*subject, Node("sign", "\\sim"), *law)), subject)
-    if len(subject) != 1 or not subject[0].is_name:
-        return [unread]
-    name, values = latex(law[:-1]), split(law[-1].inside, ",") if law[-1].is_bracket("(") else []
-    if _NORMAL.fullmatch(name) and len(values) == 2 and not letters(values[1]) & {"I", "Sigma"}:
-        said = described("normal", subject, *values)
-    elif re.search("Ber", name) and len(values) == 1:
-        said = described("bernoulli", subject, *values)
-    else:
-        said = described("rademacher", subject) if _SIGNS.fullmatch(latex(law)) else unread
-    return [sort("random", subject[0]), said]
-
-
-def described(name: str, subject: Row, *values: Row, spelt: str = "") -> Assertion:
-    """A property of the claim language, as `smooth(f, L)`."""
-    whole = subject + tuple(node for value in values for node in (Node("sign", ","), *value))
-    body = f"{name}({', '.join([spelt or written(subject), *map(written, values)])})"
-    return Assertion(body, "property", free_letters(whole), symbols(whole), symbol(subject[0]), (), indices(whole))

@@ -7,21 +7,24 @@ from ..reading.names import identity
 from ..syntax.nodes import Row
 from .assertions import Assertion, gap
 from .cases import Case, Span
+from .cues import Mention
 from .descriptions import descriptions
-from .generalising import generalised, pinned
+from .generalising import generalised, is_a_formula, pinned
 from .memory import PARAGRAPH, Entry, Kind
-from .moods import Mention, Parse
-from .notation import COUNTERS, head_of, symbol
+from .moods import Parse
+from .notation import COUNTERS, has_shift, head_of, symbol
+from .phrases import CALLED, OBJECTIVE
 from .plain_formulas import Content, content_of
 from .sentences import source
 from .stages import Records, Stage, starts_a_count
-from .stock_phrases import CALLED, OBJECTIVE, stock_assertions
+from .stock_phrases import stock_assertions
 
 _PROBLEM = re.compile(
     r"(\\label *\{[^{}]*\}|\W"
     r"|\\(text|mathrm|mathop|operatorname)\b)*\\?min(imi[sz]e)?\W*(\\limits )?_ *\{ *[^{}]{0,12}?"
     r"(\\in (?P<space>(\{[^{}]*\}|[^{}])*))?\}(\W|\\(q?quad|left|[bB]igl?)\b)*?(?P<name>\\?[A-Za-z]+) *(\\left *)?\("
 )
+_SET_UNDER = re.compile(r"\\underset *(\{(?:[^{}]|\{[^{}]*\})*\}) *\{[^{}]*\{?\\?min[a-z ]*\}+")
 _LONGEST_PROBLEM = 80  # Tokens before its objective.
 _BEFORE_A_SUBJECT = re.compile(
     r"\b(if|when(ever)?|and|that|event|condition\w+ on|case|assuming|once) (the \w+ )?$", re.IGNORECASE
@@ -81,12 +84,13 @@ class Conditions:
         """By the formula, and by the words that describe it."""
         if mention not in self._said:
             found = self._formula(mention)
+            is_silent = not mention.content.assertions and all(own.form == "sort" for own in found)
             if (
-                not found
+                is_silent
                 and mention.mood == "if"
                 and (mention.cue == "or" or _is_a_subject(self.parse.text, mention.at))
             ):
-                found = [gap(self.parse.sentence.quoted(mention.start).split(",")[0])]
+                found = [*found, gap(self.parse.sentence.quoted(mention.start).split(",")[0])]
             self._said[mention] = [own.as_gap() for own in found] if mention.cue in ("or", "not") else found
         return self._said[mention]
 
@@ -117,7 +121,8 @@ class Conditions:
     def note_problem(self, mention: Mention) -> None:
         """`\\min_{x \\in C} f(x)`, by itself, says where "a minimiser" of f is sought."""
         display = mention.formula.display
-        match = _PROBLEM.match(source(display.tokens[:_LONGEST_PROBLEM]) if display else mention.formula.text)
+        text = source(display.tokens[:_LONGEST_PROBLEM]) if display else mention.formula.text
+        match = _PROBLEM.match(_SET_UNDER.sub(r"\\min _\1", text)) if "min" in text else None
         spaces, function = (
             (content_of(match["space"] or "\\mathbb{R}"), content_of(match["name"])) if match else (Content(),) * 2
         )
@@ -186,14 +191,20 @@ class Conditions:
         """A hypothesis on `x_t` may be on one term only, as it is if the conclusion is on `x_{t+1}`."""
         stage = self.stage
         if kind != "assumption":
-            return generalised(self.memory, said, kind)
+            is_quoted = mention.mood in ("reason", "recall") or is_a_formula(said)
+            fixed = (
+                frozenset[str]().union(*(goal.symbols for goal in stage.goals))
+                if stage.kind == "proof"
+                else said.symbols
+            )
+            return generalised(self.memory, said, kind, frozenset() if is_quoted else fixed)
         if stage.kind == "proof":
             return (
                 [said] if mention.mood in ("assume", "exists") else generalised(self.memory, said, kind, said.symbols)
             )
         goals = stage.goals if stage.kind == "theorem" else []
         shared = (goal for goal in goals if any("[" in name for name in goal.symbols & said.symbols))
-        if any(goal.indices & said.indices for goal in shared):
+        if not has_shift(said.row) and any(goal.indices & said.indices and has_shift(goal.row) for goal in shared):
             return [said]
         is_supposed = mention.mood in ("assume", "if")
         fixed = frozenset[str]().union(*(goal.symbols for goal in goals)) if is_supposed else said.symbols
@@ -210,6 +221,8 @@ class Conditions:
 
     def keep_range(self, said: Assertion, location: str) -> None:
         entry = replace(self.entry(said, "definition" if said.head else "assumption", location), is_passing=True)
+        if self.stage.kind == "theorem" and not self.stage.conclusions:
+            entry = replace(entry, is_passing=False)  # Before the first conclusion, it is a hypothesis like any other.
         if self.stage.kind in ("text", "algorithm") and said.form != "sort" and not starts_a_count(said):
             entry = replace(entry, reach=PARAGRAPH)
         if said.head:

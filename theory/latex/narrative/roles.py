@@ -3,8 +3,8 @@
 import re
 
 from .assertions import Assertion
+from .cues import CONDITIONS, Mention
 from .memory import Kind, Memory
-from .moods import CONDITIONS, Mention
 from .notation import COUNTERS
 from .stages import Stage
 
@@ -21,7 +21,7 @@ def kind_of(mention: Mention, said: Assertion, stage: Stage, memory: Memory, is_
         return "definition"
     if mood in UNSURE or (mood == "exists" and stage.kind == "theorem"):
         return "definition" if head and mention.cue == "with" and mention.formula.display else None
-    if mood == "instance":
+    if mood == "instance" and not mention.formula.display:
         return "definition" if head and not memory.mentions(said.subject) else None
     if mood in CONDITIONS:
         return "assumption"
@@ -47,6 +47,7 @@ def _introduced(mention: Mention, said: Assertion, stage: Stage, memory: Memory)
     head = said.head
     if not head:
         is_drawn = mention.formula.display and mention.is_joined and not said.is_range and stage.kind != "definition"
+        is_drawn = is_drawn or (mention.formula.display and mention.cue == "with" and stage.kind == "proof")
         return "result" if is_drawn and said.form != "gap" and not said.subject else "assumption"
     if mention.cue in ("named", "with", "starting from", "starting at") and stage.kind in ("proof", "text"):
         is_number = not said.letters - {head.node.stem}

@@ -7,9 +7,10 @@ from functools import cached_property
 
 from ..syntax.displays import Display
 from ..syntax.tokens import Token
-from .outline import PARAGRAPH, Part, Passage
+from .outline import Passage
 from .plain_formulas import Content, content_of
 from .scenes import Inline
+from .text_parts import PARAGRAPH, Part
 
 FORMULA, REFERENCE, CITATION, LABEL, ITEM, LIST, END_OF_LIST = "§¶†‡•⟦⟧"
 REFERS = re.compile(r"\\(?!hyper|href|page)[A-Za-z]*ref")

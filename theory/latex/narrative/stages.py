@@ -72,6 +72,7 @@ class Stage:
     is_inductive: bool = False
     # Of a theorem:
     conclusions: list[Entry] = field(default_factory=list)
+    concluding: set[object] = field(default_factory=set)  # The formulas that those come from.
     labels: list[str] = field(default_factory=list)  # Of its displays.
     supposed: list[Entry] = field(default_factory=list)  # The conditions of all its cases, open or not.
     is_only_likely: bool = False

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from .citing import Result
+from .cues import Mention, Mood
 from .drafts import Draft
 from .gathering import SentenceReader
 from .memory import Entry
-from .moods import Mention, Mood
 from .reasons import outside_results, pointers, properties_named
 
 _EARLIER_RESULT = re.compile(

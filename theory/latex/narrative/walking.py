@@ -11,10 +11,11 @@ from .gathering import SentenceReader
 from .hypotheses import FURTHER, conclusions_ahead, enter_proof, import_named, settle
 from .memory import CHAPTER, DERIVATION, SECTION, Entry
 from .moods import Parse
-from .outline import Passage, plain
+from .outline import Passage
 from .sentences import ITEM, sentences
 from .stages import Records, Stage
 from .support import Support
+from .text_parts import plain
 
 _SETTING = re.compile(r"prelim|notation|set-? ?up|setting|background|problem|model|assumption|formulation|introd", re.I)
 _ASIDE = re.compile(

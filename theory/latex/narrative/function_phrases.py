@@ -1,0 +1,140 @@
+"""Stock phrases on functions: convex, smooth, Lipschitz, a minimiser, a subgradient."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..reading.names import identity
+from ..syntax.nodes import Node, Row, latex, letters
+from .assertions import Assertion, sort
+from .memberships import described, function_name, subgradient
+from .notation import COUNTERS, head_of, index_rows, is_plain, row_of, written
+from .phrases import OBJECTIVE, PREPOSITION, Phrase, filled
+
+_VALUE = r"(?:§(?=[- ])|\d+(?=-))[- ]+"  # Before an adjective, as in "$L$-smooth" and "1-Lipschitz".
+_WITH = r"(?: \w+){0,2}? with (?:an? |the )?(?:\w+ )?(?:constant|parameter|modulus|coefficient) §"
+SCALED = {
+    "smooth": r"(?:strongly[- ])?smooth(?:ness)?|lipschitz[- ]smooth|gradient[- ]lipschitz"
+    r"|lipschitz(?:[- ]continuous)? gradients?",
+    "lipschitz": r"lipschitz(?:ness|[- ]continuous|[- ]continuity)?",
+    "strongly_convex": r"strong(?:ly)?[- ]convex(?:ity)?",
+    "subgaussian": r"sub-?gaussian",
+}
+_MONOTONE = (("increasing", "(?:increasing|non-?decreasing)"), ("decreasing", "(?:decreasing|non-?increasing)"))
+_OPTIMUM = (
+    r"(?:unique |global |optimal )*(?P<side>min|max)imi[sz]ers?|(?:unique |global )+(?P<other>min|max)imum(?! value)"
+    r"|optim(?:al (?:solution|point)|um)"
+)
+_WHOLE_SPACE = re.compile(r"\\mathbb\{R\}(\^.*)?")
+
+
+class FunctionPhrase(Phrase):
+    def _function(self) -> tuple[str, Row]:
+        """As a property names it, and the row with its letters."""
+        assert self.head
+        node, arguments = self.head.node, (head_of(self.call) or self.head).arguments
+        if len(arguments) < 2:
+            return function_name(node), (node,)
+        named = self.value(self.take(r"(?:in|with respect to|w\.r\.t\.?|as a function of) §", is_anywhere=True))
+        whole, named = self.call, named or arguments[0]
+        if (Node("sign", "\\cdot"),) in arguments:
+            named, whole = row_of("u"), row_of(re.sub(r"\\cdot", " u", latex(whole), count=1))
+        is_named = len(named) == 1 and is_plain(named[0])
+        return (f"{identity(named[0])} -> {written(whole)}" if is_named else ""), (node,)
+
+    def properties(self) -> Iterator[Assertion]:
+        assert self.head
+        before, (name, row) = self.words, self._function()
+        arguments = (head_of(self.call) or self.head).arguments
+        if len(arguments) == 1:
+            self.take("in §", is_anywhere=True)
+        name = "" if re.search(r"\bin (§|its|the \w+ (arg|var))", self.words) and "first" not in self.words else name
+        place = self.take(r"(?:on|over) (?:\w+ ){0,4}?§", is_anywhere=True)
+        domain, own = self.value(place), self.domains.get(identity(self.head.node))
+        is_whole = not place or domain == own or _WHOLE_SPACE.fullmatch(latex(domain)) or "domain" in place[0]
+        found: list[tuple[str, tuple[Row, ...]]] = []
+        for word, pattern in SCALED.items():
+            match = self.take(rf"{_VALUE}(?:{pattern})") or self.take(rf"(?:{pattern}){_WITH}")
+            if value := self.value(match):
+                found.append(("smooth" if word == "lipschitz" and self.is_gradient else word, (value,)))
+        if re.search("strong(ly)?[- ]convex", self.words):
+            found.append(("convex", ()))
+        for word, pattern in (("convex", "(?<!strong )convex(?:ity)?"), ("concave", "concav(?:e|ity)"), *_MONOTONE):
+            found += [(word, ())] if not self.is_gradient and self.take(f"(?:strictly )?{pattern}") else []
+        if found and found[0][0] == "subgaussian":
+            yield from (sort("random", self.head.node), described("subgaussian", self.subject, *found[0][1]))
+            return
+        is_set = len(domain) == 1 and domain[0].is_name and not domain[0].has_scripts
+        is_sequence = bool(index_rows(self.head.node)) and not self.head.arguments and "function" not in before
+        found = [(word, values) for word, values in found if not (is_sequence and word.endswith("creasing"))]
+        if not found or not name or not (is_whole or (is_set and all("con" in word for word, _ in found))):
+            self.words = before
+            return
+        yield sort("function", self.head.node)
+        points = [row[0] for row in arguments if len(row) == 1 and is_plain(row[0])]
+        others = [own for own in points if not name.startswith(f"{identity(own)} ")]
+        for word, values in found:
+            said = described(word, row, *values, *(() if is_whole else (domain,)), spelt=name)
+            names = {identity(own) for own in others} if "->" in name else set[str]()
+            said = replace(said, symbols=said.symbols | names, letters=said.letters | names)
+            yield said.for_all(names)
+
+    def optimum(self) -> Iterator[Assertion]:
+        reached = self.take(
+            r"(?:attain|achieve|admit|ha)\w+ (?:its|an?) (?:unique |global )*(?P<side>min|max)im\w+ (?:\w+ ){0,4}§",
+            True,
+        )
+        if reached and self.head:
+            point, function, side = self.value(reached), (self.head.node,), reached["side"]
+        elif best := self.take(
+            rf"(?:(?:{_OPTIMUM})|(?P<verb>min|max)imi[sz]es?)(?:(?:(?<=[sz]e)|(?<=[sz]es)| of)(?: \w+){{0,3}} §)?"
+        ):
+            side, point = best["side"] or best["other"] or best["verb"], self.subject
+            function = self.value(best)[:1] if side else ()
+            is_bare = "§" not in best[0] and not PREPOSITION.search(self.words.replace("of the problem", ""))
+            if not function and is_bare and side != "max":
+                only = [name for name in self.domains if side and len(name) == 1]
+                only = only if len(only) == 1 else []
+                function, side = self.domains.get(OBJECTIVE) or tuple(Node("letter", name) for name in only), "min"
+            if not function or not head_of(function) or len(self.value(best)) > 2 or len(latex(function)) > 40:
+                self.words = self.description.words.lower()
+                return
+        else:
+            return
+        domain = self.value(self.take(r"(?:on|over|in) (?:\w+ ){0,3}§", True)) or self.domains.get(
+            identity(function[0])
+        )
+        name = next(letter for letter in "uvz" if letter not in letters(point + function) or letter == "z")
+        members = rf"\in {latex(domain)}" if domain and not _WHOLE_SPACE.fullmatch(latex(domain)) else ""
+        if len(point) == 1:
+            yield from filled(rf"@ \in \arg\{side}_{{{name} {members}}} <f>({name})", subject=point, f=function)
+
+    def constructions(self) -> Iterator[Assertion]:
+        for name, joint in (("subgradient", "at"), ("projection", "(?:on|onto|on to)")):
+            if match := self.take(rf"(?:euclidean |orthogonal )?{name} of § {joint} (?:\w+ ){{0,3}}§"):
+                first, second = self.description.row(match.start() + match[0].index("§")), self.value(match)
+                if name == "subgradient" and len(first) == 1 and second:
+                    yield from (sort("function", first[0]), subgradient(self.subject, first[0], second))
+                elif first and second:
+                    yield from filled(r"@ = \Pi_<c>(<y>)", subject=self.subject, c=second, y=first)
+        if self.node and (bound := self.value(self.take("(?:lower[- ]bounded|bounded (?:from )?below) by §"))):
+            is_function = identity(self.node) in self.domains or self.node.stem in "fF"
+            template = r"@(u) \ge <b>" if is_function else r"@ \ge <b>"
+            yield from (own.for_all("u") for own in filled(template, subject=self.subject, b=bound))
+        if self.node and (
+            least := self.take(r"(?:global |optimal )?(?:minimum|minimal|optimal) values?(?: of (?:\w+ ){0,3}§)?")
+        ):
+            function = self.value(least)[:1] or self.domains.get(OBJECTIVE, ())
+            if function and head_of(function):
+                domain = self.domains.get(identity(function[0]), ())
+                members = (
+                    [] if not domain or _WHOLE_SPACE.fullmatch(latex(domain)) else filled(r"u \in @", subject=domain)
+                )
+                yield from (
+                    own.for_all("u", members) for own in filled(r"<f>(u) \ge @", subject=self.subject, f=function)
+                )
+        is_sequence = self.node and latex(self.node.sub) in COUNTERS and "function" not in self.words
+        for (_, pattern), sign in zip(_MONOTONE, (r"\ge", r"\le"), strict=True) if is_sequence and self.node else ():
+            if self.node and self.node.stem not in "fgFh" and self.take(pattern):
+                following = (replace(self.node, sub=self.node.sub + row_of("+1")),)
+                yield from filled(f"<n> {sign} @", subject=self.subject, n=following)
