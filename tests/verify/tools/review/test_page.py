@@ -2,7 +2,8 @@ import re
 import shutil
 
 import pytest
-from canned_review import CannedJudge
+from canned_review import CannedJudge, manuscript
+from markupsafe import Markup
 
 from boundcheck.theory.latex.syntax.tokens import tokenize
 from boundcheck.verify import review
@@ -132,6 +133,13 @@ def test_it_works_without_scripts_on_a_narrow_dark_screen_and_in_print(visit):
 def test_formulas_are_set(latex, shown):
     markup = formula(list(tokenize(latex)))
     assert markup.startswith("<math") and re.sub(r"[\s\u2061-\u2063]", "", markup.striptags()) == shown
+
+
+def test_a_chain_that_cannot_be_cut_is_shown_whole_above_its_steps(monkeypatch, tmp_path):
+    CannedJudge(monkeypatch, tmp_path)
+    review(manuscript(r"\boxed{a < f < o}", name=tmp_path / "paper.tex"), out=tmp_path / "page.html")
+    rows = re.findall(r'<span class="lines.*', (tmp_path / "page.html").read_text())
+    assert [Markup(row).striptags() for row in rows] == ["a<f<o", "a<f", "f<o"]
 
 
 def test_a_formula_that_cannot_be_set_is_shown_as_written():

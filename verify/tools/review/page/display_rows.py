@@ -38,7 +38,7 @@ def display_rows(tokens: list[Token], links: list[Link]) -> list[DisplayRow] | N
     for link, before in zip(links, [None, *links], strict=False):
         after = signs[-1] + 1 if signs else 0
         sign = _holding(items, link.sign.token, after, link.sign.text)
-        if sign is None:
+        if sign is None or not _is_only_a_sign(items[sign]):
             return None
         goes_on = before is not None and before.rhs is link.lhs
         firsts = (_holding(items, token, after) for token in tokens_of(link.lhs[:1]) if not goes_on)
@@ -85,6 +85,11 @@ def _holding(items: list[Item], wanted: Token, start: int, sign: str = "") -> in
         return is_there and (not sign or SYNONYMS.get(token.text, token.text) in (sign, "="))
 
     return next((i for i in range(start, len(items)) if any(map(is_it, items[i]))), None)
+
+
+def _is_only_a_sign(item: Item) -> bool:
+    shown = [token.text for token in item if token.text not in (" ", "{", "}")]
+    return len(shown) == 1 or shown[0] in _STACKS
 
 
 def _with_prefix(items: list[Item], position: int, least: int) -> int:

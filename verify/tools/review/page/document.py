@@ -154,7 +154,8 @@ class _Page:
             content += [list(self._rows(item))] if isinstance(item, Display) else []
             paragraph = Paragraph(is_item=isinstance(item, Break) and item.is_item)
         labels = [item.name for item in items if isinstance(item, Label)] if block.kind in _STATEMENTS else []
-        words = (f"\\ref{{{w}}}" if w in self.anchors and block.kind == "proof" else w for w in block.title.split())
+        # A title has lost its commands, but kept the labels that it refers to.
+        words = (f"\\ref{{{w}}}" if w in self.anchors and not w.isalpha() else w for w in block.title.split())
         return ShownBlock(anchor, block, self._text(list(tokenize(" ".join(words)))), content, labels[:1])
 
     def _under_headings(self, blocks: list[ShownBlock]) -> list[ShownBlock]:
