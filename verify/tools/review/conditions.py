@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from ....theory.terms.claim import SortedClaim
-from ....theory.terms.propositions import almost_surely, as_statement, compare, conjuncts, for_all, range_of
+from ....theory.terms.propositions import almost_surely, as_statement, compare, for_all, range_of
 from ....theory.terms.sort import IllFormedError
 from ....theory.terms.sorted_operations import zero_of
 from ....theory.terms.term import ONE, OPERATIONS, ZERO, Term, call, num, scope_of, subterms
@@ -17,6 +17,7 @@ _USUALLY_SMALL = frozenset(
     ["alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta", "rho", "tau", "theta", "p", "q"]
 )
 _USUALLY_SIGNED = frozenset(["a", "b", "f", "g", "h", "u", "v", "w", "x", "y", "z", "xi", "zeta", "sigma"])
+_SMALL = 7  # Nodes in a range.
 _MOST_NUMBERS = 6  # That are compared in pairs.
 
 
@@ -31,6 +32,13 @@ def _is_number(term: Term) -> bool:
     return term.op in ("sym", "index") and term.sort.kind == "real" and bool(stem(term)) and not term.sort.random
 
 
+def _is_positive(term: Term) -> bool:
+    """Under the usual conditions on its letters."""
+    if term.op in ("add", "mul", "div", "sqrt", "pow"):
+        return all(map(_is_positive, term.args[:1] if term.op == "pow" else term.args))
+    return term.op in ("exp", "pi", "E") or (term.value or 0) > 0 or (term.op == "sym" and _is_number(term))
+
+
 def _own_conditions(node: Term) -> Iterator[Term]:
     if _is_number(node) and node.sort.whole:
         yield compare(node, ">=", ONE)
@@ -40,7 +48,8 @@ def _own_conditions(node: Term) -> Iterator[Term]:
         for need in next(iter(domain(*node.args)), ()):
             need = need if isinstance(need, Term) else as_statement(need)
             is_nonzero = need.op == "!=" and need.args[1] is ZERO and node.op != "inv"
-            if need.free and not (node.op == "pow" and need.op == "=="):
+            is_implied = need.args[1] is ZERO and need.args[0].op != "sym" and _is_positive(need.args[0])
+            if need.free and not is_implied and not (node.op == "pow" and need.op == "=="):
                 yield compare(need.args[0], ">", ZERO) if is_nonzero else need
 
 
@@ -109,8 +118,8 @@ def further_conditions(claim: SortedClaim) -> Iterator[tuple[list[Term], bool]]:
 
 
 def is_simple(fact: Term) -> bool:
-    """Whether it only says where one number lies, in terms of numbers."""
-    return all(
-        part.op in ("<", "<=", ">", ">=", "!=") and any(map(_is_number, part.args)) and part.size <= 7
-        for part in conjuncts(fact)
-    )
+    """Whether it only says where a number or a point lies."""
+    if fact.op == "forall":
+        return is_simple(fact.args[0])
+    is_range = fact.op in ("<", "<=", ">", ">=", "!=") and any(map(_is_number, fact.args)) and fact.size <= _SMALL
+    return is_range or (fact.op in ("in", "convex") and fact.args[-1].sort.kind == "set")

@@ -69,7 +69,8 @@ class _Editor:
     def changes(self, row: Row, is_index: bool = False) -> Iterator[Change]:
         for i, node in enumerate(row):
             for kind, nodes in (*self._of_a_node(node, row, i, is_index), *self._inside(node, is_index)):
-                yield kind, (*row[:i], *nodes, *row[i + 1 :])
+                if nodes or len(row) > 1:
+                    yield kind, (*row[:i], *nodes, *row[i + 1 :])
         spans = list(_summands(row))
         for start, end in spans:
             yield from self._of_a_summand(row, start, end, is_index)
@@ -79,8 +80,10 @@ class _Editor:
 
     def _inside(self, node: Node, is_index: bool) -> Iterator[Change]:
         for k, part in enumerate(node.rows):
+            is_awkward = node.text == "\\sqrt" or (node.text == "\\frac" and k == 1)
             for kind, row in self.changes(part, is_index):
-                yield kind, (replace(node, rows=(*node.rows[:k], row, *node.rows[k + 1 :])),)
+                if not (row[0] is _MINUS and is_awkward) and not (row[0] is _HALF and node.text == "\\frac"):
+                    yield kind, (replace(node, rows=(*node.rows[:k], row, *node.rows[k + 1 :])),)
         if node.kind != "bracket":
             yield from ((kind, (replace(node, sub=row),)) for kind, row in self.changes(node.sub, is_index=True))
         is_limit = node.is_sign(*BIG_OPERATORS) or has_label(node)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....numerics.certified.array import Array
-from ....numerics.search.models.trials import Trial
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.propositions import conjunction
 from ....theory.terms.term import Term
 from ...records.result import Result
 from .conditions import further_conditions, is_simple, weaker_forms
 from .inquiry import PROOF_WORK, SHORT_PROOF_WORK, Inquiry
+from .trials import Trial
 
 _LEAST_MODELS = 8  # That must meet a condition, for it to count as seen to suffice.
 
@@ -59,7 +59,7 @@ def fewest_facts(inquiry: Inquiry, statement: Term, facts: list[Term], condition
     while pending:
         some = pending.pop()
         rest = [fact for fact in kept if fact not in some]
-        if seems_true(statement, inquiry.trials([*ranges, *rest, *conditions])):
+        if seems_true(statement, inquiry.bench.trials([*ranges, *rest, *conditions])):
             kept = rest
         elif len(some) > 1:
             pending += [some[: len(some) // 2], some[len(some) // 2 :]]
@@ -68,7 +68,7 @@ def fewest_facts(inquiry: Inquiry, statement: Term, facts: list[Term], condition
 
 def _fewest_ranges(inquiry: Inquiry, statement: Term, kept: list[Term], optional: list[Term], firm: int) -> list[Term]:
     """The first `firm` of the optional ones are facts, which are left out last, and are not weakened."""
-    seen, chosen = list(inquiry.trials(kept)), list(optional)
+    seen, chosen = list(inquiry.bench.trials(kept)), list(optional)
     faults = [~(trial.values(statement) >= -trial.problem.threshold) for trial in seen]
 
     def suffices(conditions: list[Term]) -> bool:

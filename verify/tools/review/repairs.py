@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from ....numerics.search.models.trials import Trial
 from ....theory.latex.narrative.scenes import Scene
 from ....theory.latex.reading.links import Link
 from ....theory.terms.claim import SortedClaim
@@ -17,6 +16,7 @@ from .edits import REVERSED, edits
 from .inquiry import Inquiry
 from .judgement import Edit
 from .needs import seems_true
+from .trials import Trial
 
 # `exact`: the sides become equal. `tight`: they are equal somewhere where the step as printed fails.
 Fit = Literal["exact", "tight", "slack"]

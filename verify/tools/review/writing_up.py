@@ -1,0 +1,68 @@
+"""From what was found about a step to its judgement, with the facts traced back to the text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ....theory.latex.reading.beside import StepBeside
+from ....theory.terms.claim import SortedClaim
+from ....theory.terms.term import Term
+from ...inputs.manuscript.withdrawal import legend
+from ...records.result import Result
+from .judgement import Judgement, Status
+from .needs import Proof
+from .questions import Question
+from .repairs import Repair
+
+
+class Premises:
+    def __init__(self, question: Question, step: StepBeside) -> None:
+        self._facts, self._step = question.facts, step
+        # The likeliest to be needed first, each with its position among the facts, unless the display offers it.
+        self.places: dict[Term, int | None] = dict.fromkeys(step.reasons)
+        for k in sorted(step.facts, key=lambda k: (not self._facts[k].is_cited, not self._facts[k].is_local)):
+            self.places |= {x: k for x in step.facts[k] if x not in self.places and x not in step.alone.given}
+
+    def proved(self, proof: Proof) -> Judgement:
+        is_conditional = any(term not in self.places for term in proof.given)
+        found = self.record("conditional" if is_conditional else "follows", proof.result.method, proof.given)
+        assumed = tuple(f"It takes for granted that {text}." for text in proof.result.assumes)
+        return replace(found, explanation=proof.result.explanation, notes=(*found.notes, *assumed))
+
+    def accused(
+        self, refuted: Result, given: Sequence[Term], repair: Repair, weight: float, proof: Proof | None
+    ) -> Judgement:
+        after = "is proved" if proof else "held on every model that was tried"
+        reason = f"it is false as printed, and {after} after a change of {repair.edit.kind}"
+        found = self.record("suspect", reason, given)
+        return replace(
+            found,
+            needs=(),
+            witness=refuted.witness or refuted.path,
+            edit=repair.position,
+            repaired=repair.claim.text,
+            weight=weight + bool(proof),
+            notes=(*refuted.notes, *found.notes),
+            explanation=proof.result.explanation if proof else (),
+        )
+
+    def record(self, status: Status, reason: str, given: Sequence[Term]) -> Judgement:
+        step, facts = self._step, self._facts
+        claim = SortedClaim(step.alone.statement, (*step.alone.given, *given))
+        used = [(k, str(term)) for term in given if (k := self.places.get(term)) is not None]
+        used += [(k, facts[k].item) for k in step.lets]
+        own = [*step.alone.given, *(term for term in given if self.places.get(term, 0) is None)]
+        needs = tuple(str(term) for term in given if term not in self.places)
+        stems = {name.split("_")[0] for name in claim.symbols}
+        sorts = [facts[k].item for k in step.facts if facts[k].kind == "sort" and facts[k].letters & stems]
+        items = [*reversed(sorts), *step.guessed_items, *(facts[k].item for k, _ in sorted(used, reverse=True)), *needs]
+        return Judgement(
+            status,
+            reason,
+            statement=claim.text,
+            declare=(*claim.declarations, *(f"integer {name}" for name in sorted(claim.integers))),
+            facts=tuple(used),
+            given=tuple(map(str, own)),
+            needs=needs,
+            notes=(*legend(tuple(term for term in step.unknowns if term.name in claim.symbols)), *step.guesses),
+            comment=f"% check: {'; '.join(dict.fromkeys(items))}".strip(),
+        )
