@@ -11,6 +11,7 @@ from .judgement import Edit
 
 Change = tuple[str, Row]
 
+KINDS = ("direction", "sign", "constant", "exponent", "order", "shift", "index", "factor", "letter")  # Likeliest first.
 _PAIRS = (("\\le", "\\ge"), ("<", ">"), ("\\lesssim", "\\gtrsim"), ("\\preceq", "\\succeq"), ("\\prec", "\\succ"))
 REVERSED = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
 _OPPOSITES = {"+": "-", "-": "+", "\\max": "\\min", "\\min": "\\max", "\\sup": "\\inf", "\\inf": "\\sup"}
@@ -49,11 +50,11 @@ def _name(node: Node) -> Node:
     return node if has_label(node) else replace(node, sup=())
 
 
-def _other_numbers(text: str, beside: Sequence[str]) -> Iterator[str]:
+def _other_numbers(text: str, beside: Sequence[str], is_index: bool) -> Iterator[str]:
     if text.isdigit():
         n = int(text)
         near = (n + 1, n - 1, 2 * n, Fraction(n, 2), 4 * n, Fraction(n, 4), n + 2, n - 2, n * n)
-        yield from (str(other) for other in near if other >= 0 and other % 1 == 0)
+        yield from (str(other) for other in near if (other > 0 or is_index) and other % 1 == 0)
     yield from beside
 
 
@@ -97,7 +98,7 @@ class _Editor:
         elif node.is_relation and node.text in REVERSED and not is_index:
             yield "direction", (replace(node, text=REVERSED[node.text]),)
         elif node.kind == "number":
-            others = dict.fromkeys(_other_numbers(node.text, () if is_index else self.numbers))
+            others = dict.fromkeys(_other_numbers(node.text, () if is_index else self.numbers, is_index))
             kind = "index" if is_index else "constant"
             yield from ((kind, (replace(node, text=text),)) for text in others if text != node.text)
         elif _is_letter(node):

@@ -22,7 +22,7 @@ from .trials import Bench
 
 # In units of about a millisecond.
 PROOF_WORK, SHORT_PROOF_WORK, _REFUTATION_WORK = 1500, 600, 600
-_SHARE_OF_TIME = 0.9
+_SHARE_OF_TIME, _SHARE_OF_A_SEARCH = 0.9, 0.3
 
 
 class Inquiry:
@@ -36,6 +36,11 @@ class Inquiry:
         if time.monotonic() > self._deadline:
             raise OutOfTimeError
 
+    def _prover(self, work: int) -> Prover:
+        """Some searches do far more than they count, so each also has a share of the time."""
+        share = _SHARE_OF_A_SEARCH * self.settings.timeout * work / PROOF_WORK
+        return Prover(TACTICS, min(self._deadline, time.monotonic() + share), work)
+
     def _result(self, claim: AnyClaim, prover: Prover, searches: Sequence[Search] = ()) -> Result:
         result = settle_with(
             prover, claim, self.settings, (lambda *_: [*searches]) if searches else searches_for
@@ -45,18 +50,18 @@ class Inquiry:
         return result
 
     def proof(self, given: Sequence[Term], work: int, edited: SortedClaim | None = None) -> Result | None:
-        claim, prover = self.step.claim((), edited, given), Prover(TACTICS, self._deadline, work)
+        claim, prover = self.step.claim((), edited, given), self._prover(work)
         searches: list[Search] = []
         if isinstance(claim, SortedClaim):
             searches = [ClaimSearch(claim, prover, partial(met, prover=prover, seed=self.settings.seed))]
         result = self._result(claim, prover, searches)
         if result.verdict != "proved" and searches and claim.constants and (shadow := shadow_of(claim)):
-            result = self._result(shadow.claim, Prover(TACTICS, self._deadline, work))
+            result = self._result(shadow.claim, self._prover(work))
         return result if result.verdict == "proved" else None
 
     def counterexample(self, given: Sequence[Term]) -> Result | None:
         """One at which both sides are defined."""
-        claim, prover = self.step.claim((), None, given), Prover(TACTICS, self._deadline, _REFUTATION_WORK)
+        claim, prover = self.step.claim((), None, given), self._prover(_REFUTATION_WORK)
         searches: list[Search] = []
         if isinstance(claim, SortedClaim):
             searches = [ModelSearch(claim, prover, self.settings.seed)]

@@ -110,41 +110,33 @@ def _closed_terms(statements: Sequence[Term]) -> list[Term]:
 
 def instances(statement: Term, facts: Sequence[Term], grounding: Grounding) -> dict[Term, list[Term]]:
     """By fact, those that are nearest to the step. The statement and the instances are written out."""
-    known = set(atoms(statement))
-    most_known, chosen = len(known) + _MOST_NEW, dict[Term, Term]()
-    written: dict[Term, Term] = {}
+    known, chosen, written = set(atoms(statement)), dict[Term, Term](), dict[Term, Term]()
+    most_known, offered = len(known) + _MOST_NEW, dict[Term, tuple[Term, int]]()
     for fact in facts:
         with suppress(IllFormedError):
             written[fact] = grounding.written_out(fact)
+
+    def strangeness(instance: Term) -> float:
+        own, rank = atoms(instance), offered[instance][1]
+        return len(own - known) - len(own & atoms(statement)) / 2 + rank / 6 - (instance.op == "==") / 2
+
     for _ in range(_ROUNDS):
         terms = _closed_terms([statement, *(x for x in chosen if x.op == "==")])
-        offered = {
-            instance: (fact, rank)
-            for rank, (fact, general) in reversed([*enumerate(written.items())])
-            for instance in islice(_instances(general, terms, grounding), _MOST_OF_A_FACT)
-            if instance not in chosen and instance is not TRUE
-        }
-
-        def strangeness(instance: Term, offered: dict[Term, tuple[Term, int]] = offered) -> float:
-            own = atoms(instance)
-            return len(own - known) - len(own & atoms(statement)) / 2 + offered[instance][1] / 6 + _is_far(instance)
-
-        while near := [x for x in offered if _is_near(x, known)]:
-            best = min(near, key=strangeness)
-            fact, _ = offered.pop(best)
-            is_small = len(atoms(best)) < 2 and atoms(best) <= known
-            count = sum(len(atoms(x)) > 1 for x in chosen)
-            if is_small or (count < _MOST_INSTANCES and len(known | atoms(best)) <= most_known):
-                chosen[best] = fact
-                known |= atoms(best)
+        for rank, (fact, general) in enumerate(written.items()):
+            for instance in islice(_instances(general, terms, grounding), _MOST_OF_A_FACT):
+                offered.setdefault(instance, (fact, rank))
+        waiting = [x for x in offered if x not in chosen and x is not TRUE]
+        while near := [x for x in waiting if _is_near(x, known)]:
+            waiting.remove(best := min(near, key=strangeness))
+            is_range = len(atoms(best)) < 2
+            has_room = sum(len(atoms(x)) > 1 for x in chosen) < _MOST_INSTANCES
+            if is_range or (has_room and len(known | atoms(best)) <= most_known):
+                chosen[best] = offered[best][0]
+                known.update(atoms(best))
     found: dict[Term, list[Term]] = {}
     for instance, fact in chosen.items():
         found.setdefault(fact, []).append(instance)
     return found
-
-
-def _is_far(instance: Term) -> float:
-    return 0.5 * (instance.op != "==")
 
 
 def _is_near(instance: Term, known: set[Term]) -> bool:

@@ -3,24 +3,25 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from ....theory.errors import InputError
 from ....theory.latex.reading.beside import StepBeside, read_beside
 from ....theory.latex.reading.names import Names
 from ....theory.latex.reading.surroundings import Context
+from ....theory.terms.equations import equation_of
 from ....theory.terms.propositions import conjunction
 from ....theory.terms.term import Term
 from ...engines.toolkit.prover import OutOfTimeError
-from ...records.result import Result
 from ...records.settings import Settings
 from .conditions import is_simple, usual_conditions
 from .inquiry import SHORT_PROOF_WORK, Inquiry
 from .judgement import Judgement
-from .needs import Proof, fewest_facts, lean_proof, seems_true, sufficient_conditions
+from .needs import Proof, fewest_facts, lean_proof, on_letters_of, sufficient_conditions
 from .questions import Question
-from .repairs import Repair, repairs
+from .repairs import Mender
 from .suspicion import ENOUGH, weight
-from .trials import Trial
+from .trials import Trial, seems_true
 from .writing_up import Premises
 
 _MOST_CONDITIONS, _MOST_REPAIRS = 2, 2  # Whose proofs are tried.
@@ -51,6 +52,7 @@ class _Hearing:
         self.statement, self.facts = conjunction(*step.alone.statement), [*self.premises.places]
         self.usual = [x for x in usual_conditions(step.alone, (self.statement, *self.facts)) if x not in self.facts]
         self.inquiry = Inquiry(step, [*self.facts, *self.usual], settings, start)
+        self.mender = Mender(self.inquiry, question.scene)
         self.unmet: list[Term] = []  # No model was found for these together with the others.
         self.best: Judgement | None = None  # What stands if the time runs out.
 
@@ -59,21 +61,40 @@ class _Hearing:
 
     def judgement(self) -> Judgement:
         self._keep_what_bears()
-        seen = [] if self.step.alone.constants else self._models()
-        if seems_true(self.statement, seen):
-            proof = lean_proof(self.inquiry, self.facts, self.usual)
-            return self.premises.proved(proof) if proof else self.open("no proof and no counterexample was found")
-        if not any(trial.failures(self.statement).any() for trial in seen):
+        if self.step.alone.constants or not self._keep_what_can_be_met():
             return self._blindly()
-        ladders = sorted(sufficient_conditions(self.step.alone, seen), key=lambda pair: not pair[1])
-        if suspect := self._accused(seen, any(is_usual for _, is_usual in ladders)):
+        if seen := self._failing_models(self.facts):
+            return self._of_a_false_step(seen)
+        if not seems_true(self.statement, self.inquiry.bench.trials([*self.facts, *self.usual])):
+            return self._blindly()
+        if proof := lean_proof(self.inquiry, self.facts, self.usual):
+            return self.premises.proved(proof)
+        # A fact that was misread, or is itself wrong, may leave only models in which the sides vanish.
+        plain = [fact for fact in self.facts if is_simple(fact) or equation_of(fact)]
+        seen = self._failing_models(plain) if plain != self.facts else []
+        suspect = seen and self._accused(plain, seen, is_explained=False)
+        return suspect or self.open("no proof and no counterexample was found")
+
+    def _failing_models(self, facts: list[Term]) -> list[Trial]:
+        """With those on which it holds, unless there are only such."""
+        given, bench = [*facts, *self.usual], self.inquiry.bench
+        seen = list(bench.trials(given))
+        if any(trial.failures(self.statement).any() for trial in seen):
+            return seen
+        return (breaking := bench.breaking(given, self.statement)) and breaking + seen
+
+    def _of_a_false_step(self, seen: list[Trial]) -> Judgement:
+        ladders = [rungs for rungs, is_usual in sufficient_conditions(self.step.alone, seen) if is_usual]
+        options = (
+            next((x for x in rungs if self.inquiry.bench.holds([*self.facts, *self.usual, x], self.statement)), None)
+            for rungs in ladders[: 2 * _MOST_CONDITIONS]
+        )
+        conditions = list(islice(filter(None, options), _MOST_CONDITIONS))
+        if suspect := self._accused(self.facts, seen, is_explained=bool(conditions)):
             return suspect
-        for rungs, _ in [pair for pair in ladders if pair[1]][:_MOST_CONDITIONS]:
-            for conditions in ([*self.usual, condition] for condition in rungs):
-                if seems_true(self.statement, self.inquiry.bench.trials([*self.facts, *conditions])):
-                    if proof := lean_proof(self.inquiry, self.facts, conditions):
-                        return self.premises.proved(proof)
-                    break
+        for condition in conditions:
+            if proof := lean_proof(self.inquiry, self.facts, [*self.usual, condition]):
+                return self.premises.proved(proof)
         return self.open("it does not seem to follow from the facts that were found")
 
     def _keep_what_bears(self) -> None:
@@ -91,8 +112,8 @@ class _Hearing:
             [x for x in self.usual if is_kept(x) and x.free <= free],
         )
 
-    def _models(self) -> list[Trial]:
-        """Of the facts and the usual conditions, without those of either that cannot be met with the earlier ones."""
+    def _keep_what_can_be_met(self) -> bool:
+        """Leaves out what no model meets along with the rest. It is false if floats cannot show the step at all."""
         bench, kept = self.inquiry.bench, list[Term]()
         if not bench.can_meet([*self.facts, *self.usual]) and bench.can_meet([]):
             ranges = [*filter(is_simple, self.facts)]
@@ -104,38 +125,46 @@ class _Hearing:
                     pending += [some[len(some) // 2 :], some[: len(some) // 2]]
             self.unmet = [fact for fact in self.facts if fact not in kept]
             self.facts, self.usual = ([x for x in part if x in kept] for part in (self.facts, self.usual))
-        return list(bench.trials([*self.facts, *self.usual]))
+        return any(bench.trials([*self.facts, *self.usual]))
 
     def _blindly(self) -> Judgement:
         """Where floats show nothing."""
-        facts = [*filter(is_simple, self.facts), *[x for x in self.facts if not is_simple(x)][:_MOST_BLIND]]
-        if not (result := self.inquiry.proof(given := [*facts, *self.usual], SHORT_PROOF_WORK)):
+        kept = [fact for fact in self.facts if not is_simple(fact)][:_MOST_BLIND]
+        ranges, usual = on_letters_of([*self.step.alone.parts, *kept], [*filter(is_simple, self.facts)], self.usual)
+        facts = kept + ranges
+        if not (result := self.inquiry.proof(given := [*facts, *usual], SHORT_PROOF_WORK)):
             return self.open("no proof was found")
         self.best = self.premises.proved(Proof(result, tuple(given)))
-        plain = self.usual and self.inquiry.proof(facts, SHORT_PROOF_WORK)
+        plain = usual and self.inquiry.proof(facts, SHORT_PROOF_WORK)
         return self.premises.proved(Proof(plain, tuple(facts))) if plain else self.best
 
-    def _accused(self, seen: Sequence[Trial], is_explained: bool) -> Judgement | None:
+    def _accused(self, facts: list[Term], seen: Sequence[Trial], is_explained: bool) -> Judgement | None:
         if self.question.scene.is_meant_false:
             return None
-        found = repairs(self.inquiry, self.question.scene, seen)
-        weights = {repair: weight(repair, self.question, is_explained, bool(self.unmet)) for repair in found}
-        likely = sorted((repair for repair in weights if weights[repair] >= ENOUGH), key=lambda r: -weights[r])
-        if not likely or not (refutation := self._refutation(likely[0])):
+        given, unmet = [*facts, *self.usual], self.unmet + [fact for fact in self.facts if fact not in facts]
+        weights = {x: weight(x, self.question, is_explained, bool(unmet)) for x in self.mender.repairs(given, seen)}
+        ranked = sorted((repair for repair in weights if weights[repair] >= ENOUGH), key=lambda x: -weights[x])
+        lasting = (x for x in ranked if not self.inquiry.bench.breaking(given, conjunction(*x.claim.statement)))
+        if not (likely := list(islice(lasting, _MOST_REPAIRS))):
             return None
-        refuted, given = refutation
-        self.best = self.premises.accused(refuted, given, likely[0], weights[likely[0]], None)
-        for repair in likely[:_MOST_REPAIRS]:
-            if proof := lean_proof(self.inquiry, self.facts, self.usual, repair.claim):
-                return self.premises.accused(refuted, given, repair, weights[repair], proof)
+        needed = fewest_facts(self.inquiry, conjunction(*likely[0].claim.statement), facts, self.usual)
+        if not (refuted := self._refutation([fact for fact in facts if fact in needed or is_simple(fact)])):
+            return None
+        repair, proof = likely[0], None
+        self.best = self.premises.accused(refuted, repair, weights[repair], proof)
+        for other in likely:
+            if proof := lean_proof(self.inquiry, facts, self.usual, other.claim):
+                repair = other
+                break
+        self.best = self.premises.accused(refuted, repair, weights[repair], proof)
+        if fuller := any(fact not in refuted.given and not is_simple(fact) for fact in facts) and self._refutation(
+            facts
+        ):
+            return self.premises.accused(fuller, repair, weights[repair], proof)
         return self.best
 
-    def _refutation(self, repair: Repair) -> tuple[Result, list[Term]] | None:
-        """Under all the facts; or else under those that the repair needs, as floats have met the rest."""
-        needed = fewest_facts(self.inquiry, conjunction(*repair.claim.statement), self.facts, self.usual)
-        for facts in dict.fromkeys((tuple(self.facts), tuple(x for x in self.facts if x in needed or is_simple(x)))):
-            free = frozenset[str]().union(*(part.free for part in (*self.step.alone.parts, *facts)))
-            given = [*facts, *(x for x in self.usual if x.free <= free)]
-            if refuted := self.inquiry.counterexample(given):
-                return refuted, given
-        return None
+    def _refutation(self, facts: list[Term]) -> Proof | None:
+        kept = [fact for fact in facts if not is_simple(fact)]
+        ranges, usual = on_letters_of([*self.step.alone.parts, *kept], [*filter(is_simple, facts)], self.usual)
+        refuted = self.inquiry.counterexample(given := (*kept, *ranges, *usual))
+        return refuted and Proof(refuted, given)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ....theory.terms.term import Term
 from ...records.result import Result
 from .conditions import further_conditions, is_simple, weaker_forms
 from .inquiry import PROOF_WORK, SHORT_PROOF_WORK, Inquiry
-from .trials import Trial
+from .trials import Trial, seems_true
 
 _LEAST_MODELS = 8  # That must meet a condition, for it to count as seen to suffice.
 
@@ -23,18 +24,8 @@ class Proof:
     given: tuple[Term, ...]
 
 
-def seems_true(statement: Term, seen: Iterable[Trial]) -> bool:
-    """Whether it was defined on some model, and failed on none."""
-    is_met = False
-    for trial in seen:
-        if trial.failures(statement).any():
-            return False
-        is_met = is_met or bool(np.isfinite(trial.values(statement)).any())
-    return is_met
-
-
 def _where(conditions: Iterable[Term], trial: Trial) -> Array:
-    return np.all([np.ones(len(trial.points), dtype=bool), *(trial.values(x) > 0 for x in conditions)], axis=0)
+    return np.all([np.ones(trial.count, dtype=bool), *(trial.values(x) > 0 for x in conditions)], axis=0)
 
 
 def sufficient_conditions(step: SortedClaim, seen: Sequence[Trial]) -> Iterator[tuple[list[Term], bool]]:
@@ -55,21 +46,36 @@ def sufficient_conditions(step: SortedClaim, seen: Sequence[Trial]) -> Iterator[
 def fewest_facts(inquiry: Inquiry, statement: Term, facts: list[Term], conditions: list[Term]) -> list[Term]:
     """Of those that are more than a range, by leaving out halves, quarters and so on."""
     ranges, kept = [*filter(is_simple, facts)], [fact for fact in facts if not is_simple(fact)]
-    pending = [kept] if kept else []
-    while pending:
-        some = pending.pop()
-        rest = [fact for fact in kept if fact not in some]
-        if seems_true(statement, inquiry.bench.trials([*ranges, *rest, *conditions])):
-            kept = rest
-        elif len(some) > 1:
-            pending += [some[: len(some) // 2], some[len(some) // 2 :]]
+
+    def suffices(some: list[Term], is_thorough: bool) -> bool:
+        given, bench = [*ranges, *some, *conditions], inquiry.bench
+        return bench.holds(given, statement) if is_thorough else seems_true(statement, islice(bench.trials(given), 1))
+
+    for is_thorough in (False, True):  # One grounding most often tells.
+        fewer, pending = kept, [kept] if kept else []
+        while pending:
+            some = pending.pop()
+            if suffices(rest := [fact for fact in fewer if fact not in some], is_thorough):
+                fewer = rest
+            elif len(some) > 1:
+                pending += [some[: len(some) // 2], some[len(some) // 2 :]]
+        if fewer == kept or suffices(fewer, is_thorough=True):
+            return fewer
     return kept
+
+
+def on_letters_of(terms: Sequence[Term], ranges: list[Term], conditions: list[Term]) -> tuple[list[Term], list[Term]]:
+    """The ranges that join those letters, and the conditions on them."""
+    free = frozenset[str]().union(*(term.free for term in terms))
+    ranges = [fact for fact in ranges if not fact.free.isdisjoint(free)]
+    free = free.union(*(fact.free for fact in ranges))
+    return ranges, [condition for condition in conditions if condition.free <= free]
 
 
 def _fewest_ranges(inquiry: Inquiry, statement: Term, kept: list[Term], optional: list[Term], firm: int) -> list[Term]:
     """The first `firm` of the optional ones are facts, which are left out last, and are not weakened."""
     seen, chosen = list(inquiry.bench.trials(kept)), list(optional)
-    faults = [~(trial.values(statement) >= -trial.problem.threshold) for trial in seen]
+    faults = [~(trial.values(statement) >= -trial.threshold) for trial in seen]
 
     def suffices(conditions: list[Term]) -> bool:
         masks = [_where(conditions, trial) for trial in seen]
@@ -89,6 +95,7 @@ def lean_proof(
     """From as little as floats suggest; failing that, from more, and then without the conditions that it can spare."""
     statement, ranges = conjunction(*(edited or inquiry.step.alone).statement), [*filter(is_simple, facts)]
     kept = fewest_facts(inquiry, statement, facts, conditions)
+    ranges, conditions = on_letters_of([*inquiry.step.alone.parts, statement, *kept], ranges, conditions)
     least = [*kept, *_fewest_ranges(inquiry, statement, kept, ranges + conditions, len(ranges))]
     if result := inquiry.proof(least, PROOF_WORK if len(least) == len(kept + ranges + conditions) else 1100, edited):
         return Proof(result, tuple(least))

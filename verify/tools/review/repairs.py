@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from ....numerics.certified.array import Array
 from ....theory.latex.narrative.scenes import Scene
 from ....theory.latex.reading.links import Link
+from ....theory.latex.syntax.nodes import walk
 from ....theory.terms.claim import SortedClaim
-from ....theory.terms.propositions import conjunction
+from ....theory.terms.propositions import compare, conjunction
 from ....theory.terms.renaming import canonical
 from ....theory.terms.term import Term
-from .edits import REVERSED, edits
+from .edits import KINDS, REVERSED, edits
 from .inquiry import Inquiry
 from .judgement import Edit
-from .needs import seems_true
-from .trials import Trial
+from .trials import CLEARLY, Trial, gap_of, relation_of, seems_true
 
 # `exact`: the sides become equal. `tight`: they are equal somewhere where the step as printed fails.
 Fit = Literal["exact", "tight", "slack"]
-_TIGHT, _EQUAL = 0.02, 1e-6  # The gap after the edit, over the amount by which the step fails.
+_MOST_EXAMINED = 12
+_TIGHT, _EQUAL = 0.04, 1e-6  # The gap after the edit, over the amount by which the step fails.
 
 
 @dataclass(frozen=True)
@@ -32,35 +35,30 @@ class Repair:
     neighbour: int  # 1 if it also mends the next or last link of the chain, and -1 if it breaks that.
 
 
-def relation_of(claim: SortedClaim) -> Term:
-    statement = claim.statement[0]
-    while statement.op == "surely":
-        statement = statement.args[0]
-    return statement
-
-
-def _gap(relation: Term) -> Term | None:
-    if relation.op not in ("<=", "<", ">=", ">") or relation.args[0].sort.kind != "real":
-        return None
-    small, large = relation.args if "<" in relation.op else relation.args[::-1]
-    return large - small
-
-
-def _fit(printed: SortedClaim, edited: SortedClaim, seen: Sequence[Trial]) -> Fit:
+def _fit(inquiry: Inquiry, given: Sequence[Term], edited: Term, seen: Sequence[Trial]) -> Fit:
+    printed = conjunction(*inquiry.step.alone.statement)
     if relation_of(edited).op == "==":
         return "exact"
-    before, after = _gap(relation_of(printed)), _gap(relation_of(edited))
+    before, after = gap_of(relation_of(printed)), gap_of(relation_of(edited))
     if before is None or after is None:
         return "slack"
-    with np.errstate(all="ignore"):
-        parts = [(trial.values(after) / -trial.values(before))[trial.failures(printed.statement[0])] for trial in seen]
-    ratios = abs(np.concatenate(parts))
-    ratios = ratios[np.isfinite(ratios)]
-    return "slack" if not (ratios < _TIGHT).any() else "exact" if (ratios < _EQUAL).all() else "tight"
+
+    def ratios(trials: Sequence[Trial]) -> Array:
+        with np.errstate(all="ignore"):
+            found = [abs(trial.values(after) / trial.values(before))[trial.failures(printed)] for trial in trials]
+        return (joined := np.concatenate([[], *found]))[np.isfinite(joined)]
+
+    if len(sampled := ratios(seen)) and (sampled < _EQUAL).all():
+        return "exact"
+    is_tight = (sampled < _TIGHT).any()
+    if not is_tight and not before.sort.random and not after.sort.random:
+        near = compare(before, "<=", -CLEARLY), compare(after, "<=", -before / int(2 / _TIGHT))
+        is_tight = (ratios(inquiry.bench.where(given, *near)) < _TIGHT).any()
+    return "tight" if is_tight else "slack"
 
 
 def _is_vacuous(claim: SortedClaim) -> bool:
-    sides = relation_of(claim).args
+    sides = relation_of(claim.statement[0]).args
     return len(sides) == 2 and canonical(sides[0]) is canonical(sides[1])
 
 
@@ -87,19 +85,37 @@ def _effect_on_the_chain(inquiry: Inquiry, scene: Scene, edit: Edit, seen: Seque
     return 0
 
 
-def repairs(inquiry: Inquiry, scene: Scene, seen: Sequence[Trial]) -> Iterator[Repair]:
-    """`seen` are models of the facts, on some of which the step fails."""
-    printed, tried = inquiry.step.alone, set[Term]()
-    seen = sorted(seen, key=lambda trial: -trial.failures(printed.statement[0]).mean())
-    for position, edit in enumerate(edits(scene)):
-        inquiry.keep_time()
-        claim = inquiry.step.edited(edit.lhs, edit.sign, edit.rhs)
-        if not claim or (statement := conjunction(*claim.statement)) in tried:
-            continue
-        tried.add(statement)
-        if not _is_vacuous(claim) and seems_true(statement, seen) and _is_defined_at_failures(printed, statement, seen):
-            effect = _effect_on_the_chain(inquiry, scene, edit, seen)
-            yield Repair(position, edit, claim, _fit(printed, claim, seen), effect)
+class Mender:
+    def __init__(self, inquiry: Inquiry, scene: Scene) -> None:
+        self._inquiry, self._scene = inquiry, scene
+
+    @cached_property
+    def _edited(self) -> dict[Term, tuple[int, Edit, SortedClaim]]:
+        """By statement, with the least edit that gives it."""
+        found: dict[Term, tuple[int, Edit, SortedClaim]] = {}
+        for position, edit in sorted(enumerate(edits(self._scene)), key=lambda pair: _order(pair[1])):
+            self._inquiry.keep_time()
+            claim = self._inquiry.step.edited(edit.lhs, edit.sign, edit.rhs)
+            if claim and not _is_vacuous(claim):
+                found.setdefault(conjunction(*claim.statement), (position, edit, claim))
+        return found
+
+    def repairs(self, given: Sequence[Term], seen: Sequence[Trial]) -> Iterator[Repair]:
+        """`seen` are models of what is given, on some of which the step fails."""
+        inquiry, printed = self._inquiry, self._inquiry.step.alone
+        seen = sorted(seen, key=lambda trial: -trial.failures(printed.statement[0]).mean())
+        examined = 0
+        for statement, (position, edit, claim) in self._edited.items():
+            inquiry.keep_time()
+            if examined < _MOST_EXAMINED and seems_true(statement, seen):
+                examined += 1
+                if _is_defined_at_failures(printed, statement, seen):
+                    fit = "slack" if edit.kind == "direction" else _fit(inquiry, given, statement, seen)
+                    yield Repair(position, edit, claim, fit, _effect_on_the_chain(inquiry, self._scene, edit, seen))
+
+
+def _order(edit: Edit) -> tuple[int, int]:
+    return KINDS.index(edit.kind), sum(1 for _ in walk(edit.lhs + edit.rhs))
 
 
 def _is_defined_at_failures(printed: SortedClaim, statement: Term, seen: Sequence[Trial]) -> bool:

@@ -1,7 +1,8 @@
 """How much a repair says against a step. A true step that rests on something unseen also has counterexamples."""
 
 from .questions import Question
-from .repairs import Repair, relation_of
+from .repairs import Repair
+from .trials import relation_of
 
 ENOUGH = 1.0  # For a step to be suspect.
 _BY_KIND = {
@@ -11,7 +12,7 @@ _BY_KIND = {
 
 
 def weight(repair: Repair, question: Question, is_explained: bool, has_unmet_facts: bool) -> float:
-    is_equation = relation_of(repair.claim).op == "=="
+    is_equation = relation_of(repair.claim.statement[0]).op == "=="
     fit = {"exact": 0.8 if is_equation else 0.1, "tight": 0.5, "slack": -0.2}[repair.fit]
     total = _BY_KIND[repair.edit.kind] + (0 if repair.edit.kind == "direction" else fit) + 0.6 * repair.neighbour
     return total - 0.6 * is_explained - 0.3 * has_unmet_facts - 0.1 * any(gap.is_cited for gap in question.gaps)

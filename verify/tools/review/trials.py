@@ -1,8 +1,9 @@
 """Some small models of a step's facts, in floats, on which many statements can be tried."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from random import Random
 
 import numpy as np
@@ -15,7 +16,7 @@ from ....numerics.search.models.layout_values import Batch
 from ....numerics.search.models.traits import Traits
 from ....numerics.search.models.violation import FAILURES, Problem
 from ....theory.terms.claim import SortedClaim
-from ....theory.terms.propositions import FALSE, conjunction
+from ....theory.terms.propositions import FALSE, compare, conjunction
 from ....theory.terms.term import Term, all_subterms, symbols_of
 from ...kernel.goal import RejectedError
 from .grounding import Grounding, Letters
@@ -26,6 +27,7 @@ _DRAWS = (((2, 2, 3), (2,), 2), ((0, 1, 1, 2), (1, 2), 1), ((1, 2, 3, 4), (2, 3)
 _ATTEMPTS, _MOST_STATED = 60, 12
 _SAMPLES, _GENERIC, _ENOUGH, _MOST_KEPT, _NEWTON_STEPS = 240, 16, 24, 120, 12
 _LAYOUT_WORK = 10  # In units of about a millisecond.
+CLEARLY = Fraction(1, 100)  # By how much a step is made to fail.
 _UNSUITED = (*FAILURES, RejectedError, ValueError, KeyError)
 
 
@@ -51,6 +53,29 @@ class Trial:
 
     def failures(self, statement: Term) -> Array:
         return self.values(statement) < -self.threshold
+
+
+def relation_of(statement: Term) -> Term:
+    return relation_of(statement.args[0]) if statement.op == "surely" else statement
+
+
+def gap_of(statement: Term) -> Term | None:
+    """The room that an inequality between numbers has."""
+    if statement.op not in ("<=", "<", ">=", ">") or statement.args[0].sort.kind != "real":
+        return None
+    small, large = statement.args if "<" in statement.op else statement.args[::-1]
+    return large - small
+
+
+def seems_true(statement: Term, seen: Iterable[Trial]) -> bool:
+    """Whether it was defined on some model, and failed on none."""
+    is_met = False
+    for trial in seen:
+        values = trial.values(statement)
+        if (values < -trial.threshold).any():
+            return False
+        is_met = is_met or bool(np.isfinite(values).any())
+    return is_met
 
 
 def _admitted(problem: Problem, rng: np.random.Generator) -> Array:
@@ -139,6 +164,19 @@ class Bench:
 
     def can_meet(self, given: Sequence[Term]) -> bool:
         return self._trial(0, given) is not None
+
+    def where(self, given: Sequence[Term], *conditions: Term) -> list[Trial]:
+        """Models that Newton's method brings to meet further conditions, as few would by chance."""
+        found = self._trial(0, [*given, *conditions])
+        return [found] if found else []
+
+    def breaking(self, given: Sequence[Term], statement: Term) -> list[Trial]:
+        gap = gap_of(statement)
+        found = [] if gap is None else self.where(given, compare(gap, "<=", -CLEARLY))
+        return [trial for trial in found if trial.failures(statement).any()]
+
+    def holds(self, given: Sequence[Term], statement: Term) -> bool:
+        return seems_true(statement, self.trials(given)) and not self.breaking(given, statement)
 
     def trials(self, given: Sequence[Term]) -> Iterator[Trial]:
         return filter(None, (self._trial(draw, given) for draw in range(len(_DRAWS))))

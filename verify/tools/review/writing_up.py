@@ -7,11 +7,18 @@ from ....theory.latex.reading.beside import StepBeside
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.term import Term
 from ...inputs.manuscript.withdrawal import legend
-from ...records.result import Result
+from .instances import atoms
 from .judgement import Judgement, Status
 from .needs import Proof
 from .questions import Question
 from .repairs import Repair
+
+
+def _is_identity(fact: Term) -> bool:
+    """Such an earlier step adds nothing if it is right, and would prove too much if it is wrong."""
+    if fact.op in ("forall", "surely"):
+        return _is_identity(fact.args[0])
+    return fact.op == "==" and atoms(fact.args[0]) == atoms(fact.args[1])
 
 
 class Premises:
@@ -20,7 +27,8 @@ class Premises:
         # The likeliest to be needed first, each with its position among the facts, unless the display offers it.
         self.places: dict[Term, int | None] = dict.fromkeys(step.reasons)
         for k in sorted(step.facts, key=lambda k: (not self._facts[k].is_cited, not self._facts[k].is_local)):
-            self.places |= {x: k for x in step.facts[k] if x not in self.places and x not in step.alone.given}
+            useful = (x for x in step.facts[k] if self._facts[k].kind != "result" or not _is_identity(x))
+            self.places |= {x: k for x in useful if x not in self.places and x not in step.alone.given}
 
     def proved(self, proof: Proof) -> Judgement:
         is_conditional = any(term not in self.places for term in proof.given)
@@ -28,9 +36,8 @@ class Premises:
         assumed = tuple(f"It takes for granted that {text}." for text in proof.result.assumes)
         return replace(found, explanation=proof.result.explanation, notes=(*found.notes, *assumed))
 
-    def accused(
-        self, refuted: Result, given: Sequence[Term], repair: Repair, weight: float, proof: Proof | None
-    ) -> Judgement:
+    def accused(self, refutation: Proof, repair: Repair, weight: float, proof: Proof | None) -> Judgement:
+        refuted, given = refutation.result, refutation.given
         after = "is proved" if proof else "held on every model that was tried"
         reason = f"it is false as printed, and {after} after a change of {repair.edit.kind}"
         found = self.record("suspect", reason, given)
