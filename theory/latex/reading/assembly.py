@@ -13,7 +13,7 @@ from ...terms.claim import SortedClaim
 from ...terms.propositions import between, conjuncts
 from ...terms.sort import SHARED_SIZE
 from ...terms.sorted_operations import size_term
-from ...terms.term import ONE, Term, all_subterms, subterms, symbols_of
+from ...terms.term import MINUS_OO, ONE, Term, all_subterms, subterms, symbols_of
 from .lenient_sorting import LenientElaborator
 from .reader_state import Reader
 from .sizes import with_sizes
@@ -21,10 +21,9 @@ from .values import Kind, compared, free_names, named, number, rewritten
 
 _AVERAGES = ("mean", "probability", "Var", "Cov")
 _USUALLY_RANDOM = frozenset({*"UVWXYZ", "xi"})
+_COUNTS = frozenset("dkmntKNT")
 _STEP_SIZES = frozenset({"eta", "gamma", "lambda"})
-_PARAMETERS = frozenset(
-    {*"cdkmnstCKLNT", "alpha", "beta", "delta", "epsilon", "varepsilon", "mu", "rho", "sigma", "tau"}
-)
+_PARAMETERS = frozenset({*"csCL", "alpha", "beta", "delta", "epsilon", "varepsilon", "mu", "rho", "sigma", "tau"})
 _RANDOM = frozenset({"random"})
 
 
@@ -47,7 +46,12 @@ def _glossary(reader: Reader, random: Iterable[str] = ()) -> Glossary:
 
 
 def _stated(reader: Reader) -> dict[str, tuple[int | str, ...]]:
-    return {name: d.sizes for name, d in {**reader.lexicon.declared, **reader.symbols}.items() if d.sizes}
+    symbols = {**reader.lexicon.declared, **reader.symbols}
+    stated = {name: d.sizes for name, d in symbols.items() if d.sizes}
+    if not reader.guessing:
+        return stated
+    taken = {name for name, d in symbols.items() if d.words - {"integer"}}.union(reader.lets, reader.definitions)
+    return {name: sizes for name, sizes in stated.items() if taken.isdisjoint(sizes)}
 
 
 def _unsized(tree: Tree) -> Tree | None:
@@ -104,12 +108,13 @@ def assembled(
             break
         random |= more
     if any(SHARED_SIZE in size for part in (*claim.parts, *claim.steps) for size in part.sizes):
-        terms = with_sizes([*claim.parts, *claim.steps], _stated(reader))
+        terms = with_sizes([*claim.parts, *claim.steps], _stated(reader), is_lenient=reader.guessing)
         first, last = len(claim.statement), len(claim.parts)
         claim = replace(
             claim, statement=tuple(terms[:first]), given=tuple(terms[first:last]), steps=tuple(terms[last:])
         )
-    return replace(claim, given=tuple(dict.fromkeys((*claim.given, *_ranges_of_entries(claim)))))
+    ranges = (*_ranges_of_entries(claim), *(_ends_of_entries(claim) if reader.guessing else ()))
+    return replace(claim, given=tuple(dict.fromkeys((*claim.given, *ranges))))
 
 
 def sorted_like(reader: Reader, statement: Tree, symbols: Mapping[str, Term]) -> SortedClaim:
@@ -121,7 +126,7 @@ def sorted_like(reader: Reader, statement: Tree, symbols: Mapping[str, Term]) ->
     elaborating = partial(LenientElaborator, facts=0, faults={}, settled=symbols)
     claim = sorted_claim(claimed, assumed, declared, glossary=_glossary(reader), elaborating=elaborating)
     if any(part.sizes for part in claim.parts):
-        terms = with_sizes(claim.parts, _stated(reader), symbols)
+        terms = with_sizes(claim.parts, _stated(reader), symbols, is_lenient=True)
         claim = replace(
             claim, statement=tuple(terms[: len(claim.statement)]), given=tuple(terms[len(claim.statement) :])
         )
@@ -148,14 +153,27 @@ def _ranges_of_entries(claim: SortedClaim) -> Iterator[Term]:
                 yield from conjuncts(between(index, ONE, size_term(size)))
 
 
+def _ends_of_entries(claim: SortedClaim) -> Iterator[Term]:
+    """Nor that a sum over entries stops where they do."""
+    free = claim.symbols.keys()
+    for total in (node for node in all_subterms(*claim.statement) if node.op in ("Sum", "Product")):
+        for node in (node for node in all_subterms(total.args[0]) if node.op == "entry"):
+            for index, size in zip(node.args[1:], node.args[0].sort.size, strict=True):
+                if index is total.args[1] and size not in total.args[3].free and total.args[3].free <= free:
+                    yield from (
+                        conjuncts(between(total.args[3], MINUS_OO, size_term(size))) if total.args[3].op != "oo" else ()
+                    )
+
+
 def _outside_averages(term: Term) -> set[str]:
     nodes = subterms(term, children=lambda node: () if node.op in _AVERAGES else node.args)
     return {node.name for node in nodes if node.op == "sym"}
 
 
-def _is_parameter(name: str) -> bool:
-    stem = name.split("_")[0]
-    return "_star" in name or stem in _STEP_SIZES or name.removesuffix("_prime") in _PARAMETERS
+def _is_parameter(symbol: Term) -> bool:
+    name = symbol.name
+    is_usual = symbol.sort.kind != "sequence" and name.removesuffix("_prime") in _PARAMETERS
+    return is_usual or "_star" in name or (name.split("_")[0] in _STEP_SIZES and not symbol.sort.sizes)
 
 
 def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
@@ -181,7 +199,7 @@ def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
             part = part.args[0]
         for side, other in (part.args, part.args[::-1]) if part.op == "==" else ():
             head = side.args[0] if side.op == "index" else side
-            is_fixed = reader.guessing and _is_parameter(head.name)
+            is_fixed = reader.guessing and head.op == "sym" and _is_parameter(head)
             if head.name in fixed and not is_fixed and other.sort.random and other.op not in ("sym", "index", "mean"):
                 found.add(head.name)
     values = {name for name in inside if symbols[name].sort.kind != "function"}
@@ -191,10 +209,13 @@ def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
         n for n in only_inside if not is_declared or (n not in lexicon.declared and n.split("_")[0] in _USUALLY_RANDOM)
     }
     if reader.guessing:
-        values = {name for name in values if not _is_parameter(name)}
+        inside -= _COUNTS
+        values = {name for name in values & inside if not _is_parameter(symbols[name])}
         guessed = set[str]() if "" not in reader.averages else only_inside & values
     for body in (node.args[0] for node in averages if not node.args[0].sort.random):
         own = body.free & values or body.free & inside
+        if reader.guessing and body.free & found:
+            continue
         if reader.guessing:  # A hat marks an estimate.
             functions = {name for name in body.free & inside if symbols[name].sort.kind == "function"}
             own = {name for name in body.free & inside if "_hat" in name} or body.free & values or functions or own

@@ -26,6 +26,8 @@ from .surroundings import Context
 from .trials import OTHER_SORTS, Trial
 from .values import compared, free_names, made, named, number, rewritten
 
+_NEAR = 10  # Facts.
+_CLASH = re.compile("vector|other sorts")
 _HIDDEN = "K_of_fact_"  # The constant in a fact's \lesssim.
 
 
@@ -44,6 +46,7 @@ class StepBeside:
     unread: tuple[str, ...]  # What stands beside it in the display, and was left out.
     doubts: tuple[str, ...]  # Why a counterexample may say nothing of what the author meant.
     _reader: Reader = field(repr=False)
+    _before: Reader = field(repr=False)  # As it was when it came to the step.
     _trial: Trial = field(repr=False)
     _symbols: Mapping[str, Term] = field(repr=False)
 
@@ -58,8 +61,7 @@ class StepBeside:
 
     def edited(self, lhs: Row, sign: Node, rhs: Row) -> SortedClaim | None:
         """As `alone`, for another relation in its place. Nothing if it would need a letter to be of another sort."""
-        reader, respelt = self._reader.forked(), self._trial.respelt
-        reader.clashes, reader.implied = set(), []
+        reader, respelt = self._before.forked(), self._trial.respelt
         try:
             statement = self._trial.step(
                 reader, replace(self._trial.link, lhs=respelt(lhs), sign=respelt((sign,))[0], rhs=respelt(rhs))
@@ -84,12 +86,30 @@ def read_beside(link: Link, context: Context, items: Sequence[str]) -> StepBesid
 
     trial = Trial(link, context, settings)
     trial.settle()
+    first = _read_with_care_if_needed(trial, dropped)
+    # A near fact that takes a letter for a number counts for more than a far word that calls it a vector.
+    near = [k for k, setting in settings.items() if setting.comparisons or setting.formulas or setting.lets][:_NEAR]
+    clashing = (settings[k] for k in near if _CLASH.search(first.dropped.get(k, "")))
+    if not trial.as_numbers({stem for setting in clashing for stem in _letters_of(setting) if stem.islower()}):
+        return first
+    second = _read_with_care_if_needed(trial, dropped)
+    return min(first, second, key=lambda step: sum(_NEAR - rank for rank, k in enumerate(near) if k in step.dropped))
+
+
+def _read_with_care_if_needed(trial: Trial, dropped: Mapping[int, str]) -> StepBeside:
     settled = trial.blank.lexicon.copied()
     trial.read_step()
     with suppress(InputError):
         return _read(trial, dropped, is_careful=False)
     trial.blank.lexicon = settled
     return _read(trial, dropped, is_careful=True)
+
+
+def _letters_of(setting: Setting) -> frozenset[str]:
+    formulas = (*setting.formulas, *setting.lets.values())
+    return frozenset[str]().union(
+        *map(letters, setting.comparisons + setting.memberships), *(f.letters for f in formulas)
+    )
 
 
 def _compatible(candidates: list[int], trial: Callable[[list[int]], object]) -> tuple[list[int], dict[int, str]]:
@@ -117,7 +137,7 @@ def _fact(reader: Reader, trial: Trial, setting: Setting, name: str) -> list[Tre
         if setting.declared and setting.declared.keys() <= trial.waived:
             raise InputError(OTHER_SORTS)
         return []
-    trial.define_lets(reader, frozenset[str]().union(*map(letters, rows), *(own.letters for own in setting.formulas)))
+    trial.define_lets(reader, _letters_of(setting))
     known = len(reader.implied)
     with reader.apart(rows + [row for formula in setting.formulas for row in formula.rows.values()]):
         trees = [*(spliced(reader, formula) for formula in setting.formulas), *map(reader.statement, rows)]
@@ -183,6 +203,7 @@ def _read(trial: Trial, dropped: Mapping[int, str], is_careful: bool) -> StepBes
             *(f"{cause.partition(';')[0]}" for cause in sorted(reader.clashes)),
         ),
         _reader=reader,
+        _before=trial.reader_for(trial.link),
         _trial=trial,
         _symbols=symbols,
     )

@@ -141,6 +141,7 @@ def over(reader: Reader, name: str, variables: list[Range], conditions: list[Row
             reader.bound[other].domain for row in conditions for other in sorted(letters(row) & reader.bound.keys())
         )
         bound, domain = replace(bound, is_index=True), [*next(near, ())]
+        tree = named(tree.text) if reader.guessing and bound.value.kind == "real" else tree
     bound = replace(bound, domain=tuple(domain))
     entries, terms = reader.entry_indices, reader.sequence_indices
     reader.entry_indices, reader.sequence_indices = set(), set()
@@ -174,6 +175,8 @@ def over(reader: Reader, name: str, variables: list[Range], conditions: list[Row
         and domain[1].text not in (*reader.bound, "oo")
     ):
         reader.implied.append(compared(domain[1], ">=", domain[0]))  # Nobody takes a maximum over nothing.
+    if (is_entry or is_term) and [word.text for word in tree.args] == ["real"]:
+        tree = named(tree.text)
     is_counted = variable.limits or name in ("forall", "exists") or (name == "Sum" and variable.members)
     if not is_counted and tree.text not in {*free_names(value.tree)}:
         raise InputError(f"the body does not show how it depends on {letter}")

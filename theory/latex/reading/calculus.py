@@ -138,6 +138,8 @@ def _of_a_call(reader: Reader, node: Node, head: Node, argument: Node) -> Value 
     if scripts.sup:
         raise InputError(f"the scripts of {latex((head,))} are not read under a gradient")
     point = reader.term(inside)
+    if reader.guessing and point.is_zero:
+        reader.lexicon.functions.setdefault(function.tree.text or function.tree.args[0].text, ["vector"])
     if point.kind == "real" and not any(slot[0].isupper() for slot in point.open):
         reader.lexicon.learn(point.open, "vector")
     return _differentiated(node, function, arguments(reader, function.tree, inside)[0])

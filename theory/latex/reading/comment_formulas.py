@@ -92,6 +92,8 @@ class _Splicer:
         words = {word.text for word in variable.args}
         if not words and lexicon.is_declared(members, "set"):
             words = lexicon.declared[members].words - {"set"} or {"integer"}
+        if self.reader.guessing and not words and name in self.reader.usage.functions and name in "fgh":
+            words = {"function"}
         meaning = lexicon.meaning(Node("letter", name), name, name)
         kind = "vector" if "vector" in words else "matrix" if "matrix" in words else "real" if words else meaning.kind
         is_whole = "integer" in words or (not words and (is_counted or (len(name) == 1 and name not in _POINTS)))
@@ -111,6 +113,8 @@ class _Splicer:
         value = self.reader.bound[variable.text].value
         kind, name = value.kind, value.tree.text
         words = [word.text for word in variable.args]
+        if self.reader.guessing and not words and "function" in self.reader.bound[variable.text].words:
+            return named(name, "function")
         is_inferred = not words and name not in self.lexicon.declared and kind in ("vector", "matrix")
         return named(name, *([kind] if is_inferred else words))
 

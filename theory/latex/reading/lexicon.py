@@ -56,6 +56,8 @@ class Lexicon:
         self._plain_stems = {node.stem for row in rows for node in walk(row) if node.is_name and not node.marks}
         self.states_independence = any(head.text == "independent" for head in heads)
         self.ranges = _ranges(trees)
+        self.waived: set[str] = set()  # The letters of which what the text says does not fit.
+        self.indexed_only: set[str] = set()  # Those that keep their names as sequences, though they also stand bare.
         self.met: dict[str, Kind] = {}  # The slots whose kinds are not declared, as they were last read.
         self.is_called: dict[str, bool] = {}  # Of each name that may be used both for a function and otherwise.
         self.separators: dict[str, str] = {}  # Those between each function's arguments.
@@ -113,6 +115,7 @@ class Lexicon:
         if "\\mathbf" in node.marks:
             return Meaning("matrix", True, is_guess=True) if node.stem[0].isupper() else Meaning("vector")
         hint, sizes = self.hints.get(key(node)), self.hints.sizes.get(key(node), ())
+        hint = None if {name, family(node)} & self.waived else hint
         if hint in ("vector", "matrix") and not is_value and not (inherited and "sequence" in inherited.words):
             return Meaning("vector" if hint == "vector" else "matrix", True, sizes, is_guess=not sizes)
         return Meaning(is_open=True)
@@ -138,7 +141,9 @@ class Lexicon:
 
     def sequence_name(self, name: str) -> str:
         """Authors write both `w` and `w_t`, which are two symbols here."""
-        is_taken = name in self.bare and not self.is_declared(name, "sequence", "filtration")
+        is_taken = (
+            name in self.bare and name not in self.indexed_only and not self.is_declared(name, "sequence", "filtration")
+        )
         return f"{name}_seq" if is_taken else name
 
     def name_in_use(self, name: str, is_called: bool) -> str:
@@ -153,7 +158,8 @@ class Lexicon:
         return name if is_function == is_called else f"{name}_of" if is_called else f"{name}_value"
 
     def bare_name(self, name: str) -> str:
-        return f"{name}_" if self.is_declared(name, "sequence", "filtration") else name
+        is_taken = self.is_declared(name, "sequence", "filtration") or name in self.indexed_only & self.sequences
+        return f"{name}_" if is_taken else name
 
     @property
     def has_tensors(self) -> bool:

@@ -8,6 +8,7 @@ from ...errors import InputError
 from ...formula.syntax import Node as Tree
 from ..syntax.nodes import Node, Row, has_label, latex, split
 from ..syntax.symbols import SET_OPERATIONS
+from .lexicon import TERMS
 from .reader_state import Reader
 from .usage import argument_after
 from .values import Factor, Kind, NotScalarError, Value, called, made, named, number
@@ -290,6 +291,7 @@ def _bars(reader: Reader, node: Node) -> Value:
     if value.kind in ("real", "set"):
         return Value(called("abs" if value.kind == "real" else "card", value.tree))
     if reader.guessing and value.kind in ("vector", "matrix"):
+        reader.lexicon.learn([slot for slot in value.open if slot.endswith(TERMS)], "real")  # As in |x_i|.
         name = "norm" if value.kind == "vector" else "det"
         reader.guesses[f"{latex((node,))} is read as a {name}"] = ""
         return Value(called(name, value.tree))
@@ -317,7 +319,10 @@ def _of_a_matrix(reader: Reader, row: Row, i: int) -> Factor | None:
     def value() -> Value:
         if not argument and (len(body) != 1 or (body[0].sup and spelt != "tr")):
             reader.guess(f"the argument of {node.stem} is unclear; add brackets", f"{node.stem} is of {latex(body)}")
-        matrix = reader.as_kind(reader.term(body), "matrix", body).tree
+        inner = reader.term(body)
+        if reader.guessing and _OF_A_MATRIX.get(spelt) == "trace" and inner.kind == "real" and not inner.open:
+            return inner
+        matrix = reader.as_kind(inner, "matrix", body).tree
         return Value(called(_OF_A_MATRIX.get(spelt) or _SPECTRAL.get(spelt, "norm"), matrix))
 
     if spelt.lower() == "diag":

@@ -205,7 +205,8 @@ def bound_variable(reader: Reader, letter: Node, of: Tree | None = None, is_inde
         bool(of) or name in _INDEX_LETTERS - {"t", "s", "tau"} or lexicon.is_declared(name, "integer")
     )
     value = Value(named(own), meaning.kind, (name,) if meaning.is_open else ())
-    return named(own, *words), Bound(value, is_index, words)
+    is_real = reader.guessing and not (words or is_index or of)  # Whatever the text has said of a free one.
+    return named(own, *(["real"] if is_real else words)), Bound(value, is_index, words)
 
 
 def _in_order(words: frozenset[str]) -> list[str]:
@@ -229,6 +230,7 @@ def domain_of(reader: Reader, variable: Range) -> tuple[Tree, Bound, list[Tree],
         tree, bound = bound_variable(reader, variable.letter, is_index=bool(known.integers))
         if not known.integers and bound.value.kind == "real":
             bound = replace(bound, is_index=False, words=frozenset({"real"}))
+            tree = named(tree.text, "real") if reader.guessing else tree
         return named(tree.text, "integer") if known.integers else tree, bound, [], known.comparisons
     members = set_named(reader, variable.members)
     tree, bound = bound_variable(reader, variable.letter, members)

@@ -29,7 +29,8 @@ def _count(sort: Sort) -> int:
 
 
 class _Sizes:
-    def __init__(self, stated: Mapping[str, tuple[Size, ...]], settled: Mapping[str, Term]) -> None:
+    def __init__(self, stated: Mapping[str, tuple[Size, ...]], settled: Mapping[str, Term], is_lenient: bool) -> None:
+        self.is_lenient = is_lenient
         self.stated, self.settled, self.parents = stated, settled, list[int]()
         self.names: dict[int, Size] = {}
         self.symbols: dict[tuple[str, Sort], _Slots] = {}
@@ -47,7 +48,7 @@ class _Sizes:
     def join(self, first: Sequence[int], second: Sequence[int], place: Term) -> None:
         for a, b in zip(first, second, strict=True):
             a, b = self.root(a), self.root(b)
-            if a in self.names and self.names.setdefault(b, self.names[a]) != self.names[a]:
+            if a in self.names and self.names.setdefault(b, self.names[a]) != self.names[a] and not self.is_lenient:
                 sizes = f"{self.names[a]} and {self.names[b]}"
                 raise InputError(f"in {place} the sizes {sizes} must agree; a transpose may be missing")
             self.parents[a] = b
@@ -141,6 +142,9 @@ class _Sizes:
         for axis, end in self.limits:
             for other in (other for other, own in self.limits if own is end and end.name.startswith(IMPLICIT_SIZE)):
                 self.join([axis], [other], end)
+        for axis, end in reversed(self.limits) if self.is_lenient and not self.settled else ():
+            if end.name in _USUAL_SIZES and end.sort.whole:
+                self.names[self.root(axis)] = end.name
         for axis, end in self.limits:
             others = {own for other, own in self.limits if self.root(other) == self.root(axis)}
             if end.name in _USUAL_SIZES and all(own is end or own.name.startswith(IMPLICIT_SIZE) for own in others):
@@ -157,10 +161,16 @@ def _last(binder: Term) -> Term:
 
 
 def with_sizes(
-    terms: Sequence[Term], stated: Mapping[str, tuple[Size, ...]], settled: Mapping[str, Term] | None = None
+    terms: Sequence[Term],
+    stated: Mapping[str, tuple[Size, ...]],
+    settled: Mapping[str, Term] | None = None,
+    is_lenient: bool = False,
 ) -> list[Term]:
-    """`stated` has the sizes that are known of each symbol's values, and `settled` the symbols that have all theirs."""
-    sizes = _Sizes(stated, settled or {})
+    """`stated` has the sizes that are known of each symbol's values, and `settled` the symbols that have all theirs.
+
+    If lenient, sizes that must agree are made one whatever was stated, and the first sum over the entries names it.
+    """
+    sizes = _Sizes(stated, settled or {}, is_lenient)
     builders = [sizes.visit(term, {}, {})[1] for term in terms]
     sizes.settle_limits()
     sizes.name_the_rest()

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from ...errors import InputError
+from ...formula.declarations import Declared
 from ...formula.syntax import Node as Tree
 from ..syntax.layout_grammar import plain_row
 from ..syntax.nodes import Node, Row, has_relation, latex, sides, split
@@ -260,6 +261,9 @@ def _membership(reader: Reader, lhs: Row, rhs: Row) -> Tree:
             return made("and", *(statement(reader, row) for row in known.comparisons))
     members = set_named(reader, rhs)
     declared = reader.lexicon.declared.get(members.text)
+    if reader.guessing and not declared and len(lhs) == 1 and reader.usage.is_function(lhs[0]):
+        set_of(reader, members.text, frozenset({"function"}))
+        declared = Declared(frozenset({"function"}))
     if not declared:
         member = reader.term(lhs)
         if member.kind not in ("real", "vector", "matrix") or members.kind != "name":
@@ -267,7 +271,8 @@ def _membership(reader: Reader, lhs: Row, rhs: Row) -> Tree:
         set_of(reader, members.text, frozenset({member.kind} - {"real"}))
         return made("in", member.tree, members)
     if "function" in declared.words and len(lhs) == 1:
-        return made("in", reader.symbol(identity(lhs[0]), "real", "function"), members)
+        bound = reader.bound.get(identity(lhs[0])) if reader.guessing else None
+        return made("in", bound.value.tree if bound else reader.symbol(identity(lhs[0]), "real", "function"), members)
     kind: Kind = "vector" if "vector" in declared.words else "matrix" if "matrix" in declared.words else "real"
     return made("in", reader.as_kind(reader.term(lhs), kind, lhs).tree, members)
 

@@ -1,5 +1,6 @@
 """What the letters of a whole display stand for, and a reader that knows it."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -31,6 +32,7 @@ from .values import free_names, made
 
 T = TypeVar("T")
 _ARITHMETIC = ("add", "product", "neg", "over", "pow")
+_USUAL_RANGE = re.compile("1[dmnKNT]")
 _NEAR = 3
 _MAX_READINGS = 400  # Each one learns something of one letter at least.
 
@@ -180,15 +182,28 @@ class Context:
             *map(free_letters, own + setting.comparisons), *(formula.letters for formula in setting.formulas)
         )
         reader.averages = subscripts(own + rows)
-        for node in (node for row in own + rows for node in walk(row) if node.is_sign("\\sum", "\\prod") and node.sup):
-            letter, *lower = split(node.sub, "=")
-            reader.limits.setdefault(latex(letter), set()).update((row, node.sup) for row in lower)
+        reader.limits = _limits(own + rows)
+        if self.guessing:  # Of the facts' ranges, only the usual ones are likely to be meant here too.
+            is_usual = {
+                letter: _USUAL_RANGE.fullmatch("".join(latex(a) + latex(b) for a, b in found))
+                for letter, found in reader.limits.items()
+            }
+            reader.limits = {letter: found for letter, found in reader.limits.items() if is_usual[letter]}
+            reader.limits |= _limits(self.sides) | _limits(own)
         reader.guessing = self.guessing
         if self.guessing and any(
             node.is_bracket("\\lVert") and "*" in latex(node.sub + node.sup) for node in walk(link.lhs + link.rhs)
         ):
             reader.has_unknown_norm = reader.takes_second_reading = True  # A dual norm shows that the norm is any.
         return reader
+
+
+def _limits(rows: list[Row]) -> dict[str, set[tuple[Row, Row]]]:
+    found: dict[str, set[tuple[Row, Row]]] = {}
+    for node in (node for row in rows for node in walk(row) if node.is_sign("\\sum", "\\prod") and node.sup):
+        letter, *lower = split(node.sub, "=")
+        found.setdefault(latex(letter), set()).update((row, node.sup) for row in lower)
+    return found
 
 
 def written_in(setting: Setting) -> tuple[list[Formula], list[Row]]:

@@ -13,7 +13,8 @@ from ..syntax.nodes import Row, letters, walk
 from .assembly import assembled
 from .assumptions import Formula, Setting
 from .comment_formulas import define
-from .lexicon import LearntError, is_bare
+from .hints import key
+from .lexicon import TERMS, LearntError, is_bare
 from .linear_algebra import SCALARS
 from .links import Link
 from .names import family, identity
@@ -91,22 +92,25 @@ class Trial:
         self.settings = {k: _respelt_setting(setting, self.respelt) for k, setting in settings.items()}
         self.setting = _merged(reversed([*self.settings.values()]))
         self.setting.indexed_above = set()  # They have been respelt, and their squares must stay squares.
-        self._forget_sequences()
+        nodes = [node for own in self.context.links for node in walk(own.lhs + own.rhs) if node.is_name]
+        bare, indexed = ({family(node) for node in nodes if is_bare(node) == wanted} for wanted in (True, False))
+        self._forget_sequences(bare - indexed)
         self.offered = own_conditions(self.link, self.context, self.setting)
         definitions = (row for row in self.context.definitions(self.setting) if row != definition_of(self.link))
         stems = {node.stem for node in walk(self.link.lhs + self.link.rhs)}
         self.conditions = [*self.setting.comparisons, *self.setting.memberships]
         self.conditions += [row for row in definitions if row[0].stem in stems]
         self.blank = self.context.blank_reader(self.setting, self.link)
+        self.blank.lexicon.indexed_only = indexed - bare - self.setting.lets.keys()
         self.unlearnt = self.blank.lexicon.copied()
         self.pinned: Pins = {}
         self.faults = _UNREADABLE
 
-    def _forget_sequences(self) -> None:
+    def _forget_sequences(self, names: set[str]) -> None:
         """A letter that was a sequence earlier in the text is none now, if the display has it only without indices."""
-        nodes = [node for link in self.context.links for node in walk(link.lhs + link.rhs) if node.is_name]
-        indexed = {family(node) for node in nodes if not is_bare(node)}
-        for name in {family(node) for node in nodes} - indexed:
+        for name in names:
+            if name in self.setting.heads and self.setting.heads[name].kind == "bracket":
+                del self.setting.heads[name], self.setting.lets[name]
             if (declared := self.setting.declared.pop(name, None)) and declared.words != {"sequence"}:
                 self.setting.declared[name] = replace(declared, words=declared.words - {"sequence"})
 
@@ -128,13 +132,18 @@ class Trial:
         for name in reversed(needed):
             formula = self.setting.lets[name]
             try:
-                if name in self.waived:
+                if name in reader.lexicon.waived:
                     raise InputError(OTHER_SORTS)
                 with reader.apart(formula.rows.values()):
                     define(reader, name, formula, self.setting.heads.get(name))
             except InputError as error:
                 reader.let_texts.pop(name, None)
                 reader.unread_lets[name] = error.cause
+
+    def reader_for(self, link: Link) -> Reader:
+        reader = self._fresh().forked()
+        self.define_lets(reader, letters(link.lhs + link.rhs))
+        return reader
 
     def step(self, reader: Reader, link: Link | None = None) -> Tree:
         link = link or self.link
@@ -162,7 +171,7 @@ class Trial:
         self.pinned, lexicon = pins, self.unlearnt.copied()
         lexicon.kinds.update((slot, kind) for slot, kind in pins.items() if kind)
         lexicon.declared = {name: own for name, own in lexicon.declared.items() if name not in self.waived}
-        self.blank.lexicon = lexicon
+        self.blank.lexicon, lexicon.waived = lexicon, self.waived
         self.blank.usage.declared = {name: role for name, role in self.setting.roles.items() if name not in self.waived}
         return self._count_faults(is_thorough=True)
 
@@ -197,6 +206,31 @@ class Trial:
                 break
         if self.pinned is not best:
             self._faults_with(best)
+
+    def as_numbers(self, stems: Iterable[str]) -> bool:
+        """Takes those of these letters for numbers that the step allows to be, whatever the text called them."""
+        before = best = self.pinned
+        lexicon = self.blank.lexicon
+        for node in {family(node): node for node in walk(self.link.lhs + self.link.rhs) if node.stem in stems}.values():
+            name = family(node)
+            slot = name + TERMS if node.sub else name
+            is_said = "vector" in (
+                self.setting.roles.get(name),
+                self.setting.roles.get(node.stem),
+                lexicon.hints.get(key(node)),
+            )
+            pins = {**best, slot: "real", name: None, node.stem: None}
+            if (
+                is_said
+                and self._faults_with(pins) <= self.faults
+                and self.blank.lexicon.kinds.get(slot, "real") == "real"
+            ):
+                best = pins
+        if best is before:
+            self.pinned, self.blank.lexicon = before, lexicon
+            return False
+        self._faults_with(best)
+        return True
 
     def _learn_from(self, job: Job, is_careful: bool) -> bool:
         """What a job teaches is forgotten if it fails; or, with care, if it does the step harm."""
