@@ -14,6 +14,7 @@ from .usage import argument_after, has_separator, is_lone
 from .values import Factor, Value, bound_in, called, free_names, made, named
 
 WHICH_POWER = "what is raised to the power is unclear; write (\\mathbb{E}[X])^2 or \\mathbb{E}[X^2]"
+_AVERAGED = "an average over "
 _BARS = ("|", "\\mid")
 _MOMENTS = {"Var": "Var", "var": "Var", "Cov": "Cov", "cov": "Cov"}
 
@@ -258,6 +259,8 @@ def _held_fixed(reader: Reader, node: Node, bodies: list[Tree]) -> list[Tree]:
     if law and not all(lexicon.is_declared(name, "random") for name in averaged):
         reader.doubts["law"] = f"the law in {latex((node,))} was not read"
     reader.averaged |= averaged
+    if reader.guessing:  # So that an earlier average holds these fixed, as a later one does.
+        lexicon.learn((f"{_AVERAGED}{name}" for name in averaged), "real")
     others = sorted((_unaveraged(bodies) & _random(reader)) - averaged)
     if any(letters(script) & equation for equation in reader.equations if {n.split("_")[0] for n in others} & equation):
         raise InputError(f"a hypothesis ties other random symbols to those of {latex((node,))}")
@@ -281,7 +284,10 @@ def _has_one_term(bodies: list[Tree], names: set[str]) -> bool:
 
 
 def _random(reader: Reader) -> set[str]:
-    return reader.averaged | {name for name, sort in reader.symbols.items() if sort.words & {"random", "event"}}
+    learnt = {slot.removeprefix(_AVERAGED) for slot in reader.lexicon.kinds if slot.startswith(_AVERAGED)}
+    return (
+        learnt | reader.averaged | {name for name, sort in reader.symbols.items() if sort.words & {"random", "event"}}
+    )
 
 
 def _unaveraged(bodies: list[Tree] | tuple[Tree, ...]) -> set[str]:

@@ -234,7 +234,8 @@ class Trial:
 
     def _learn_from(self, job: Job, is_careful: bool) -> bool:
         """What a job teaches is forgotten if it fails; or, with care, if it does the step harm."""
-        before = self.blank.lexicon.copied()
+        before = self.blank.lexicon
+        self.blank.lexicon = before.copied()
         with suppress(InputError):
             until_settled(self._fresh, job)
             if not is_careful or self._count_faults(is_thorough=False) <= self.faults:
