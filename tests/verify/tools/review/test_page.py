@@ -144,3 +144,4 @@ def test_a_chain_that_cannot_be_cut_is_shown_whole_above_its_steps(monkeypatch, 
 
 def test_a_formula_that_cannot_be_set_is_shown_as_written():
     assert formula(list(tokenize(r"a^b^c <b>"))) == '<code class="unset">a^b^c &lt;b&gt;</code>'
+    assert formula(list(tokenize(r"\sqrt" * 30_000 + " x"))).startswith("<code")

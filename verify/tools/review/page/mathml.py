@@ -42,6 +42,7 @@ _IN_TEXT = {"\\": "\\textbackslash{}", "^": "ˆ", "~": "˜"} | {sign: "\\" + sig
 _OPENINGS = ("{", "\\left", "\\mleft", "\\begin{")
 _CLOSINGS = ("}", "\\right", "\\mright", "\\end{")
 _JOINTS = ("+", "-", "\\quad", "&", *RELATIONS)
+_MAX_TOKENS = 1500  # Of one element. The converter recurses, and nesting without bound would end the process.
 _LONG_FORMULA = 24  # Tokens. One with more may be broken between lines.
 
 
@@ -84,6 +85,8 @@ def _breakable(tokens: list[Token]) -> Iterator[list[Token]]:
 
 
 def _element(tokens: list[Token], is_display: bool, follows_a_term: bool) -> Markup:
+    if len(tokens) > _MAX_TOKENS:
+        raise InputError("the formula is too long to set")
     latex = ("{}" if follows_a_term else "") + _written(_spelt(Stream(_with_sizes_settled(tokens)), 0))
     markup = _CONVERTER.convert_with_local_state(latex, displaystyle=is_display)
     markup = re.sub(r'<mrow style="color:#[0-9A-F]{6};">', '<mrow class="changed">', markup)
