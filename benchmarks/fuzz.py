@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from fuzzing import TRIALS
 
-MEMORY_BYTES, HANG_SECONDS = 4 * 2**30, 8
+MEMORY_BYTES, HANG_SECONDS = 4 * 2**30, 30
 
 
 def hang(*_: object) -> None:

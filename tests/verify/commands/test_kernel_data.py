@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from boundcheck.theory.errors import InputError
 from boundcheck.verify import KernelModel, approximate_kernel, read_kernel_problem
+from boundcheck.verify.tools.kernel import data_files
 
 PROFILES = {
     "exp(-r^2/0.5)": lambda r: np.exp(-(r**2) / 0.5),
@@ -193,3 +194,13 @@ def test_no_pickle_is_loaded_and_other_files_are_refused(boundcheck):
 def test_bad_arrays_are_explained(points, coefficients, message):
     with pytest.raises(InputError, match=message):
         KernelModel.of("exp(-r)", points, coefficients)
+
+
+def test_a_file_past_the_limits_is_refused_before_its_cells_are_read(tmp_path, monkeypatch):
+    (path := tmp_path / "long.csv").write_text("no number\n" * 20_002)
+    with pytest.raises(InputError, match="more than 20,000 rows"):
+        data_files.read_table(path)
+    monkeypatch.setattr(data_files, "MAX_NUMBERS", 10)
+    path.write_text("x,y,z\n" * 7)
+    with pytest.raises(InputError, match="more than 10 numbers"):
+        data_files.read_table(path)

@@ -2,17 +2,21 @@
 
 import csv
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from tokenize import TokenError
 
 import numpy as np
 
 from ....numerics.certified.array import Array
+from ....numerics.papers.rademacher.kernel_model import MAX_NUMBERS, MAX_POINTS
 from ....theory.errors import InputError
 from ....theory.source import read_source
 
 _SEPARATORS = ("\t", ";", ",", " ")  # The first of these in the last line separates the columns.
-_SKIPPED = re.compile(r"[\s;,]*|#(\s.*)?")  # Without the space, it could be a spreadsheet's #DIV/0!.
+_COMMENT = re.compile(r" *#(\s.*)?")  # Without the space, it could be a spreadsheet's #DIV/0!.
+_CONTENT = re.compile(r"[^\s;,]")
 
 Rows = list[tuple[str, list[str]]]
 
@@ -42,11 +46,25 @@ def _is_number(cell: str) -> bool:
     return True
 
 
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each that is neither empty nor a comment, with its number."""
+    text, number, end = read_source(path) + "\n", 1, 0
+    while found := _CONTENT.search(text, end):
+        number += text.count("\n", end, found.start())
+        end = text.index("\n", found.start())
+        line = text[text.rfind("\n", 0, found.start()) + 1 : end]
+        if not _COMMENT.fullmatch(line):
+            yield number, line.strip(" ")
+
+
 def _rows(path: Path) -> Rows:
-    """Each row that is neither empty nor a comment, with its place."""
-    lines = [(number, line.strip(" ")) for number, line in enumerate(read_source(path).splitlines(), 1)]
-    lines = [(number, line) for number, line in lines if not _SKIPPED.fullmatch(line)]
+    """Each with its place. A table past the limits is refused before its cells are made."""
+    lines = list(islice(_lines(path), MAX_POINTS + 2))
+    if len(lines) > MAX_POINTS + 1:  # One may be a heading.
+        raise InputError(f"the file has more than {MAX_POINTS:,} rows, which is the limit on points", str(path))
     separator = next((mark for mark in _SEPARATORS if lines and mark in lines[-1][1]), ",")
+    if separator != " " and sum(line.count(separator) for _, line in lines[1:] or lines) > MAX_NUMBERS:
+        raise InputError(f"the file holds more than {MAX_NUMBERS:,} numbers, which is the limit", str(path))
     rows = []
     for number, line in lines:
         try:
