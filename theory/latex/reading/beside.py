@@ -27,6 +27,7 @@ from .trials import OTHER_SORTS, Trial
 from .values import compared, free_names, made, named, number, rewritten
 
 _NEAR = 10  # Facts.
+_MAX_MENDED = 3
 _CLASH = re.compile("vector|other sorts")
 _HIDDEN = "K_of_fact_"  # The constant in a fact's \lesssim.
 
@@ -89,8 +90,9 @@ def read_beside(link: Link, context: Context, items: Sequence[str]) -> StepBesid
     first = _read_with_care_if_needed(trial, dropped)
     # A near fact that takes a letter for a number counts for more than a far word that calls it a vector.
     near = [k for k, setting in settings.items() if setting.comparisons or setting.formulas or setting.lets][:_NEAR]
-    clashing = (settings[k] for k in near if _CLASH.search(first.dropped.get(k, "")))
-    if not trial.as_numbers({stem for setting in clashing for stem in _letters_of(setting) if stem.islower()}):
+    clashing = [trial.settings[k] for k in near if _CLASH.search(first.dropped.get(k, ""))][:_MAX_MENDED]
+    mended = [trial.mend(partial(_trial_of, trial=trial, setting=own), _rows_of(own)) for own in clashing]
+    if not any(mended):
         return first
     second = _read_with_care_if_needed(trial, dropped)
     return min(first, second, key=lambda step: sum(_NEAR - rank for rank, k in enumerate(near) if k in step.dropped))
@@ -105,11 +107,16 @@ def _read_with_care_if_needed(trial: Trial, dropped: Mapping[int, str]) -> StepB
     return _read(trial, dropped, is_careful=True)
 
 
-def _letters_of(setting: Setting) -> frozenset[str]:
+def _rows_of(setting: Setting) -> list[Row]:
     formulas = (*setting.formulas, *setting.lets.values())
-    return frozenset[str]().union(
-        *map(letters, setting.comparisons + setting.memberships), *(f.letters for f in formulas)
-    )
+    return [*setting.comparisons, *setting.memberships, *(row for own in formulas for row in own.rows.values())]
+
+
+def _trial_of(reader: Reader, trial: Trial, setting: Setting) -> list[Tree]:
+    trial.define_lets(reader, frozenset(name.split("_")[0] for name in setting.lets))
+    if unread := setting.lets.keys() & reader.unread_lets.keys():
+        raise InputError(reader.unread_lets[min(unread)])
+    return _fact(reader, trial, setting, "")
 
 
 def _compatible(candidates: list[int], trial: Callable[[list[int]], object]) -> tuple[list[int], dict[int, str]]:
@@ -137,9 +144,9 @@ def _fact(reader: Reader, trial: Trial, setting: Setting, name: str) -> list[Tre
         if setting.declared and setting.declared.keys() <= trial.waived:
             raise InputError(OTHER_SORTS)
         return []
-    trial.define_lets(reader, _letters_of(setting))
+    trial.define_lets(reader, frozenset[str]().union(*map(letters, rows), *(own.letters for own in setting.formulas)))
     known = len(reader.implied)
-    with reader.apart(rows + [row for formula in setting.formulas for row in formula.rows.values()]):
+    with reader.apart(_rows_of(setting)):
         trees = [*(spliced(reader, formula) for formula in setting.formulas), *map(reader.statement, rows)]
     trees, reader.implied = trees + reader.implied[known:], reader.implied[:known]
     constant = named(_HIDDEN + name)

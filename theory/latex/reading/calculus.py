@@ -90,6 +90,8 @@ def _exact(reader: Reader, operand: Row, variable: Node, order: Row) -> Value | 
     free = {*free_names(body.tree)}
     if name not in free or free & reader.unknowns.keys() or (name in reader.bound and reader.bound[name].is_index):
         return None
+    if reader.guessing and order and not latex(order).isdigit():
+        return None
     orders = [reader.real(order)] if order else []
     return Value(called("Derivative", body.tree, named(name), *orders), body.kind)
 

@@ -185,10 +185,10 @@ def _parameter(reader: Reader, node: Node) -> Row:
 def _is_derivative(reader: Reader, plain: Node, argument: Node) -> bool:
     """Whether `f'(x)` is one, and not the value of a second function."""
     name = identity(plain)
-    if has_separator(argument.inside) or name in reader.bound or reader.term(argument.inside).kind != "real":
+    if name in reader.bound or reader.term(split(argument.inside, _LOOSE_SEPARATORS)[0]).kind != "real":
         return False
     is_other = plain.stem in "fgh" and bool(re.fullmatch(r"[xzXZ](_[ij]|\^\{\([ij]\)\})", latex(argument.inside)))
-    if is_other or reader.lexicon.functions.get(name, ["real"]) != ["real"]:
+    if is_other or reader.lexicon.functions.get(name, ["real"])[0] != "real":
         return False
     reader.guesses[f"the primes of {name} are read as derivatives"] = f"function {name}"
     return True
@@ -229,6 +229,9 @@ def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Valu
     function, scripts = function_of(reader, plain if is_derivative else node)
     values = arguments(reader, function.tree, argument.inside)
     if is_derivative:
+        if reader.guessing and values[1:]:  # It is taken in the first argument.
+            body = made("call", function.tree, named("point"), *(value.tree for value in values[1:]))
+            function, values = function.like(made("binder", body, named("point", "real"), text="function")), values[:1]
         if [value.kind for value in values] != ["real"] or function.kind != "real":
             raise InputError(f"{latex((node,))} is read only as the derivative in one number")
         tree = called("grad" if node.primes == 1 else "hessian", function.tree, values[0].tree)

@@ -186,6 +186,7 @@ def _are_indices(reader: Reader, indices: list[Row], is_sequence: bool) -> bool:
             is_whole = bound.is_index or (is_sequence and bound.value.kind == "real" and "real" not in bound.words)
         elif node.kind == "letter":
             is_plain = not set(node.marks) & {"\\mathcal", "\\mathbb", "\\mathbf"} and reader.usage.role(node) != "set"
+            is_plain &= not (reader.guessing and node.stem in "fgh" and family(node) in reader.usage.called)
             is_counted = is_sequence or identity(node) in reader.usage.known_numbers
             is_whole = is_plain and (len(node.text) == 1 or node.stem in ("tau", "ell") or is_counted)
         else:
@@ -227,6 +228,8 @@ def _is_entry(reader: Reader, stem_node: Node, indices: list[Row]) -> bool:
     used = frozenset[str]().union(*map(letters, indices))
     is_usual = used <= _ENTRY_INDICES if used else latex(indices[0]) != "0"
     is_declared = stem in lexicon.declared
+    if reader.guessing and is_declared and used and is_usual and len(indices) == 1 and stem_node.stem not in "xz":
+        return True
     return len(indices) == 1 and (
         learnt == "real" or (is_usual and (stem in lexicon.bare or (is_declared and bool(meaning.sizes))))
     )

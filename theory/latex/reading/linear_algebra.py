@@ -199,6 +199,7 @@ def _known_norm(reader: Reader, node: Node, value: Value) -> Value:
     if "*" in (order, latex(node.sup)):
         reader.has_unknown_norm = True
         if not reader.takes_second_reading:
+            reader.guesses["the dual norm is read as Euclidean"] = ""
             return Value(called("norm", tree))
         return Value(made("call", reader.symbol(DUAL, "real", "function"), tree))
     reader.has_unknown_norm |= not order and reader.lexicon.hints.has_other_norm

@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import is_not
 
 from ..syntax.nodes import Node, Row, adds_a_number, has_label, latex, rows_within, split, tokens_of
-from ..syntax.symbols import ACCENTS, BIG_OPERATORS, FONTS, FUNCTIONS
+from ..syntax.symbols import ACCENTS, BARS, BIG_OPERATORS, BRACKETS, FONTS, FUNCTIONS
 from .hints import Hints, key
 from .names import family, identity, is_star
 from .usage import FUNCTION_LETTERS, INDEXED_ABOVE, Role, argument_after, may_be_operator
@@ -118,7 +118,7 @@ class Respelling:
         """What does not change stays the same object, with all that it remembers."""
         if not row or (len(row) == 1 and row[0].kind in ("letter", "number") and not row[0].has_scripts):
             return row
-        new = self._joined(tuple(map(self._within, row)))
+        new = self._joined(self._with_bars_paired(tuple(map(self._within, row))))
         new = self._grouped(tuple(self._scripted(new, i) for i in range(len(new))))
         return new if len(new) != len(row) or any(map(is_not, row, new)) else row
 
@@ -145,6 +145,16 @@ class Respelling:
         if node.is_sign("\\partial") and len(node.sub) == 1 and latex(node.sub[0].sub)[:1] in ("i", "j", "k"):
             return replace(node, sub=node.sub[0].sub)
         return replace(node, text="=") if node.is_sign("\\equiv") else node
+
+    def _with_bars_paired(self, row: Row) -> Row:
+        """A lone bar with a power has lost the one that opens it."""
+        bars = [i for i, node in enumerate(row) if node.is_sign(*BARS)]
+        if len(bars) != 1 or not row[bars[0]].sup or any(node.kind == "sign" for node in row[: bars[0]]):
+            return row
+        end, opening = bars[0], BARS[row[bars[0]].text]
+        paired = replace(row[end], kind="bracket", text=opening, closing=BRACKETS[opening], rows=(row[:end],))
+        self._guess(row[: end + 1], latex((paired,)))
+        return (paired, *row[end + 1 :]) if end else row
 
     def _joined(self, row: Row) -> Row:
         """Nodes that are one thing."""
@@ -223,6 +233,8 @@ class Respelling:
                 end = _run_of_factors(rest)
                 is_divided = end + 1 < len(rest) and rest[end].is_sign("/") and not argument_after(rest, end + 1)
                 end += 2 if is_divided and rest[end + 1].stem in _CONFIDENCES else 0
+                if node.text == "\\log" and end < len(rest) and rest[end].is_sign("\\prod"):
+                    end = next((k for k, own in enumerate(rest) if own.is_relation or own.is_sign("+", "-")), len(rest))
             else:
                 continue
             if end > 1:

@@ -32,6 +32,7 @@ _NORM_FACTS = (
     f"{PRIMAL}(u + v) <= {PRIMAL}(u) + {PRIMAL}(v) for all vector u, v",
     f"abs(dot(u, v)) <= {DUAL}(u)*{PRIMAL}(v) for all vector u, v",
 )
+_SCALINGS = tuple(f"{name}(c*u) == abs(c)*{name}(u) for all vector u for all real c" for name in (PRIMAL, DUAL))
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,8 @@ def own_conditions(link: Link, context: Context, setting: Setting) -> list[Row]:
 
 def norm_facts(reader: Reader) -> list[Tree]:
     """What holds of any norm and its dual, if the step has those."""
-    return [
-        parse(text) for text in _NORM_FACTS if all(name in reader.symbols for name in (DUAL, PRIMAL) if name in text)
-    ]
+    texts = (*_NORM_FACTS, *_SCALINGS) if reader.guessing else _NORM_FACTS
+    return [parse(text) for text in texts if all(name in reader.symbols for name in (DUAL, PRIMAL) if name in text)]
 
 
 def read_step(link: Link, context: Context, setting: Setting) -> Reading:

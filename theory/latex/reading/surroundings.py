@@ -22,7 +22,7 @@ from .expression import FormulaReader
 from .hints import hints
 from .lexicon import LearntError, Lexicon
 from .links import Link
-from .names import Names, identity
+from .names import Names, identity, is_star
 from .reach import free_letters
 from .reader_state import Reader
 from .sorts import Sorts
@@ -191,11 +191,15 @@ class Context:
             reader.limits = {letter: found for letter, found in reader.limits.items() if is_usual[letter]}
             reader.limits |= _limits(self.sides) | _limits(own)
         reader.guessing = self.guessing
-        if self.guessing and any(
-            node.is_bracket("\\lVert") and "*" in latex(node.sub + node.sup) for node in walk(link.lhs + link.rhs)
-        ):
-            reader.has_unknown_norm = reader.takes_second_reading = True  # A dual norm shows that the norm is any.
+        if self.guessing and _has_a_norm_and_its_dual(link):
+            reader.has_unknown_norm = reader.takes_second_reading = True
         return reader
+
+
+def _has_a_norm_and_its_dual(link: Link) -> bool:
+    """Then the step must hold for any norm. With only one of them, nothing is lost if that is Euclidean."""
+    norms = (node for node in walk(link.lhs + link.rhs) if node.is_bracket("\\lVert"))
+    return {"", "*"} <= {latex(node.sub) or ("*" if is_star(node.sup) else "") for node in norms}
 
 
 def _limits(rows: list[Row]) -> dict[str, set[tuple[Row, Row]]]:

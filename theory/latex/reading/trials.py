@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from .hints import key
 from .lexicon import TERMS, LearntError, is_bare
 from .linear_algebra import SCALARS
 from .links import Link
-from .names import family, identity
+from .names import family, identity, is_star
 from .reader_state import Reader
 from .respelling import Respelling
 from .steps import claimed, own_conditions
@@ -93,7 +93,8 @@ class Trial:
         self.setting = _merged(reversed([*self.settings.values()]))
         self.setting.indexed_above = set()  # They have been respelt, and their squares must stay squares.
         nodes = [node for own in self.context.links for node in walk(own.lhs + own.rhs) if node.is_name]
-        bare, indexed = ({family(node) for node in nodes if is_bare(node) == wanted} for wanted in (True, False))
+        bare = {identity(node) for node in nodes if is_bare(node)}
+        indexed = {family(node) for node in nodes if not is_bare(node) and not is_star(node.sub)}
         self._forget_sequences(bare - indexed)
         self.offered = own_conditions(self.link, self.context, self.setting)
         definitions = (row for row in self.context.definitions(self.setting) if row != definition_of(self.link))
@@ -120,7 +121,11 @@ class Trial:
         return {name for name, kind in self.pinned.items() if kind is None}
 
     def _fresh(self) -> Reader:
-        return self.blank.forked(self.blank.lexicon)
+        reader = self.blank.forked(self.blank.lexicon)
+        if waived := reader.lexicon.waived:
+            reader.usage = copy(reader.usage)
+            reader.usage.declared = {name: role for name, role in reader.usage.declared.items() if name not in waived}
+        return reader
 
     def define_lets(self, reader: Reader, mentioned: frozenset[str]) -> None:
         """Those of these letters, after those that they rest on. One that cannot be read is left out."""
@@ -166,14 +171,13 @@ class Trial:
             return _UNREADABLE
         return len(reader.clashes)
 
-    def _faults_with(self, pins: Pins) -> int:
+    def _faults_with(self, pins: Pins, is_thorough: bool = True) -> int:
         """How many parts of the step are of the wrong sort, if all is learnt anew but the kinds of these letters."""
         self.pinned, lexicon = pins, self.unlearnt.copied()
         lexicon.kinds.update((slot, kind) for slot, kind in pins.items() if kind)
         lexicon.declared = {name: own for name, own in lexicon.declared.items() if name not in self.waived}
         self.blank.lexicon, lexicon.waived = lexicon, self.waived
-        self.blank.usage.declared = {name: role for name, role in self.setting.roles.items() if name not in self.waived}
-        return self._count_faults(is_thorough=True)
+        return self._count_faults(is_thorough)
 
     def _choices(self) -> Iterator[tuple[str, Kind | None]]:
         """Other kinds for the step's letters, the likelier first."""
@@ -207,41 +211,34 @@ class Trial:
         if self.pinned is not best:
             self._faults_with(best)
 
-    def as_numbers(self, stems: Iterable[str]) -> bool:
-        """Takes those of these letters for numbers that the step allows to be, whatever the text called them."""
-        before = best = self.pinned
-        lexicon = self.blank.lexicon
-        for node in {family(node): node for node in walk(self.link.lhs + self.link.rhs) if node.stem in stems}.values():
-            name = family(node)
-            slot = name + TERMS if node.sub else name
-            is_said = "vector" in (
-                self.setting.roles.get(name),
-                self.setting.roles.get(node.stem),
-                lexicon.hints.get(key(node)),
-            )
-            pins = {**best, slot: "real", name: None, node.stem: None}
-            if (
-                is_said
-                and self._faults_with(pins) <= self.faults
-                and self.blank.lexicon.kinds.get(slot, "real") == "real"
-            ):
-                best = pins
-        if best is before:
-            self.pinned, self.blank.lexicon = before, lexicon
-            return False
-        self._faults_with(best)
-        return True
+    def mend(self, job: Job, rows: Iterable[Row]) -> bool:
+        """Takes letters for numbers, whatever the text called them, if the step allows that and the job then works."""
+        before, lexicon, roles = self.pinned, self.blank.lexicon, self.setting.roles
+        choices: dict[str, Pins] = {}
+        for node in (node for row in rows for node in walk(row) if node.kind == "letter" and node.stem.islower()):
+            name, slot = family(node), family(node) + TERMS if node.sub else identity(node)
+            if slot not in before and "vector" in (roles.get(name), roles.get(node.stem), lexicon.hints.get(key(node))):
+                choices[slot] = {slot: "real", name: None}
+        allowed = [pins for pins in choices.values() if self._faults_with({**before, **pins}, False) <= self.faults]
+        together = {slot: kind for pins in allowed for slot, kind in pins.items()}
+        for pins in [*allowed, together] if allowed[1:] else allowed:
+            if self._faults_with({**before, **pins}, False) <= self.faults and not self._learn_from(job, True):
+                return True
+        self.pinned, self.blank.lexicon = before, lexicon
+        return False
 
-    def _learn_from(self, job: Job, is_careful: bool) -> bool:
-        """What a job teaches is forgotten if it fails; or, with care, if it does the step harm."""
-        before = self.blank.lexicon
+    def _learn_from(self, job: Job, is_careful: bool) -> str:
+        """What a job teaches is forgotten if it fails; or, with care, if it does the step harm. Returns the cause."""
+        before, cause = self.blank.lexicon, OTHER_SORTS
         self.blank.lexicon = before.copied()
-        with suppress(InputError):
+        try:
             until_settled(self._fresh, job)
             if not is_careful or self._count_faults(is_thorough=False) <= self.faults:
-                return True
+                return ""
+        except InputError as error:
+            cause = error.cause
         self.blank.lexicon = before
-        return False
+        return cause
 
     def _taught_by(self, reader: Reader, link: Link) -> list[Tree]:
         fork = reader.forked(reader.lexicon)
@@ -267,11 +264,11 @@ class Trial:
                 except InputError as error:
                     causes[k] = error.cause
                 except LearntError:
-                    if passes_left and self._learn_from(job, is_careful):
-                        reader, has_learnt = self._fresh(), True
-                    else:
-                        causes[k] = OTHER_SORTS
+                    if cause := self._learn_from(job, is_careful) if passes_left else OTHER_SORTS:
+                        causes[k] = cause
                         del pending[k]
+                    else:
+                        reader, has_learnt = self._fresh(), True
             if not has_learnt:
                 return Trees(reader, statement, trees, causes)
         raise AssertionError("nothing is learnt in the last pass")
