@@ -30,6 +30,7 @@ _ABSURD = re.compile(
     r"|to the contrary|(suppose|assume) (not\b|otherwise|the (contrary|opposite))|ad absurdum",
     re.IGNORECASE,
 )
+_LONGEST_UNANNOUNCED = 6  # Steps from a supposition to a contradiction that the text did not say it was after.
 _CONTRADICTS = re.compile(r"contradict|is (absurd|impossible)", re.IGNORECASE)
 
 
@@ -124,14 +125,17 @@ class Cases:
                 self.close_from(case)
                 return
 
-    def after(self, sentence: Sentence) -> int | None:
+    def after(self, sentence: Sentence, first_scene: int) -> int | None:
         """If it reaches a contradiction: the first scene that was on the way there."""
-        if not _CONTRADICTS.search(sentence.text) or (_ABSURD.search(sentence.text) and "§" not in sentence.text[-40:]):
+        if len(_CONTRADICTS.findall(sentence.text)) <= len(_CONTRADICTS.findall("".join(_announced(sentence.text)))):
             return None
-        if _ABSURD.search(sentence.text) and len(_CONTRADICTS.findall(sentence.text)) < 2:
-            return None
-        case = self._last("absurd") or (self.open[-1] if self.open else None)
+        is_recent = self.open and first_scene - self.open[-1].first_scene <= _LONGEST_UNANNOUNCED
+        case = self._last("absurd") or (self.open[-1] if is_recent else None)
         if case:
             case.span = "absurd"
             self.close_from(case)
-        return case.first_scene if case else -1
+        return case.first_scene if case else first_scene
+
+
+def _announced(text: str) -> list[str]:
+    return [match[0] for match in _ABSURD.finditer(text)]

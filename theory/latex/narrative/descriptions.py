@@ -11,7 +11,7 @@ _COPULA = re.compile(
     r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|(?:to )?denotes?|represents?"
     r"|(?:as )?(?=(?:an?) )|as(?= the )|(?<=by § )(?=the )"
     r"|(?=ha(?:s|ve|ving) |attains |satisf(?:y|ies) (?!§)|achieves |admits |m..imi[sz]es? "
-    r"|with (?:mean|zero mean|diameter) "
+    r"|with (?:(?:finite )?mean|zero mean|diameter) "
     r"|i\.?i\.?d|(?:non-?)?(?:negative|positive|zero)(?: ?[,;]| and|$)|(?:lies?|takes? values|taking values) in "
     r"|belongs? to ))"
 )
@@ -32,6 +32,7 @@ _QUALITY = re.compile(
     r"|lipschitz(?:ness| continuity)))(?: property)? of (?:\w+ ){0,2}$",
     re.IGNORECASE,
 )
+_DISTANT_COPULA = re.compile(r"(?: (?:with|on|in|over) (?:\w+ ){0,3}§(?: and \w+ §)?)+ (is|are|be)\b")
 _WITH = re.compile(r"\bwith §(?!-)")
 _LONGEST = 240  # Characters.
 
@@ -76,14 +77,20 @@ def descriptions(sentence: Sentence, at: int) -> list[Description]:
         if text[start:first].strip() and not text[start:first].endswith((", ", "ing ", "ed ", "and ", "or ")):
             found.append(Description(sentence, start, first, is_predicate=False))
     is_object = re.search(
-        r"\b(of|on|over|in|to|at|onto|between|from|by) (\w+ ){0,3}$", text[max(first - 40, 0) : first]
+        r"\b(of|on|over|in|to|at|onto|between|from|by|with) (\w+ ){0,3}$", text[max(first - 40, 0) : first]
     )
     copula = _COPULA.match(text, at + 1)
     is_elided = copula and not re.search(r"[a-z]", copula[0].replace("and", ""))
     is_shared = not (copula and copula["others"] and (is_elided or sentence.formulas[at].content.states))
     if copula and is_shared and not (copula["others"] and re.search(r"\bis\b", copula[0])):
         is_relative = re.search("that|which", copula[0])
-        if not is_object or is_relative or re.search(r"\b(that|let|if|where|and|by)\b", is_object[0], re.IGNORECASE):
+        is_listed = is_object and is_object[1] == "with" and is_elided
+        if (
+            not is_object
+            or is_relative
+            or is_listed
+            or re.search(r"\b(that|let|if|where|and|by)\b", is_object[0], re.IGNORECASE)
+        ):
             end = _END.search(text, copula.end(), copula.end() + _LONGEST)
             limit = end.start() if end else min(len(text), copula.end() + _LONGEST)
             for joint in _WITH.finditer(text, copula.end(), limit):
@@ -92,4 +99,9 @@ def descriptions(sentence: Sentence, at: int) -> list[Description]:
             whole = Description(sentence, copula.end(), limit, is_predicate=True)
             is_parallel = (copula["others"] or first < at) and "respectively" in text[at : at + _LONGEST]
             found += _respective(whole, text.count(FORMULA, first, at)) if is_parallel else [whole]
+    if not is_object and (distant := _DISTANT_COPULA.match(text, at + 1)):
+        end = _END.search(text, distant.end(), distant.end() + _LONGEST)
+        limit = end.start() if end else min(len(text), distant.end() + _LONGEST)
+        found = [replace(own, end=min(own.end, distant.start(1))) if own.is_predicate else own for own in found]
+        found.append(Description(sentence, distant.end(), limit, is_predicate=True))
     return [own for own in found if own.words.replace(FORMULA, "").strip()]

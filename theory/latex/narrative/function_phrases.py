@@ -62,7 +62,8 @@ class FunctionPhrase(Phrase):
         for word, pattern in (("convex", "(?<!strong )convex(?:ity)?"), ("concave", "concav(?:e|ity)"), *_MONOTONE):
             found += [(word, ())] if not self.is_gradient and self.take(f"(?:strictly )?{pattern}") else []
         if found and found[0][0] == "subgaussian":
-            yield from (sort("random", self.head.node), described("subgaussian", self.subject, *found[0][1]))
+            yield from [sort("random", self.node)] if self.node else []
+            yield described("subgaussian", self.subject, *found[0][1])
             return
         is_set = len(domain) == 1 and domain[0].is_name and not domain[0].has_scripts
         is_sequence = bool(index_rows(self.head.node)) and not self.head.arguments and "function" not in before

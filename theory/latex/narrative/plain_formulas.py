@@ -228,12 +228,12 @@ def _ordered(parts: list[Row], signs: list[Node]) -> list[Assertion]:
         or len(parts[dots + 1]) != 1
         or first.text != last.text
         or not last.sub
-        or signs[dots].text not in _ONWARDS
+        or signs[dots].text not in (*_ONWARDS, "=")
     ):
         return []
     terms = [replace(last, sub=row_of(name)) for name in "ij"]
     ranges = [relation(row_of(text)) for text in ("1 \\le i \\le j", f"j \\le {latex(last.sub)}")]
-    return [relation((terms[0], Node("sign", _ONWARDS[signs[dots].text]), terms[1])).for_all("ij", ranges)]
+    return [relation((terms[0], Node("sign", _ONWARDS.get(signs[dots].text, "=")), terms[1])).for_all("ij", ranges)]
 
 
 def _by_entries(name: Row, value: Row) -> list[Assertion]:
@@ -252,8 +252,11 @@ def _by_a_condition(name: Row, value: Row) -> list[Assertion]:
         return []
     point, member = identity(parts[0][0]), relation((parts[0][0], Node("sign", "\\in"), *name))
     stated = [own for part in parts for own in content(part).assertions if own.form != "sort"]
-    found = [own.for_all([point], [member]) if point in own.symbols else own.as_gap() for own in stated]
-    return [replace(own, subject=symbol(name[0]), row=()) for own in (*found, member.for_all([point], stated))]
+    is_read = stated and all(own.form == "relation" and point in own.symbols for own in stated)
+    if not is_read or parts[0][0].primes or not (len(parts[0]) == 1 or parts[0][1].is_sign("\\in")):
+        return []
+    found = [*(own.for_all([point], [member]) for own in stated), member.for_all([point], stated)]
+    return [replace(own, subject=symbol(name[0]), row=()) for own in found]
 
 
 def overall_sign(signs: list[Node]) -> Node | None:

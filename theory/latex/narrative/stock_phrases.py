@@ -61,6 +61,13 @@ def stock_assertions(subject: Row, description: Description, domains: Mapping[st
 
 class _StockPhrase(FunctionPhrase):
     def assertions(self) -> Iterator[Assertion]:
+        is_a_class = self.node and self.node.marks == ("\\mathcal",) and not self.node.sub
+        if self.node and is_a_class and re.search(r"functions ?$|(class|family|set) of .*functions", self.words):
+            yield sort("set function", self.node)
+            yield from (
+                [gap(f"{written(self.subject)}: {self.words}", self.subject)] if self.description.is_predicate else []
+            )
+            return
         self.take(r"(?:sequence|collection|pair|family) of")
         if self.take(r"(?:with respect to|w\.r\.t\.?(?: to)?|in) (?:the )?(?:euclidean|§-?) ?norm", is_anywhere=True):
             is_euclidean = (

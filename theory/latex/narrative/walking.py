@@ -162,6 +162,6 @@ class Walk:
             item = Result(conclusions=[entry for own in reader.made.values() for entry in own], turn=records.turn)
             records.labelled.update(dict.fromkeys(sentence.labels, item))
         Support(reader).give()
-        if (start := stage.cases.after(sentence)) is not None:
-            for draft in records.drafts[start if start >= 0 else first :]:
+        if (start := stage.cases.after(sentence, first)) is not None:
+            for draft in records.drafts[start:]:
                 draft.is_meant_false = True
