@@ -18,6 +18,7 @@ class Result:
     conclusions: list[Entry] = field(default_factory=list)
     context: list[Entry] = field(default_factory=list)  # All that was in force at its end.
     domains: dict[str, Row] = field(default_factory=dict)
+    ranges: list[Assertion] = field(default_factory=list)  # Those under which the text just before it was said.
     owner: object = None  # Of a display.
     turn: int = 0
     is_only_likely: bool = False
@@ -39,7 +40,8 @@ class Result:
         for conclusion in self.conclusions:
             own = set[str]() if whole.is_only_likely else _own_letters(conclusion.assertion, whole)
             known = {entry.assertion.item for entry in memory.entries if own.isdisjoint(entry.assertion.symbols)}
-            premises: list[Assertion] = []
+            introduced = {entry.assertion.subject for entry in whole.hypotheses}
+            premises = [*dict.fromkeys(bounds for bounds in whole.ranges if bounds.subject in own - introduced)]
             for entry in _bearing(whole.hypotheses, conclusion.assertion):
                 said = entry.assertion
                 if said.item in known:

@@ -27,7 +27,8 @@ _CUES = {
     "otherwise": r"otherwise",
     "purpose": rf"(?:^|(?<=[,;] )|in order )to (?:{_PROVE}|see|bound|get|obtain|conclude|derive|complete|finish)"
     r"|to (?:ensure|guarantee|make|achieve|enforce|satisfy)|(?:proving|showing) that|for (?:proving|showing)",
-    "goal": rf"(?:we|let us|let's) ?{_ADVERBS}(?:{_PROVE}|claim|need|want|wish|aim|seek|require|hope)"
+    "goal": rf"(?:we|let us|let's) ?{_ADVERBS}(?:{_PROVE}|claim|(?:need|want|wish|aim|seek|require"
+    r"|hope)(?! (?:an?|some|the following|to (?:define|introduce)) ))"
     r"|(?:suffices|sufficient|enough|remains?|left|have|going|like|try|able|turn|proceed|is|induction"
     rf"|needs?) to {_PROVE}"
     r"|it suffices|(?:goal|aim|objective|plan|task|claim|statement|hypothesis) (?:is|becomes|reads|states)"
@@ -43,7 +44,7 @@ _CUES = {
     "iff": r"if and only if|iff|only (?:if|when)|equivalent(?:ly| to)?|in other words|(?:re)?written as",
     "such": r"such that|s\.t|satisfying|subject to|for which|with the property|obeying",
     "so": r"so that|so as to",
-    "exists": r"there (?:must )?(?:exists?|is|are)|for some|we can (?:find|pick|choose)",
+    "exists": r"there (?:must )?(?:exists?|is|are)|for some|we can (?:find|pick|choose)(?= (?:an?|some|§))",
     "all": r"for (?:all|any|every|each|arbitrary)|(?:at|in|on) (?:each|every|any) (?:round|iteration|step|time)"
     r"|given any"
     r"|(?:against|over) (?:any|all|every)",

@@ -93,16 +93,16 @@ class Derivation:
         """For each link, without its conditions."""
         return [_stated(link) for link in self.links]
 
-    def conclusion(self, chain: list[int]) -> list[Assertion]:
-        """From end to end."""
-        links = [*(self.continued if chain is self.chains[0] else []), *(self.links[k] for k in chain)]
-        signs = [link.sign for link in links]
-        if len(links) < 2 or not all(map(_is_plain, links)):
-            return []
-        if all(sign.text in FORWARD for sign in signs):
-            return _implication(links[0].lhs, links[-1].rhs)
-        sign = overall_sign(signs)
-        return [relation((*links[0].lhs, sign, *links[-1].rhs))] if sign else []
+    @cached_property
+    def drawn(self) -> list[list[Assertion]]:
+        """For each link but the first of its chain: from the start of the chain to its right side."""
+        found: list[list[Assertion]] = []
+        for chain in self.chains:
+            links = [*(self.continued if chain is self.chains[0] else [])]
+            for k in chain:
+                links.append(self.links[k])
+                found.append(_from_end_to_end(links) if links[1:] else [])
+        return found
 
     @cached_property
     def notes(self) -> list["Note"]:
@@ -162,8 +162,7 @@ def _is_plain(link: Link) -> bool:
 
 
 def _stated(link: Link) -> list[Assertion]:
-    is_led = len(link.lhs) > 1 and link.lhs[0].kind == "word" and link.lhs[0].text.lower() in _LEADS
-    row = (*link.lhs[is_led:], link.sign, *link.rhs)
+    row = (*_without_lead(link.lhs), link.sign, *link.rhs)
     if not link.lhs or not link.rhs:
         return []
     if link.sign.text in FORWARD | BACKWARD:
@@ -175,6 +174,21 @@ def _stated(link: Link) -> list[Assertion]:
     else:
         found = list(content(row).assertions)
     return found if _is_plain(link) else [own if own.form == "sort" else own.as_gap() for own in found]
+
+
+def _from_end_to_end(links: list[Link]) -> list[Assertion]:
+    signs, start = [link.sign for link in links], _without_lead(links[0].lhs)
+    if not start or not all(map(_is_plain, links)):
+        return []
+    if all(sign.text in FORWARD for sign in signs):
+        return _implication(start, links[-1].rhs)
+    sign = overall_sign(signs)
+    return [own for own in content((*start, sign, *links[-1].rhs)).assertions if own.letters] if sign else []
+
+
+def _without_lead(side: Row) -> Row:
+    is_led = len(side) > 1 and side[0].kind == "word" and side[0].text.lower() in _LEADS
+    return side[1:] if is_led else side
 
 
 def _implication(premise: Row, consequence: Row) -> list[Assertion]:

@@ -33,6 +33,7 @@ _QUALITY = re.compile(
     re.IGNORECASE,
 )
 _DISTANT_COPULA = re.compile(r"(?: (?:with|on|in|over) (?:\w+ ){0,3}§(?: and \w+ §)?)+ (is|are|be)\b")
+_PREPOSITION = re.compile(r"\b(of|on|over|in|to|at|onto|between|from|by|with) (\w+ ){0,3}$")
 _WITH = re.compile(r"\bwith §(?!-)")
 _LONGEST = 240  # Characters.
 
@@ -64,44 +65,53 @@ def _respective(whole: Description, position: int) -> list[Description]:
 
 
 def descriptions(sentence: Sentence, at: int) -> list[Description]:
-    text, found = sentence.text, list[Description]()
+    text = sentence.text
     if text[at + 1 : at + 2] == "-":
-        return found
+        return []
     listed = re.search(r"(?:§(?:,| and|, and) )*$", text[max(at - _LONGEST, 0) : at])
     first = at - len(listed[0]) if listed else at
     if quality := _QUALITY.search(text, max(first - _LONGEST, 0), first):
         return [Description(sentence, quality.start(), quality.end(1), is_predicate=False)]
-    if attributes := _ATTRIBUTES.search(text, max(first - _LONGEST, 0), first):
-        stops = [stop.end() for stop in _NO_ATTRIBUTE.finditer(text, attributes.start(), first)]
-        start = max(stops, default=attributes.start())
-        if text[start:first].strip() and not text[start:first].endswith((", ", "ing ", "ed ", "and ", "or ")):
-            found.append(Description(sentence, start, first, is_predicate=False))
-    is_object = re.search(
-        r"\b(of|on|over|in|to|at|onto|between|from|by|with) (\w+ ){0,3}$", text[max(first - 40, 0) : first]
-    )
-    copula = _COPULA.match(text, at + 1)
-    is_elided = copula and not re.search(r"[a-z]", copula[0].replace("and", ""))
-    is_shared = not (copula and copula["others"] and (is_elided or sentence.formulas[at].content.states))
-    if copula and is_shared and not (copula["others"] and re.search(r"\bis\b", copula[0])):
-        is_relative = re.search("that|which", copula[0])
-        is_listed = is_object and is_object[1] == "with" and is_elided
-        if (
-            not is_object
-            or is_relative
-            or is_listed
-            or re.search(r"\b(that|let|if|where|and|by)\b", is_object[0], re.IGNORECASE)
-        ):
-            end = _END.search(text, copula.end(), copula.end() + _LONGEST)
-            limit = end.start() if end else min(len(text), copula.end() + _LONGEST)
-            for joint in _WITH.finditer(text, copula.end(), limit):
-                if (formula := sentence.formulas.get(joint.end() - 1)) and formula.content.states:
-                    limit = min(limit, joint.start())
-            whole = Description(sentence, copula.end(), limit, is_predicate=True)
-            is_parallel = (copula["others"] or first < at) and "respectively" in text[at : at + _LONGEST]
-            found += _respective(whole, text.count(FORMULA, first, at)) if is_parallel else [whole]
-    if not is_object and (distant := _DISTANT_COPULA.match(text, at + 1)):
-        end = _END.search(text, distant.end(), distant.end() + _LONGEST)
-        limit = end.start() if end else min(len(text), distant.end() + _LONGEST)
-        found = [replace(own, end=min(own.end, distant.start(1))) if own.is_predicate else own for own in found]
-        found.append(Description(sentence, distant.end(), limit, is_predicate=True))
+    found = [*_attributes(sentence, first), *_predicates(sentence, first, at)]
     return [own for own in found if own.words.replace(FORMULA, "").strip()]
+
+
+def _attributes(sentence: Sentence, first: int) -> list[Description]:
+    """`first` is where the list of formulas that they describe begins."""
+    text = sentence.text
+    if not (words := _ATTRIBUTES.search(text, max(first - _LONGEST, 0), first)):
+        return []
+    start = max((stop.end() for stop in _NO_ATTRIBUTE.finditer(text, words.start(), first)), default=words.start())
+    is_noun = not text[start:first].endswith((", ", "ing ", "ed ", "and ", "or "))
+    return [Description(sentence, start, first, is_predicate=False)] if is_noun else []
+
+
+def _predicates(sentence: Sentence, first: int, at: int) -> list[Description]:
+    text, found = sentence.text, list[Description]()
+    preposition = _PREPOSITION.search(text[max(first - _LONGEST, 0) : first])
+    distant = None if preposition else _DISTANT_COPULA.match(text, at + 1)
+    copula = _COPULA.match(text, at + 1)
+    if copula and _is_subject(copula, preposition, sentence.formulas[at].content.states):
+        whole = _predicate(sentence, copula.end())
+        whole = replace(whole, end=min(whole.end, distant.start(1))) if distant else whole
+        is_parallel = (copula["others"] or first < at) and "respectively" in text[at : at + _LONGEST]
+        found += _respective(whole, text.count(FORMULA, first, at)) if is_parallel else [whole]
+    return found + ([_predicate(sentence, distant.end())] if distant else [])
+
+
+def _is_subject(copula: re.Match[str], preposition: re.Match[str] | None, states: bool) -> bool:
+    """A relation takes no share in the predicate of a list, and the object of a preposition has none of its own."""
+    is_elided = not re.search(r"[a-z]", copula[0].replace("and", ""))
+    if copula["others"] and (is_elided or states or re.search(r"\bis\b", copula[0])):
+        return False
+    if not preposition or re.search("that|which", copula[0]) or (preposition[1] == "with" and is_elided):
+        return True
+    return bool(re.search(r"\b(that|let|if|where|and|by)\b", preposition[0], re.IGNORECASE))
+
+
+def _predicate(sentence: Sentence, start: int) -> Description:
+    text = sentence.text
+    stop = _END.search(text, start, start + _LONGEST)
+    end = stop.start() if stop else min(len(text), start + _LONGEST)
+    joints = (joint for joint in _WITH.finditer(text, start, end) if sentence.formulas[joint.end() - 1].content.states)
+    return Description(sentence, start, next((joint.start() for joint in joints), end), is_predicate=True)

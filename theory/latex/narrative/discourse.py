@@ -99,6 +99,7 @@ def _find_conclusion(statement: list[Parse]) -> None:
         return
     displayed = [own for own in stated if own.formula.display and own.mood not in (*CONDITIONS, "deny")]
     last = [own for own in statement[-1].mentions if own.states and own.mood not in CONDITIONS] if statement else []
+    last = [own for own in last if own.cue != "named" or not any(said.head for said in own.content.assertions)]
     last = [own for own in last if own.mood != "where"] or last
     is_in_words = last and re.search(r"\bthen\b", statement[-1].text[last[-1].at :], re.IGNORECASE)
     if (

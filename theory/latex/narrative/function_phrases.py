@@ -13,12 +13,11 @@ from .phrases import OBJECTIVE, PREPOSITION, Phrase, filled
 
 _VALUE = r"(?:§(?=[- ])|\d+(?=-))[- ]+"  # Before an adjective, as in "$L$-smooth" and "1-Lipschitz".
 _WITH = r"(?: \w+){0,2}? with (?:an? |the )?(?:\w+ )?(?:constant|parameter|modulus|coefficient) §"
-SCALED = {
+_SCALED = {
     "smooth": r"(?:strongly[- ])?smooth(?:ness)?|lipschitz[- ]smooth|gradient[- ]lipschitz"
     r"|lipschitz(?:[- ]continuous)? gradients?",
     "lipschitz": r"lipschitz(?:ness|[- ]continuous|[- ]continuity)?",
     "strongly_convex": r"strong(?:ly)?[- ]convex(?:ity)?",
-    "subgaussian": r"sub-?gaussian",
 }
 _MONOTONE = (("increasing", "(?:increasing|non-?decreasing)"), ("decreasing", "(?:decreasing|non-?increasing)"))
 _OPTIMUM = (
@@ -29,6 +28,10 @@ _WHOLE_SPACE = re.compile(r"\\mathbb\{R\}(\^.*)?")
 
 
 class FunctionPhrase(Phrase):
+    def scale(self, pattern: str) -> Row:
+        """The constant of "$L$-smooth", or of "smooth with constant $L$"."""
+        return self.value(self.take(rf"{_VALUE}(?:{pattern})") or self.take(rf"(?:{pattern}){_WITH}"))
+
     def _function(self) -> tuple[str, Row]:
         """As a property names it, and the row with its letters."""
         assert self.head
@@ -53,18 +56,13 @@ class FunctionPhrase(Phrase):
         domain, own = self.value(place), self.domains.get(identity(self.head.node))
         is_whole = not place or domain == own or _WHOLE_SPACE.fullmatch(latex(domain)) or "domain" in place[0]
         found: list[tuple[str, tuple[Row, ...]]] = []
-        for word, pattern in SCALED.items():
-            match = self.take(rf"{_VALUE}(?:{pattern})") or self.take(rf"(?:{pattern}){_WITH}")
-            if value := self.value(match):
+        for word, pattern in _SCALED.items():
+            if value := self.scale(pattern):
                 found.append(("smooth" if word == "lipschitz" and self.is_gradient else word, (value,)))
         if re.search("strong(ly)?[- ]convex", self.words):
             found.append(("convex", ()))
         for word, pattern in (("convex", "(?<!strong )convex(?:ity)?"), ("concave", "concav(?:e|ity)"), *_MONOTONE):
             found += [(word, ())] if not self.is_gradient and self.take(f"(?:strictly )?{pattern}") else []
-        if found and found[0][0] == "subgaussian":
-            yield from [sort("random", self.node)] if self.node else []
-            yield described("subgaussian", self.subject, *found[0][1])
-            return
         is_set = len(domain) == 1 and domain[0].is_name and not domain[0].has_scripts
         is_sequence = bool(index_rows(self.head.node)) and not self.head.arguments and "function" not in before
         found = [(word, values) for word, values in found if not (is_sequence and word.endswith("creasing"))]

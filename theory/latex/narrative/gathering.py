@@ -3,37 +3,28 @@
 import re
 from dataclasses import replace
 
-from ..syntax.nodes import latex
 from ..syntax.symbols import DEFINITION
-from .assertions import Assertion, gap, sort
+from .assertions import Assertion, gap
 from .citing import Result
 from .cues import CONDITIONS, Mention
 from .derivations import Derivation, conditions_of
 from .drafts import Draft
-from .generalising import let_for, quoted_letters
 from .induction import induction_hypothesis
 from .memory import Entry, Kind
 from .moods import Parse
-from .notation import index_rows
-from .quantifiers import Conditions, Frame
-from .roles import UNSURE, is_a_case, kind_of
+from .quantifiers import Frame
+from .remembering import Remembering
+from .roles import UNSURE, kind_of
 from .scenes import Role
-from .stages import Records, Stage, starts_a_count
+from .stages import Records, Stage
 
 _INTRODUCES = re.compile(r"let|fix|consider|given|pick|take|there .*")
-_OF_AN_ALGORITHM = re.compile(r"iterat|generat|produc|output|comput|return|defined|as (in|above|before)")
 _DEFINING_SIGN = re.compile(r":=|\\(coloneqq?|triangleq|doteq|defeq|eqdef)\b|\{[^=]{0,12}(def|triangle)\W*\{?=")
 
 
-def _is_an_assignment(said: Assertion) -> bool:
-    """As `x = x - g`, which is no equation."""
-    return not said.head and len(said.row) > 2 and said.row[0].is_name and said.row[1].is_sign("=")
-
-
-class SentenceReader:
+class SentenceReader(Remembering):
     def __init__(self, parse: Parse, stage: Stage, records: Records) -> None:
-        self.parse, self.stage, self.records, self.memory = parse, stage, records, records.memory
-        self.conditions = Conditions(parse, stage, records)
+        super().__init__(parse, stage, records)
         self.made: dict[Mention, list[Entry]] = {}  # As they may be cited.
         self.drafts: dict[Mention, list[Draft]] = {}
 
@@ -85,89 +76,12 @@ class SentenceReader:
         else:
             said, is_marked = self.conditions.said(mention), bool(_DEFINING_SIGN.search(mention.formula.text))
             if _INTRODUCES.fullmatch(mention.cue) and mention.mood in ("define", "exists"):
-                self._introduce(said)
+                self.introduce(said)
             frame = self.conditions.frame(mention)
             for k, own in enumerate(said):
                 kind = self._kind(mention, own, is_marked and not k)
-                self.made[mention] += self._note(mention, own, kind, frame, mention.formula.location)
-        self._keep_ranges(mention)
-
-    def _introduce(self, said: list[Assertion]) -> None:
-        """After "let x be a vector", x is no longer what it was."""
-        if any(own.head for own in said) or _OF_AN_ALGORITHM.search(self.parse.text):
-            return
-        is_described = any(own.form == "gap" and ": the " in own.body for own in said)
-        for own in said if not is_described else ():
-            name = next(iter(own.symbols), "") if own.form == "sort" else own.subject
-            earlier = self.memory.about(name)
-            is_old = any(entry.owner is self.stage.owner and not entry.is_passing for entry in earlier)
-            is_sorted = own.form == "sort" and "set" not in own.body.split()
-            is_ranged = own.is_range and self.stage.kind == "theorem"
-            if (is_sorted and self.stage.kind == "proof") or ((is_sorted or is_ranged) and not is_old):
-                self.memory.introduce(name, self.records.turn)
-
-    def _note(
-        self, mention: Mention, said: Assertion, kind: Kind | None, frame: Frame, location: str, chain: object = None
-    ) -> list[Entry]:
-        stage, memory, entry = self.stage, self.memory, self.conditions.entry
-        if kind == "assumption" and stage.kind == "algorithm" and _is_an_assignment(said):
-            said = said.as_gap()
-        if kind == "definition" and said.subject in frame.names:
-            return []
-        whole = frame.round(said, self._bound(mention, said, kind, frame))
-        if kind is None:
-            stage.goals += [whole] if mention.mood == "goal" else []
-            return [entry(whole, "result", location, chain)] if mention.mood == "goal" else []
-        if kind == "assumption" and (mention.mood in CONDITIONS or is_a_case(mention, stage)):
-            return self.conditions.suppose([whole], location, "flow" if mention.mood in CONDITIONS else "supposed")
-        if mention.mood == "exists" and frame.names and kind != "sort":
-            whole = whole.as_gap()  # What exists may depend on the bound letters.
-        is_likely = mention.is_only_likely and kind == "result"
-        forms = [whole] if is_likely else self.conditions.forms(mention, whole, kind)
-        entries = [entry(form, kind, location, chain) for form in forms]
-        if kind == "result" and stage.kind == "theorem":
-            stage.concluding.add(mention.formula)
-            stage.conclusions.append(entries[0])
-            stage.is_only_likely |= is_likely
-            return entries[:1]
-        if is_likely:
-            memory.add(entry(whole.as_gap(), kind, location, chain))
-        elif kind == "definition":
-            self.conditions.note_call(said.row[:2])
-            memory.define(replace(entries[0], let=let_for(said, entries[0].assertion)), entries[1:])
-        else:
-            is_in_force = kind == "result" and whole.general and frame.ranges == frame.standing and not frame.conditions
-            memory.add(*entries, *([entry(said, kind, location, chain)] if is_in_force else []))
-        self._note_iterates(said, location)
-        return entries
-
-    def _bound(self, mention: Mention, said: Assertion, kind: Kind | None, frame: Frame) -> set[str]:
-        if kind == "definition" and said.head:
-            return frame.names & {*said.indices, *(node.stem for node in said.head.parameters)}
-        if mention.mood == "reason" and not mention.formula.display:
-            return frame.names | quoted_letters(
-                self.memory, said, self.parse.text[max(mention.at - 40, 0) : mention.at]
-            )
-        return frame.names
-
-    def _note_iterates(self, said: Assertion, location: str) -> None:
-        """`x^{k+1} = ...` shows that the superscripts of x are indices."""
-        node = said.head.node if said.head else None
-        if node and node.sup in index_rows(node) and re.fullmatch(r"[a-z][-+]1", latex(node.sup)):
-            declared = sort("sequence", node)
-            item = replace(declared, body=f"{declared.body}^{latex(node.sup)[0]}", subject=f"{declared.subject}^")
-            self.memory.add(self.conditions.entry(item, "sort", location))
-
-    def _keep_ranges(self, mention: Mention) -> None:
-        """The range after a statement goes on holding for the steps that prove it, or that start from it."""
-        is_main = mention.formula.display is not None or self.stage.kind == "theorem"
-        is_alone = all(own.after in ([], mention.after) for own in self.parse.mentions)
-        is_kept = is_main and is_alone and mention.mood not in ("assume", *CONDITIONS)
-        for condition in mention.after if mention.mood not in ("reason", "doubt", "deny") else ():
-            for own in self.conditions.said(condition):
-                is_range = not own.head and (condition.mood != "if" or self.stage.kind == "theorem")
-                if own.form == "sort" or (is_range and (is_kept or starts_a_count(own))):
-                    self.conditions.keep_range(own, condition.formula.location)
+                self.made[mention] += self.note(mention, own, kind, frame, mention.formula.location)
+        self.keep_ranges(mention)
 
     def _display(self, mention: Mention, derivation: Derivation) -> None:
         stage, location = self.stage, mention.formula.location
@@ -186,7 +100,7 @@ class SentenceReader:
         if not derivation.links:
             self._draft(mention, derivation, 0, "definition" if is_given else "step")
         for said in derivation.unread:
-            self.made[mention] += self._note(
+            self.made[mention] += self.note(
                 mention, said, "assumption" if is_given else "result", frame, location, derivation
             )
         made: dict[int, list[Entry]] = {}
@@ -203,36 +117,53 @@ class SentenceReader:
         links, own_chain = derivation.links, derivation.chain_of(chain[0])
         location = links[chain[0]].sign.token.place
         ranges = self._take_clauses(mention, derivation, chain, frame)
-        # A chain of several links is worked out, whatever the words before it announce.
-        is_between = len(chain) == 2 and len(links[chain[0]].rhs) == 1 and links[chain[0]].sign.text != "="
-        is_worked = len(chain) > 1 and not is_between
-        is_worked &= mention.mood in ("define", "where", "recall") or (
-            mention.mood in ("goal", "doubt") and len(chain) > 2
-        )
-        is_worked &= self.stage.kind not in ("definition", "assumption")
-        rest = replace(mention, mood="assert") if is_worked else mention
-        stated: list[tuple[Mention, Assertion, Kind | None, str]] = []
+        rest = replace(mention, mood="assert") if self._is_worked(mention, derivation, chain) else mention
+        stated = {k: self._link(mention, rest, derivation, k, chain) for k in chain}
         for k in chain:
-            link, kinds = links[k], list[Kind | None]()
-            is_marked = link.sign.text == DEFINITION and not link.is_by_definition
-            is_opening = k == chain[0] and (k > 0 or not derivation.continued)
-            for said in derivation.stated[k]:
-                own = mention if is_opening and said.head and mention.mood not in UNSURE else rest
-                is_defined = any(entry.kind == "definition" for entry in self.memory.about(said.subject))
-                own = replace(own, mood="assert") if own.mood == "plain" and len(chain) > 1 and is_defined else own
-                kind = self._kind(own, said, is_marked)
-                kinds.append("result" if kind == "definition" and not (is_opening or is_marked) else kind)
-                stated.append((own, said, kinds[-1], link.sign.token.place))
-            is_assumed = "assumption" in kinds or {*kinds} == {"sort"} or (rest.mood == "recall" and len(chain) == 1)
-            role = "definition" if "definition" in kinds or link.defined else "assumption" if is_assumed else "step"
-            self._draft(mention, derivation, k, role, is_asserted=is_worked)
-        for said in derivation.conclusion(chain):
-            kind = self._kind(rest, said)
-            stated.append((rest, said, "result" if kind == "definition" else kind, links[chain[-1]].sign.token.place))
-        made = [entry for own, said, kind, at in stated for entry in self._note(own, said, kind, frame, at, own_chain)]
+            kinds = {kind for _, _, kind in stated[k]}
+            is_assumed = "assumption" in kinds or kinds == {"sort"} or (rest.mood == "recall" and len(chain) == 1)
+            role = "definition" if "definition" in kinds or links[k].defined else "assumption" if is_assumed else "step"
+            self._draft(mention, derivation, k, role, is_asserted=rest is not mention)
+        made: list[Entry] = []
+        for k in chain:
+            at, drawn = links[k].sign.token.place, derivation.drawn[k]
+            # An equation between two middle terms adds nothing if it is true, and misleads if it is not.
+            is_idle = drawn and links[k].sign.text == "="
+            for own, said, kind in stated[k] if not is_idle else ():
+                made += self.note(own, said, kind, frame, at, own_chain, is_minor=len(chain) > 1 and kind == "result")
+            for said in drawn:
+                kind = self._kind(rest, said)
+                kind = "result" if kind == "definition" else kind
+                made += self.note(rest, said, kind, frame, at, own_chain, is_minor=k != chain[-1])
         for own in ranges if mention.mood not in ("reason", "assume") else ():
-            self.conditions.keep_range(own, location)
+            if not self.conditions.narrows(own):
+                self.conditions.keep_range(own, location)
         return made
+
+    def _is_worked(self, mention: Mention, derivation: Derivation, chain: list[int]) -> bool:
+        """A chain of several links is worked out here, whatever the words before it announce."""
+        first = derivation.links[chain[0]]
+        is_range = len(chain) == 2 and len(first.rhs) == 1 and first.sign.text != "="
+        if len(chain) == 1 or is_range or self.stage.kind in ("definition", "assumption"):
+            return False
+        return mention.mood in ("define", "where", "recall") or (
+            mention.mood in ("goal", "doubt", "exists") and len(chain) > 2
+        )
+
+    def _link(
+        self, mention: Mention, rest: Mention, derivation: Derivation, position: int, chain: list[int]
+    ) -> list[tuple[Mention, Assertion, Kind | None]]:
+        """Only the link that opens a chain can define, unless a sign says so. The others are in the mood of `rest`."""
+        link, found = derivation.links[position], list[tuple[Mention, Assertion, Kind | None]]()
+        is_marked = link.sign.text == DEFINITION and not link.is_by_definition
+        is_opening = position == chain[0] and (position > 0 or not derivation.continued)
+        for said in derivation.stated[position]:
+            own = mention if is_opening and said.head and mention.mood not in UNSURE else rest
+            is_defined = any(entry.kind == "definition" for entry in self.memory.about(said.subject))
+            own = replace(own, mood="assert") if own.mood == "plain" and len(chain) > 1 and is_defined else own
+            kind = self._kind(own, said, is_marked)
+            found.append((own, said, "result" if kind == "definition" and not (is_opening or is_marked) else kind))
+        return found
 
     def _take_clauses(
         self, mention: Mention, derivation: Derivation, chain: list[int], frame: Frame
@@ -243,7 +174,7 @@ class SentenceReader:
             if condition.is_definition:
                 where = replace(mention, mood="where", cue="where", after=[], before=[], is_joined=False)
                 for said in condition.assertions:
-                    self._note(where, said, self._kind(where, said), Frame(), mention.formula.location)
+                    self.note(where, said, self._kind(where, said), Frame(), mention.formula.location)
             elif condition.names:
                 self.conditions.rebind({*condition.names}, condition.is_explicit)
                 frame.names |= self.conditions.bound({*condition.names}, condition.is_explicit)

@@ -18,6 +18,9 @@ _AS_BEFORE = re.compile(
     r"|^if .* in addition",
     re.IGNORECASE,
 )
+_DEFINED_BY = re.compile(
+    rf"(defined|given|generated|updated?|iterates|rule) (as )?(by|in|according to)? ?\(?{REFERENCE}"
+)
 _RANGE = re.compile(rf"{REFERENCE}\)? ?(-+|–|to|through) ?\(?{REFERENCE}")
 _BOTH_WAYS = re.compile(r"\biff\b|only if|equivalent")
 
@@ -56,7 +59,10 @@ def import_named(parse: Parse, stage: Stage, records: Records) -> None:
             continue
         for entry in result.hypotheses if result.passage else result.conclusions:
             own = replace(entry, owner=stage.owner, under=(), chain=None)
-            if entry.kind == "definition":
+            if entry.kind == "definition" or (
+                entry.assertion.head and result.kind == "display" and _DEFINED_BY.search(parse.text)
+            ):
+                own = replace(own, kind="definition")
                 memory.define(own)
             elif entry.kind != "result":
                 memory.add(own)

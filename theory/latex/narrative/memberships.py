@@ -30,7 +30,7 @@ def membership(subject: Row, space: Row) -> list[Assertion]:
         if node.text == "R" and not node.sub:
             return found
         is_read = found and "vector" in found[0].body and (node.kind == "bracket" or latex(node.sub) in ("+", "\\ge 0"))
-        entry, name = _entry_of(subject[0])
+        entry, name = entry_of(subject[0])
         entries = membership((entry,), (replace(node, sup=()),)) if is_read else []
         return found + ([own.for_all(name) for own in entries if own.form != "sort"] or [gap(written(whole), subject)])
     if (
@@ -60,7 +60,7 @@ def membership(subject: Row, space: Row) -> list[Assertion]:
     return found
 
 
-def _entry_of(node: Node) -> tuple[Node, str]:
+def entry_of(node: Node) -> tuple[Node, str]:
     name = "i" if "i" not in letters((node,)) else "j"
     index = (*node.sub, Node("sign", ",")) if node.sub else ()
     return replace(node, sub=(*index, Node("letter", name))), name
@@ -79,7 +79,7 @@ def function_name(node: Node) -> str:
 
 def distribution(node: Node) -> list[Assertion]:
     """That a vector's entries are probabilities."""
-    own, name = _entry_of(node)
+    own, name = entry_of(node)
     entry = latex((own,))
     signs, total = relation(row_of(f"{entry} \\ge 0")), relation(row_of(f"\\sum_{name} {entry} = 1"))
     return [replace(own, subject=symbol(node)) for own in (signs.for_all(name), total)]

@@ -1,11 +1,14 @@
 """What is in force at a point of the text, and what ends it."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ..syntax.nodes import letters, sides
 from .assertions import Assertion, merged_sort
 from .notation import COUNTERS
+from .notation import symbol as symbol_of
 from .scenes import Fact, Gap
 
 Kind = Literal["sort", "assumption", "definition", "result"]
@@ -29,6 +32,7 @@ class Entry:
     is_standing: bool = False  # It is from an assumption environment, which a new "let" does not end.
     is_passing: bool = False  # The range of a quantifier, which lasts only until the next on its letter.
     is_binding: bool = False  # It is from a statement, a proof or a case, and so may tie a letter to one value.
+    is_fading: bool = False  # Its symbol has other meanings elsewhere, so it lasts for one more section at most.
     is_partial: bool = False  # It is a condition of only some of a theorem's conclusions.
     hidden: "tuple[Entry, ...]" = ()  # What a case on a counter sets aside while it is open.
     _views: dict[tuple[bool, bool], Fact | Gap] = field(default_factory=dict, init=False)
@@ -55,6 +59,9 @@ class Memory:
 
     def add(self, *entries: Entry) -> None:
         for entry in entries:
+            if entry.kind == "assumption":
+                self._end_sort(entry)
+                self._end_ranges(entry)
             said, rest = entry.assertion, self.entries
             if entry.kind == "sort":
                 old = next((e for e in rest if e.kind == "sort" and e.assertion.subject == said.subject), None)
@@ -75,6 +82,43 @@ class Memory:
         if len(self.entries) > MAX_ENTRIES:
             passing = [entry for entry in self.entries if entry.kind == "result"] or self.entries
             self.keep(lambda entry: entry is not passing[0])
+
+    def end_section(self) -> None:
+        self.entries = [
+            replace(e, reach=max(e.reach, SECTION), is_fading=False) if e.is_fading else e for e in self.entries
+        ]
+
+    def _end_sort(self, entry: Entry) -> None:
+        """`-1 \\le g_t \\le 1` says that g_t is a number, whatever another part of the text made it."""
+        name = entry.assertion.subject.removesuffix("[]")
+        ordered = [
+            side[0]
+            for side in sides(entry.assertion.row)
+            if len(side) == 1 and symbol_of(side[0]) == entry.assertion.subject
+        ]
+        is_number = ordered and any(node.is_sign("<", ">", "\\le", "\\ge") for node in entry.assertion.row)
+        if is_number and letters(ordered[0].sub).isdisjoint("ijk"):
+            tensors = (old for old in self.entries if old.kind == "sort" and old.assertion.subject == name)
+            stale = {
+                old for old in tensors if old.owner not in self.local and re.search("vector|matrix", old.assertion.body)
+            }
+            self.keep(lambda old: old not in stale)
+
+    def _end_ranges(self, entry: Entry) -> None:
+        """An interval or a set that a statement gives a letter replaces what other parts of the text gave it."""
+        said = entry.assertion
+        is_whole = len(sides(said.row)) > 2 or any(node.is_sign("\\in") for node in said.row)
+        if is_whole and entry.is_binding and said.subject and said.subject not in COUNTERS:
+            name = said.subject.split("[")[0] + "[" if "[" in said.subject else said.subject
+            distant = (
+                old for old in self.entries if old.kind == "assumption" and not (old.is_binding or old.is_standing)
+            )
+            stale = {
+                old
+                for old in distant
+                if old.assertion.form == "relation" and re.sub(r"(\[\])+", "[", old.assertion.subject) == name
+            }
+            self.keep(lambda old: old not in stale or old.owner in self.local)
 
     def suppose(self, entries: list[Entry]) -> list[Entry]:
         """Returns the conditions of the case. One such as `t = 0` sets the usual range of t aside."""

@@ -32,6 +32,7 @@ def narrate(path: Path) -> Narrative:
     # The first walk finds what each label stands for, since the text may cite it before it comes.
     first = Walk(root, Records(survey)).records
     survey.labelled, survey.optional = first.labelled, first.asked
+    survey.reused = {symbol for symbol, meanings in first.meanings.items() if len(meanings) > 1}
     drafts = Walk(root, Records(survey)).records.drafts
     met = {draft.derivation for draft in drafts}
     for own in (own for own in derivations.values() if own not in met):  # As in a title.

@@ -11,7 +11,7 @@ from ..reading.names import identity
 from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, split, walk
 from ..syntax.symbols import IMPLICATIONS
 from .assertions import Assertion, gap, relation, sort
-from .memberships import law_of, membership, tensor_words
+from .memberships import entry_of, law_of, membership, tensor_words
 from .notation import (
     free_letters,
     head_of,
@@ -237,12 +237,23 @@ def _ordered(parts: list[Row], signs: list[Node]) -> list[Assertion]:
 
 
 def _by_entries(name: Row, value: Row) -> list[Assertion]:
-    """`x = (x_1, \\dots, x_n)` only says that x is a vector."""
-    entries = split(value[0].inside, ",") if len(name) == len(value) == 1 and value[0].is_bracket("(", "[") else []
-    is_listed = (
-        len(entries) > 2 and latex(entries[-2]) == "\\dots" and entries[0] and entries[0][0].text == name[0].text
+    """`v = (f(z_1), \\dots, f(z_n))` gives each entry of v."""
+    is_tuple = (
+        len(name) == len(value) == 1 and value[0].is_bracket("(", "[") and latex(value[0].sup) in ("", "\\top", "T")
     )
-    return [sort("vector", name[0])] if is_listed and name[0].is_name and name[0].stem.islower() else []
+    if not is_tuple or not name[0].is_name or not name[0].stem.islower():
+        return []
+    terms, ranges = _without_dots(split(value[0].inside, ","))
+    if len(terms) != 1 or not ranges or ranges[0].subject != "i" or latex(ranges[0].row[:1]) != "1":
+        return []
+    last, entry = latex(sides(ranges[0].row)[-1]), entry_of(name[0])[0]
+    declared = sort(f"vector({last})" if last.isalnum() and last != "i" else "vector", name[0])
+    if terms[0][0].text == name[0].text:
+        return [declared]
+    return [
+        declared,
+        replace(relation((entry, Node("sign", "="), *terms[0])).for_all("i", ranges), subject=symbol(name[0]), row=()),
+    ]
 
 
 def _by_a_condition(name: Row, value: Row) -> list[Assertion]:

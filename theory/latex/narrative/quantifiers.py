@@ -62,11 +62,15 @@ class Conditions:
         self.parse, self.stage, self.records, self.memory = parse, stage, records, records.memory
         self._said: dict[Mention, list[Assertion]] = {}
         self._opened: set[Mention] = set()
+        self._cases: dict[Mention, bool] = {}
         self._supposed: set[Mention] = set()
         self._case: Case | None = None
 
     def entry(self, said: Assertion, kind: Kind, location: str, chain: object = None) -> Entry:
         stage, kind = self.stage, "sort" if said.form == "sort" else kind
+        is_reused = said.subject in self.records.survey.reused and stage.level > stage.widest
+        if stage.kind in ("text", "algorithm") and kind in ("definition", "sort"):
+            self.records.meanings.setdefault(said.subject, set()).add(said.body)
         return Entry(
             said,
             kind,
@@ -78,6 +82,7 @@ class Conditions:
             chain=chain,
             is_standing=stage.kind == "assumption",
             is_binding=stage.kind in ("proof", "theorem"),
+            is_fading=is_reused and stage.kind in ("text", "algorithm"),
         )
 
     def said(self, mention: Mention) -> list[Assertion]:
@@ -147,7 +152,7 @@ class Conditions:
         frame = Frame()
         for condition in (*mention.before, *mention.after):
             said, is_before = self.said(condition), condition in mention.before
-            if condition.mood == "if" or self._is_a_value(condition):
+            if condition.mood == "if" or self._is_a_case(condition):
                 frame.conditions += [] if is_before else said
                 continue
             ranges = [own for own in said if own.form != "gap" or condition.content.states]
@@ -160,9 +165,21 @@ class Conditions:
         """After a bare "for", a letter that has a value here is not bound."""
         return names if is_explicit else names - pinned(self.memory, names)
 
-    def _is_a_value(self, condition: Mention) -> bool:
-        """As in "for $t = 0$", which is a case."""
-        return any(own.head and own.letters <= {own.subject} for own in self.said(condition))
+    def _is_a_case(self, condition: Mention) -> bool:
+        """As "for $t = 0$" is, and "for $x > b$" in a proof about a given x."""
+        if condition not in self._cases:
+            said = self.said(condition)
+            is_value = any(own.head and own.letters <= {own.subject} for own in said)
+            self._cases[condition] = is_value or (condition.mood == "for" and any(map(self.narrows, said)))
+        return self._cases[condition]
+
+    def narrows(self, bounds: Assertion) -> bool:
+        """Whether it is a range within that of a letter which the proof is about."""
+        if self.stage.kind != "proof" or not bounds.is_range or bounds.subject in COUNTERS:
+            return False
+        own = [entry for entry in self.memory.about(bounds.subject) if entry.owner in self.memory.local]
+        is_given = any(entry.kind == "assumption" and not entry.is_passing for entry in own)
+        return is_given and all(entry.assertion.item != bounds.item for entry in own)
 
     def open(self, condition: Mention) -> None:
         """Brings into force a condition that governs all that follows it."""
@@ -170,7 +187,7 @@ class Conditions:
             return
         self._opened.add(condition)
         said, location = self.said(condition), condition.formula.location
-        if condition.mood == "if" or self._is_a_value(condition):
+        if condition.mood == "if" or self._is_a_case(condition):
             is_stated = self.stage.kind == "theorem"
             self.suppose(
                 [self.forms(condition, own, "assumption")[0] if is_stated else own for own in said], location, "flow"
@@ -191,12 +208,9 @@ class Conditions:
         """A hypothesis on `x_t` may be on one term only, as it is if the conclusion is on `x_{t+1}`."""
         stage = self.stage
         if kind != "assumption":
-            is_quoted = mention.mood in ("reason", "recall") or is_a_formula(said)
-            fixed = (
-                frozenset[str]().union(*(goal.symbols for goal in stage.goals))
-                if stage.kind == "proof"
-                else said.symbols
-            )
+            is_quoted = stage.kind != "theorem" and (mention.mood in ("reason", "recall") or is_a_formula(said))
+            is_apart = stage.kind == "proof" and not said.indices
+            fixed = frozenset[str]().union(*(goal.symbols for goal in stage.goals)) if is_apart else said.symbols
             return generalised(self.memory, said, kind, frozenset() if is_quoted else fixed)
         if stage.kind == "proof":
             return (
@@ -220,6 +234,8 @@ class Conditions:
                 self.memory.introduce(name, self.records.turn)
 
     def keep_range(self, said: Assertion, location: str) -> None:
+        if said.indices and not said.head and self.stage.kind != "proof":  # As in "for any sequence $g_t \in [0, 1]$".
+            said = generalised(self.memory, said, "assumption", said.symbols)[0]
         entry = replace(self.entry(said, "definition" if said.head else "assumption", location), is_passing=True)
         if self.stage.kind == "theorem" and not self.stage.conclusions:
             entry = replace(entry, is_passing=False)  # Before the first conclusion, it is a hypothesis like any other.

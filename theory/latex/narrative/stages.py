@@ -31,6 +31,7 @@ class Survey:
     parts: dict[Passage, list[Parse | Passage]]
     derivations: dict[int, Derivation]  # By the identity of the display.
     labelled: dict[str, Result] = field(default_factory=dict)
+    reused: set[str] = field(default_factory=set)  # The symbols that the running text gives several meanings.
     optional: set[Passage] = field(default_factory=set)  # The assumptions that some theorem asks for by name.
 
 
@@ -47,6 +48,7 @@ class Records:
     proving: list[Result] = field(default_factory=list)  # The outermost first.
     asked: set[Passage] = field(default_factory=set)
     domains: dict[str, Row] = field(default_factory=dict)  # Of the functions, the latest last.
+    meanings: dict[str, set[str]] = field(default_factory=dict)
     carried: list[Entry] = field(default_factory=list)  # What the last sentence cited, if it had no display.
     turn: int = 0
     section_start: int = 0  # The turn at which the appendix began, or else the section.

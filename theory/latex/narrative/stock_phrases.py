@@ -8,11 +8,12 @@ from ..reading.names import family, identity
 from ..syntax.nodes import Node, Row, latex
 from .assertions import Assertion, gap, relation, sort
 from .descriptions import Description
-from .function_phrases import SCALED, FunctionPhrase
+from .function_phrases import FunctionPhrase
 from .memberships import described, distribution, membership
 from .notation import index_rows, row_of, symbol, written
 from .phrases import PREPOSITION, filled
 
+_SUBGAUSSIAN = "sub-?gaussian"
 _RELATIONS = {
     r"positive[- ]semi-? ?definite|psd|non-?negative[- ]definite": r"@ \succeq 0",
     r"positive[- ]definite": r"@ \succ 0",
@@ -148,7 +149,7 @@ class _StockPhrase(FunctionPhrase):
         is_random = re.search("random|gaussian|independent|i\\.?i\\.?d|^ ?(has|have|with) ", self.words)
         if is_random and (proxy := self.value(self.take(r"with variance (?:proxy|parameter|factor) §", True))):
             root = (Node("command", "\\sqrt", (proxy,)),)
-            yield from [described("subgaussian", self.subject, root)] if self.take(SCALED["subgaussian"]) else []
+            yield from [described("subgaussian", self.subject, root)] if self.take(_SUBGAUSSIAN) else []
         for pattern, moment in moments.items() if is_random else ():
             match = self.take(rf"(?:with )?(?:finite |common )?{pattern} (?P<most>at most |bounded by )?§", True)
             if (value := self.value(match)) and match and "mathbb" not in latex(value) and "Var" not in latex(value):
@@ -157,6 +158,9 @@ class _StockPhrase(FunctionPhrase):
             yield from filled(r"\mathbb{E}[@] = 0", subject=self.subject)
 
     def _chance(self) -> Iterator[Assertion]:
+        if scale := self.scale(_SUBGAUSSIAN):
+            yield from [sort("random", self.node)] if self.node else []
+            yield described("subgaussian", self.subject, scale)
         if not self.node or "linearly" in self.words:
             return
         whole, is_sequence = family(self.node), bool(index_rows(self.node))

@@ -59,6 +59,8 @@ class Walk:
             memory.entries = self.sections.pop()[1]
             records.proving.pop()
         memory.keep(lambda entry: bool(self.sections) or entry.reach < heading.level)
+        if heading.level <= SECTION:
+            memory.end_section()
         if heading.level <= SECTION and not self.is_in_appendix:
             records.section_start, self.is_in_appendix = records.turn, heading in self.appendix
         if heading.level <= self.widest:
@@ -93,29 +95,35 @@ class Walk:
         if passage.kind != "algorithm" and outer.kind == "text":
             outer.cases.close_all()
         before, local, proving, domains = memory.entries, memory.local, [*records.proving], dict(records.domains)
-        stage = Stage(passage.kind, passage, Cases(memory), outer.widest, outer.widest)
+        stage = Stage(
+            passage.kind,
+            passage,
+            Cases(memory),
+            outer.level if passage.kind == "algorithm" else outer.widest,
+            outer.widest,
+        )
         if passage.kind in ("theorem", "proof") and outer.kind == "text":
             memory.keep(lambda entry: entry.reach < DERIVATION)
         if passage.kind == "proof":
-            self._begin_proof(stage)
+            self._begin_proof(stage, outer)
         elif passage.kind == "theorem":
             stage.goals = conclusions_ahead(stage, records)
         memory.local = (*(local if outer.kind != "text" else ()), *records.proved, passage)
         self._parts(passage, stage)
         result = self._result_of(stage)
+        said_before = (entry.assertion for entry in before if entry.owner is outer.owner and entry.kind == "result")
+        result.ranges = [own for said in said_before for own in said.conditions if own.is_range]
         if passage.kind not in ("assumption", "algorithm"):
             memory.entries, records.domains = before, domains
         memory.local, records.proving = local, proving
         self._after(result, outer)
 
-    def _begin_proof(self, stage: Stage) -> None:
-        title = plain(stage.owner.title)
-        named = self._named_in(stage.owner)
-        is_of_another = not named and bool(re.search(r"\bof\b.*\d", title)) and self.unproved is None
-        theorem = named[0] if named else None if is_of_another else self.unproved
-        if theorem and theorem.passage not in self.records.proved:
+    def _begin_proof(self, stage: Stage, outer: Stage) -> None:
+        """One that stands inside its statement has the hypotheses already."""
+        theorem = next(iter(self._named_in(stage.owner)), self.unproved)
+        if theorem and theorem.passage not in self.records.proved and outer.kind != "theorem":
             enter_proof(theorem, self.records)
-        self.unproved, stage.goals = None, self._wanted()
+        self.unproved, stage.goals = None, self._wanted() + (outer.goals if outer.kind == "theorem" else [])
 
     def _after(self, result: Result, outer: Stage) -> None:
         """What a passage leaves in force in the text round it."""

@@ -83,6 +83,8 @@ GIVEN = {
     r"Assume $a_{t+1}\le a_t, \ t=1,\dots,T$.": [r"$a_{t+1}\le a_t$ for all t with $1\le t\le T$"],
     r"Define $h(g,b)=gb$ and $r_t:=\|x_t\|$.": ["let h(g, b) = $g b$", r"let r[t] = $\|x_t\|$"],
     r"Let $x^{k+1}=x^k-g^k$.": ["sequence x^k", "$x^{k+1}=x^k-g^k$ for all k"],
+    r"Let $v=(f(z_1),\dots,f(z_n))$.": ["vector(n) v", r"$v_i=f(z_i)$ for all i with $1\le i\le n$"],
+    r"Suppose $X$ with mean $m$ is $s$-sub-Gaussian.": [r"$\mathbb{E}[X]=m$", "subgaussian($X$, $s$)"],
     r"Let $y=\sqrt[3]{x}$.": [r"$y=\sqrt[3]{x}$"],
 }
 
@@ -195,6 +197,23 @@ def test_steps_on_the_way_to_a_contradiction_are_meant_false(narrated):
 def test_a_second_value_ends_the_first_and_what_came_of_it(narrated):
     items = _items(_last(narrated(r"<p>We know $b\le a$. Set $a=1$, so $c\le a$. Now take $a=2$; then STEP</p>")))
     assert items == ["$a=2$", r"$b\le a$"]
+
+
+def test_a_narrower_range_of_a_given_letter_is_a_case(narrated):
+    items = _items(_last(narrated(r"<t>Let $x>0$. Then $P\le 1$.</t><p>For $x>b$, we have $W\le x$. Next, STEP</p>")))
+    assert items == [r"($x>b$) implies $W\le x$", "$x>0$"]
+
+
+def test_a_symbol_with_several_meanings_lasts_one_more_section(narrated):
+    text = r"""\section{A} Define $B_t=t$ and $C_t=2t$. \section{B} STEP(B_t) \section{C} STEP(B_t+C_t)
+    \section{D} Define $B_t=3t$."""
+    assert [_items(scene) for scene in narrated(text).scenes] == [["let B[t] = $t$"], ["let C[t] = $2 t$"]]
+
+
+def test_a_bare_lemma_keeps_the_ranges_of_the_text_before_it(narrated):
+    text = r"""When $x\in C$, we have \[ g(x)\le 1. \] In fact: <lemma>\label{l}\[ g(x)\le 0 \]</lemma>
+    <t>$P\le 1$.</t><p>By Lemma \ref{l}, STEP</p>"""
+    assert _items(_last(narrated(text))) == [r"$g(x)\le 0$ for all x with $x\in C$"]
 
 
 def test_a_substitution_is_not_for_every_index(narrated):

@@ -1,0 +1,119 @@
+"""Putting one assertion in the memory, under its conditions and as generally as the text means it."""
+
+import re
+from dataclasses import replace
+
+from ..syntax.nodes import latex
+from .assertions import Assertion, sort
+from .cues import CONDITIONS, Mention
+from .generalising import let_for, quoted_letters
+from .memory import Entry, Kind
+from .moods import Parse
+from .notation import index_rows
+from .quantifiers import Conditions, Frame
+from .roles import is_a_case
+from .stages import Records, Stage, starts_a_count
+
+_OF_AN_ALGORITHM = re.compile(r"iterat|generat|produc|output|comput|return|defined|as (in|above|before)")
+
+
+def _is_an_assignment(said: Assertion) -> bool:
+    """As `x = x - g`, which is no equation."""
+    return not said.head and len(said.row) > 2 and said.row[0].is_name and said.row[1].is_sign("=")
+
+
+class Remembering:
+    def __init__(self, parse: Parse, stage: Stage, records: Records) -> None:
+        self.parse, self.stage, self.records, self.memory = parse, stage, records, records.memory
+        self.conditions = Conditions(parse, stage, records)
+
+    def introduce(self, said: list[Assertion]) -> None:
+        """After "let x be a vector", x is no longer what it was."""
+        if any(own.head for own in said) or _OF_AN_ALGORITHM.search(self.parse.text):
+            return
+        is_described = any(own.form == "gap" and ": the " in own.body for own in said)
+        for own in said if not is_described else ():
+            name = next(iter(own.symbols), "") if own.form == "sort" else own.subject
+            earlier = self.memory.about(name)
+            is_old = any(entry.owner is self.stage.owner and not entry.is_passing for entry in earlier)
+            is_sorted = own.form == "sort" and "set" not in own.body.split()
+            is_ranged = own.is_range and self.stage.kind == "theorem"
+            if (is_sorted and self.stage.kind == "proof") or ((is_sorted or is_ranged) and not is_old):
+                self.memory.introduce(name, self.records.turn)
+
+    def note(
+        self,
+        mention: Mention,
+        said: Assertion,
+        kind: Kind | None,
+        frame: Frame,
+        location: str,
+        chain: object = None,
+        is_minor: bool = False,
+    ) -> list[Entry]:
+        """Returns the entries as they may be cited. One that `is_minor` is kept only as it stands."""
+        stage, memory, entry = self.stage, self.memory, self.conditions.entry
+        if kind == "assumption" and stage.kind == "algorithm" and _is_an_assignment(said):
+            said = said.as_gap()
+        if kind == "definition" and said.subject in frame.names:
+            return []
+        whole = frame.round(said, self._bound(mention, said, kind, frame))
+        if kind is None:
+            stage.goals += [whole] if mention.mood == "goal" else []
+            return [entry(whole, "result", location, chain)] if mention.mood == "goal" else []
+        if kind == "assumption" and (mention.mood in CONDITIONS or is_a_case(mention, stage)):
+            return self.conditions.suppose([whole], location, "flow" if mention.mood in CONDITIONS else "supposed")
+        if mention.mood == "exists" and frame.names and kind != "sort":
+            whole = whole.as_gap()  # What exists may depend on the bound letters.
+        is_likely = mention.is_only_likely and kind == "result"
+        forms = (
+            [whole]
+            if is_likely or (is_minor and stage.kind != "theorem")
+            else self.conditions.forms(mention, whole, kind)
+        )
+        entries = [entry(form, kind, location, chain) for form in forms]
+        if kind == "result" and stage.kind == "theorem":
+            stage.concluding.add(mention.formula)
+            stage.conclusions.append(entries[0])
+            stage.is_only_likely |= is_likely
+            return entries[:1]
+        if is_likely:
+            memory.add(entry(whole.as_gap(), kind, location, chain))
+        elif kind == "definition":
+            self.conditions.note_call(said.row[:2])
+            memory.define(replace(entries[0], let=let_for(said, entries[0].assertion)), entries[1:])
+        else:
+            is_in_force = kind == "result" and whole.general and frame.ranges == frame.standing and not frame.conditions
+            memory.add(*entries, *([entry(said, kind, location, chain)] if is_in_force else []))
+        self._note_iterates(said, location)
+        return entries
+
+    def _bound(self, mention: Mention, said: Assertion, kind: Kind | None, frame: Frame) -> set[str]:
+        if kind == "definition" and said.head:
+            return frame.names & {*said.indices, *(node.stem for node in said.head.parameters)}
+        if mention.mood == "reason" and not mention.formula.display:
+            return frame.names | quoted_letters(
+                self.memory, said, self.parse.text[max(mention.at - 40, 0) : mention.at]
+            )
+        return frame.names
+
+    def _note_iterates(self, said: Assertion, location: str) -> None:
+        """`x^{k+1} = ...` shows that the superscripts of x are indices."""
+        node = said.head.node if said.head else None
+        if node and node.sup in index_rows(node) and re.fullmatch(r"[a-z][-+]1", latex(node.sup)):
+            declared = sort("sequence", node)
+            item = replace(declared, body=f"{declared.body}^{latex(node.sup)[0]}", subject=f"{declared.subject}^")
+            self.memory.add(self.conditions.entry(item, "sort", location))
+
+    def keep_ranges(self, mention: Mention) -> None:
+        """The range after a statement goes on holding for the steps that prove it, or that start from it."""
+        is_main = mention.formula.display is not None or self.stage.kind == "theorem"
+        is_alone = all(own.after in ([], mention.after) for own in self.parse.mentions)
+        is_kept = is_main and is_alone and mention.mood not in ("assume", *CONDITIONS)
+        for condition in mention.after if mention.mood not in ("reason", "doubt", "deny") else ():
+            for own in self.conditions.said(condition):
+                is_range = not own.head and (condition.mood != "if" or self.stage.kind == "theorem")
+                if own.form == "sort" or (
+                    is_range and (is_kept or starts_a_count(own)) and not self.conditions.narrows(own)
+                ):
+                    self.conditions.keep_range(own, condition.formula.location)
