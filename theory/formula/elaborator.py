@@ -9,7 +9,7 @@ from functools import partial
 
 from ..errors import InputError
 from ..terms.operations import mismatch
-from ..terms.propositions import TRUE, almost_surely, between, conjunction, disjunction
+from ..terms.propositions import TRUE, almost_surely, between, conjunction, conjuncts, disjunction
 from ..terms.sort import INTEGER, REAL, Size, Sort, mapping, vector
 from ..terms.term import ZERO, E, Term, add, applied_to, call, div, is_infinite, mul, neg, num, rebuild, sym
 from .implied_sizes import OPEN, fitted, is_open
@@ -236,6 +236,10 @@ class Elaborator:
         if domain and any(part.text == variable.name for part in domain.walk() if isinstance(part, Occurrence)):
             raise domain.error(f"{variable} is bound here and also bounds its own range; use another letter")
         condition = conjunction(*([self._membership(variable, domain)] if domain else []), *conditions)
+        sets = (fact.args[1] for fact in conjuncts(condition) if fact.op == "in" and fact.args[0] is variable)
+        if (own := head_of(node.args[1])) in self._uses.summed and not all(x.sort.inner.whole for x in sets):
+            self._uses.summed.remove(own)
+            self._has_learnt = True
         return call(_OVER.get(kind, kind), body, variable, condition)
 
     def _application(self, node: Node) -> Term:

@@ -82,7 +82,7 @@ def sorted_claim(
     # A hypothesis must work for every constant, so its constant is a variable on which the others may depend.
     first, last = len(claimed), len(claimed) + len(assumed)
     any_value, some_value = named(formulas[first:last], "K"), named(formulas[:first], "C")
-    uses = Uses(formulas, (variable for variable in variables if variable.name in integers))
+    uses = Uses(formulas, formulas[first:last], (variable for variable in variables if variable.name in integers))
     elaborator = elaborating(uses, shared, _usual_size(glossary, shared), any_value | some_value)
     if any(variable.name == "E" for variable in variables):
         elaborator.euler = call("exp", ONE)

@@ -9,6 +9,7 @@ from .syntax import Node
 
 Position = tuple[Variable, int]  # A sequence, and which of its indices.
 _ARITHMETIC = ("add", "neg", "product", "over", "pow", "factorial")
+_ALWAYS_WHOLE = ("floor", "ceiling", "ceil", "sign", "sgn", "rank", "dim", "card")
 
 
 def head_of(node: Node) -> Variable | None:
@@ -22,14 +23,26 @@ def _unrounded(node: Node) -> Iterator[Node]:
     """The parts that must be whole if the node is to be."""
     if head_of(node):
         yield node
-    elif node.kind in _ARITHMETIC or (node.kind == "call" and node.args[0].text not in ("floor", "ceiling", "ceil")):
+    elif node.kind in _ARITHMETIC or (node.kind == "call" and node.args[0].text not in _ALWAYS_WHOLE):
         for arg in node.args:
             yield from _unrounded(arg)
 
 
+def _conjuncts(node: Node) -> list[Node]:
+    return [part for arg in node.args for part in _conjuncts(arg)] if node.kind == "and" else [node]
+
+
+def _restrictions(binder: Node) -> Iterator[Node]:
+    """The memberships that a binder's condition puts on its own variable."""
+    facts = (fact for part in binder.args[2:] if part.kind == "with" for fact in _conjuncts(part.args[0]))
+    return (fact for fact in facts if fact.kind == "in" and head_of(fact.args[0]) is head_of(binder.args[1]))
+
+
 class Uses:
-    def __init__(self, formulas: Iterable[Node], integers: Iterable[Variable]) -> None:
+    def __init__(self, formulas: Iterable[Node], assumed: Iterable[Node], integers: Iterable[Variable]) -> None:
+        """`assumed` are those of the formulas that are hypotheses."""
         self.whole = set(integers)  # For a sequence, a function or a set: its values or members are.
+        self.summed: set[Variable] = set()  # Whole as well, until the set that one runs over turns out not to be.
         self.sets: dict[Variable, Variable] = {}  # Of each variable that is said to be a member of one.
         self.indices: dict[Variable, int] = {}
         self.arguments: dict[Variable, int] = {}
@@ -37,6 +50,8 @@ class Uses:
         self._positions: dict[Variable, set[Position]] = {}
         self._intervals: list[tuple[Variable, Node]] = []
         nodes = [node for formula in formulas for node in formula.walk()]
+        self._assumed = {fact for formula in assumed for fact in _conjuncts(formula)}
+        self._assumed |= {fact for node in nodes if node.kind == "binder" for fact in _restrictions(node)}
         for node in nodes:
             self._note_membership(node)
         inner = {node.args[0] for node in nodes if node.kind == "bracket"}
@@ -53,10 +68,7 @@ class Uses:
 
     def count(self, *nodes: Node, values: bool = False) -> None:
         for part in (part for node in nodes for part in _unrounded(node)):
-            variable, is_name = head_of(part), part.kind == "name"
-            # That `card(S)` or `grad(f, x)` is whole says nothing of the members of S or the values of f.
-            is_container = is_name and variable and variable.is_a("set", "function", "sequence")
-            if variable and (values or is_name) and not is_container:
+            if (variable := head_of(part)) and (values or part.kind == "name"):
                 self.whole.add(variable)
 
     def _note_membership(self, node: Node) -> None:
@@ -69,7 +81,9 @@ class Uses:
         variable, container = head_of(member), head_of(members)
         if members.kind == "range":
             self.count(*members.args)
-            self.count(member, values=True)
+            # Anywhere else, `x in 1..n` tests whether x is whole. And `2*x in 1..n` never says that it is.
+            if member.kind == "name" and (node.kind == "binder" or node in self._assumed):
+                self.count(member)
         elif variable and members.kind == "limits":
             self._intervals.append((variable, members))
         elif variable and container and container.is_a("set"):
@@ -95,7 +109,7 @@ class Uses:
         elif node.kind == "binder" and node.text in ("Sum", "Product", "sequence"):
             variable = head_of(node.args[1])
             if variable and variable not in self.sets:
-                self.whole.add(variable)
+                self.summed.add(variable)
 
     def _note_brackets(self, node: Node) -> None:
         groups: list[tuple[Node, ...]] = []
@@ -133,7 +147,8 @@ class Uses:
 
     def is_whole(self, variable: Variable) -> bool:
         return any(
-            v.is_a("integer") or (v in self.whole and not v.is_a("real")) for v in {variable, self.family(variable)}
+            v.is_a("integer") or ((v in self.whole or v in self.summed) and not v.is_a("real"))
+            for v in {variable, self.family(variable)}
         )
 
     def is_index(self, variable: Variable) -> bool:

@@ -256,7 +256,8 @@ def test_a_real_limit_stays_real_when_the_claim_uses_a_lemma():
     assert not using(read("Sum(1, (k, 1, x)) == x", "real x", "x >= 1"), ["any"]).integers
 
 
-def test_counting_a_set_does_not_make_its_members_whole():
+def test_what_is_always_whole_does_not_make_its_argument_so():
+    assert not read("a[sign(x)] >= a[rank(y*A)]", "sequence a; matrix A").integers
     assert read("Sum(1, (k, 1, card(S))) >= x", "set S", "x in S").declarations == ("set S",)
 
 
@@ -270,3 +271,33 @@ def test_a_step_cannot_narrow_a_function_of_vectors_to_one_of_numbers():
 def test_too_many_steps_are_refused():
     with pytest.raises(InputError, match="at most 400 steps"):
         read_claim("x <= x", Declarations(), ["x <= x"] * 401)
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "integers"),
+    [
+        ("x^2 >= x", "x in 1..n", {"n", "x"}),
+        ("x^2 >= x", "2*x in 1..n", {"n"}),
+        ("x^2 >= x", "x in 1..n or x < 1", {"n"}),
+        ("x in 1..n", "1 <= x <= n", {"n"}),
+        ("indicator(x in 1..n) == 1", "1 <= x <= n", {"n"}),
+    ],
+)
+def test_a_range_makes_its_member_whole_only_where_it_is_assumed(statement, given, integers):
+    assert read(statement, "", given).integers == integers
+
+
+@pytest.mark.parametrize(
+    ("total", "is_whole"),
+    [
+        ("Sum(x, x in {1/2, 1})", False),
+        ("Product(x, x with x in {1, y})", False),
+        ("Sum(x, x in {z : z^2 == 2})", False),
+        ("Sum(x, x in {1, 2})", True),
+        ("Sum(x, (integer x, {1/2, 1}))", True),
+    ],
+)
+def test_a_sum_over_a_set_that_is_written_out_misses_no_member(total, is_whole):
+    claim = read(f"{total} == 1")
+    assert claim.statement[0].args[0].args[1].sort.whole == is_whole
+    assert_prints_as_itself(claim)
