@@ -31,6 +31,8 @@ def is_proved(statement, *given):
         ("Derivative(f(x^2, y)/x, x) == 2*g(x^2, y) - f(x^2, y)/x^2", [FIRST, "x > 0"], "2*g", "g"),
         ("Derivative(f(log(x), y), x) == g(log(x), y)/x", [FIRST, "x > 1"], "x > 1", "x > 0"),
         ("Derivative(f(x, y)*abs(x - 1), x) == g(x, y)*(x - 1) + f(x, y)", [FIRST, "x > 1"], "x > 1", "x >= 1"),
+        ("Derivative(max(x - 1, 0)^2, x) == 2*max(x - 1, 0)", [], "^2, x) == 2*max(x - 1, 0)", "^1, x) < oo"),
+        ("Derivative(abs(x)^3, x) == -3*x^2", ["x <= 0"], "-3*x", "3*x"),
         ("Derivative(f(2*x, y), x) == 2*g(2*x, y)", [FIRST, "x > 0"], "(2*x, y)", "(y, 2*x)"),
         ("Derivative(Sum(h[i](-x), (i, 0, n)), x) == -Sum(h[i + 1](-x), (i, 0, n))", [EACH], "0, n)", "0, n + 1)"),
         ("Derivative(Piecewise((x^2, k > 0), (abs(x), otherwise)), x) < oo", ["x > 0"], "x > 0", "x >= 0"),

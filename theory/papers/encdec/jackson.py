@@ -21,7 +21,6 @@ from .notation import (
     m_D,
     m_E,
     n,
-    partial,
     reals,
     sp,
     u,
@@ -30,28 +29,12 @@ from .notation import (
     y,
 )
 from .repaired_bounds import Expression, constant, width_bound
-from .transform import derivative_constant
+from .transform import DERIVATIVE_CONSTANT
 
 # The least sup distance and the least oscillation of f - p, and the sup and oscillation of D^alpha f.
 distance, oscillation, top, top_oscillation = reals("distance oscillation sup_D osc_D", nonnegative=True)
 HALF = sp.Rational(1, 2)
-
-
-def _misses_of_a_line() -> list[Expression]:
-    """x^2 less an arbitrary affine function, at 0, 1/2 and 1."""
-    slope, intercept = reals("a b")
-    return [point**2 - slope * point - intercept for point in (0, HALF, 1)]
-
-
-def square_oscillates() -> list[Claim]:
-    start, middle, end = _misses_of_a_line()
-    widest = sp.Max(abs(start - middle), abs(end - middle), evaluate=False)
-    return [state(eq(partial(x**2, (x, 2)), 2)), state(ge(widest, HALF / 2))]
-
-
-def square_is_far_from_lines() -> list[Claim]:
-    furthest = sp.Max(*map(abs, _misses_of_a_line()), evaluate=False)
-    return [state(eq(partial(x**2, (x, 3)), 0)), state(ge(furthest, HALF / 4))]
+CONSTANT, ONE_CHANNEL_BOUND = constant(alpha), width_bound(alpha, beta, gamma, m_E, m_D)
 
 
 def jackson_constant() -> Expression:
@@ -113,36 +96,14 @@ def legendre_weights_grow() -> list[Claim]:
     ]
 
 
-def factorial_ratio() -> list[Claim]:
-    """m^(2n) (m - n)!/(m + n)! is m/(m + n) times the product of m^2/(m^2 - j^2) over 0 < j < n."""
-
-    def falling(order: Expression) -> Expression:
-        return sp.factorial(m + order) / sp.factorial(m - order) / (m + order)
-
-    return [
-        state(eq(falling(n + 1), (m**2 - n**2) * falling(n)), ge(m, n + 1)),
-        state(le(m**2 / (m**2 - j**2), n**2 / (n**2 - j**2)), lt(j, n), le(n, m)),
-        state(le(m / (m + n), 1)),
-    ]
-
-
 def constant_value() -> list[Claim]:
     """The factors of the L2 estimate multiply to C(alpha)^2, and the two variables' squared errors add."""
     a = alpha - 1
     beta_integral = sp.factorial(a) ** 2 / sp.factorial(2 * a + 1)
     degrees = 2 * (a**a) ** 2 / sp.factorial(2 * a)
-    squared = (alpha + 1) ** 4 * derivative_constant() ** 2 * beta_integral * degrees / 4
+    squared = (alpha + 1) ** 4 * DERIVATIVE_CONSTANT**2 * beta_integral * degrees / 4
     one_variable = [(constant(alpha) * gamma / beta**2) ** 2 * width ** (-2 * alpha) for width in (m_E, m_D)]
     return [
         state(eq(squared, constant(alpha) ** 2)),
         state(eq(width_bound(alpha, beta, gamma, m_E, m_D) ** 2, sum(one_variable))),
-    ]
-
-
-def zero_model_suffices() -> list[Claim]:
-    """For widths below alpha - 1, the norm gamma/beta^2 is already within the bound."""
-    return [
-        state(eq(sp.Integral(sp.exp(-beta * x), (x, 0, sp.oo)), 1 / beta)),
-        state(le(m ** (alpha - 1), (alpha - 1) ** (alpha - 1)), le(m, alpha - 1)),
-        state(le(m, (alpha + 1) * (2 * alpha + 1) * sp.sqrt(4 * alpha - 2)), le(m, alpha - 1)),
     ]

@@ -6,7 +6,7 @@ from ....theory.terms.definitions import fresh_symbols
 from ....theory.terms.propositions import compare
 from ....theory.terms.renaming import canonical
 from ....theory.terms.sort import REAL
-from ....theory.terms.term import ONE, Term, applied_to, call, replace
+from ....theory.terms.term import ONE, ZERO, Term, applied_to, call, num, replace
 from ..goal import Sequent, require
 from ..parameters import Sorted
 from ..sequents.domain_conditions import defined, needing
@@ -23,6 +23,15 @@ def _arguments(term: Term) -> tuple[Term, list[Term]]:
     return term, places
 
 
+def smoothed_kink(term: Term) -> Term | None:
+    """The g of abs(g)^p or max(g, 0)^p, for a number p > 1. Those have a derivative even where g is 0."""
+    if term.op != "pow" or term.args[1].value is None or term.args[1].value <= 1:
+        return None
+    kink = term.args[0]
+    is_ramp = kink.op == "max" and len(kink.args) == 2 and ZERO in kink.args
+    return next((arg for arg in kink.args if arg is not ZERO), None) if is_ramp or kink.op == "abs" else None
+
+
 def slope_at(derivative: Term, known: Callable[[Term], Term | None]) -> tuple[Term, list[Term]]:
     """Its value, and what that asks for. `known` may give the value of a partial derivative of an unknown function."""
     require(derivative.op == "Derivative" and not derivative.sort.random, "this needs a derivative, with no chance")
@@ -30,6 +39,10 @@ def slope_at(derivative: Term, known: Callable[[Term], Term | None]) -> tuple[Te
     require(x.sort == REAL, "the variable must be real")
 
     def of_unknown(term: Term, needs: list[Term]) -> Term | None:
+        if inner := smoothed_kink(term):
+            (kink, exponent), slope = term.args, slope_along(inner, x, ONE, needs, of_unknown)
+            side = call("sign", inner) if kink.op == "abs" else ONE
+            return exponent * kink ** num((exponent.value or 0) - 1) * side * slope
         head, places = _arguments(term)
         moving = [i for i, place in enumerate(places) if x.name in place.free]
         if head.op != "sym" or len(moving) != 1 or places[moving[0]].sort != REAL:

@@ -42,7 +42,7 @@ def regularity_of(term: Term, grade: Grade, moving: list[int]) -> Iterator[Term]
 def slope_along(term: Term, x: Term, v: Term, needs: list[Term], of_unknown: OfUnknown = lambda *_: None) -> Term:
     """The derivative in x, in the direction v. It exists wherever the term is defined and what joins `needs` holds.
 
-    `of_unknown` may give that of a value of an unknown function, on the same terms."""
+    `of_unknown` may give that of a term that these rules do not know, on the same terms."""
     op, args = term.op, term.args
     if x.name not in term.free:
         return zero_of(term.sort)
@@ -56,7 +56,7 @@ def slope_along(term: Term, x: Term, v: Term, needs: list[Term], of_unknown: OfU
     def varied(i: int) -> Term:
         return rebuild(term, (*args[:i], slope(i), *args[i + 1 :]))
 
-    if op == "apply" and (found := of_unknown(term, needs)):
+    if found := of_unknown(term, needs):
         return found
     if op == "add":
         return add(*map(slope, moving))

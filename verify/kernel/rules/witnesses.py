@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.propositions import FALSE, TRUE, compare
 from ....theory.terms.renaming import resized
-from ....theory.terms.term import ONE, ZERO, Term, all_subterms, is_infinite, rebuild, replace, scope_of
+from ....theory.terms.term import ONE, ZERO, Term, add, all_subterms, is_infinite, num, rebuild, replace, scope_of
 from ..goal import Fails, Sequent, require
 from ..parameters import Sorted, Text
 from ..sequents.consequences import require_value
@@ -15,6 +15,7 @@ from ..sequents.linear_form import linear_form
 from ..sequents.totals import is_total
 from ..theorem import rule
 
+_SHORT_SUM = 3
 _SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 
 
@@ -35,8 +36,16 @@ def _settled_case(term: Term) -> Term | None:
     return value if truth else rest[0] if rest and truth is False else None
 
 
-def _with_cases_settled(term: Term) -> Term:
-    node = rebuild(term, map(_with_cases_settled, term.args))
+def _written_out(term: Term) -> Term:
+    """With the cases that numbers settle, and with the terms of each short sum."""
+    node = rebuild(term, map(_written_out, term.args))
+    if node.op in ("min", "max") and len(set(node.args)) == 1:
+        return node.args[0]
+    if node.op == "Sum" and all(end.value is not None and end.sort.whole for end in node.args[2:]):
+        first, last = (int(end.value or 0) for end in node.args[2:])
+        if 0 <= last - first < _SHORT_SUM:
+            terms = (replace(node.args[0], {node.args[1]: num(index)}) for index in range(first, last + 1))
+            return add(*map(_written_out, terms))
     return _settled_case(node) or node
 
 
@@ -48,7 +57,7 @@ def at_values(term: Term, claim: SortedClaim, values: Mapping[str, Term]) -> Ter
     images = {resized(claim.symbols[name], sizes): value for name, value in values.items() if name not in sizes}
     for variable, value in images.items():
         require_value(variable, value)
-    return _with_cases_settled(replace(resized(term, sizes), images))
+    return _written_out(replace(resized(term, sizes), images))
 
 
 @rule("At these values the hypotheses hold, and the statement is absurd.", method="counterexample in steps")

@@ -6,7 +6,6 @@ from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from . import measures, strategies
 from .stock_arguments import Entries
 
-_SQUARE = {"f": "x^2", "n": "1"}
 _SURVIVES = "A missing hypothesis: n must be large enough for alpha. Theorem 4.2 survives, as (52) shows."
 _SQUARE_CASE = {"chebyshev": [3, 4, 1], "n": 1, "alpha": 3}
 
@@ -20,16 +19,15 @@ def _jackson() -> Entries:
         instances=60,
     )
     return [
-        Reduction(
+        Formula(
             "thm-c.1",
-            "For every n >= 1, some p of degree n leaves f - p an oscillation of at most C n^-(alpha + mu) "
-            "|f|_(alpha, mu)",
-            "On [0, 1] the second derivative is constant, so the right side is 0. No line brings the left below 1/4.",
-            jackson.square_oscillates,
-            concludes="refuted",
+            FORMULAS["thm-c.1"],
             expect="fails",
-            witness={**_SQUARE, "alpha": "2", "mu": "0"},
-            notes=("The left side is at least 1/4 and the right side is 0.", _SURVIVES),
+            notes=(
+                "This is (40) on the interval, where f[k] is the k-th derivative and H bounds the seminorm (39). For "
+                "x^2 at alpha = 2 the right side is 0, and no line fits.",
+                _SURVIVES,
+            ),
         ),
         Cited("thm-c.1.corrected", "Jackson's theorem (40), for n >= alpha", on_an_interval, source="Schultz (1969)"),
         Formula("eq-41", jackson.oscillation_within_twice_the_sup()),
@@ -38,16 +36,11 @@ def _jackson() -> Entries:
             FORMULAS["eq-42"],
             notes=("Here z is the x_0 of the text, and the right side is the oscillation of f - p.",),
         ),
-        Reduction(
+        Formula(
             "cor-c.1",
-            "For every n >= 1, some p of degree n is within C n^-alpha max |D^alpha f| of f",
-            "On [0, 1] the third derivative is 0, and so is the right side. Every line misses by at least 1/8.",
-            jackson.square_is_far_from_lines,
-            concludes="refuted",
+            FORMULAS["cor-c.1"],
             expect="fails",
-            witness={**_SQUARE, "alpha": "3"},
-            rests_on=("thm-c.1", "eq-41", "eq-42"),
-            notes=("The left side is at least 1/8 and the right side is 0.", _SURVIVES),
+            notes=("This is (43) on the interval. For x^2 at alpha = 3 the right side is 0.", _SURVIVES),
         ),
         Sampled(
             "cor-c.1.corrected",
@@ -103,19 +96,11 @@ def _explicit_constant() -> Entries:
             jackson.legendre_weights_grow,
             rests_on=("legendre",),
         ),
-        Reduction(
-            "constant-factorials",
-            "For all m >= a, m^(2a) (m - a)!/(m + a)! <= 2 a^(2a)/(2a)!",
-            "By the first obligation and induction, the left side is m/(m + a) times the product of m^2/(m^2 - j^2) "
-            "over 0 < j < a. Each factor is largest at m = a, and the first is at most twice its value there.",
-            jackson.factorial_ratio,
-        ),
-        Reduction(
+        Formula("constant-factorials", FORMULAS["constant-factorials"]),
+        Formula(
             "constant-small-width",
-            "If a width is below alpha - 1, the zero model is within the repaired bound",
-            "By (36) the target's norm is at most gamma/beta^2, and the other obligations multiply to m^alpha <= "
-            "C(alpha).",
-            jackson.zero_model_suffices,
+            FORMULAS["constant-small-width"],
+            notes=("So where a width is below alpha, the zero model is within the repaired bound.",),
         ),
         Reduction(
             "constant-value",

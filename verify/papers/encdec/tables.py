@@ -67,7 +67,7 @@ def _own_constants(settings: Settings) -> list[list[Cell] | Section]:
     screened = partial(_screened, settings)
     for where, formula, bound, cases, attained in (
         ("Theorem 4.2, repaired", repaired_bounds.constant(alpha), width, screened, "the worst screened target"),
-        ("(46)", transform.derivative_constant(), slope, extremal.steep_start, "a derivative at the origin"),
+        ("(46)", transform.DERIVATIVE_CONSTANT, slope, extremal.steep_start, "a derivative at the origin"),
     ):
         rows.append([where, formula, "", "", ""])
         for value in _ALPHAS:

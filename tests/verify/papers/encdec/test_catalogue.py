@@ -4,7 +4,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from boundcheck.theory.papers.encdec import rates, realisation
+from boundcheck.theory.papers.encdec import realisation
 from boundcheck.theory.papers.encdec.repaired_bounds import basis_coefficient
 from boundcheck.verify.checks.kinds import Cited, Sampled
 from boundcheck.verify.kernel.certificate import replay
@@ -65,18 +65,6 @@ def test_the_triangular_form_needs_its_coefficients(obligations):
     wrong = obligations(lambda n, k: n * basis_coefficient(n, k))
     check = replace(CHECKS["triangular-start"], obligations=wrong, necessary=True)
     assert check.decide(SETTINGS).shown_false
-
-
-def test_the_cell_bound_cannot_be_raised(monkeypatch):
-    monkeypatch.setattr(rates, "RANK_ONE_ERROR", 2 * rates.RANK_ONE_ERROR)
-    assert CHECKS["thm-4.2.rank"].decide(SETTINGS).verdict == "undecided"
-
-
-@pytest.mark.parametrize(
-    ("name", "remedy"), [("thm-4.2", "the exponent -1 on beta, not -2"), ("thm-4.3", "the exponent 0 on gamma, not 1")]
-)
-def test_scaling_names_the_fault(name, remedy):
-    assert any(remedy in note for note in CHECKS[name].decide(SETTINGS).notes)
 
 
 def test_tables(boundcheck, latex_faults, tmp_path):

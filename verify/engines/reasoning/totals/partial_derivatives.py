@@ -6,7 +6,7 @@ from .....theory.terms.propositions import compare
 from .....theory.terms.sort import REAL
 from .....theory.terms.term import ZERO, Term, all_subterms, replace
 from ....kernel.goal import Sequent
-from ....kernel.rules.chain_rule import differentiate_at, slope_at
+from ....kernel.rules.chain_rule import differentiate_at, slope_at, smoothed_kink
 from ....kernel.rules.sequent_logic import introduce
 from ....kernel.sequents.totals import is_concrete
 from ....kernel.theorem import Theorem
@@ -17,10 +17,14 @@ from ..rewriting import rewriting
 from ..structure import by_instance, fresh_variable
 
 
+def _is_past_scalars(derivative: Term) -> bool:
+    return not is_concrete(derivative) or any(map(smoothed_kink, all_subterms(derivative)))
+
+
 def _derivatives(target: Term) -> list[Term]:
-    """Of unknown functions, with no bound variable in them."""
+    """Those that the rules for scalars cannot take, with no bound variable in them."""
     nodes = (node for node in all_subterms(target) if node.op == "Derivative" and node.sort == REAL)
-    return [node for node in nodes if not is_concrete(node) and replace(target, {node: ZERO}) is not target]
+    return [node for node in nodes if _is_past_scalars(node) and replace(target, {node: ZERO}) is not target]
 
 
 def has_partial_derivative(goal: Sequent) -> bool:
