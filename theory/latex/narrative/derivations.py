@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from string import ascii_lowercase
 
 from ...errors import InputError
 from ..reading.links import Link, contents
+from ..syntax.cleaning import cleaned
 from ..syntax.displays import Display
 from ..syntax.nodes import Row, has_relation, latex
 from ..syntax.symbols import BACKWARD, DEFINITION, FORWARD, IMPLICATIONS
@@ -87,6 +89,27 @@ class Derivation:
             )
         names = letters_in(source(self.display.tokens))
         return [Assertion(f"${text}$", "gap", names, names)] if self.problem else []
+
+    @cached_property
+    def braced(self) -> list[Assertion]:
+        """What `\\underbrace{...}_{T_1}` says of T_1. A small letter there may only count the terms."""
+        if not any(token.text.endswith("brace") for token in self.display.tokens) or self.problem:
+            return []
+        try:
+            pairs = [(source(own.content), source(own.spanned)) for own in cleaned(self.display.tokens)[1]]
+        except InputError:
+            return []
+        named = (
+            f"{name} = {value}"
+            for name, value in pairs
+            if value and "dots" not in value and name not in ascii_lowercase
+        )
+        return [
+            said
+            for text in named
+            for said in content_of(text).assertions[:1]
+            if said.head and said.head.node.kind == "letter"
+        ]
 
     @cached_property
     def stated(self) -> list[list[Assertion]]:

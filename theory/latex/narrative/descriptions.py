@@ -8,7 +8,8 @@ from .sentences import FORMULA, Sentence
 
 _COPULA = re.compile(
     r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which) )?(?:(?:also|all|both|each|now) )?"
-    r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|(?:to )?denotes?|represents?"
+    r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|(?:to )?denotes?"
+    r"|(?<=rite § )for(?= §)|as(?= §)|represents?"
     r"|(?:as )?(?=(?:an?) )|as(?= the )|(?<=by § )(?=the )"
     r"|(?=ha(?:s|ve|ving) |attains |satisf(?:y|ies) (?!§)|achieves |admits |m..imi[sz]es? "
     r"|with (?:(?:finite )?mean|zero mean|diameter) "
@@ -73,7 +74,12 @@ def descriptions(sentence: Sentence, at: int) -> list[Description]:
     if quality := _QUALITY.search(text, max(first - _LONGEST, 0), first):
         return [Description(sentence, quality.start(), quality.end(1), is_predicate=False)]
     found = [*_attributes(sentence, first), *_predicates(sentence, first, at)]
-    return [own for own in found if own.words.replace(FORMULA, "").strip()]
+    return [own for own in found if own.words.replace(FORMULA, "").strip(" ,") or _names_a_value(own)]
+
+
+def _names_a_value(description: Description) -> bool:
+    text = description.sentence.text
+    return bool(re.search(r"(denotes?|rite § for|[Dd]efine § (as|to be))$", text[: description.start][-20:]))
 
 
 def _attributes(sentence: Sentence, first: int) -> list[Description]:

@@ -30,7 +30,8 @@ _WHOLE_SPACE = re.compile(r"\\mathbb\{R\}(\^.*)?")
 class FunctionPhrase(Phrase):
     def scale(self, pattern: str) -> Row:
         """The constant of "$L$-smooth", or of "smooth with constant $L$"."""
-        return self.value(self.take(rf"{_VALUE}(?:{pattern})") or self.take(rf"(?:{pattern}){_WITH}"))
+        match = self.take(rf"(?:with (?:an? )?)?{_VALUE}(?:{pattern})") or self.take(rf"(?:{pattern}){_WITH}")
+        return self.value(match)
 
     def _function(self) -> tuple[str, Row]:
         """As a property names it, and the row with its letters."""
@@ -109,6 +110,10 @@ class FunctionPhrase(Phrase):
             yield from filled(rf"@ \in \arg\{side}_{{{name} {members}}} <f>({name})", subject=point, f=function)
 
     def constructions(self) -> Iterator[Assertion]:
+        value = self.value(re.fullmatch(" ?§ ?,? ?", self.words)) if self.description.is_predicate else ()
+        if value and self.head and not re.search(r"\\times|O\}?\(", written(value)):  # As in "write $a$ for $b$".
+            self.words = ""
+            yield from filled("@ = <v>", subject=self.subject, v=value)
         for name, joint in (("subgradient", "at"), ("projection", "(?:on|onto|on to)")):
             if match := self.take(rf"(?:euclidean |orthogonal )?{name} of § {joint} (?:\w+ ){{0,3}}§"):
                 first, second = self.description.row(match.start() + match[0].index("§")), self.value(match)

@@ -103,6 +103,9 @@ class SentenceReader(Remembering):
             self.made[mention] += self.note(
                 mention, said, "assumption" if is_given else "result", frame, location, derivation
             )
+        for said in derivation.braced:
+            if not self.memory.mentions(said.subject):
+                self.note(replace(mention, mood="where", cue="where"), said, "definition", Frame(), location)
         made: dict[int, list[Entry]] = {}
         for chain in derivation.chains:
             made |= dict.fromkeys(chain, self._chain(mention, derivation, chain, frame.copied()))

@@ -78,9 +78,11 @@ def is_a_formula(said: Assertion) -> bool:
 def _arbitrary_points(memory: Memory, said: Assertion) -> set[str]:
     """The x of a relation on `f(x)` or its gradient, if nothing at all has been said of x."""
     calls = (second for first, second in pairwise(walk(said.row)) if first.is_name and second.is_bracket("("))
+    norms = (node for node in said.row[:1] if node.is_bracket("\\lVert") and node.sub)
+    calls = [*calls, *(norms if any(node.is_sign("=") for node in said.row) else ())]
     names = {call.inside[0].stem for call in calls if len(call.inside) == 1 and is_plain(call.inside[0])}
     used = (entry.assertion.symbols for entry in memory.entries if entry.kind not in ("sort", "result"))
-    return (names - {said.subject} - COUNTERS - {"n", "m", "T"}).difference(*used)
+    return (names - COUNTERS - {"n", "m", "T"}).difference(*used)
 
 
 def quoted_letters(memory: Memory, said: Assertion, words: str) -> set[str]:

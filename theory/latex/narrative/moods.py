@@ -264,6 +264,9 @@ class Parse:
                 own.cue, own.mood = "or", own.mood if own.mood in CONDITIONS else "doubt"
         elif _DENIED_AFTER.match(self.text, at + 1) and mention.states:
             mention.cue, mention.mood = "not", mention.mood if mention.mood in CONDITIONS else "deny"
+        said = formula.content.assertions[:1]
+        if mention.mood == "for" and any(own.head and own.letters - {own.head.node.stem} for own in said):
+            mention.mood, mention.cue = "where", "with"  # As in "for $\eta = 1/L$".
         is_limit = phrase.cue == "as" and re.search(r"\\(to|rightarrow)\b", formula.text)
         is_vague = _VAGUE.search(f"{between}§{self.text[at + 1 : at + 24]}".split(",")[0])
         if is_limit or (is_vague and mention.mood in ("for", "all")):
@@ -272,7 +275,7 @@ class Parse:
         last = self.mentions[-1] if self.mentions else None
         first = re.fullmatch(r"(\\?[a-z]+) *:?= *\S+", last.formula.text) if last else None
         if last and first and re.fullmatch(" ?(up )?(to|through) ", between) and not formula.display:
-            counted = content_of(f"{last.formula.text}, \\dots, {formula.text.split('=')[-1]}")
+            counted = content_of(f"{last.formula.text.replace(':=', '=')}, \\dots, {formula.text.split('=')[-1]}")
             last.counted = counted if last.mood in CONDITIONS else Content()
             return
         phrase.is_used = True

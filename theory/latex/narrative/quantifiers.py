@@ -213,9 +213,9 @@ class Conditions:
             fixed = frozenset[str]().union(*(goal.symbols for goal in stage.goals)) if is_apart else said.symbols
             return generalised(self.memory, said, kind, frozenset() if is_quoted else fixed)
         if stage.kind == "proof":
-            return (
-                [said] if mention.mood in ("assume", "exists") else generalised(self.memory, said, kind, said.symbols)
-            )
+            is_notation = mention.mood in ("define", "where") and any(node.is_sign("=") for node in said.row)
+            fixed = frozenset[str]() if is_notation else said.symbols
+            return [said] if mention.mood in ("assume", "exists") else generalised(self.memory, said, kind, fixed)
         goals = stage.goals if stage.kind == "theorem" else []
         shared = (goal for goal in goals if any("[" in name for name in goal.symbols & said.symbols))
         if not has_shift(said.row) and any(goal.indices & said.indices and has_shift(goal.row) for goal in shared):

@@ -21,14 +21,14 @@ def kind_of(mention: Mention, said: Assertion, stage: Stage, memory: Memory, is_
         return "definition"
     if mood in UNSURE or (mood == "exists" and stage.kind == "theorem"):
         return "definition" if head and mention.cue == "with" and mention.formula.display else None
-    if mood == "instance" and not mention.formula.display:
+    if mood == "instance" and stage.kind == "proof" and not mention.formula.display:
         return "definition" if head and not memory.mentions(said.subject) else None
     if mood in CONDITIONS:
         return "assumption"
     if mood in ("assume", "exists"):
         is_value = head and not head.arguments and stage.kind != "definition" and not is_a_case(mention, stage)
         return "definition" if is_value else "assumption"
-    if mood in ("define", "where"):
+    if mood in ("define", "where") or (mood == "instance" and not mention.formula.display):
         return _introduced(mention, said, stage, memory)
     if stage.kind in ("assumption", "definition", "algorithm"):
         return "definition" if head and stage.kind != "assumption" else "assumption"

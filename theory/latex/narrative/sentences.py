@@ -134,8 +134,10 @@ class _Script:
         self.places: list[str] = []
         self.marks: dict[int, Formula | list[str]] = {}
         self.parts, self.at, self.place, self.is_algorithm = parts, 0, "", is_algorithm
+        self.statement_end = -1  # Of the condition of a loop or a branch, which its body follows with no word.
         pictures = 0
         while self.at < len(parts):
+            self._say("\n" if self.at == self.statement_end else "")
             part = parts[self.at]
             self.at += 1
             if isinstance(part, Display):
@@ -175,9 +177,12 @@ class _Script:
             for part in self._argument() if text != "\\hyperref" else ():
                 if isinstance(part, Display):
                     self._display(part)
-            self._say(CITATION if "cite" in text else "")
+            self._say(CITATION if "cite" in text else "\n" if self.is_algorithm else "")
         elif self.is_algorithm and text.lower() in _IN_ALGORITHMS:
             self._say(_IN_ALGORITHMS[text.lower()])
+            start = self.at
+            self._argument()
+            self.statement_end, self.at = self.at if self.at > start else -1, start
         else:
             if text.startswith("\\begin{"):
                 self._argument("[", "]")

@@ -44,7 +44,8 @@ _NOUNS = {
     "event": r"events?",
 }
 _HARMLESS = re.compile(
-    r"an?|the|and|all|respectively|any|some|two|both|also|has|have|that|which|is|are|arbitrary|fixed|given|general"
+    r"an?|the|and|all|respectively|taking|any|some|two|both|also|has|have|that|which|is|are|arbitrary|fixed|given"
+    r"|general"
     r"|generic|real|valued"
     r"|(continuous|different|measur|twice|close|proper|lower|semi|non|empty|compact|finite|variable|parameter|point"
     r"|initial|sequence|iterate|loss|clear|obvious|evident|strict|mutual|joint|square|sample|draw|dimension|indeed|thus"

@@ -85,6 +85,9 @@ GIVEN = {
     r"Let $x^{k+1}=x^k-g^k$.": ["sequence x^k", "$x^{k+1}=x^k-g^k$ for all k"],
     r"Let $v=(f(z_1),\dots,f(z_n))$.": ["vector(n) v", r"$v_i=f(z_i)$ for all i with $1\le i\le n$"],
     r"Suppose $X$ with mean $m$ is $s$-sub-Gaussian.": [r"$\mathbb{E}[X]=m$", "subgaussian($X$, $s$)"],
+    r"Let $f$ be differentiable with $L$-Lipschitz gradients.": ["smooth(f, $L$)"],
+    r"Write $h(u)$ for $u^2$.": ["let h(u) = $u^2$"],
+    r"Run Algorithm \ref{a} with $h\le 1$.": [r"$h\le 1$"],
     r"Let $y=\sqrt[3]{x}$.": [r"$y=\sqrt[3]{x}$"],
 }
 
@@ -214,6 +217,11 @@ def test_a_bare_lemma_keeps_the_ranges_of_the_text_before_it(narrated):
     text = r"""When $x\in C$, we have \[ g(x)\le 1. \] In fact: <lemma>\label{l}\[ g(x)\le 0 \]</lemma>
     <t>$P\le 1$.</t><p>By Lemma \ref{l}, STEP</p>"""
     assert _items(_last(narrated(text))) == [r"$g(x)\le 0$ for all x with $x\in C$"]
+
+
+def test_a_brace_names_a_term_unless_it_counts(narrated):
+    text = r"<p>\[ a \le \underbrace{b+c}_{T_1} + \underbrace{b b}_{n} + \underbrace{c}_{\le 1} \] So STEP</p>"
+    assert [item for item in _items(_last(narrated(text))) if "brace" not in item] == ["$T_1=b+c$"]
 
 
 def test_a_substitution_is_not_for_every_index(narrated):
