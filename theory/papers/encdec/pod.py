@@ -4,7 +4,7 @@ from ...formula.statement import state
 from ...terms.claim import Claim
 from .notation import C0, alpha, beta, eq, gamma, ge, i, j, k, le, lt, m, matrix, n, r, reals, sp, tail, u, v, x, y
 from .repaired_bounds import Expression, width_bound
-from .transform import derivative_constant
+from .transform import DERIVATIVE_CONSTANT
 
 # Squared L2 norms: of R, and of what the first N modes leave of it. The tails start one value later, or earlier.
 energy, residual, later_tail, earlier_tail = reals("energy residual later_tail earlier_tail", nonnegative=True)
@@ -78,7 +78,7 @@ def polynomial_gap(size: Expression = gamma) -> Claim:
 
 def grid_gap(size: Expression = gamma) -> Claim:
     """After (125)."""
-    return state(le(abs(sigma - other_sigma), 2 * derivative_constant() * size / n))
+    return state(le(abs(sigma - other_sigma), 2 * DERIVATIVE_CONSTANT * size / n))
 
 
 def grid_error() -> list[Claim]:
