@@ -40,9 +40,9 @@ def _is_positive(term: Term) -> bool:
 
 
 def _own_conditions(node: Term) -> Iterator[Term]:
-    if _is_number(node) and node.sort.whole:
+    if _is_number(node) and node.sort.whole and node.op == "sym":
         yield compare(node, ">=", ONE)
-    elif _is_number(node) and (node.op == "sym" or stem(node) not in _USUALLY_SIGNED):
+    elif _is_number(node) and not node.sort.whole and (node.op == "sym" or stem(node) not in _USUALLY_SIGNED):
         yield compare(node, ">", ZERO)
     elif node.op in _PARTIAL and (domain := OPERATIONS[node.op].domain):
         for need in next(iter(domain(*node.args)), ()):
@@ -85,7 +85,7 @@ def weaker_forms(condition: Term) -> list[Term]:
         return [for_all(form, *condition.args[1:]) for form in weaker_forms(condition.args[0])]
     subject, bound = (*condition.args, ZERO, ZERO)[:2]
     if condition.op == ">" and subject.sort.kind == "real":
-        return [compare(subject, "!=", bound), compare(subject, ">=", bound)]
+        return [compare(subject, ">=", bound), compare(subject, "!=", bound)]
     return [compare(subject, ">=", ZERO)] if condition.op == ">=" and bound is ONE else []
 
 

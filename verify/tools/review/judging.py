@@ -157,11 +157,9 @@ class _Hearing:
                 repair = other
                 break
         self.best = self.premises.accused(refuted, repair, weights[repair], proof)
-        if fuller := any(fact not in refuted.given and not is_simple(fact) for fact in facts) and self._refutation(
-            facts
-        ):
-            return self.premises.accused(fuller, repair, weights[repair], proof)
-        return self.best
+        has_more = any(fact not in refuted.given and not is_simple(fact) for fact in facts)
+        fuller = self._refutation(facts) if has_more else None
+        return self.premises.accused(fuller or refuted, repair, weights[repair], proof)
 
     def _refutation(self, facts: list[Term]) -> Proof | None:
         kept = [fact for fact in facts if not is_simple(fact)]

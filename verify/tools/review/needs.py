@@ -67,9 +67,9 @@ def fewest_facts(inquiry: Inquiry, statement: Term, facts: list[Term], condition
 def on_letters_of(terms: Sequence[Term], ranges: list[Term], conditions: list[Term]) -> tuple[list[Term], list[Term]]:
     """The ranges that join those letters, and the conditions on them."""
     free = frozenset[str]().union(*(term.free for term in terms))
-    ranges = [fact for fact in ranges if not fact.free.isdisjoint(free)]
-    free = free.union(*(fact.free for fact in ranges))
-    return ranges, [condition for condition in conditions if condition.free <= free]
+    return [fact for fact in ranges if not fact.free.isdisjoint(free)], [
+        condition for condition in conditions if condition.free <= free
+    ]
 
 
 def _fewest_ranges(inquiry: Inquiry, statement: Term, kept: list[Term], optional: list[Term], firm: int) -> list[Term]:

@@ -14,7 +14,8 @@ from ....theory.latex.syntax.nodes import walk
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.propositions import compare, conjunction
 from ....theory.terms.renaming import canonical
-from ....theory.terms.term import Term
+from ....theory.terms.sorted_operations import RELATIONS
+from ....theory.terms.term import ZERO, Term, all_subterms, signed_terms
 from .edits import KINDS, REVERSED, edits
 from .inquiry import Inquiry
 from .judgement import Edit
@@ -57,9 +58,15 @@ def _fit(inquiry: Inquiry, given: Sequence[Term], edited: Term, seen: Sequence[T
     return "tight" if is_tight else "slack"
 
 
-def _is_vacuous(claim: SortedClaim) -> bool:
-    sides = relation_of(claim.statement[0]).args
-    return len(sides) == 2 and canonical(sides[0]) is canonical(sides[1])
+def _cancellations(statement: Term) -> int:
+    """How often it relates a term to itself, or subtracts or divides a term by itself."""
+    count = 0
+    for node in all_subterms(canonical(statement)):
+        if node.op == "add":
+            parts = signed_terms(node)
+            count += sum(-part in parts for part in parts if part is not ZERO)
+        count += node.op in ("div", *RELATIONS) and node.args[0] is node.args[1]
+    return count
 
 
 def chain_of(scene: Scene) -> list[Link]:
@@ -96,7 +103,7 @@ class Mender:
         for position, edit in sorted(enumerate(edits(self._scene)), key=lambda pair: _order(pair[1])):
             self._inquiry.keep_time()
             claim = self._inquiry.step.edited(edit.lhs, edit.sign, edit.rhs)
-            if claim and not _is_vacuous(claim):
+            if claim:
                 found.setdefault(conjunction(*claim.statement), (position, edit, claim))
         return found
 
@@ -104,10 +111,10 @@ class Mender:
         """`seen` are models of what is given, on some of which the step fails."""
         inquiry, printed = self._inquiry, self._inquiry.step.alone
         seen = sorted(seen, key=lambda trial: -trial.failures(printed.statement[0]).mean())
-        examined = 0
+        examined, own = 0, _cancellations(conjunction(*printed.statement))
         for statement, (position, edit, claim) in self._edited.items():
             inquiry.keep_time()
-            if examined < _MOST_EXAMINED and seems_true(statement, seen):
+            if examined < _MOST_EXAMINED and seems_true(statement, seen) and _cancellations(statement) <= own:
                 examined += 1
                 if _is_defined_at_failures(printed, statement, seen):
                     fit = "slack" if edit.kind == "direction" else _fit(inquiry, given, statement, seen)
