@@ -17,13 +17,17 @@ _GOES_ON = re.compile(
     re.IGNORECASE,
 )
 _RIVAL = re.compile(
-    r"otherwise|conversely|on the other hand,? (if|suppose|assume|when)|if (instead|not|on the other)"
-    r"|((now|next|finally|second),? (we )?(suppose|assume|consider the case)"
+    r"otherwise|conversely|(for|to prove) the (converse|other|reverse)|on the other hand,? (if|suppose|assume|when)"
+    r"|if (instead|not|on the other)"
+    r"|((now|next|finally|second),? (we )?(suppose|assume|consider(?= §))"
     r"|(suppose|assume) (now|next|instead))(?!.*induct)",
     re.IGNORECASE,
 )
 _ALL_CASES = re.compile(
     r"\b(both|either|all|any|each|two|three|these) (of the )?cases\b|in (either|any|each) case", re.I
+)
+_PART = re.compile(
+    r"(part |proof of )?\(? ?([ivx]+|[a-h]|\d|§|implies|if|only if) ?\)|part \w\b|necessity|sufficiency", re.I
 )
 _ABSURD = re.compile(
     r"(for|by|towards?|to (get|reach|derive|obtain)|seeking)( the (sake|purpose) of| way of)?( a)? contradiction"
@@ -47,7 +51,8 @@ class Cases:
     def __init__(self, memory: Memory) -> None:
         self.memory, self.depth = memory, 0
         self.open: list[Case] = []
-        self.is_at_an_item = False
+        self.is_at_an_item = self.has_parts = False
+        self.before_parts: list[Case] = []  # Those that were open at "(i)", and so last through "(ii)".
         self.negated: list[Entry] = []  # The conditions that this sentence's "otherwise" denies.
 
     @property
@@ -106,7 +111,12 @@ class Cases:
             self.begin("marked", first_scene).entries.append(self.memory.marker())
             self.open[-1].is_loose = text.lower().startswith("in the") and "induct" not in text
         elif _RIVAL.match(text) and not closed:
-            closed = self.close_from(self._last("supposed"))
+            closed = self.close_from(self._last("supposed", "marked") if "consider" in text else self._last("supposed"))
+        if _PART.match(text):
+            self.close_from(
+                next((case for case in self.open if case not in self.before_parts), None) if self.has_parts else None
+            )
+            self.before_parts, self.has_parts = [*self.open], True
         is_other = text.lower().startswith(("otherwise", "if not"))
         self.negated = (closed or [self.memory.marker()]) if is_other else []
         if _ABSURD.search(text):

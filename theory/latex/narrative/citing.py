@@ -39,6 +39,7 @@ class Result:
         found: list[Entry] = []
         for conclusion in self.conclusions:
             own = set[str]() if whole.is_only_likely else _own_letters(conclusion.assertion, whole)
+            own -= {entry.assertion.subject for entry in whole.hypotheses if _is_of_a_narrow_sort(entry, memory)}
             known = {entry.assertion.item for entry in memory.entries if own.isdisjoint(entry.assertion.symbols)}
             introduced = {entry.assertion.subject for entry in whole.hypotheses}
             premises = [*dict.fromkeys(bounds for bounds in whole.ranges if bounds.subject in own - introduced)]
@@ -56,6 +57,14 @@ class Result:
             general = conclusion.assertion.given(premises).for_all(own)
             found.append(replace(conclusion, assertion=general))
         return list(dict.fromkeys(found))
+
+
+def _is_of_a_narrow_sort(entry: Entry, memory: Memory) -> bool:
+    """A quantifier gives its letter the sort that it has where the theorem is cited, and never makes it random."""
+    said = entry.assertion
+    here = (other.assertion for other in memory.entries if other.kind == "sort")
+    is_changed = said.body.startswith("integer") and any(own.subject == said.subject and own != said for own in here)
+    return said.form == "sort" and (is_changed or said.body.startswith(("random", "event", "set")))
 
 
 def _bearing(hypotheses: list[Entry], conclusion: Assertion) -> list[Entry]:

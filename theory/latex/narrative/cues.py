@@ -24,6 +24,12 @@ _CUES = {
     "chance": r"(?:with (?:\w+ )?probability|w\.p\.)(?: (?:of )?(?:at (?:least|most)|(?:greater|more|less) than"
     r"|exceeding))?"
     r"(?: §)?(?: over [\w ]*§?)?",
+    "relative": r"(?:events?|probability|chance|(?:first|last) (?:time|round|step|iteration)) (?:that|when|where"
+    r"|\w+ which)"
+    r"|(?:(?:first|last|smallest|largest)|(?:set|number|fraction|collection) of) (?:\w+ ){0,3}?(?:§ )?(?:\w+ which"
+    r"|where|when)"
+    r"|(?:(?:first|last|smallest|largest) (?:\w+ ){0,2}§|(?:set|number|fraction|collection) of (?:\w+ ){0,3}?(?:\w+|§))"
+    r" (?:such that|with|satisfying|that)",
     "otherwise": r"otherwise",
     "purpose": rf"(?:^|(?<=[,;] )|in order )to (?:{_PROVE}|see|bound|get|obtain|conclude|derive|complete|finish)"
     r"|to (?:ensure|guarantee|make|achieve|enforce|satisfy)|(?:proving|showing) that|for (?:proving|showing)",
@@ -31,25 +37,29 @@ _CUES = {
     r"|hope)(?! (?:an?|some|the following|to (?:define|introduce)) ))"
     r"|(?:suffices|sufficient|enough|remains?|left|have|going|like|try|able|turn|proceed|is|induction"
     rf"|needs?) to {_PROVE}"
-    r"|it suffices|(?:goal|aim|objective|plan|task|claim|statement|hypothesis) (?:is|becomes|reads|states)"
+    r"|it suffices|is (?:enough|sufficient) that|(?:is|what's) left is|(?:goal|aim|claim)(?=:)|in order for"
+    r"|(?:goal|aim|objective|plan|task|claim|statement|hypothesis) (?:is|becomes|reads|states)"
     r"|claim(?: that|:)"
     r"|(?:reduces?|boils down|amounts) to (?:proving|showing)|(?:by|start with|begin with) (?:proving|showing)"
     rf"|^{_PROVE}"
     r"|(?:will|would) (?:imply|follow|give|yield)|(?:will|to|must) be (?:shown|proved|proven)",
     "doubt": r"would|could|might|ideally|hopefully|whether|unless|suggests?|roughly|approximately|informally"
     r"|intuitively"
-    r"|heuristically|conjecture|expect|tempting|instead of|rather than|e\.g|such as|typically|usually|often|sometimes"
+    r"|heuristically|ignoring|neglecting|asymptotically|eventually|on average|in the limit|infinitely often"
+    r"|conjecture|expect|tempting|instead of|rather than|e\.g|such as|typically|usually|often|sometimes"
     r"|either|may (?:be|not|have)|in the (?:best|worst) case|is said|we say",
-    "deny": r"(?<!if )not(?! (?:hard|difficult|only|depend))|never|cannot|\w+n't|false|fails?|impossible|no longer",
+    "deny": r"(?<!if )not(?! (?:hard|difficult|only|depend))|never|cannot|\w+n't|false|fails?|impossible|neither"
+    r"|nor|there (?:is|are|exists?) no|no(?! (?:more|less|\w+er|loss))",
     "iff": r"if and only if|iff|only (?:if|when)|equivalent(?:ly| to)?|in other words|(?:re)?written as",
-    "such": r"such that|s\.t|satisfying|subject to|for which|with the property|obeying",
+    "such": r"such that|(?:large|small) enough (?:so )?that|s\.t|satisfying|subject to|for which|with the property"
+    r"|obeying",
     "so": r"so that|so as to",
     "exists": r"there (?:must )?(?:exists?|is|are)|for some|we can (?:find|pick|choose)(?= (?:an?|some|§))",
     "all": r"for (?:all|any|every|each|arbitrary)|(?:at|in|on) (?:each|every|any) (?:round|iteration|step|time)"
     r"|given any"
     r"|(?:against|over) (?:any|all|every)",
     "if": r"if|when(?:ever)?|provided|as long as|so long as|in (?:the )?case(?: where| when| that)?|once|assuming"
-    r"|on the event|condition(?:ed|al|ally|ing) on|under the (?:condition|assumption) that",
+    r"|on the event|^(?:on|under)(?= §)|condition(?:ed|al|ally|ing) on|under the (?:condition|assumption) that",
     "for": r"for",
     "assume": r"suppose|assume[sd]?|without loss of generality|w\.?l\.?o\.?g|hypothesi[sz]e",
     "define": r"let|define[sd]?|denote[sd]?|introduce|fix|consider|given(?! that)|initiali[sz]e[sd]?|(?<=we )update"

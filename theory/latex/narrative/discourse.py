@@ -12,6 +12,7 @@ CASE = re.compile(
     r"\(?((the |for the |in (the )?)?(base|basis|induct\w+|first|second|third|last|other|remaining) (case"
     r"|step)(?= ?[:.(§]|$)"
     r"|(for|in) the (base|induct\w+|first|second|third|last|other|remaining) case|(for|in) the induct\w+ step"
+    r"|(\w+,? )?(we |let us )?consider (\w+ )?the case"
     r"|in the [\w, -]{1,30} case(?=[,:])"
     r"|(in )?(sub-?)?case\b|base\b|basis\b|induction\b(?! (on|hyp)))",
     re.IGNORECASE,
@@ -76,6 +77,8 @@ def _settle(parse: Parse, passage: Passage) -> None:
     is_case = bool(CASE.match(parse.text)) and passage.kind != "theorem"
     for mention in parse.mentions:
         words = parse.text[max(mention.at - 24, 0) : mention.at]
+        if is_case and mention.cue == "consider" and mention.states:
+            mention.mood, mention.cue = "assume", "case"
         if mention.mood not in ("plain", "assert") or not mention.states or mention.formula.display:
             continue
         is_named = all(own.form == "sort" or own.subject for own in mention.content.assertions)

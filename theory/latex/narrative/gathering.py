@@ -77,9 +77,11 @@ class SentenceReader(Remembering):
             said, is_marked = self.conditions.said(mention), bool(_DEFINING_SIGN.search(mention.formula.text))
             if _INTRODUCES.fullmatch(mention.cue) and mention.mood in ("define", "exists"):
                 self.introduce(said)
+            self.pin(mention)
             frame = self.conditions.frame(mention)
             for k, own in enumerate(said):
-                kind = self._kind(mention, own, is_marked and not k)
+                is_claimed = mention.cue == "named" and own.item in self.conditions.predicated
+                kind = self._kind(replace(mention, mood="assert") if is_claimed else mention, own, is_marked and not k)
                 self.made[mention] += self.note(mention, own, kind, frame, mention.formula.location)
         self.keep_ranges(mention)
 

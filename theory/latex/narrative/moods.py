@@ -5,19 +5,22 @@ from dataclasses import dataclass, replace
 
 from .cues import CONDITIONS, CUE, Mention, Mood
 from .governing import attach
-from .plain_formulas import Content, content_of
+from .qualifying import ends_a_count, qualify
 from .sentences import FORMULA, REFERENCE, Formula, Sentence
 
-_SUBORDINATE: dict[str, Mood] = {"if": "if", "reason": "reason", "purpose": "goal", "deny": "deny", "where": "where"}
+_SUBORDINATE: dict[str, Mood] = {
+    "if": "if",
+    "reason": "reason",
+    "purpose": "goal",
+    "deny": "deny",
+    "where": "where",
+    "relative": "doubt",
+}
 _MAIN: dict[str, Mood] = {"goal": "goal", "doubt": "doubt", "assume": "assume", "define": "define", "recall": "recall"}
 _RESTATES = re.compile(r"(i\.e\.?|that is|namely)(?=,| §|$)")
+_OWN_CONDITION = re.compile(r" (if|when|for|otherwise)\b")
 _JOINED = re.compile(r" ?,? ?(and |as well as )?((all|any|every|each|an?|the|some) )?(\w+ ){0,2}")
-_DENIED_AFTER = re.compile(
-    r"[ ,]*(which )?((does|do|can|need|may|is) ?(not|n't) (hold|true|be)|is false|fails|is imposs)"
-)
-_VAGUE = re.compile(r"(large|small|big|close)( enough)? (\w+ )?§|§ (is )?(sufficiently )?(large|small|close)")
-_CHANCE = re.compile(r"with (\w+ )?probability(?! (one|1|§ ?[,.]))|w\.h\.p|w\.p\.|whp", re.IGNORECASE)
-_FARTHEST_RANGE, _FARTHEST_DEFINITION = 4, 16  # Words between a cue and the formula that it governs.
+_FARTHEST_RANGE = 4  # Words between a cue and the formula that it governs.
 
 
 @dataclass
@@ -131,6 +134,7 @@ class Parse:
         if phrase.cue in ("by", "as", "from") and current in ("define", "if", "assume"):
             return  # As in "defined by".
         is_idle = phrase.mood in ("reason", "where") and current in ("doubt", "deny", "if")
+        is_idle |= phrase.mood == "reason" and current == "goal"
         self.inner.append(replace(phrase, mood=current) if is_idle else phrase)
 
     def _such_that(self, phrase: _Phrase, match: re.Match[str]) -> None:
@@ -144,7 +148,10 @@ class Parse:
         """A goal or a doubt covers its consequences too."""
         if phrase.cue.startswith("impl") and self.mentions and self.last == self.mentions[-1].at + 1:
             self._premise(phrase.start)
-        if self._phrase.mood == "where" and phrase.cue == "follows":
+        is_denied = (
+            self._phrase.mood == "deny" and not self._phrase.is_used and "," not in self.text[self.last : phrase.start]
+        )
+        if is_denied or (self._phrase.mood == "where" and phrase.cue == "follows"):
             return
         is_new_clause = self.main.cue != "otherwise" and self.text[: phrase.start].endswith((", ", ", and "))
         is_held = self.main.mood == "goal" or (self.main.mood == "doubt" and not is_new_clause)
@@ -253,46 +260,28 @@ class Parse:
 
     def _formula(self, at: int) -> None:
         formula, between = self.sentence.formulas[at], self.text[self.last : at]
-        while self.inner and self._is_over(self.inner[-1], formula, between):
+        while self.inner and self._is_over(self.inner[-1], at, between):
             self._end_phrase()
-        phrase = self._phrase
-        is_far = formula.display and len(between.split()) > _FARTHEST_DEFINITION
-        mention = Mention(formula, at, "plain" if is_far and phrase.mood == "define" else phrase.mood, phrase.cue)
-        mention.start, mention.is_joined = phrase.start, phrase.is_used
-        if re.fullmatch(r",? or (else )?", between) and self.mentions and mention.states:
-            for own in (self.mentions[-1], mention):
-                own.cue, own.mood = "or", own.mood if own.mood in CONDITIONS else "doubt"
-        elif _DENIED_AFTER.match(self.text, at + 1) and mention.states:
-            mention.cue, mention.mood = "not", mention.mood if mention.mood in CONDITIONS else "deny"
-        said = formula.content.assertions[:1]
-        if mention.mood == "for" and any(own.head and own.letters - {own.head.node.stem} for own in said):
-            mention.mood, mention.cue = "where", "with"  # As in "for $\eta = 1/L$".
-        is_limit = phrase.cue == "as" and re.search(r"\\(to|rightarrow)\b", formula.text)
-        is_vague = _VAGUE.search(f"{between}§{self.text[at + 1 : at + 24]}".split(",")[0])
-        if is_limit or (is_vague and mention.mood in ("for", "all")):
-            mention.cue, mention.mood = "or", "if"  # Either way, the condition cannot be stated.
-        mention.is_only_likely = bool(_CHANCE.search(self.text))
-        last = self.mentions[-1] if self.mentions else None
-        first = re.fullmatch(r"(\\?[a-z]+) *:?= *\S+", last.formula.text) if last else None
-        if last and first and re.fullmatch(" ?(up )?(to|through) ", between) and not formula.display:
-            counted = content_of(f"{last.formula.text.replace(':=', '=')}, \\dots, {formula.text.split('=')[-1]}")
-            last.counted = counted if last.mood in CONDITIONS else Content()
-            return
-        phrase.is_used = True
-        self.mentions.append(mention)
+        phrase, earlier = self._phrase, self.mentions[-1] if self.mentions else None
+        mention = Mention(formula, at, phrase.mood, phrase.cue, phrase.start, is_joined=phrase.is_used)
+        if not (earlier and ends_a_count(earlier, formula, between)):
+            qualify(mention, earlier, self.text, between)
+            phrase.is_used = True
+            self.mentions.append(mention)
 
-    def _is_over(self, phrase: _Phrase, formula: Formula, between: str) -> bool:
-        if phrase.is_used and formula.display and phrase.mood != "where" and not re.search(r"\b(and|that) $", between):
-            return phrase.mood != "goal" and phrase.mood != "deny"
+    def _is_over(self, phrase: _Phrase, at: int, between: str) -> bool:
+        formula = self.sentence.formulas[at]
+        if phrase.is_used and "and" in between and _OWN_CONDITION.match(self.text, at + 1) and self._is_trailing():
+            return phrase.mood in CONDITIONS and formula.content.states and not formula.content.is_range
+        is_apart = formula.display and not re.search(r"\b(and|that) $", between)
+        if phrase.is_used and is_apart and (phrase.is_short or phrase.mood != "where"):
+            return phrase.mood not in ("goal", "deny")
         if not phrase.is_short:
             is_source = phrase.mood == "reason" and formula.display and not re.search(r"(that|y|ion) $|^ $", between)
             return bool(is_source)
         if not phrase.is_used:
             is_range = phrase.mood in ("all", "for") or (phrase.cue.endswith("ing") and bool(between.strip()))
             return len(between.split()) > _FARTHEST_RANGE or (is_range and formula.display is not None)
-        is_other = phrase.mood in ("all", "for") and not formula.content.is_range and "with" not in self.text[
-            self.last - 5 : self.last
-        ]  # fmt: skip
-        return (
-            not _JOINED.fullmatch(between) or (is_other and self._is_trailing()) or (is_other and "and" not in between)
-        )
+        is_a_range = formula.content.is_range or self.text[: self.last].endswith("with")
+        is_other = phrase.mood in ("all", "for") and not is_a_range and (self._is_trailing() or "and" not in between)
+        return is_other or not _JOINED.fullmatch(between)

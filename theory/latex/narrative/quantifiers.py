@@ -27,7 +27,7 @@ _PROBLEM = re.compile(
 _SET_UNDER = re.compile(r"\\underset *(\{(?:[^{}]|\{[^{}]*\})*\}) *\{[^{}]*\{?\\?min[a-z ]*\}+")
 _LONGEST_PROBLEM = 80  # Tokens before its objective.
 _BEFORE_A_SUBJECT = re.compile(
-    r"\b(if|when(ever)?|and|that|event|condition\w+ on|case|assuming|once) (the \w+ )?$", re.IGNORECASE
+    r"\b(if|when(ever)?|and|that|event|^on|^under|condition\w+ on|case|assuming|once) (the \w+ )?$", re.IGNORECASE
 )
 _DESCRIBED = re.compile(r"-|(,? (and )?§)* (is|are)\b")
 _NO_VARIABLE = re.compile(r"(\w+ )?(function|set|random) ")
@@ -61,6 +61,7 @@ class Conditions:
     def __init__(self, parse: Parse, stage: Stage, records: Records) -> None:
         self.parse, self.stage, self.records, self.memory = parse, stage, records, records.memory
         self._said: dict[Mention, list[Assertion]] = {}
+        self.predicated: set[str] = set()  # The items that a verb says of a formula, as against an adjective.
         self._opened: set[Mention] = set()
         self._cases: dict[Mention, bool] = {}
         self._supposed: set[Mention] = set()
@@ -115,7 +116,9 @@ class Conditions:
             self.note_call(subject)
         for description in descriptions(sentence, mention.at) if content.subjects else ():
             for subject in content.subjects:
-                found += [own.for_all(names, content.ranges) for own in stock_assertions(subject, description, domains)]
+                said = [own.for_all(names, content.ranges) for own in stock_assertions(subject, description, domains)]
+                self.predicated.update(own.item for own in said if description.is_predicate)
+                found += said
         return found
 
     def note_call(self, row: Row) -> None:
@@ -207,6 +210,8 @@ class Conditions:
     def forms(self, mention: Mention, said: Assertion, kind: Kind) -> list[Assertion]:
         """A hypothesis on `x_t` may be on one term only, as it is if the conclusion is on `x_{t+1}`."""
         stage = self.stage
+        if kind == "result" and stage.is_inductive and stage.kind == "proof":
+            return [said]  # It may rest on the induction hypothesis, stated or not.
         if kind != "assumption":
             is_quoted = stage.kind != "theorem" and (mention.mood in ("reason", "recall") or is_a_formula(said))
             is_apart = stage.kind == "proof" and not said.indices

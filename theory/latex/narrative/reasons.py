@@ -51,11 +51,11 @@ def explains(sentence: Sentence) -> bool:
     )
 
 
-def pointers(sentence: Sentence, start: int, derivation: Derivation) -> list[tuple[int, set[int]]]:
+def pointers(sentence: Sentence, start: int, end: int, derivation: Derivation) -> list[tuple[int, set[int]]]:
     """Each offset from which the words are about particular links, with the positions of those."""
     found: list[tuple[int, set[int]]] = []
     noun, links = "", derivation.links
-    for match in _POINTER.finditer(sentence.text, start):
+    for match in _POINTER.finditer(sentence.text, start, end):
         if match["ordinals"] or match["only"]:
             noun = (match["noun"] or match["only"] or noun).lower()
             among = [k for k, link in enumerate(links) if _is_called(link.sign.text, noun)] or [*range(len(links))]

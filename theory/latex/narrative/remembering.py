@@ -4,16 +4,19 @@ import re
 from dataclasses import replace
 
 from ..syntax.nodes import latex
-from .assertions import Assertion, sort
+from .assertions import Assertion, gap, sort
 from .cues import CONDITIONS, Mention
 from .generalising import let_for, quoted_letters
-from .memory import Entry, Kind
+from .memory import DERIVATION, Entry, Kind
 from .moods import Parse
-from .notation import index_rows
+from .notation import INDICES, index_rows, written
 from .quantifiers import Conditions, Frame
 from .roles import is_a_case
 from .stages import Records, Stage, starts_a_count
 
+_PARTICULAR = re.compile(
+    r"\b(last|first|final|this|that|particular|best|worst) (round|step|iteration|time|index|arm) $"
+)
 _OF_AN_ALGORITHM = re.compile(r"iterat|generat|produc|output|comput|return|defined|as (in|above|before)")
 
 
@@ -40,6 +43,18 @@ class Remembering:
             is_ranged = own.is_range and self.stage.kind == "theorem"
             if (is_sorted and self.stage.kind == "proof") or ((is_sorted or is_ranged) and not is_old):
                 self.memory.introduce(name, self.records.turn)
+
+    def pin(self, mention: Mention) -> None:
+        """What is said after "for some i" or "at the last step t" is not said of every index."""
+        is_particular = mention.mood == "exists" or _PARTICULAR.search(
+            self.parse.text[max(mention.at - 30, 0) : mention.at]
+        )
+        for row in mention.content.subjects if is_particular else ():
+            if len(row) == 1 and latex(row).lstrip("\\") in INDICES:
+                pinned = self.conditions.entry(
+                    gap(f"{written(row)} is a particular one", row), "assumption", mention.formula.location
+                )
+                self.memory.add(replace(pinned, is_binding=True, reach=DERIVATION))
 
     def note(
         self,
@@ -110,8 +125,9 @@ class Remembering:
         is_main = mention.formula.display is not None or self.stage.kind == "theorem"
         is_alone = all(own.after in ([], mention.after) for own in self.parse.mentions)
         is_kept = is_main and is_alone and mention.mood not in ("assume", *CONDITIONS)
-        for condition in mention.after if mention.mood not in ("reason", "doubt", "deny") else ():
-            for own in self.conditions.said(condition):
+        for condition in mention.after if mention.mood not in ("doubt", "deny") else ():
+            said = self.conditions.said(condition)
+            for own in said if mention.mood != "reason" else [own for own in said if own.body.startswith("integer")]:
                 is_range = not own.head and (condition.mood != "if" or self.stage.kind == "theorem")
                 if own.form == "sort" or (
                     is_range and (is_kept or starts_a_count(own)) and not self.conditions.narrows(own)

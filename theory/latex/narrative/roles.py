@@ -9,7 +9,7 @@ from .notation import COUNTERS
 from .stages import Stage
 
 UNSURE = ("goal", "doubt", "deny")
-_RESTRICTS = re.compile(r"such|s\.t|satisf|so |subject|for which|with|obey")
+_RESTRICTS = re.compile(r"such|s\.t|satisf|so |large|small|subject|for which|with|obey")
 
 
 def kind_of(mention: Mention, said: Assertion, stage: Stage, memory: Memory, is_marked: bool = False) -> Kind | None:

@@ -150,9 +150,9 @@ class _Script:
     def _say(self, text: str, mark: Formula | list[str] | None = None) -> None:
         if mark:
             self.marks[len(self.characters)] = mark
-        if text != " " or self.characters[-1:] != [" "]:
-            self.characters += text
-            self.places += [self.place] * len(text)
+        text = text.lstrip(" ") if self.characters[-1:] == [" "] else text
+        self.characters += text
+        self.places += [self.place] * len(text)
 
     def _argument(self, opening: str = "{", closing: str = "}") -> list[Part]:
         start, depth = self.at, 0
@@ -182,7 +182,7 @@ class _Script:
             self._say(_IN_ALGORITHMS[text.lower()])
             start = self.at
             self._argument()
-            self.statement_end, self.at = self.at if self.at > start else -1, start
+            self.statement_end, self.at = self.at if self.at > start else self.statement_end, start
         else:
             if text.startswith("\\begin{"):
                 self._argument("[", "]")

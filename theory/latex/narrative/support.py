@@ -74,8 +74,11 @@ class Support:
         displays = [own.at for own in parse.mentions if own.formula.display]
         start = max((at + 1 for at in displays if at < mention.at), default=0)
         end = min((at for at in displays if at > mention.at), default=len(parse.text))
-        spans = [(start, {draft.position for draft in drafts}), *pointers(parse.sentence, mention.at + 1, derivation)]
-        limits = [*(min(first, end) for first, _ in spans[1:]), end]
+        spans = [
+            (start, {draft.position for draft in drafts}),
+            *pointers(parse.sentence, mention.at + 1, end, derivation),
+        ]
+        limits = [*(first for first, _ in spans[1:]), end]
         made = self.reader.made.items()
         reasons = self.cited | {
             own.at: found for own, found in made if own.mood in ("reason", "recall") and own is not mention

@@ -119,6 +119,17 @@ def test_a_hypothesis_reaches_the_proof_as_an_item_of_a_comment(narrated, statem
         r"As $n\to\infty$, $P\le 5$.",
         r"$R>0$ if and only if $P\le 5$.",
         r"Suppose, for contradiction, that $R>1$. Then $P\le 5$, a contradiction.",
+        r"It is enough that $P\le 5$.",
+        r"This does not imply $P\le 5$.",
+        r"There is no $x$ with $P\le 5$.",
+        r"Note that $P\le 5$ only holds for convex functions.",
+        r"Let $B$ be the event that $P\le 5$.",
+        r"Let $s$ be the first $t$ such that $P_t\le 5$.",
+        r"The number of rounds in which $P_t\le 5$ is finite.",
+        r"We prove by induction that $P_t\le 5$ for all $t$.",
+        r"For even $t$ we have $P_t\le 5$.",
+        r"Hence $P\le 5$ up to constants.",
+        r"On $\mathcal{E}$, $P\le 5$.",
         r"The lemma is trivial for $P=5$, so we assume $R>0$.",
     ],
 )
@@ -136,6 +147,8 @@ def test_what_is_wanted_doubted_or_denied_is_no_fact(narrated, words):
         r"Let $a>0$. With probability at least $1-\delta$, $P\le 5$.",
         r"Let $a>0$. The rule produces iterates satisfying \[ P\le 5, \] where $R=2$.",
         r"Suppose $a>0$ and run the method to get \[ P\le 5. \]",
+        r"Given $a>0$, the regret is bounded as \[ P\le 5 \] and the gap obeys \[ G\le 6. \]",
+        r"Let $a>0$. The estimator with $c=3$ has risk \[ P\le 5. \] Also $G\le 6$.",
         r"Let $a>0$. There exists $x$ such that $P\le 5$.",
         r"Let $a>0$. Then \begin{equation}\label{own} P\le 5. \end{equation}",
     ],
@@ -186,6 +199,25 @@ def test_cases_end_and_leave_implications(narrated):
     assert all("implies" in item for item in after)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"Consider first the case $a\le 1$. Here $P\le 5$. Now consider $b>1$.",
+        r"(i) Suppose $a\le 1$. Then $P\le 5$. (ii) Suppose $b>1$.",
+        r"($\Rightarrow$) Assume $a\le 1$. Then $P\le 5$. ($\Leftarrow$) Assume $b>1$.",
+        r"Assume $a\le 1$. Then $P\le 5$. For the converse, assume $b>1$.",
+    ],
+)
+def test_the_next_part_of_a_proof_ends_a_supposition(narrated, words):
+    items = _items(_last(narrated(f"<p>{words} Then STEP</p>")))
+    assert items[0] == "$b>1$" and not {r"$a\le 1$", r"$P\le 5$"} & {*items}
+
+
+def test_a_property_that_a_lemma_claims_is_no_hypothesis(narrated):
+    scene = _last(narrated(r"<lemma>The function $h(x)=e^x$ is convex.</lemma><p>STEP</p>"))
+    assert {*_items(scene)} == {"let h(x) = $e^x$", "function h"}
+
+
 def test_otherwise_denies_the_condition_before(narrated):
     items = _items(_last(narrated(r"<p>If $x\ge 0$, then $y\le 1$. Otherwise, STEP</p>")))
     assert items == [r"(not $x\ge 0$)", r"($x\ge 0$) implies $y\le 1$"]
@@ -222,6 +254,21 @@ def test_a_bare_lemma_keeps_the_ranges_of_the_text_before_it(narrated):
 def test_a_brace_names_a_term_unless_it_counts(narrated):
     text = r"<p>\[ a \le \underbrace{b+c}_{T_1} + \underbrace{b b}_{n} + \underbrace{c}_{\le 1} \] So STEP</p>"
     assert [item for item in _items(_last(narrated(text))) if "brace" not in item] == ["$T_1=b+c$"]
+
+
+@pytest.mark.parametrize(
+    ("words", "is_general"),
+    [
+        ("Hence", True),
+        ("For some $t$,", False),
+        ("At the last step $t$,", False),
+        ("By the induction hypothesis,", False),
+    ],
+)
+def test_a_step_is_for_every_index_unless_the_index_is_a_particular_one(narrated, words, is_general):
+    items = _items(_last(narrated(rf"<p>{words} $a_t\le 1$. Next, STEP</p>")))
+    assert r"$a_t\le 1$" in items
+    assert (r"$a_t\le 1$ for all t" in items) == is_general
 
 
 def test_a_substitution_is_not_for_every_index(narrated):
@@ -319,6 +366,11 @@ def test_an_algorithm_gives_its_updates_but_not_those_of_one_branch(narrated):
     items = _items(_last(narrated(text)))
     assert {"let g[t] = $2 w_t$", r"$w_{t+1}=w_t-g_t$ for all t with $t\ge 1$", r"$1\le t\le T$"} <= {*items}
     assert not [item for item in items if "z" in item or "s+1" in item]
+
+
+def test_the_body_of_a_loop_is_no_part_of_its_range(narrated):
+    text = r"<algorithm>\For{$t\gets 0$ \KwTo $T$}{ $p_t := 2g_t$ \tcp*{a note} }</algorithm> STEP(p_t)"
+    assert _items(_last(narrated(text))) == ["let p[t] = $2 g_t$", r"$0\le t\le T$", "integer t"]
 
 
 def test_the_authors_own_environments_are_known_by_their_titles(narrated):
