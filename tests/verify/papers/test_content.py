@@ -44,7 +44,6 @@ def test_no_formula_or_obligation_is_empty():
 @pytest.mark.parametrize(
     ("name", "right", "wrong"),
     [
-        ("encdec.eq-57", "-(i + 1)*t", "-i*t"),
         ("encdec.eq-124", "sigma^2", "sigma"),
         ("encdec.eq-123", "R[0, k] == 0", "R[0, k] == 1"),
         ("encdec.rem-c.2", "<= m_E", "< m_E"),

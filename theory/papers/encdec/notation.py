@@ -38,10 +38,6 @@ def matrix(name: str, rows: int, columns: int) -> Any:
     return sp.Matrix(rows, columns, lambda row, column: reals(f"{name}_{row + 1}{column + 1}"))
 
 
-def entrywise(left: Any, right: Any) -> list[Expression]:
-    return [eq(a, b) for a, b in zip(left, right, strict=True)]
-
-
 def partial(expression: Expression, *orders: tuple[Expression, int]) -> Expression:
     """A mixed derivative, left for the kernel to work out."""
     variables = [variable for variable, order in orders for _ in range(order)]

@@ -21,7 +21,7 @@ from ....theory.terms.sorted_operations import RELATIONS
 from ....theory.terms.symbol_roles import leaf
 from ....theory.terms.term import Term, all_subterms, is_infinite
 from ...kernel.models.concrete_model import MAX_SIZE, Model
-from ...kernel.sequents.totals import is_total
+from ...kernel.sequents.totals import is_total, range_set
 from ...kernel.theorem import Theorem
 from ..toolkit.prover import Prover, first
 from ..toolkit.search import CLOSING_EFFORT, Doubt, Evidence, ModelsTried
@@ -95,6 +95,16 @@ def _asked_to_be_finite(claim: SortedClaim) -> Term | None:
     return next((side for side in sides if not is_total(side) and not side.is_scalar), None)
 
 
+def _asked_to_exist(claim: SortedClaim) -> Term | None:
+    """A function or a sequence that the statement says there is. No model can show that there is none."""
+    part, *others = claim.statement
+    while part.op == "exists" and not others:
+        if part.args[1].sort.argument and not range_set(part):
+            return part.args[1]
+        part = part.args[0]
+    return None
+
+
 class ModelSearch:
     def __init__(self, claim: SortedClaim, prover: Prover, seed: int = 0, device: str = "") -> None:
         """With a torch device, the last round also searches there, in much larger batches."""
@@ -134,7 +144,7 @@ class ModelSearch:
         )
 
     def round(self, effort: int) -> Theorem | None:
-        if self._has_ended:
+        if self._has_ended or _asked_to_exist(self.claim):
             return None
         if self.claim.constants and not self._growth:
             self._constants, self._growth = self._kindest_constants(), GrowthSearch(self.claim, self.prover, self._seed)
@@ -154,6 +164,8 @@ class ModelSearch:
             return Doubt("uncertified", f"the model {values} was neither certified nor cleared: {why}")
         if self._growth and (self._is_defeated or any(growth.is_suspect for _, growth in self._growth.ways)):
             return Doubt("uncertified", "the constant that is needed seems to have no bound")
+        if unknown := _asked_to_exist(self.claim):
+            return Doubt("unproved", f"no proof was found, and no model can show that there is no such {unknown}")
         if not self._has_ended:
             return None
         if not self._record.count:

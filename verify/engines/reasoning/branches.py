@@ -14,10 +14,14 @@ from .reasoner import Reasoner
 from .rewriting import rewriting
 
 
+def _is_plain(test: Term) -> bool:
+    return all(map(_is_plain, test.args)) if test.op in ("and", "or", "not") else is_arithmetic(test)
+
+
 def _choices(term: Term) -> Iterator[Term]:
     """Those that stand under arithmetic alone, the outermost first."""
     if term.op == "Piecewise":
-        yield from [term] if term.args[2:] and is_arithmetic(term.args[1]) else ()
+        yield from [term] if term.args[2:] and _is_plain(term.args[1]) else ()
     elif term.op in ("add", "mul", "neg", "div", "pow", "abs"):
         for arg in term.args:
             yield from _choices(arg)

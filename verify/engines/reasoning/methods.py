@@ -50,6 +50,7 @@ from .totals import (
     lifting,
     partial_derivatives,
     products,
+    stated_majorants,
     substitutions,
     termwise,
 )
@@ -158,6 +159,7 @@ METHODS = [
     Method(convergence.by_what_is_stated, 0, applies=convergence.is_about_convergence),
     Method(structure.by_meaning, 0, applies=convergence.is_about_convergence),
     Method(convergence.by_a_longer_range, applies=convergence.is_about_convergence),
+    Method(stated_majorants.by_a_stated_majorant, applies=convergence.is_about_convergence),
     Method(bounded_factors.by_bounded_factors, applies=convergence.is_about_convergence),
     Method(convergence.by_partial_sums, applies=convergence.has_bounded_partial_sums),
     # Matrices.

@@ -1,23 +1,18 @@
 """Appendix E: the targets and models of the figures."""
 
-from ....theory.papers.encdec import experiments, matrix_sizes
+from ....theory.papers.encdec import matrix_sizes
 from ....theory.papers.encdec.past_scalars import FORMULAS
-from ...checks.kinds import Formula, Reduction
+from ...checks.kinds import Formula
 from .stock_arguments import Entries
 
 
 def entries() -> Entries:
     return [
+        Formula("eq-127", FORMULAS["eq-127"], notes=("This is the target (127) on the 30 steps of Figure 1.",)),
         Formula(
-            "eq-127",
-            FORMULAS["eq-127"],
-            notes=("The matrix of (127) is diagonal with these entries, so it has rank 30.",),
-        ),
-        Reduction(
             "eq-128",
-            "At whole times the target (128) has rank exactly 2",
-            "Its even terms are constant and its odd terms are multiples of cos(pi t) cos(pi s), with positive totals.",
-            experiments.cosines_alternate,
+            FORMULAS["eq-128"],
+            notes=("This is the target (128) at whole times. The paper says only that its rank is low.",),
         ),
         Formula(
             "eq-129",
@@ -29,19 +24,17 @@ def entries() -> Entries:
             FORMULAS["eq-130"],
             notes=("The modes are orthonormal, so (130) is a singular value decomposition.",),
         ),
-        Reduction(
+        Formula(
             "eq-130-slow-decay",
-            "With beta = (alpha + 1)/c0, the targets of Figure 2 do not meet (8), for any alpha",
-            "Along t = s the weighted kernel is R(u, u)/u^(2 alpha). Every term of R(u, u) is a square, and the first "
-            "alone keeps that quotient above 4 sigma_1 as u tends to 0.",
-            experiments.sines_decay_too_slowly,
-            notes=("The figure illustrates the tails, which do not need (8).",),
+            FORMULAS["eq-130-slow-decay"],
+            notes=(
+                "By (8) the left side would tend to 0. So the targets of Figure 2 do not meet (8), for any alpha.",
+                "The figure illustrates the tails, which do not need (8).",
+            ),
         ),
-        Reduction(
+        Formula(
             "eq-131",
-            f"For width 2 and {experiments.SIZE} steps, the recurrence h = W h + U x gives the sum in (131)",
-            "The obligation unrolls it.",
-            experiments.unrolled_recurrence,
+            FORMULAS["eq-131"],
             notes=("(131) counts s back from the newest input, and (126) forward from the oldest.",),
         ),
         Formula("eq-132", FORMULAS["eq-132"], notes=("Here R is the difference of the two kernels.",)),

@@ -8,8 +8,4 @@ Entries = list[Cited | Formula | Reduction | Sampled]
 TORCH = ("hypothesis", "torch", f"{__name__.rpartition('.verify.')[0]}.numerics.papers.encdec.families.rough_batch")
 
 LATE_TAIL = "the tail starts at N + 2"
-MULTILINEAR = (
-    "Both sides are linear in each matrix, so it is enough to compare them on matrices with one non-zero entry each. "
-    "After renumbering, those fit the sizes of the obligation."
-)
 IN_A_PLANE = "Two vectors of an inner product space lie in a plane, and the obligation is the statement there."

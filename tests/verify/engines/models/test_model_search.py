@@ -217,3 +217,9 @@ def test_light_tails_are_no_evidence_that_a_moment_is_finite(statement, evidence
 def test_no_model_is_built_past_the_largest_size():
     theorem, search = searched(claim_of("trace(Id(1000000)) <= 5"))
     assert theorem is None and "at most 64" in search.evidence().sentence
+
+
+def test_no_model_is_sought_against_the_existence_of_a_function():
+    claim = read_claim("(f(x) > g(x) for all x) for some f", Declarations(declare=["function f, g"]))
+    search = ModelSearch(claim, Prover(TACTICS))
+    assert search.round(0) is None and search.evidence().word == "unproved"

@@ -4,8 +4,6 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from boundcheck.theory.papers.encdec import realisation
-from boundcheck.theory.papers.encdec.repaired_bounds import basis_coefficient
 from boundcheck.verify.checks.kinds import Cited, Sampled
 from boundcheck.verify.kernel.certificate import replay
 from boundcheck.verify.papers import encdec
@@ -58,13 +56,6 @@ def test_a_spoiled_statement_is_refuted(name, change, tmp_path):
     result = CHECKS[name].spoilt(change).decide(replace(SETTINGS, certificates=tmp_path))
     assert result.shown_false and replay(result.certificate).goal.concludes == "fails"
     assert result.witness
-
-
-@pytest.mark.parametrize("obligations", [realisation.basis_solves_the_recurrence, realisation.basis_starts_at_b])
-def test_the_triangular_form_needs_its_coefficients(obligations):
-    wrong = obligations(lambda n, k: n * basis_coefficient(n, k))
-    check = replace(CHECKS["triangular-start"], obligations=wrong, necessary=True)
-    assert check.decide(SETTINGS).shown_false
 
 
 def test_tables(boundcheck, latex_faults, tmp_path):

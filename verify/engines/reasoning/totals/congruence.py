@@ -16,9 +16,10 @@ from ....kernel.rules.sequent_totals import normalise
 from ....kernel.sequents.linear_form import form_under, linear_form
 from ....kernel.sequents.totals import is_linear_total
 from ....kernel.theorem import Theorem
+from ...toolkit.prover import attempt
 from ..instantiation import Clause, clauses
 from ..matching import filled, matches, unknowns
-from ..pool import Pool
+from ..pool import Pool, is_arithmetic
 from ..reasoner import Reasoner
 from .inside import Inside
 
@@ -73,7 +74,11 @@ class _Rewriting:
         reasoner, image = self.reasoner, self.image(term)
         wanted = goal.showing(compare(term, "==", image))
         if instance := next(self._instances(term), None):
-            return reasoner.by(wanted, eliminate_fact, fact=instance[0], values=instance[1])
+            step = attempt(wanted, eliminate_fact, fact=instance[0], values=instance[1])
+            needs = (part for part in step.subgoals if isinstance(part, Sequent)) if step else ()
+            # An index that is out of range must not cost a deep search.
+            is_in_range = all(reasoner.aside(need, 0) for need in needs if is_arithmetic(need.target))
+            return reasoner.finish(step) if is_in_range else None
         if scope_of(term):
             return self._termwise(wanted)
         return self.throughout(wanted, [0])
