@@ -42,6 +42,9 @@ class CannedJudge:
             case "s":
                 edit = next(k for k, edit in enumerate(edits(scene)) if edit.kind == "direction")
                 return Judgement("suspect", "it is false", witness={"a": "1"}, edit=edit, weight=len(rhs), **read)
+            case "m":  # The middle of a chain, or what follows it, is mended by turning a plus sign round.
+                edit = next(k for k, edit in enumerate(edits(scene)) if "m-1" in (latex(edit.lhs), latex(edit.rhs)))
+                return Judgement("suspect", "it is false", witness={"a": "1"}, edit=edit, **read)
             case "c":
                 return Judgement("conditional", "algebra", needs=("a > 0",), **read)
             case "o":

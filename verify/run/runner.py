@@ -20,7 +20,7 @@ from .tasks import Deciding
 from .workers import Failure, perform_all
 
 # The engines import these on demand. A process that runs again and again imports them once, for all its workers.
-_SLOW_IMPORTS = ("z3", "scipy.special")
+SLOW_IMPORTS = ("z3", "scipy.special")
 _runs = count()
 
 
@@ -101,6 +101,6 @@ class Runner:
         if work.may_use_torch:
             device_kind(self.settings.device)
         if next(_runs):
-            for module in _SLOW_IMPORTS:
+            for module in SLOW_IMPORTS:
                 import_module(module)
         return perform_all(work, self.jobs)

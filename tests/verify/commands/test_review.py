@@ -21,7 +21,7 @@ def statuses(done):
 
 
 def test_the_example_has_one_slip_and_one_missing_condition(boundcheck):
-    done = boundcheck("review", EXAMPLE, "--format", "json")
+    done = boundcheck("review", EXAMPLE, "--format", "json", "--timeout", 60)
     [slip], [conditional] = (
         [s for s in done.json["steps"] if s["status"] == kind] for kind in ("suspect", "conditional")
     )
@@ -35,7 +35,7 @@ def test_the_example_has_one_slip_and_one_missing_condition(boundcheck):
     lines[30] += conditional["comment"]
     lines[44] += slip["comment"]
     Path("pasted.tex").write_text("\n".join(lines))
-    results = boundcheck("check", "pasted.tex", "--format", "json").json["results"]
+    results = boundcheck("check", "pasted.tex", "--format", "json", "--timeout", 60).json["results"]
     assert [(r["location"], r["verdict"]) for r in results] == [
         ("pasted.tex:31", "proved"),
         ("pasted.tex:45", "refuted"),
@@ -65,6 +65,20 @@ def test_the_terminal_ranks_the_suspects_and_says_what_was_not_checked(boundchec
     )
     assert "1 follows, 1 conditional, 2 suspect, 1 open, 1 unread" in done.out
     assert "The 1 open and 1 unread steps were not checked" in done.out
+
+
+def test_one_slip_that_breaks_two_links_is_one_finding(boundcheck, judge):
+    done = boundcheck("review", manuscript("a < m + 1\n < m_2"), "--out", "page.html")
+    assert done.out.count(": suspect (") == 1 and "it also mends the suspect step at paper.tex:5" in done.out
+    assert "2 suspect" in done.out and Path("page.html").read_text().count('<li class="suspect">\n') == 1
+    assert [step["rank"] for step in boundcheck("review", "paper.tex", "--format", "json").json["steps"]] == [1, 1]
+
+
+def test_a_proof_from_a_suspect_step_says_so(boundcheck, judge):
+    done = boundcheck("review", manuscript("b < f", "a < s", "a < f"), "--out", "page.html")
+    assert "A suspect step is among the facts behind 1 proved step." in done.out
+    assert Path("page.html").read_text().count("It rests on the suspect step at") == 1
+    assert [step.rests_on for step in review("paper.tex").steps] == [(), (), ("paper.tex:5",)]
 
 
 def test_no_suspect_is_status_0(boundcheck, judge):

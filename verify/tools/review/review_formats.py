@@ -12,7 +12,7 @@ from .quotation import without_layout
 from .reviewed import Review, ReviewedStep
 from .rewriting import Change
 
-_WHERE_THEY_APPLY = ("reason", "declare", "given", "repaired", "notes", "explanation", "comment")
+_WHERE_THEY_APPLY = ("reason", "declare", "given", "repaired", "notes", "explanation", "comment", "rests_on")
 
 
 def _in_words(change: Change) -> str:
@@ -20,11 +20,12 @@ def _in_words(change: Change) -> str:
     return f"{old} becomes {new}" if old and new else f"add {new}" if new else f"remove {old}"
 
 
-def _account(step: ReviewedStep) -> Iterator[str]:
+def _account(step: ReviewedStep, *others: ReviewedStep) -> Iterator[str]:
     yield f"printed: {step.latex}"
     if step.rewritten:
         yield f"repair:  {step.repair}"
         yield from (f"change:  {_in_words(change)}  ({change.location})" for change in step.rewritten.changes)
+    yield from (f"it also mends the suspect step at {other.location}" for other in others)
     yield f"read as: {step.statement}" + (f"  for {', '.join(step.given)}" if step.given else "")
     yield from (f"fact: {fact.statement}  ({fact.location})" for fact in step.facts)
     if step.needs:
@@ -32,13 +33,14 @@ def _account(step: ReviewedStep) -> Iterator[str]:
     if step.witness:
         yield f"counterexample: {assignments(step.witness)}"
     yield from step.notes
+    yield from (f"it rests on the suspect step at {place}" for place in step.rests_on)
 
 
 def as_text(review: Review) -> str:
     lines: list[str] = []
-    for step in review.suspects:
+    for step, *others in review.findings:
         lines.append(f"{printable(step.location)}: {coloured('suspect', 'red')} ({printable(step.reason)})")
-        lines += [*wrapped(_account(step), "    ", columns()), ""]
+        lines += [*wrapped(_account(step, *others), "    ", columns()), ""]
     return "\n".join([*lines, review.summary, *review.caveats]) if review.steps else ""
 
 
@@ -55,8 +57,7 @@ def _step_data(step: ReviewedStep, rank: int | None) -> dict[str, Any]:
 
 def as_json(review: Review) -> str:
     """One step on each line, which suits both `grep` and `diff`."""
-    ranks = {id(step): rank for rank, step in enumerate(review.suspects, 1)}
-    steps = ",".join("\n  " + json.dumps(_step_data(step, ranks.get(id(step)))) for step in review.steps)
+    steps = ",".join("\n  " + json.dumps(_step_data(step, review.rank(step))) for step in review.steps)
     rest = {
         "errors": [error_data(error) for error in review.errors],
         "reused": review.reused,
@@ -71,7 +72,7 @@ def remarks(review: Review) -> list[github.Entry]:
     """The suspects come first, as GitHub shows only ten annotations of each level."""
     conditional = [step for step in review.steps if step.status == "conditional"]
     return [
-        *(("error", step.location, "suspect step", [step.reason, *_account(step)]) for step in review.suspects),
+        *(("error", s[0].location, "suspect step", [s[0].reason, *_account(*s)]) for s in review.findings),
         *map(github.error_entry, review.errors),
         *(("notice", step.location, "conditional step", [*_account(step)]) for step in conditional),
     ]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, get_args
 
 from ....theory.errors import InputError
@@ -40,6 +41,7 @@ class ReviewedStep:
     explanation: tuple[str, ...] = ()
     comment: str = ""
     is_cut_short: bool = False
+    rests_on: tuple[str, ...] = ()  # The places of the suspects that its proof uses, at first hand or through others.
 
     @property
     def repair(self) -> str | None:
@@ -67,6 +69,21 @@ class Review:
         return sorted((step for step in self.steps if step.status == "suspect"), key=lambda step: -step.weight)
 
     @property
+    def findings(self) -> list[list[ReviewedStep]]:
+        """The suspects by rank, with those together that one change mends: a slip in a chain breaks two links."""
+        groups: dict[object, list[ReviewedStep]] = {}
+        for step in self.suspects:
+            groups.setdefault((step.rewritten and step.rewritten.changes) or id(step), []).append(step)
+        return list(groups.values())
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return {id(step): rank for rank, steps in enumerate(self.findings, 1) for step in steps}
+
+    def rank(self, step: ReviewedStep) -> int | None:
+        return self._ranks.get(id(step))
+
+    @property
     def counts(self) -> dict[str, int]:
         found = Counter(step.status for step in self.steps)
         return {status: found[status] for status in STATUSES}
@@ -92,6 +109,8 @@ class Review:
         if unchecked:
             verdict = "step was not checked, and may be wrong" if unchecked == 1 else "steps were not checked"
             lines.append(f"The {' and '.join(kinds)} {verdict}{'' if unchecked == 1 else ': any may be wrong'}.")
+        if resting := sum(bool(step.rests_on) for step in self.steps):
+            lines.append(f"A suspect step is among the facts behind {counted(resting, 'proved step')}.")
         if late:
             lines.append(f"Time ran out on {counted(late, 'open step')}; a larger --timeout may settle more.")
         if self.unfinished:

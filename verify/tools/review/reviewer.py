@@ -4,13 +4,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from ....theory.errors import InputError
 from ....theory.latex.narrative.narration import narrate
 from ....theory.latex.narrative.scenes import Scene
 from ...records.settings import Settings
+from ...run.runner import SLOW_IMPORTS
 from ...run.tasks import with_grace
 from ...run.workers import Failure, failure_from, perform_all
 from .edits import edits
@@ -35,7 +36,7 @@ class _Judging:
         return len(self.questions)
 
     def preload(self) -> Iterator[str]:
-        return iter(("z3", "scipy.special"))
+        return iter(SLOW_IMPORTS)
 
     def time_limit(self, position: int) -> float:
         return with_grace(self.settings.timeout)
@@ -68,6 +69,18 @@ def _placed(scene: Scene, question: Question | Judgement, judgement: Judgement, 
         rewritten=None if judgement.edit is None else rewritten(step, edits(scene)[judgement.edit]),
         **{name: getattr(judgement, name) for name in _CARRIED_OVER},
     )
+
+
+def _with_doubts(steps: list[ReviewedStep]) -> Iterator[ReviewedStep]:
+    """An earlier step is a fact for later ones, whatever becomes of it."""
+    doubts: dict[str, tuple[str, ...]] = {}
+    for step in steps:
+        if step.status in ("follows", "conditional"):
+            places = (place for fact in step.facts for place in doubts.get(fact.location, ()))
+            step = replace(step, rests_on=tuple(dict.fromkeys(places)))
+        if step.status == "suspect" or step.rests_on:
+            doubts[step.location] = (*doubts.get(step.location, ()), *(step.rests_on or [step.location]))
+        yield step
 
 
 class Reviewer:
@@ -104,7 +117,7 @@ class Reviewer:
         errors = [*self.narrative.errors, *self._emptiness(steps)]
         unfinished = sum(count for key, count in copies.items() if key not in known)
         seconds = time.perf_counter() - self.start
-        return Review(str(self.path), steps, self.narrative, errors, seconds, reused, unfinished)
+        return Review(str(self.path), [*_with_doubts(steps)], self.narrative, errors, seconds, reused, unfinished)
 
     def _judged(self, questions: list[Question]) -> Generator[tuple[str, Judgement]]:
         if not questions:

@@ -98,7 +98,6 @@ class _Page:
         self.review, self.name = review, Path(review.path).name
         self.files = re.compile("|".join(re.escape(str(file)) for file in review.narrative.files))
         self.numbers = {id(step): number for number, step in enumerate(review.steps)}
-        self.ranks = {id(step): rank for rank, step in enumerate(review.suspects, 1)}
         self.in_display: dict[int, list[int]] = defaultdict(list)
         for number, scene in enumerate(review.narrative.scenes):
             self.in_display[id(scene.display)].append(number)
@@ -233,6 +232,3 @@ class _Page:
 
     def anchor(self, step: ReviewedStep) -> str:
         return f"s{self.numbers[id(step)]}"
-
-    def rank(self, step: ReviewedStep) -> int | None:
-        return self.ranks.get(id(step))
