@@ -43,7 +43,7 @@ class Assertion:
     def head(self) -> Head | None:
         """What it would define, if it is an equation that could be a definition."""
         signs = [node for node in self.row if node.is_relation]
-        is_optimum = signs and signs[0].text == "\\in" and "arg" in latex(sides(self.row)[1])[:16]
+        is_optimum = signs and signs[0].text == "\\in" and "arg" in latex(sides(self.row)[1][:1])
         if self.form != "relation" or len(signs) != 1 or not (signs[0].text == "=" or is_optimum):
             return None
         name, value = sides(self.row)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..syntax.nodes import Row
-from .sentences import FORMULA, Sentence
+from .sentences import FORMULA, Sentence, just_before
 
 _COPULA = re.compile(
     r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which) )?(?:(?:also|all|both|each|now) )?"
@@ -79,7 +79,7 @@ def descriptions(sentence: Sentence, at: int) -> list[Description]:
 
 def _names_a_value(description: Description) -> bool:
     text = description.sentence.text
-    return bool(re.search(r"(denotes?|rite § for|[Dd]efine § (as|to be))$", text[: description.start][-20:]))
+    return bool(re.search(r"(denotes?|rite § for|[Dd]efine § (as|to be))$", just_before(text, description.start)))
 
 
 def _attributes(sentence: Sentence, first: int) -> list[Description]:

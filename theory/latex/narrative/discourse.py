@@ -6,7 +6,7 @@ from .cues import CONDITIONS, Mood
 from .moods import Parse
 from .outline import Passage
 from .reasons import explains
-from .sentences import END_OF_LIST, FORMULA, LIST, Sentence, runs
+from .sentences import END_OF_LIST, FORMULA, LIST, Sentence, just_before, runs
 
 CASE = re.compile(
     r"\(?((the |for the |in (the )?)?(base|basis|induct\w+|first|second|third|last|other|remaining) (case"
@@ -76,7 +76,7 @@ def _of_a_list(opening: Parse) -> Mood:
 def _settle(parse: Parse, passage: Passage) -> None:
     is_case = bool(CASE.match(parse.text)) and passage.kind != "theorem"
     for mention in parse.mentions:
-        words = parse.text[max(mention.at - 24, 0) : mention.at]
+        words = just_before(parse.text, mention.at)
         if is_case and mention.cue == "consider" and mention.states:
             mention.mood, mention.cue = "assume", "case"
         if mention.mood not in ("plain", "assert") or not mention.states or mention.formula.display:

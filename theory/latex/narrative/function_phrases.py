@@ -96,7 +96,7 @@ class FunctionPhrase(Phrase):
                 only = [name for name in self.domains if side and len(name) == 1]
                 only = only if len(only) == 1 else []
                 function, side = self.domains.get(OBJECTIVE) or tuple(Node("letter", name) for name in only), "min"
-            if not function or not head_of(function) or len(self.value(best)) > 2 or len(latex(function)) > 40:
+            if not function or not head_of(function) or len(self.value(best)) > 2:
                 self.words = self.description.words.lower()
                 return
         else:

@@ -3,6 +3,7 @@
 import re
 
 from .cues import CONDITIONS, Mention
+from .sentences import just_before
 
 _TRAILS = re.compile(r"[ ,(]*((which|that) )?((is|are) )?(holds?|true|valid|satisfied)?[ ,(]*(almost surely |a\.s\. )?")
 _SETTLED = re.compile(r"\b(holds?|true|trivial|obvious|clear|satisfied|immediate|done|to prove)(ly)?( \w+){0,2} $")
@@ -47,4 +48,4 @@ def _governs_only_words(text: str, rest: list[Mention]) -> bool:
     condition = rest[0]
     end = next((own.at for own in rest if own.mood not in CONDITIONS), len(text))
     is_ended = end == len(text) or _ENDED.search(text, condition.at, end)
-    return bool(is_ended and _SETTLED.search(text[: condition.start][-60:]))
+    return bool(is_ended and _SETTLED.search(just_before(text, condition.start)))

@@ -103,6 +103,8 @@ def enter_proof(theorem: Result, records: Records) -> None:
         if is_notation and (entry.kind == "sort", said.subject) not in taken:
             added.append(replace(entry, let="") if said.subject in used else entry)
     first = next((k for k, entry in enumerate(theorem.context) if entry.owner is theorem.passage), len(theorem.context))
-    records.memory.entries = theorem.context[:first] + added + theorem.context[first:]
+    # The range of the theorem's letter lasts through the proof, whatever the quantifiers in that.
+    own = [replace(entry, is_passing=False) if entry.is_passing else entry for entry in theorem.context[first:]]
+    records.memory.entries = theorem.context[:first] + added + own
     records.domains = records.domains | theorem.domains
     records.proving.append(theorem)

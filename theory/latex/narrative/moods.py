@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from .cues import CONDITIONS, CUE, Mention, Mood
 from .governing import attach
 from .qualifying import ends_a_count, qualify
-from .sentences import FORMULA, REFERENCE, Formula, Sentence
+from .sentences import FORMULA, REFERENCE, Formula, Sentence, just_after, just_before
 
 _SUBORDINATE: dict[str, Mood] = {
     "if": "if",
@@ -17,7 +17,8 @@ _SUBORDINATE: dict[str, Mood] = {
     "relative": "doubt",
 }
 _MAIN: dict[str, Mood] = {"goal": "goal", "doubt": "doubt", "assume": "assume", "define": "define", "recall": "recall"}
-_RESTATES = re.compile(r"(i\.e\.?|that is|namely)(?=,| §|$)")
+_THAT_IS = r"(i\.e\.?|that is|namely)"
+_RESTATES, _RESTATED = re.compile(rf"{_THAT_IS}(?=,| §)"), re.compile(rf"{_THAT_IS}$")
 _OWN_CONDITION = re.compile(r" (if|when|for|otherwise)\b")
 _JOINED = re.compile(r" ?,? ?(and |as well as )?((all|any|every|each|an?|the|some) )?(\w+ ){0,2}")
 _FARTHEST_RANGE = 4  # Words between a cue and the formula that it governs.
@@ -120,7 +121,7 @@ class Parse:
         self.main = phrase
 
     def _with(self, phrase: _Phrase) -> None:
-        follows_a_reference = re.search(rf"{REFERENCE}[^,;{FORMULA}]{{0,12}}$", self.text[: phrase.start][-16:])
+        follows_a_reference = re.search(rf"{REFERENCE}[^,;{FORMULA}]{{0,12}}$", just_before(self.text, phrase.start))
         if self._phrase.mood in ("if", "goal", "deny", "doubt", "exists"):
             phrase.mood = self._phrase.mood
         elif follows_a_reference and phrase.cue in ("with", "at"):
@@ -236,12 +237,12 @@ class Parse:
         self._turn_to(phrase)
 
     def _pause(self, match: re.Match[str]) -> None:
-        following = self.text[match.end() :][:24].lstrip()
+        following = just_after(self.text, match.end()).lstrip()
         if match[0] == ";":
             self._end_phrases()
             self.main = _Phrase(self.default) if self.main.mood != "assume" or following[:1].isupper() else self.main
             return
-        if _RESTATES.match(following) or _RESTATES.search(self.text[: match.start()][-8:]):
+        if _RESTATES.match(following) or _RESTATED.search(just_before(self.text, match.start())):
             return
         formula = self.sentence.formulas.get(self.text.find(FORMULA, match.end()))
         is_listed = match[0] == "," and following.startswith(FORMULA) and formula and not formula.display
@@ -251,7 +252,9 @@ class Parse:
             is_listed = bool(re.match(rf" ?(,|and) .*{FORMULA}", rest)) or (
                 self._phrase.mood in ("all", "for") and formula.content.is_range and self._is_trailing()
             )
-        is_more = following.startswith("and ") and (self._phrase.mood == "where" or FORMULA in following[:5])
+        is_more = following.startswith("and ") and (
+            self._phrase.mood == "where" or following.startswith(f"and {FORMULA}")
+        )
         if not (is_listed or is_more or (self._phrase.cue in ("where", "here") and not self._phrase.is_used)):
             self._end_phrases()
 

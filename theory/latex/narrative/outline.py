@@ -27,11 +27,14 @@ _KINDS: list[tuple[BlockKind, str, str]] = [
 ]
 _DECLARES = re.compile(r"\\(sp)?newtheorem|\\newmdtheoremenv|\\newtcbtheorem|\\declaretheorem")
 _STYLE = re.compile(r"\\((sub)?paragraph|text(bf|it|sc|sl)|emph|underline|bf|it|em|sc|bfseries|itshape|scshape)")
-_END_OF_PROOF = re.compile(r"\\(qed(symbol)?|QED[a-z]*|(black)?square|Box|BlackBox|Halmos|endproof)")
+_END_OF_PROOF = re.compile(
+    r"(\\(hfill|q?quad) *)*\\(qed(symbol)?|QED[a-z]*|(black)?square|Box|BlackBox|Halmos|endproof)"
+)
 _STYLED = re.compile(
     r"Proof(?=$|[.: ]*(of|for|\(|[Ss]ketch))"
     r"|(Theorem|Lemma|Proposition|Corollary|Claim|Assumption|Definition)(?=( [A-Z]?[\d.]+)? ?(\(.*\))?$)"
 )
+_LONGEST_STYLE = 5  # Tokens, as in `{\bf Proof`.
 _CAPITALS = frozenset("PTLCAD")
 _LONGEST_ARGUMENT = 600  # Tokens of a title.
 
@@ -99,7 +102,7 @@ class _Outliner:
                 self.open, self.environments = [root], []
             elif isinstance(part, Token) and (part.is_command or text in _CAPITALS) and self._is_structure(part):
                 continue
-            elif _END_OF_PROOF.search(spelling(part.tokens)[-16:] if isinstance(part, Inline) else text):
+            elif _END_OF_PROOF.fullmatch(spelling(part.tokens) if isinstance(part, Inline) else text):
                 self.open[-1].parts.append(part)
                 self._close_bare()
             else:
@@ -209,7 +212,7 @@ class _Outliner:
 
     def _styled(self, token: Token) -> bool:
         """`\\paragraph{Proof of Lemma 2.}`, `{\\bf Proof:}` or `\\textbf{Lemma 2.}`."""
-        before = [text for text in self.texts[max(self.at - 5, 0) : self.at - 1] if text != " "][-2:]
+        before = [text for text in self.texts[max(self.at - _LONGEST_STYLE, 0) : self.at - 1] if text != " "][-2:]
         end = self._closing(self.at, "}") if "{" in before and any(map(_STYLE.fullmatch, before)) else 0
         title = self.parts[self.at - 1 : end]
         named = _STYLED.match(plain(title))

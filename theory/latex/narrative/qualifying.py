@@ -4,7 +4,7 @@ import re
 
 from .cues import CONDITIONS, Mention
 from .plain_formulas import Content, content_of
-from .sentences import Formula
+from .sentences import Formula, just_after
 
 _RESTRICTED_AFTER = re.compile(
     r"[ ,]*(which )?(up to (?!§)|in the limit|asymptotically|eventually|infinitely|only (holds|is)"
@@ -42,7 +42,7 @@ def qualify(mention: Mention, earlier: Mention | None, text: str, between: str) 
     if mention.mood == "for" and any(own.head and own.letters - {own.head.node.stem} for own in said):
         mention.mood, mention.cue = "where", "with"  # As in "for $\eta = 1/L$".
     is_limit = mention.cue == "as" and re.search(r"\\(to|rightarrow)\b", formula.text)
-    is_vague = _VAGUE.search(f"{between}§{text[at + 1 : at + 24]}".split(",")[0])
+    is_vague = _VAGUE.search(f"{between}§{just_after(text, at + 1)}".split(",")[0])
     if is_limit or (is_vague and mention.mood in ("for", "all")):
         mention.cue, mention.mood = "or", "if"  # As after "or", the condition cannot be stated.
     mention.is_only_likely = bool(_CHANCE.search(text))

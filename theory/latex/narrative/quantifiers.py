@@ -15,7 +15,7 @@ from .moods import Parse
 from .notation import COUNTERS, has_shift, head_of, symbol
 from .phrases import CALLED, OBJECTIVE
 from .plain_formulas import Content, content_of
-from .sentences import source
+from .sentences import just_before, source
 from .stages import Records, Stage, starts_a_count
 from .stock_phrases import stock_assertions
 
@@ -35,7 +35,7 @@ _NO_VARIABLE = re.compile(r"(\w+ )?(function|set|random) ")
 
 def _is_a_subject(text: str, at: int) -> bool:
     """Whether a formula that states nothing is what a condition speaks of, and no mere part of a description."""
-    return bool(_BEFORE_A_SUBJECT.search(text[max(at - 24, 0) : at])) and not _DESCRIBED.match(text, at + 1)
+    return bool(_BEFORE_A_SUBJECT.search(just_before(text, at))) and not _DESCRIBED.match(text, at + 1)
 
 
 @dataclass

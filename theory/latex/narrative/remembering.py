@@ -12,6 +12,7 @@ from .moods import Parse
 from .notation import INDICES, index_rows, written
 from .quantifiers import Conditions, Frame
 from .roles import is_a_case
+from .sentences import just_before
 from .stages import Records, Stage, starts_a_count
 
 _PARTICULAR = re.compile(
@@ -46,9 +47,7 @@ class Remembering:
 
     def pin(self, mention: Mention) -> None:
         """What is said after "for some i" or "at the last step t" is not said of every index."""
-        is_particular = mention.mood == "exists" or _PARTICULAR.search(
-            self.parse.text[max(mention.at - 30, 0) : mention.at]
-        )
+        is_particular = mention.mood == "exists" or _PARTICULAR.search(just_before(self.parse.text, mention.at))
         for row in mention.content.subjects if is_particular else ():
             if len(row) == 1 and latex(row).lstrip("\\") in INDICES:
                 pinned = self.conditions.entry(
@@ -107,9 +106,7 @@ class Remembering:
         if kind == "definition" and said.head:
             return frame.names & {*said.indices, *(node.stem for node in said.head.parameters)}
         if mention.mood == "reason" and not mention.formula.display:
-            return frame.names | quoted_letters(
-                self.memory, said, self.parse.text[max(mention.at - 40, 0) : mention.at]
-            )
+            return frame.names | quoted_letters(self.memory, said, just_before(self.parse.text, mention.at))
         return frame.names
 
     def _note_iterates(self, said: Assertion, location: str) -> None:

@@ -43,6 +43,8 @@ _ABBREVIATION = re.compile(
     r"(\b([a-z]\.)+[a-z]|\b(cf|eqn?s?|resp|thm|def|fig|sec|lem|prop|cor|alg|al|vs|ineq|app|ch|pp?))$", re.IGNORECASE
 )
 _BREAK = re.compile(rf"[.?!]\)?(?=\s)|\n|(?=[{ITEM}{LIST}{END_OF_LIST}])|(?<={FORMULA})(?= +[A-Z][a-z])")
+_GLANCE = 40  # Characters round a formula in which the words next to it are sought.
+_ENDING = 80  # Tokens at the end of a display that may hold its full stop, a label and a tag.
 ASSIGNS = ("\\gets", "\\leftarrow", "\\longleftarrow")
 
 
@@ -86,6 +88,14 @@ class Sentence:
         return " ".join("".join(spelt(at, c) for at, c in enumerate(self.text[start:end], start)).split()).strip(" ,.;")
 
 
+def just_before(text: str, at: int) -> str:
+    return text[max(at - _GLANCE, 0) : at]
+
+
+def just_after(text: str, at: int) -> str:
+    return text[at : at + _GLANCE]
+
+
 def source(tokens: list[Token]) -> str:
     """So that it gives the same tokens again."""
     return "".join(f"{token.text} " if token.text[1:].isalpha() else token.text for token in tokens).strip()
@@ -118,7 +128,7 @@ def sentences(parts: list[Part], is_algorithm: bool = False) -> Iterator[Sentenc
 
 
 def _is_an_end(text: str, cut: re.Match[str], marks: dict[int, Formula | list[str]], is_algorithm: bool) -> bool:
-    before, following = text[max(cut.start() - 12, 0) : cut.start()], text[cut.end() : cut.end() + 8].lstrip()
+    before, following = just_before(text, cut.start()), just_after(text, cut.end()).lstrip()
     if cut[0] == "\n":  # Blank lines round a display end no sentence.
         is_next_to_one = following[:1] == FORMULA or (before.rstrip(", ")[-1:] == FORMULA and following[:1].islower())
         return is_algorithm or not is_next_to_one or not before.strip() or before.rstrip()[-1] in ".?!"
@@ -192,7 +202,7 @@ class _Script:
         self.place = display.opening.place
         self._say(" ")
         self._say(FORMULA, Formula(self.place, display=display))
-        ending = re.sub(r"\\(label|tag|end)\{[^{}]*\}|\\[A-Za-z]+|\\.|[ ~}&]", "", source(display.tokens[-80:]))
+        ending = re.sub(r"\\(label|tag|end)\{[^{}]*\}|\\[A-Za-z]+|\\.|[ ~}&]", "", source(display.tokens[-_ENDING:]))
         self._say(
             ending[-1] + " " if ending.endswith((".", ",")) and "\\right ." not in source(display.tokens[-3:]) else ""
         )

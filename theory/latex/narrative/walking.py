@@ -12,7 +12,7 @@ from .hypotheses import FURTHER, conclusions_ahead, enter_proof, import_named, s
 from .memory import CHAPTER, DERIVATION, SECTION, Entry
 from .moods import Parse
 from .outline import Passage
-from .sentences import ITEM, sentences
+from .sentences import ITEM, just_after, sentences
 from .stages import Records, Stage
 from .support import Support
 from .text_parts import plain
@@ -157,7 +157,7 @@ class Walk:
     def _sentence(self, parse: Parse, stage: Stage) -> None:
         records, sentence, first = self.records, parse.sentence, len(self.records.drafts)
         stage.is_inductive |= "induct" in parse.text.lower()
-        goes_on = FURTHER.search(parse.text[:40]) or not _ANOTHER_CASE.search(parse.text)
+        goes_on = FURTHER.search(just_after(parse.text, 0)) or not _ANOTHER_CASE.search(parse.text)
         if stage.kind == "theorem" and goes_on and not sentence.opening.strip("\n"):
             stage.cases.is_at_an_item = False
         else:

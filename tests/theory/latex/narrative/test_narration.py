@@ -239,6 +239,11 @@ def test_a_narrower_range_of_a_given_letter_is_a_case(narrated):
     assert items == [r"($x>b$) implies $W\le x$", "$x>0$"]
 
 
+def test_a_quantifier_in_a_proof_leaves_what_is_known_of_the_theorems_letter(narrated):
+    text = r"<t>$W\le x$ for $x\ge 0$.</t><p>We have $V\le x$. So \[ U\le x \quad \forall x\le b. \] Next, STEP</p>"
+    assert _items(_last(narrated(text))) == [r"$U\le x$ for all x with $x\le b$", r"$V\le x$", r"$x\ge 0$"]
+
+
 def test_a_symbol_with_several_meanings_lasts_one_more_section(narrated):
     text = r"""\section{A} Define $B_t=t$ and $C_t=2t$. \section{B} STEP(B_t) \section{C} STEP(B_t+C_t)
     \section{D} Define $B_t=3t$."""
