@@ -22,7 +22,7 @@ def entries() -> Entries:
         Formula(
             "eq-130",
             FORMULAS["eq-130"],
-            notes=("The modes are orthonormal, so (130) is a singular value decomposition.",),
+            notes=("R is symmetric and its modes are orthonormal, so its singular values are the |sigma_n|.",),
         ),
         Formula(
             "eq-130-slow-decay",

@@ -141,10 +141,9 @@ def _representation() -> Entries:
         Formula(
             "eq-22",
             FORMULAS["eq-22"],
-            rests_on=("eq-24",),
             notes=(
-                "At each time t, inputs in C_0 of norm at most 1 come as near as one likes to the L1 norm of the "
-                "kernel, which need not be continuous. By (24) none exceeds it.",
+                "No input w of norm at most 1 exceeds the L1 norm of the kernel, and inputs x in C_0 come as near to "
+                "it as one likes. So it is the norm of the functional at each time t, for any integrable kernel.",
             ),
         ),
         Formula(

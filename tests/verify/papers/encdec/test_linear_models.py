@@ -47,6 +47,7 @@ def changed(name, right, wrong):
         ("triangular-orthonormal", "exp(-t/(2*c0))", "exp(-2*t/c0)"),
         ("eq-127", "== 30", "== 29"),
         ("eq-128", "T >= 2", "T >= 1"),
+        ("eq-130", "== sigma[k]*", "== sigma[1]*"),
         ("eq-130-slow-decay", "alpha >= 1", "alpha >= 0"),
         ("eq-131", "x[tau - s]", "x[s - 1]"),
     ],
