@@ -209,12 +209,12 @@ def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:
         n for n in only_inside if not is_declared or (n not in lexicon.declared and n.split("_")[0] in _USUALLY_RANDOM)
     }
     if reader.guessing:
-        inside -= _COUNTS
+        inside -= {name for name in inside & _COUNTS if symbols[name].sort.kind == "real"}
         values = {name for name in values & inside if not _is_parameter(symbols[name])}
         guessed = set[str]() if "" not in reader.averages else only_inside & values
     for body in (node.args[0] for node in averages if not node.args[0].sort.random):
         own = body.free & values or body.free & inside
-        if reader.guessing and body.free & found:
+        if reader.guessing and (body.free & found or body.op in _AVERAGES):
             continue
         if reader.guessing:  # A hat marks an estimate.
             functions = {name for name in body.free & inside if symbols[name].sort.kind == "function"}

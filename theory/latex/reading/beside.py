@@ -17,6 +17,7 @@ from .assembly import assembled, known_of_unknowns, sorted_like
 from .assumptions import Setting
 from .comment_formulas import spliced
 from .directions import setting_of
+from .given_the_past import Past, past_of
 from .lexicon import LearntError
 from .links import Link
 from .names import Unknown, family, identity
@@ -28,6 +29,7 @@ from .values import compared, free_names, made, named, number, rewritten
 
 _NEAR = 10  # Facts.
 _MAX_MENDED = 3
+_LOOSE = {"approx", "order"}
 _CLASH = re.compile("vector|other sorts")
 _HIDDEN = "K_of_fact_"  # The constant in a fact's \lesssim.
 
@@ -46,8 +48,12 @@ class StepBeside:
     guessed_items: tuple[str, ...]  # With these in its comment, `check` reads it so too.
     unread: tuple[str, ...]  # What stands beside it in the display, and was left out.
     doubts: tuple[str, ...]  # Why a counterexample may say nothing of what the author meant.
+    is_loose: (
+        bool  # It has a sign such as \\approx or o(...), or parts of the wrong sort: it may say more than is meant.
+    )
     _reader: Reader = field(repr=False)
     _before: Reader = field(repr=False)  # As it was when it came to the step.
+    _past: Past | None = field(repr=False)
     _trial: Trial = field(repr=False)
     _symbols: Mapping[str, Term] = field(repr=False)
 
@@ -70,6 +76,7 @@ class StepBeside:
             if len(reader.clashes) > len(self._reader.clashes):
                 return None
             claim = sorted_like(reader, statement, self._symbols)
+            claim = self._past.of_the_step(claim) if self._past else claim
             return replace(claim, given=tuple(dict.fromkeys((*self.alone.given, *claim.given))))
         except (InputError, LearntError):
             return None
@@ -194,6 +201,9 @@ def _read(trial: Trial, dropped: Mapping[int, str], is_careful: bool) -> StepBes
     given = [term for k in own if is_condition[k] for term in terms.get(k, ())]
     alone = replace(whole, given=tuple(dict.fromkeys((*given, *whole.given))), steps=())
     symbols = symbols_of(*whole.parts, *whole.steps)
+    if past := past_of(alone):
+        alone, terms = past.of_the_step(alone), {k: tuple(map(past.of_a_fact, own)) for k, own in terms.items()}
+        reader.guesses[f"the expectations are read as given {', '.join(map(str, past.iterates))}"] = ""
     guesses = trial.guesses | reader.guesses | _guessed_sorts(reader, alone)
     return StepBeside(
         alone=alone,
@@ -209,8 +219,10 @@ def _read(trial: Trial, dropped: Mapping[int, str], is_careful: bool) -> StepBes
             *(text for name, text in reader.doubts.items() if name not in symbols),
             *(f"{cause.partition(';')[0]}" for cause in sorted(reader.clashes)),
         ),
+        is_loose=bool(reader.clashes or reader.doubts.keys() & _LOOSE),
         _reader=reader,
         _before=trial.reader_for(trial.link),
+        _past=past,
         _trial=trial,
         _symbols=symbols,
     )

@@ -19,6 +19,7 @@ from .values import Factor, Value, called, compared, free_names, made, named, nu
 _WHICH_SUMMANDS = "how far the sum reaches is unclear; put brackets round its body, or round the sum"
 LAST = "last_"  # Before an index, for the end of its range where none is stated.
 _NAMES = {"\\sum": "Sum", "\\prod": "Product", "\\max": "Max", "\\sup": "Max", "\\min": "Min", "\\inf": "Min"}
+_USUAL_ENDS = {"t": "T", "i": "n"}
 _UNBOUNDED = {"Max": "Sup", "Min": "Inf"}
 _FINITE = {"Sum": "add", "Product": "product"}
 
@@ -205,6 +206,9 @@ def _unstated(reader: Reader, letter: str, is_entry: bool, is_term: bool) -> lis
     if reader.guessing and len(own := reader.limits.get(letter, ())) == 1:
         reader.guesses[f"{letter} is read as running where it does in the other sums"] = ""
         return [reader.real(row) for limits in own for row in limits]
+    if reader.guessing and is_term and (end := _USUAL_ENDS.get(letter, "")) in reader.free_letters:
+        reader.guesses[f"{letter} is read as running from 1 to {end}"] = ""
+        return [number(1), reader.real((Node("letter", end),))]
     if not is_term:
         reader.guess(f"the range of {letter} is not stated", f"{letter} is read as running over some finite set")
         return [reader.symbol(f"values_of_{letter}", "set")]

@@ -1,5 +1,7 @@
 """Weighing the signs of whether `a(b + c)` is a call or a product, where nothing settles it."""
 
+import re
+
 from ..syntax.nodes import Node, latex
 from ..syntax.symbols import BIG_OPERATORS
 from .hints import Hints
@@ -10,6 +12,7 @@ _FUNCTIONS = frozenset({*"fFh", "ell", "phi", "varphi", "psi", "Phi", "Psi", "Pi
 _COEFFICIENTS = frozenset(
     {*"abcdijkmnstCKNT", "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "kappa", "lambda", "rho", "tau"}
 )
+_SHIFTED_TIME = re.compile("[nt][-+]1")
 _STRONG, _FAIR, _WEAK = 3.0, 2.0, 0.5  # The weights of signs. Those for a call count as positive.
 
 
@@ -38,6 +41,7 @@ def is_likely_a_call(node: Node, argument: Node, usage: Usage, hints: Hints) -> 
         (node.stem in _COEFFICIENTS and not (node.sub and node.stem.isupper()), -_FAIR),
         (node.stem == "eta", -_STRONG),
         (is_sum, -_WEAK),
+        (bool(node.sub or node.marks) and bool(_SHIFTED_TIME.fullmatch(latex(inside))), _FAIR + _WEAK),
         (not is_sum, _WEAK if is_tall else _FAIR + _WEAK),  # A product would need no brackets.
         (is_transposed and not is_usual, -_STRONG),
         (argument.spaced or argument.text == "[", -_FAIR + _WEAK),

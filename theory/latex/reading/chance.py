@@ -6,6 +6,7 @@ from ...errors import InputError
 from ...formula.syntax import Node as Tree
 from ..syntax.nodes import Node, Row, TooDeepError, has_label, has_relation, latex, letters, sides, split, walk
 from ..syntax.symbols import BIG_OPERATORS
+from .given_the_past import PAST
 from .lettering import is_transpose
 from .names import family, identity
 from .reach import SIGNS, is_expectation
@@ -211,13 +212,19 @@ def _conditions(reader: Reader, row: Row) -> list[Tree]:
             and "\\mathcal" in part[0].marks
             and not reader.usage.role(reader.lexicon.as_declared(part[0]))
         ):
-            found.append(reader.unknown(part, why=f"no filtration {family(part[0])} is declared").tree)
+            found.append(_undeclared_algebra(reader, part[0]))
             continue
         tree = reader.term(part).tree
         names = {*free_names(tree.args[0] if tree.kind == "bracket" else tree)} & reader.symbols.keys()
         reader.averaged |= {name for name in names if not reader.symbols[name].words & {"event", "filtration"}}
         found.append(tree)
     return found
+
+
+def _undeclared_algebra(reader: Reader, node: Node) -> Tree:
+    if reader.guessing and len(split(node.sub, ",")) == 1 and node.sub and not node.sup:
+        return made("bracket", reader.symbol(f"{family(node)}_past", "real", "filtration"), reader.real(node.sub))
+    return reader.unknown((node,), why=f"no filtration {family(node)} is declared").tree
 
 
 def _subjects(script: Row) -> list[Node]:
@@ -240,6 +247,8 @@ def _held_fixed(reader: Reader, node: Node, bodies: list[Tree]) -> list[Tree]:
         filtrations = [name for name in lexicon.declared if lexicon.is_declared(name, "filtration")]
         if len(filtrations) == 1 and len(split(script, ",")) == 1:
             return [made("bracket", reader.symbol(filtrations[0], "real"), reader.real(script))]
+        if reader.guessing and len(split(script, ",")) == 1:
+            return [made("bracket", reader.symbol(PAST.name, "real", "filtration"), reader.real(script))]
         return [reader.unknown((node,), why="no filtration is declared").tree]
     indices = frozenset[str]().union(*(letters(letter.sub + letter.sup) for letter in subjects))
     if (letters(script) - indices) & {name.split("_")[0] for name in reader.bound}:

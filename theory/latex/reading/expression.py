@@ -202,11 +202,15 @@ class FormulaReader(Reader):
         if base.kind in ("matrix", "tensor"):
             return linear_algebra.matrix_power(self.as_kind(base, "matrix", (node,)), exponent)
         if self.guessing and base.kind == "vector":
-            raise NotScalarError(f"{latex((node,))} is a power of a vector")
+            if base.open or latex(node.sup) != "2":
+                raise NotScalarError(f"{latex((node,))} is a power of a vector")
+            self.guesses["the square of a vector is read entry by entry"] = ""
+            return base.like(called("entrywise", base.tree, base.tree))
         base = self.as_kind(base, "real", (node.without_sup,))
         if not self.guessing:
             self.sorts.check_numbers(base)
-        return Value(made("pow", base.tree, exponent), suspects=base.suspects)
+        may_be_inverse = self.guessing and latex(node.sup) == "-1" and all(slot[0].isupper() for slot in base.open)
+        return Value(made("pow", base.tree, exponent), "real", base.open if may_be_inverse else (), base.suspects)
 
     def _atom(self, row: Row, i: int) -> Value:
         node = row[i]

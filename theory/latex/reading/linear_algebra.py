@@ -17,6 +17,7 @@ PRIMAL, DUAL = "some_norm", "dual_norm"
 _STEP_SIZES = re.compile(r"(eta|gamma|lambda|alpha|tau|rho|(var)?epsilon|sigma|kappa|c|t)\b")
 SCALARS = frozenset({*"ct", "alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "eta", "lambda", "mu", "sigma"})
 _MATRICES = frozenset({*"ABHMPQSUVW", "Sigma", "Lambda"})  # Capitals that more often name a matrix than a vector.
+_POINTS = frozenset({*"uvwx", "theta"})
 _BOUNDS = frozenset("CDGKLNRT")  # Capitals that, once a hypothesis bounds them, are numbers even before a vector.
 _OPERATOR_NORMS = ("", "2", "op", "spec", "2to2")
 _OF_A_MATRIX = {"tr": "trace", "Tr": "trace", "trace": "trace", "Trace": "trace", "det": "det", "rank": "rank"}
@@ -42,7 +43,7 @@ def as_tensor(reader: Reader, value: Value, row: Row) -> Value:
 
 def guess_matrices(reader: Reader, factors: list[Value]) -> None:
     """Two capitals of the kind that name matrices, side by side, are such, unless something shows them as numbers."""
-    for pair in pairwise(factors):
+    for pair in pairwise(factors) if not reader.sorts.is_inequality else ():
         first, second = ({_letter(name) for name, why in own.suspects if why == "capital"} & _MATRICES for own in pair)
         if first and second and len(first | second) > 1:
             reader.lexicon.learn((f"{slot.rstrip('?')}?" for own in pair for slot in own.open), "matrix")
@@ -82,6 +83,11 @@ def product(reader: Reader, factors: list[Value], signs: list[str], row: Row) ->
     if all(factor.kind == "real" for factor in factors):
         return Value(made("product", *(factor.tree for factor in factors)), "real", _last_open(factors), suspects)
     _learn_from_places(reader, factors)
+    for sign, pair in zip(signs[1:], pairwise(factors), strict=True) if reader.guessing else ():
+        for one, other in (pair, pair[::-1]) if sign == "\\cdot" else ():  # As in w_t . w^*, where only one is known.
+            is_point = one.kind == "real" and one.open and all(_letter(slot) in _POINTS for slot in one.open)
+            if is_point and other.kind == "vector" and not any(node.stem == "e" for node in row):
+                reader.lexicon.learn((f"{slot.rstrip('?')}?" for slot in one.open), "vector")
     folded: list[Value] = []
     for factor, sign in zip(factors, signs, strict=True):
         folded = _with_factor(folded, factor, sign)
@@ -125,6 +131,7 @@ def _learn_from_places(reader: Reader, factors: list[Value]) -> None:
         if factor.kind == "real" and factor.open and all(_letter(slot)[0].isupper() for slot in factor.open):
             is_inside = "row" in kinds[:i] and "vector" in kinds[i:]
             is_bound = all(_letter(slot) in _BOUNDS for slot in factor.open) and not factor.suspects
+            is_bound |= reader.guessing and factor.open == ("L",)
             is_beside = any(kind != "real" for kind in kinds[max(i - 1, 0) : i + 2])
             if is_inside or (is_beside and not is_bound and (after or kinds[i - 1] == "matrix")):
                 lexicon.learn((slot if is_inside else f"{slot}?" for slot in factor.open), "matrix")

@@ -10,10 +10,12 @@ from ..syntax.nodes import Node, Row, adds_a_number, has_label, latex, rows_with
 from ..syntax.symbols import ACCENTS, BARS, BIG_OPERATORS, BRACKETS, FONTS, FUNCTIONS
 from .hints import Hints, key
 from .names import family, identity, is_star
-from .usage import FUNCTION_LETTERS, INDEXED_ABOVE, Role, argument_after, may_be_operator
+from .usage import FUNCTION_LETTERS, INDEXED_ABOVE, Role, argument_after, has_separator, may_be_operator
 
 _TOP: Row = (Node("sign", "\\top"),)
 _NOTHING = Node("sign", "")
+_INFINITY = Node("sign", "\\infty")
+_ORDER_OF_A_NORM = re.compile(r"[012pqF]|\\infty|\\mathrm\{(op|F)\}")
 _TIME = re.compile(r"[ijklmnrstKNT]([-+][0-9])?|\\(tau|ell)([-+]1)?")
 _ENTRY = re.compile(r"([ijkla]'?(_\w|\^\*)?|[dnNK])([-+]1)?|[1-9]")
 _POINTS = frozenset({*"uvwxyz", "theta"})
@@ -138,6 +140,10 @@ class Respelling:
         if node.kind == "command" and node.text == "\\mathbf":
             bold = (replace(part, marks=(*part.marks, node.text)) if part.is_name else part for part in node.inside)
             return replace(node, text="\\underbraced", rows=(tuple(bold),))
+        if node.is_bracket("\\lvert") and _ORDER_OF_A_NORM.fullmatch(latex(node.sub)):
+            return replace(node, text="\\lVert", closing="\\rVert")
+        if node.is_sign("\\int") and latex(node.sub) == "\\mathbb{R}" and not node.sup:
+            return replace(node, sub=(Node("sign", "-"), _INFINITY), sup=(_INFINITY,))
         if node.is_sign(*_OPERATORS):
             return replace(node, kind="word", text=node.stem)
         if node.is_sign("\\lg") and not node.sub:
@@ -171,7 +177,21 @@ class Respelling:
                 if not self.has_lone_delta:
                     self._guess(row[i : i + 2], "one symbol")
                     node, end = replace(after, marks=(*after.marks, "\\Delta")), i + 2
-            elif node.text == "E" and may_be_operator(row, i) and "E_" not in self.roles:
+            elif (
+                node.is_sign(*_OPTIMA)
+                and not node.sub
+                and latex((after,)) in "fF"
+                and not _is_operand(row, i + 2)
+                and after.text
+            ):
+                point = (Node("letter", "x"),)
+                nodes += [replace(node, sub=point), after]
+                node, end = _bracketed(point), i + 2
+            elif (
+                node.text == "E"
+                and (may_be_operator(row, i) or _is_mean_in_brackets(node, after))
+                and "E_" not in self.roles
+            ):
                 self._guess(row[i : i + 2], "an expectation")
                 node = replace(node, marks=("\\mathbb",))
             elif node.kind == after.kind == "letter" and _WORD.fullmatch(word := _word_at(row, i)):
@@ -261,6 +281,16 @@ def _word_at(row: Row, i: int) -> str:
     word = "" if goes_on(i) else "".join(node.text for node in row[i:end])
     is_spoken = len(word) < 4 or re.search("[aeiou]", word[1:]) or word == "sgn"
     return word if is_spoken and (word not in ("tr", "Tr") or argument_after(row, end - 1)) else ""
+
+
+def _is_mean_in_brackets(node: Node, after: Node) -> bool:
+    is_plain = node.kind == "letter" and not node.marks and not node.sup
+    return (
+        is_plain
+        and after.is_bracket("(")
+        and not after.letters.isdisjoint({*"XYZ", "xi"})
+        and not has_separator(after.inside)
+    )
 
 
 def _stands_alone(row: Row, i: int) -> bool:

@@ -26,7 +26,7 @@ class Sorts:
         stated: Set[str] = frozenset(),
     ) -> None:
         """`stated` has the letters that a comment names in formula syntax."""
-        self.usage, self.hints = usage, hints
+        self.usage, self.hints, self.is_inequality = usage, hints, is_inequality
         nodes = [node for row in rows for node in walk(row) if node.kind == "letter"]
         # A number that is raised to the power k is nearly always bounded, or used, somewhere without it.
         self.seen_bare = {identity(node) for node in nodes if not _INDEX.fullmatch(latex(node.sup))} | set(stated)
