@@ -23,7 +23,9 @@ _AVERAGES = ("mean", "probability", "Var", "Cov")
 _USUALLY_RANDOM = frozenset({*"UVWXYZ", "xi"})
 _COUNTS = frozenset("dkmntKNT")
 _STEP_SIZES = frozenset({"eta", "gamma", "lambda"})
-_PARAMETERS = frozenset({*"csCL", "alpha", "beta", "delta", "epsilon", "varepsilon", "mu", "rho", "sigma", "tau"})
+_PARAMETERS = frozenset(
+    {*"csCL", "Delta", "alpha", "beta", "delta", "epsilon", "varepsilon", "mu", "rho", "sigma", "tau"}
+)
 _RANDOM = frozenset({"random"})
 
 

@@ -29,7 +29,7 @@ from .values import compared, free_names, made, named, number, rewritten
 
 _NEAR = 10  # Facts.
 _MAX_MENDED = 3
-_LOOSE = {"approx", "order"}
+_LOOSE = {"approx", "order", "chance"}
 _CLASH = re.compile("vector|other sorts")
 _HIDDEN = "K_of_fact_"  # The constant in a fact's \lesssim.
 
@@ -48,9 +48,7 @@ class StepBeside:
     guessed_items: tuple[str, ...]  # With these in its comment, `check` reads it so too.
     unread: tuple[str, ...]  # What stands beside it in the display, and was left out.
     doubts: tuple[str, ...]  # Why a counterexample may say nothing of what the author meant.
-    is_loose: (
-        bool  # It has a sign such as \\approx or o(...), or parts of the wrong sort: it may say more than is meant.
-    )
+    is_loose: bool  # It says more than is meant, as with \\approx, o(...) or a part of the wrong sort.
     _reader: Reader = field(repr=False)
     _before: Reader = field(repr=False)  # As it was when it came to the step.
     _past: Past | None = field(repr=False)
@@ -68,11 +66,9 @@ class StepBeside:
 
     def edited(self, lhs: Row, sign: Node, rhs: Row) -> SortedClaim | None:
         """As `alone`, for another relation in its place. Nothing if it would need a letter to be of another sort."""
-        reader, respelt = self._before.forked(), self._trial.respelt
+        reader, link = self._before.forked(), self._trial.with_sides(lhs, sign, rhs)
         try:
-            statement = self._trial.step(
-                reader, replace(self._trial.link, lhs=respelt(lhs), sign=respelt((sign,))[0], rhs=respelt(rhs))
-            )
+            statement = self._trial.step(reader, link)
             if len(reader.clashes) > len(self._reader.clashes):
                 return None
             claim = sorted_like(reader, statement, self._symbols)
@@ -84,6 +80,8 @@ class StepBeside:
 
 def read_beside(link: Link, context: Context, items: Sequence[str]) -> StepBeside:
     """`items` are those of a comment, the nearest first. Raises only if the step cannot be read even without them."""
+    if refusal := next((clause for clause in link.clauses if clause.kind == "refusal"), None):
+        raise InputError(refusal.text)
     settings: dict[int, Setting] = {}
     dropped: dict[int, str] = {}
     for k, item in enumerate(items):
@@ -91,13 +89,21 @@ def read_beside(link: Link, context: Context, items: Sequence[str]) -> StepBesid
             settings[k] = setting_of(item)
         except InputError as error:
             dropped[k] = error.cause
+    stating = {k: own for k, own in settings.items() if not (own.declared or own.lets)}
+    for kept in (settings, stating) if settings else ():
+        with suppress(InputError):
+            left_out = dict.fromkeys(settings.keys() - kept.keys(), OTHER_SORTS)
+            return _best_reading(Trial(link, context, kept), dropped | left_out)
+    return _best_reading(Trial(link, context, {}), dropped | dict.fromkeys(settings, OTHER_SORTS))
 
-    trial = Trial(link, context, settings)
+
+def _best_reading(trial: Trial, dropped: Mapping[int, str]) -> StepBeside:
+    settings = trial.settings
     trial.settle()
     first = _read_with_care_if_needed(trial, dropped)
     # A near fact that takes a letter for a number counts for more than a far word that calls it a vector.
     near = [k for k, setting in settings.items() if setting.comparisons or setting.formulas or setting.lets][:_NEAR]
-    clashing = [trial.settings[k] for k in near if _CLASH.search(first.dropped.get(k, ""))][:_MAX_MENDED]
+    clashing = [settings[k] for k in near if _CLASH.search(first.dropped.get(k, ""))][:_MAX_MENDED]
     mended = [trial.mend(partial(_trial_of, trial=trial, setting=own), _rows_of(own)) for own in clashing]
     if not any(mended):
         return first
@@ -217,7 +223,7 @@ def _read(trial: Trial, dropped: Mapping[int, str], is_careful: bool) -> StepBes
         unread=(*trial.setting.unread, *(latex(rows[-1 - k]) for k in causes if k < 0)),
         doubts=(
             *(text for name, text in reader.doubts.items() if name not in symbols),
-            *(f"{cause.partition(';')[0]}" for cause in sorted(reader.clashes)),
+            *(cause.partition(";")[0] for cause in sorted(reader.clashes)),
         ),
         is_loose=bool(reader.clashes or reader.doubts.keys() & _LOOSE),
         _reader=reader,

@@ -9,7 +9,8 @@ from ..syntax.nodes import Node, Row, TooDeepError, has_label, latex, letters, s
 from ..syntax.symbols import NAMED
 from .call_or_product import is_likely_a_call
 from .functions import powered
-from .lettering import entry, is_transpose, read_letter, with_indices_apart
+from .indices import entry, with_indices_apart
+from .lettering import is_transpose, read_letter
 from .lexicon import kind_of
 from .names import family, identity
 from .reader_state import Reader

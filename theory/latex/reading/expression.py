@@ -8,9 +8,10 @@ from ...errors import InputError
 from ...formula.syntax import Node as Tree
 from ..syntax.nodes import Node, Row, adds_a_number, check_depth, has_label, latex, split, walk
 from ..syntax.symbols import EXTREMA, FUNCTIONS, KNOWN, SET_OPERATIONS
-from . import big_operators, calculus, calls, chance, functions, linear_algebra, statements
+from . import big_operators, calculus, calls, chance, functions, linear_algebra, norms, statements
 from .ellipses import written_as_sum
-from .lettering import entry, is_transpose, read_letter
+from .indices import entry
+from .lettering import is_transpose, read_letter
 from .names import family, identity
 from .reach import SIGNS, is_d, is_expectation, is_variable, summands
 from .reader_state import Reader
@@ -21,7 +22,7 @@ _BRACKETED = {"\\lfloor": "floor", "\\lceil": "ceiling"}
 _SPELT_OUT = FUNCTIONS | EXTREMA | {"\\ln", "\\sqrt"}
 _LATTICE = {"\\vee": "max", "\\wedge": "min"}
 _OPTIMA = ("argmin", "argmax")
-_RULES = (functions.read, big_operators.read, calculus.read, chance.read, linear_algebra.read, calls.read)
+_RULES = (functions.read, big_operators.read, calculus.read, chance.read, norms.read, calls.read)
 
 
 class FormulaReader(Reader):

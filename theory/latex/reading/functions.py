@@ -10,7 +10,7 @@ from ..syntax.symbols import BIG_OPERATORS, FUNCTIONS
 from .names import identity
 from .reader_state import Reader
 from .usage import argument_after, has_separator
-from .values import ORDER, Factor, Value, called, made, quotient
+from .values import ORDER, Factor, VagueError, Value, called, made, quotient
 
 _LETTER_FUNCTIONS = {"Gamma": "Gamma", "zeta": "zeta"}
 _FREQUENCIES = ("\\pi", "\\omega", "k", "m", "n")
@@ -33,9 +33,9 @@ def read(reader: Reader, row: Row, i: int) -> Factor | None:
     if name in ("O", "O_cal") and not node.sup and not argument.has_scripts:
         return Value(made(ORDER, reader.real(argument.inside))), i + 2
     if node.stem in ("O", "o", "Omega", "Theta") and name not in reader.usage.operands | reader.usage.compared:
-        if reader.guessing:
+        if reader.guessing and reader.is_claiming:
             return _other_order(reader, node, argument), i + 2
-        raise InputError(
+        raise VagueError(
             f"of the asymptotic signs only O(...) is read, not {latex((node,))}; or declare `function {name}`"
         )
     # Riemann's function is seldom meant in \zeta^2(...) or \zeta(1 - x).
@@ -50,7 +50,7 @@ def _other_order(reader: Reader, node: Node, argument: Node) -> Value:
     """A step that holds with O(g) holds with hidden logarithms too."""
     size = reader.term(argument.inside)
     reader.doubts["order"] = f"what {latex((node,))} hides was not read"
-    if node.stem == "O" and reader.is_claiming and size.kind == "real" and not argument.has_scripts:
+    if node.stem == "O" and size.kind == "real" and not argument.has_scripts:
         return Value(made(ORDER, size.tree))
     return reader.scripted(reader.unknown((node,), "real", "", [size]), argument)
 

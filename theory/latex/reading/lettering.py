@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
-from ..syntax.nodes import Node, Row, has_label, latex, letters, split, walk
+from ..syntax.nodes import Node, Row, has_label, latex, letters, split
+from .indices import ENTRY_INDICES, are_indices, entry, indices_in, is_another_thing, read_index, with_indices_apart
 from .lexicon import TERMS, VALUES, LearntError, Meaning
 from .names import family, identity, is_star, plain_name
 from .reader_state import Reader
@@ -14,7 +15,6 @@ from .values import NotScalarError, Value, called, made, named, number
 _TRANSPOSES = ("\\top", "\\mathrm{T}")
 _KEEP = Node("sign", "")
 _LABELS = {"+": "plus", "-": "minus", "\\dagger": "dagger", "\\perp": "perp"}
-_ENTRY_INDICES = frozenset("ijkl")
 
 
 def is_transpose(script: Row) -> bool:
@@ -32,7 +32,7 @@ def read_letter(reader: Reader, node: Node, is_called: bool = False) -> tuple[Va
         return constant if constant[1].text else (constant[0], rest)
     if identity(own) not in reader.bound and not is_called:
         value = _symbol(reader, own, "")
-        has_all_indices = node.sub and reader.lexicon.stated_indices.get(family(node)) == len(_indices(node.sub))
+        has_all_indices = node.sub and reader.lexicon.stated_indices.get(family(node)) == len(indices_in(node.sub))
         is_transposed = value.kind != "real" and (latex(node.sup) == "T" or is_transpose(node.sup))
         if (
             not reader.guessing
@@ -97,20 +97,23 @@ def _symbol(reader: Reader, node: Node, suffix: str) -> Value:
     is_named = name in lexicon.declared or (name in lexicon.stated and not lexicon.is_sequence(stem))
     if name and not above and (not below or (is_named and not is_bound)):
         return _plain(reader, node, name, suffix)
-    indices = [*(split(above[0].inside if above[0].is_bracket("(") else above, ",") if above else ()), *_indices(below)]
+    indices = [
+        *(split(above[0].inside if above[0].is_bracket("(") else above, ",") if above else ()),
+        *indices_in(below),
+    ]
     is_word = any(part.kind in ("word", "text") or part.is_sign("\\min", "\\max") for part in below)
     is_word |= reader.guessing and (latex(below) == "0-1" or any(part.stem == "ell" and part.sub for part in below))
-    is_indexed = not is_word and _are_indices(reader, indices, lexicon.is_sequence(stem) or stem in reader.definitions)
+    is_indexed = not is_word and are_indices(reader, indices, lexicon.is_sequence(stem) or stem in reader.definitions)
     if is_indexed and not above and not suffix and _is_entry(reader, stem_node, indices):
         value = entry(reader, _symbol(reader, stem_node, ""), node)
         is_certain = stem in reader.bound or stem in reader.lets
         return value if is_certain else replace(value, open=(stem + TERMS,))
     if is_indexed and not suffix and stem in reader.definitions and reader.definitions[stem].brackets == "bracket":
         return Value(
-            made("bracket", named(stem), *(_index(reader, index) for index in indices)), reader.defined_kinds[stem]
+            made("bracket", named(stem), *(read_index(reader, index) for index in indices)), reader.defined_kinds[stem]
         )
     is_apart = stem not in reader.bound and stem not in reader.lets
-    if is_indexed and (is_apart or _is_another_thing(reader, stem, indices)) and not _may_be_kronecker(node):
+    if is_indexed and (is_apart or is_another_thing(reader, stem, indices)) and not _may_be_kronecker(node):
         if lexicon.is_sequence(stem):
             return _term(reader, node, stem, indices, suffix)
         is_counted = bool(letters(below) & lexicon.counters) and name not in lexicon.stated
@@ -144,20 +147,6 @@ def _labelled(reader: Reader, node: Node, suffix: str) -> Value:
     return _unknown(reader, node, suffix)
 
 
-def with_indices_apart(reader: Reader, node: Node) -> tuple[Node, list[Value]]:
-    """The letter with a dot for each script that is made of indices, and the values of those."""
-    values: list[Value] = []
-    is_above = len(node.sup) == 1 and node.sup[0].is_bracket("(")
-    for slot, script in (("sub", node.sub), ("sup", node.sup[0].inside if is_above else ())):
-        indices = split(script, ",")
-        is_word = any(len(index) > 1 and all(part.is_name for part in index) for index in indices)
-        is_complete = all(index and index[-1].kind != "sign" for index in indices)
-        if is_complete and not is_word and _are_indices(reader, indices, False):
-            values += map(reader.term, indices)
-            node = replace(node, **{slot: (Node("sign", "\\cdot"),)})
-    return node, values
-
-
 def _unknown(reader: Reader, node: Node, suffix: str) -> Value:
     if suffix:
         raise InputError(f"the scripts of {latex((node,))} are not read")
@@ -172,45 +161,11 @@ def _may_be_kronecker(node: Node) -> bool:
     return node.text == "\\delta" and bool(re.fullmatch("[i-n][ ,][i-n]", latex(node.sub)))
 
 
-def _indices(script: Row) -> list[Row]:
-    """`ij` is two indices, as `i,j` is."""
-    is_run = 1 < len(script) <= 3 and all(node.kind == "letter" and not node.sup for node in script)
-    return [(node,) for node in script] if is_run else split(script, ",") if script else []
-
-
-def _are_indices(reader: Reader, indices: list[Row], is_sequence: bool) -> bool:
-    """Whether each is surely whole or the member of a set, as `t + 1` is and `\\alpha/2` is not."""
-    for node in (node for index in indices for node in walk(index)):
-        bound = reader.bound.get(identity(node)) if node.is_name else None
-        if bound:
-            is_whole = bound.is_index or (is_sequence and bound.value.kind == "real" and "real" not in bound.words)
-        elif node.kind == "letter":
-            is_plain = not set(node.marks) & {"\\mathcal", "\\mathbb", "\\mathbf"} and reader.usage.role(node) != "set"
-            is_plain &= not (reader.guessing and node.stem in "fgh" and family(node) in reader.usage.called)
-            is_counted = is_sequence or identity(node) in reader.usage.known_numbers
-            is_whole = is_plain and (len(node.text) == 1 or node.stem in ("tau", "ell") or is_counted)
-        else:
-            is_whole = node.text.isdigit() or node.is_sign("+", "-", ",", "*") or node.is_bracket("(")
-        if not is_whole:
-            return False
-    return all(indices) and (len(indices) < 3 or is_sequence or all(letters(i) <= reader.bound.keys() for i in indices))
-
-
-def _is_another_thing(reader: Reader, stem: str, indices: list[Row]) -> bool:
-    """Where x is a variable, `x_t` and `x_0` are mostly other points, and `x_i` is its entry."""
-    used = frozenset[str]().union(*map(letters, indices))
-    is_timed = not used <= _ENTRY_INDICES or any(part.is_sign("+", "-") for index in indices for part in index)
-    is_sequence = reader.lexicon.is_declared(stem, "sequence") or stem + TERMS in reader.lexicon.kinds
-    return reader.guessing and (
-        is_timed or not used or (is_sequence and reader.lexicon.kinds.get(stem + TERMS) != "real")
-    )
-
-
 def _is_entry(reader: Reader, stem_node: Node, indices: list[Row]) -> bool:
     """Authors also write `x_1` and `x_t` for other vectors, so something must speak for an entry."""
     lexicon, stem = reader.lexicon, identity(stem_node)
     if stem in reader.bound or stem in reader.lets:
-        if _is_another_thing(reader, stem, indices):
+        if is_another_thing(reader, stem, indices):
             return False
         whole = _symbol(reader, stem_node, "")
         if reader.guessing and len(indices) <= 2:
@@ -226,7 +181,7 @@ def _is_entry(reader: Reader, stem_node: Node, indices: list[Row]) -> bool:
     if meaning.kind == "matrix":
         return len(indices) == 2
     used = frozenset[str]().union(*map(letters, indices))
-    is_usual = used <= _ENTRY_INDICES if used else latex(indices[0]) != "0"
+    is_usual = used <= ENTRY_INDICES if used else latex(indices[0]) != "0"
     is_declared = stem in lexicon.declared
     if reader.guessing and is_declared and used and is_usual and len(indices) == 1 and stem_node.stem not in "xz":
         return True
@@ -235,28 +190,13 @@ def _is_entry(reader: Reader, stem_node: Node, indices: list[Row]) -> bool:
     )
 
 
-def entry(reader: Reader, base: Value, node: Node, indices: list[Row] | None = None) -> Value:
-    """That entry of `base` which the subscript of `node` names."""
-    indices = indices or _indices(node.sub)
-    if base.kind in ("real", "tensor") and len(indices) <= 2 and _are_indices(reader, indices, False):
-        reader.lexicon.learn(base.open, "vector" if len(indices) == 1 else "matrix")
-    if len(indices) != {"vector": 1, "matrix": 2}.get(base.kind) or not _are_indices(reader, indices, False):
-        raise InputError(f"the scripts of {latex((node,))} are not read; name it with `let`")
-    reader.entry_indices.update(*map(letters, indices))
-    return Value(made("bracket", base.tree, *(_index(reader, index) for index in indices)))
-
-
-def _index(reader: Reader, row: Row) -> Tree:
-    return number(row[0].text) if latex(row).isdigit() else reader.real(row)
-
-
 def _term(reader: Reader, node: Node, stem: str, indices: list[Row], suffix: str) -> Value:
     lexicon = reader.lexicon
     meaning, name = lexicon.meaning(node, stem, stem + TERMS + suffix), lexicon.sequence_name(stem)
     axes = {"vector": 1, "matrix": 2}.get(meaning.kind, 0) if not suffix else 0
     has_above = bool(node.sup) and not is_star(node.sup)
     least = len(indices) - axes if has_above and node.sub and len(indices) > axes else len(indices)
-    if reader.guessing and axes == 1 and len(indices) > 1 and {*letters(indices[-1])} & _ENTRY_INDICES:
+    if reader.guessing and axes == 1 and len(indices) > 1 and {*letters(indices[-1])} & ENTRY_INDICES:
         least = len(indices) - 1
     count = 1 if lexicon.is_declared(stem, "filtration") else lexicon.indices.setdefault(stem, least)
     if axes and len(indices) < count and lexicon.indices[stem] == len(indices) + axes:
@@ -284,7 +224,7 @@ def _term(reader: Reader, node: Node, stem: str, indices: list[Row], suffix: str
         raise LearntError
     words = [] if lexicon.is_declared(stem, "filtration") else ["sequence"]
     head = _declared(reader, node, name, meaning, suffix, *words, original=stem)
-    tree = made("bracket", head, *(_index(reader, index) for index in indices[:count]))
+    tree = made("bracket", head, *(read_index(reader, index) for index in indices[:count]))
     value = _valued(reader, node, tree, meaning, stem + TERMS + suffix)
     return entry(reader, value, node, indices[count:]) if indices[count:] else value
 

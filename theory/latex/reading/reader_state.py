@@ -15,7 +15,7 @@ from .names import Names, Unknown
 from .reach import free_letters
 from .sorts import Sorts
 from .usage import is_order
-from .values import Factor, Kind, NotScalarError, Value, called, is_nonnegative, named
+from .values import Factor, Kind, NotScalarError, VagueError, Value, called, is_nonnegative, named
 
 _WORDS: dict[Kind, str] = {"vector": "vector", "matrix": "matrix", "truth": "event", "set": "set"}
 _DESCRIBED: dict[Kind, str] = {
@@ -114,7 +114,7 @@ class Reader(ABC):
         if isinstance(error, NotScalarError):
             self.clashes.add(error.cause)
             return self.is_coarse
-        return self.guessing and not isinstance(error, TooDeepError)
+        return self.guessing and not isinstance(error, TooDeepError | VagueError)
 
     def real(self, row: Row) -> Tree:
         return self.as_kind(self.term(row), "real", row).tree
@@ -160,7 +160,9 @@ class Reader(ABC):
 
         With `arguments`, the row is only the name of a function of those.
         """
-        if not self.guessing and any(is_order(part, i) for part in rows_within(row) for i in range(len(part))):
+        if not (self.guessing and self.is_claiming) and any(
+            is_order(part, i) for part in rows_within(row) for i in range(len(part))
+        ):
             raise InputError(f"O(...) is not read inside {latex(row)}")
         mentioned = self.letters_of(row)
         variables = [name for name in self.bound if {name.split("_")[0], ANYTHING} & mentioned]

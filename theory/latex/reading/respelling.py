@@ -108,7 +108,7 @@ class Respelling:
             name
             for name in bare & arguments.keys()
             if all(map(_ENTRY.fullmatch, arguments[name]))
-            and any(text[0] in "ijkla" for text in arguments[name])
+            and any(text[0] in "ijkla" and text[-2:-1] not in ("+", "-") for text in arguments[name])
             and name[0].islower()
             and self.roles.get(name.rstrip("_")) not in ("function", "real")
         }

@@ -17,9 +17,9 @@ from . import doubts
 from .assembly import assembled
 from .assumptions import Formula, Setting
 from .comment_formulas import spliced
-from .linear_algebra import DUAL, PRIMAL
 from .links import Link
 from .names import Unknown, identity
+from .norms import DUAL, PRIMAL
 from .reader_state import Reader
 from .statements import is_optimum
 from .surroundings import Context, definition_of, statement_of

@@ -15,8 +15,8 @@ from ..syntax.nodes import Node, Row, has_relation, latex, letters, sides, split
 from ..syntax.symbols import BACKWARD, DEFINITION, FORWARD, IMPLICATIONS
 from ..syntax.tokens import Token
 from .assumptions import Formula, Setting
+from .averages import subscripts
 from .call_or_product import note_likely_calls
-from .chance import subscripts
 from .comment_formulas import define, spliced
 from .expression import FormulaReader
 from .hints import hints

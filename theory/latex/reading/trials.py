@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...errors import InputError
 from ...formula.syntax import Node as Tree
-from ..syntax.nodes import Row, letters, walk
+from ..syntax.nodes import Node, Row, letters, walk
 from .assembly import assembled
 from .assumptions import Formula, Setting
 from .comment_formulas import define
@@ -144,6 +144,9 @@ class Trial:
             except InputError as error:
                 reader.let_texts.pop(name, None)
                 reader.unread_lets[name] = error.cause
+
+    def with_sides(self, lhs: Row, sign: Node, rhs: Row) -> Link:
+        return replace(_respelt_link(Link(lhs, sign, rhs), self.respelt), clauses=self.link.clauses)
 
     def reader_for(self, link: Link) -> Reader:
         reader = self._fresh().forked()

@@ -17,6 +17,10 @@ class NotScalarError(InputError):
     """Something that is no real number stands where one is needed."""
 
 
+class VagueError(InputError):
+    """A sign such as o(...) stands for another thing in each place, so no unknown can stand for it in a fact."""
+
+
 @dataclass(frozen=True)
 class Value:
     tree: Tree

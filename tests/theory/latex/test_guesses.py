@@ -1,0 +1,117 @@
+"""With nobody to ask, what is ambiguous gets its usual reading, and what is clear keeps the one that it has."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from boundcheck.theory.errors import InputError
+from boundcheck.theory.latex.reading.assumptions import Setting
+from boundcheck.theory.latex.reading.beside import read_beside
+from boundcheck.theory.latex.reading.directions import setting_of
+from boundcheck.theory.latex.reading.links import contents
+from boundcheck.theory.latex.reading.names import Names
+from boundcheck.theory.latex.reading.steps import read_step
+from boundcheck.theory.latex.reading.surroundings import Context
+from boundcheck.theory.latex.syntax.tokens import tokenize
+
+
+def cases(name, table):
+    return tomllib.loads((Path(__file__).parents[2] / "cases" / f"{name}.toml").read_text(encoding="utf-8"))[table]
+
+
+def guessed(latex, facts=(), text=""):
+    """Each step, or the cause of its refusal."""
+    links, found = contents(list(tokenize(latex)), guessing=True).links, []
+    for link in links:
+        try:
+            found.append(read_beside(link, Context(links, Names(), list(tokenize(text)), guessing=True), facts))
+        except InputError as error:
+            found.append(error.cause)
+    return found
+
+
+def texts(latex):
+    return [None if isinstance(step, str) else step.claim().text for step in guessed(latex)]
+
+
+def strictly(latex, setting=None):
+    links = contents(list(tokenize(latex))).links
+    return [read_step(link, Context(links, Names()), setting or Setting()).claim.text for link in links]
+
+
+@pytest.mark.parametrize("case", cases("guesses", "step"), ids=lambda case: case["latex"])
+def test_the_usual_reading(case):
+    [step] = guessed(case["latex"], case.get("facts", ()), case.get("text", ""))
+    assert re.sub(r"unknown\d+", "U", step.claim().text) == case["means"]
+    assert "declares" not in case or case["declares"] in step.claim().declarations
+    [link] = contents(list(tokenize(case["latex"])), guessing=True).links
+    assert step.edited(link.lhs, link.sign, link.rhs).statement == step.alone.statement
+
+
+def test_what_is_clear_is_read_as_check_reads_it():
+    compared = 0
+    for case in cases("latex-more", "formula"):
+        if not (case.get("ambiguous") or case.get("preamble") or case["latex"].startswith(("\\begin", "\\[", "$$"))):
+            assert texts(case["latex"]) == strictly(case["latex"]), case["latex"]
+            compared += 1
+    assert compared > 80
+
+
+@pytest.mark.parametrize("latex", [r"F(x+1) \ge 0", r"\eta(x+1) \ge 0", r"w^T x \ge 0", r"x^{k+1} \le x^0"])
+def test_the_guessed_items_make_check_read_it_so(latex):
+    [step] = guessed(latex)
+    assert step.guesses
+    with pytest.raises(InputError):
+        strictly(latex)
+    assert strictly(latex, setting_of.__wrapped__("; ".join(step.guessed_items))) == [step.claim().text]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"\quad \text{for some } x",
+        r"\quad \text{or} \quad b \le 0",
+        r"\quad \text{does not hold}",
+        r"\quad \text{(this is false)}",
+        r"\tag{not true}",
+        r"\quad \text{s.t.} \quad x \ge 0",
+        r"\quad \text{if and only if} \quad x \ge 0",
+        r"\text{ plus one}",
+    ],
+)
+def test_words_that_undo_a_step_refuse_it(words):
+    assert texts(rf"a \le x {words}")[0] is None
+
+
+def test_a_remark_that_cannot_be_read_is_left_out_of_its_own_line():
+    first, second = guessed(r"a &\le b \quad \text{(for odd $k$, w.h.p.)} \\ &\le c")
+    assert (first.claim().text, second.claim().text) == ("a <= b", "b <= c")
+    assert first.unread
+    assert not second.unread
+
+
+def test_a_bad_line_costs_only_its_own_steps():
+    assert texts(r"a &\le b \\ &\le (c + d)) \\ &\le e_1 \\ &\le 2 e_1") == ["a <= b", None, None, "e_1 <= 2*e_1"]
+
+
+@pytest.mark.parametrize("latex", [r"a \approx b", r"a \le \tilde O(b)", r"a = b + o(x)", r"1 - O(x) \ge a"])
+def test_a_loose_relation_is_marked_and_is_no_fact(latex):
+    [step] = guessed(latex)
+    [other] = guessed(r"a \le b", [f"${latex}$"])
+    assert step.is_loose
+    assert not other.is_loose
+    assert [*other.dropped] == [0]
+
+
+def test_a_definition_is_no_hypothesis_of_itself():
+    [step] = guessed(r"A := x + 1")
+    assert not step.alone.given
+
+
+def test_unknowns_are_shared_only_where_they_are_written_alike():
+    [step] = guessed(r"H(X|Y) + \lim_n a_n \le H(X, Y) + \lim_n b_n", [r"$\lim_n a_n = 0$"])
+    (left, right), (fact,) = (side.args for side in step.alone.statement[0].args), step.facts[0]
+    assert len({*left, *right}) == 4
+    assert fact.args[0] is left[1]
