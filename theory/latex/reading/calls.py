@@ -133,7 +133,9 @@ def _unknown_call(reader: Reader, node: Node, argument: Node, why: str = "") -> 
         "tensor" if node.stem in _UNNUMERIC else "vector" if declared and "vector" in declared.words else "real"
     )
     known = {"nonnegative": True} if _is_unsigned(node) and not own.has_scripts else {}
-    value = _unknown_function(reader, node, own, kind, why, known) or reader.unknown((node, own), kind, why, **known)
+    value = _unknown_function(reader, node, own, kind, why, known) or reader.unknown(
+        (node, own), kind, why, (), **known
+    )
     return reader.scripted(value, Node("sign", "", sup=() if is_kept else argument.sup))
 
 

@@ -117,7 +117,7 @@ def _moment(reader: Reader, row: Row, i: int) -> Factor | None:
     except InputError as error:
         is_number = all(reader.unknown_like((node, *part), part).kind == "real" for part in parts)
         known = {"nonnegative": True} if is_number and name == "Var" else {}
-        value = reader.unknown(whole, "real" if is_number else "tensor", error.cause, **known)
+        value = reader.unknown(whole, "real" if is_number else "tensor", error.cause, (), **known)
     return _with_power(reader, value, argument), i + 2
 
 

@@ -196,7 +196,7 @@ class Reader(ABC):
             raise
         except InputError as error:
             self.may_pass_over(error)
-            return replace(self.unknown(row, "real", error.cause, **known), open=())
+            return replace(self.unknown(row, "real", error.cause, (), **known), open=())
 
     def unknown_like(self, whole: Row, body: Row, why: str = "", keeps_sign: bool = True) -> Value:
         """An operator that is not read, and whose value is of its body's kind. Raises if that may be no number."""
@@ -214,4 +214,4 @@ class Reader(ABC):
             raise NotScalarError(f"{latex(whole)} is not read; put the transpose outside it")
         signed = frozenset(name for name, unknown in self.unknowns.items() if unknown.nonnegative)
         known = {"nonnegative": True} if keeps_sign and is_nonnegative(value.tree, signed) else {}
-        return replace(self.unknown(whole, value.kind, why, **known), suspects=value.suspects)
+        return replace(self.unknown(whole, value.kind, why, (), **known), suspects=value.suspects)

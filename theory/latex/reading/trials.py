@@ -15,13 +15,14 @@ from .assumptions import Formula, Setting
 from .comment_formulas import define
 from .hints import key
 from .lexicon import TERMS, LearntError, is_bare
-from .linear_algebra import SCALARS
+from .linear_algebra import SCALARS, letter_of
 from .links import Link
 from .names import family, identity, is_star
 from .reader_state import Reader
 from .respelling import Respelling
 from .steps import claimed, own_conditions
 from .surroundings import Context, definition_of, statement_of, until_settled, written_in
+from .usage import Role
 from .values import Kind
 
 OTHER_SORTS = "its letters are of other sorts than the step's"
@@ -51,7 +52,8 @@ def _merged(settings: Iterable[Setting]) -> Setting:
         whole.constants |= setting.constants
         whole.indexed_above |= setting.indexed_above
         for name, formula in setting.lets.items():
-            whole.lets.pop(name, None), whole.heads.pop(name, None)
+            whole.lets.pop(name, None)  # So that it comes after those that it may rest on.
+            whole.heads.pop(name, None)
             whole.lets[name] = formula
         whole.heads |= setting.heads
         whole.standing += setting.comparisons + setting.memberships
@@ -124,7 +126,8 @@ class Trial:
         reader = self.blank.forked(self.blank.lexicon)
         if waived := reader.lexicon.waived:
             reader.usage = copy(reader.usage)
-            reader.usage.declared = {name: role for name, role in reader.usage.declared.items() if name not in waived}
+            roles: dict[str, Role] = {name: role for name, role in reader.usage.declared.items() if name not in waived}
+            reader.usage.declared = roles
         return reader
 
     def define_lets(self, reader: Reader, mentioned: frozenset[str]) -> None:
@@ -182,21 +185,26 @@ class Trial:
         self.blank.lexicon, lexicon.waived = lexicon, self.waived
         return self._count_faults(is_thorough)
 
-    def _choices(self) -> Iterator[tuple[str, Kind | None]]:
+    def _choices(self) -> Iterator[Pins]:
         """Other kinds for the step's letters, the likelier first."""
-        met = [(slot, kind, re.split(r"[_\[(]", slot)[0]) for slot, kind in self.unlearnt.met.items() if slot]
+        met = {slot: kind for slot, kind in self.unlearnt.met.items() if slot}
+        tensors = [slot for slot, kind in met.items() if kind in ("vector", "matrix")]
+        numbers = [slot for slot, kind in met.items() if kind == "real" and letter_of(slot) not in _COUNTERS]
+        small = sorted((slot for slot in numbers if slot[0].islower()), key=lambda slot: letter_of(slot) in SCALARS)
         nodes = [node for node in walk(self.link.lhs + self.link.rhs) if node.is_name]
         names = dict.fromkeys(name for node in nodes for name in (identity(node), family(node), node.stem))
-        yield from ((slot, "real") for slot, kind, _ in met if kind in ("vector", "matrix") and slot[-1] == "]")
-        yield from ((name, None) for name in names if name in self.setting.declared or name in self.setting.lets)
-        yield from ((slot, "vector") for slot, kind, _ in met if kind == "matrix")
-        yield from ((slot, "real") for slot, kind, _ in met if kind in ("vector", "matrix") and slot[-1] != "]")
-        for slot, kind, stem in sorted(met, key=lambda item: item[2] in SCALARS):
-            if kind == "real" and stem not in _COUNTERS and not stem[0].isupper():
-                yield slot, "vector"
-            if kind != "matrix" and (stem[0].isupper() or stem.startswith("unknown")):
-                yield slot, "matrix"
-        yield from ((slot, "vector") for slot, kind, stem in met if kind == "real" and stem[0].isupper())
+        groups: list[tuple[list[str], Kind | None]] = [
+            ([slot for slot in tensors if slot.endswith(TERMS)], "real"),
+            ([name for name in names if name in self.setting.declared or name in self.setting.lets], None),
+            ([slot for slot in tensors if met[slot] == "matrix"], "vector"),
+            ([slot for slot in tensors if not slot.endswith(TERMS)], "real"),
+            (small, "vector"),
+            ([slot for slot in met if met[slot] != "matrix" and re.match("[A-Z]|unknown", slot)], "matrix"),
+            ([slot for slot in numbers if slot not in small], "vector"),
+        ]
+        for slots, kind in groups:
+            for slot in slots:
+                yield {slot: kind}
 
     def settle(self) -> None:
         """Gives one letter at a time another kind, for as long as that mends something."""
@@ -204,9 +212,9 @@ class Trial:
         self.faults = self._faults_with(best)
         for _ in range(_MAX_PINS if self.faults and self.context.guessing else 0):
             before = best
-            for slot, kind in [choice for choice in self._choices() if choice[0] not in before][:_MAX_CHOICES]:
-                if (faults := self._faults_with({**before, slot: kind})) < self.faults:
-                    self.faults, best = faults, {**before, slot: kind}
+            for choice in [own for own in self._choices() if before.keys().isdisjoint(own)][:_MAX_CHOICES]:
+                if (faults := self._faults_with({**before, **choice})) < self.faults:
+                    self.faults, best = faults, self.pinned
                     if not faults:
                         return
             if best is before:
@@ -223,7 +231,7 @@ class Trial:
             if slot not in before and "vector" in (roles.get(name), roles.get(node.stem), lexicon.hints.get(key(node))):
                 choices[slot] = {slot: "real", name: None}
         allowed = [pins for pins in choices.values() if self._faults_with({**before, **pins}, False) <= self.faults]
-        together = {slot: kind for pins in allowed for slot, kind in pins.items()}
+        together: Pins = {slot: kind for pins in allowed for slot, kind in pins.items()}
         for pins in [*allowed, together] if allowed[1:] else allowed:
             if self._faults_with({**before, **pins}, False) <= self.faults and not self._learn_from(job, True):
                 return True
