@@ -20,11 +20,11 @@ from .judgement import Judgement
 from .needs import Proof, fewest_facts, lean_proof, on_letters_of, sufficient_conditions
 from .questions import Question
 from .repairs import Mender
-from .suspicion import ENOUGH, weight
+from .suspicion import ENOUGH, has_stray_letters, stands_without_proof, weight
 from .trials import Trial, seems_true
 from .writing_up import Premises
 
-_MOST_CONDITIONS, _MOST_REPAIRS = 2, 2  # Whose proofs are tried.
+_MOST_CONDITIONS, _MOST_REPAIRS = 2, 3  # Whose proofs are tried.
 _MOST_BLIND = 6  # Facts that a proof is offered when floats cannot choose among them.
 
 
@@ -144,22 +144,24 @@ class _Hearing:
         given, unmet = [*facts, *self.usual], self.unmet + [fact for fact in self.facts if fact not in facts]
         weights = {x: weight(x, self.question, is_explained, bool(unmet)) for x in self.mender.repairs(given, seen)}
         ranked = sorted((repair for repair in weights if weights[repair] >= ENOUGH), key=lambda x: -weights[x])
-        lasting = (x for x in ranked if not self.inquiry.bench.breaking(given, conjunction(*x.claim.statement)))
-        if not (likely := list(islice(lasting, _MOST_REPAIRS))):
-            return None
-        needed = fewest_facts(self.inquiry, conjunction(*likely[0].claim.statement), facts, self.usual)
-        if not (refuted := self._refutation([fact for fact in facts if fact in needed or is_simple(fact)])):
-            return None
-        repair, proof = likely[0], None
-        self.best = self.premises.accused(refuted, repair, weights[repair], proof)
-        for other in likely:
-            if proof := lean_proof(self.inquiry, facts, self.usual, other.claim):
-                repair = other
-                break
-        self.best = self.premises.accused(refuted, repair, weights[repair], proof)
-        has_more = any(fact not in refuted.given and not is_simple(fact) for fact in facts)
-        fuller = self._refutation(facts) if has_more else None
-        return self.premises.accused(fuller or refuted, repair, weights[repair], proof)
+        for repair in ranked[:_MOST_REPAIRS]:
+            statement = conjunction(*repair.claim.statement)
+            if self.inquiry.bench.breaking(given, statement):
+                continue
+            needed = fewest_facts(self.inquiry, statement, facts, self.usual)
+            if has_stray_letters(repair, needed, facts):
+                continue
+            few = [fact for fact in facts if fact in needed or is_simple(fact)]
+            if not (refuted := self._refutation(few)):
+                return self.best
+            if stands_without_proof(repair):
+                self.best = self.best or self.premises.accused(refuted, repair, weights[repair], None)
+            proof = lean_proof(self.inquiry, few, self.usual, repair.claim)
+            if proof or stands_without_proof(repair):
+                self.best = self.premises.accused(refuted, repair, weights[repair], proof)
+                fuller = self._refutation(facts) if few != facts else None
+                return self.premises.accused(fuller or refuted, repair, weights[repair], proof)
+        return None
 
     def _refutation(self, facts: list[Term]) -> Proof | None:
         kept = [fact for fact in facts if not is_simple(fact)]

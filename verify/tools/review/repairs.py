@@ -15,7 +15,7 @@ from ....theory.terms.claim import SortedClaim
 from ....theory.terms.propositions import compare, conjunction
 from ....theory.terms.renaming import canonical
 from ....theory.terms.sorted_operations import RELATIONS
-from ....theory.terms.term import ZERO, Term, all_subterms, signed_terms
+from ....theory.terms.term import ZERO, Term, add, all_subterms, call, signed_terms
 from .edits import KINDS, REVERSED, edits
 from .inquiry import Inquiry
 from .judgement import Edit
@@ -44,16 +44,23 @@ def _fit(inquiry: Inquiry, given: Sequence[Term], edited: Term, seen: Sequence[T
     if before is None or after is None:
         return "slack"
 
+    size = add(*(call("abs", part) for side in relation_of(edited).args for part in signed_terms(side)))
+
     def ratios(trials: Sequence[Trial]) -> Array:
-        with np.errstate(all="ignore"):
-            found = [abs(trial.values(after) / trial.values(before))[trial.failures(printed)] for trial in trials]
-        return (joined := np.concatenate([[], *found]))[np.isfinite(joined)]
+        """Of the room that is left, to the amount by which the step fails, or to its own terms if those are less."""
+        found = [np.empty(0)]
+        for trial in trials:
+            scale = np.minimum(abs(trial.values(before)), trial.values(size))
+            is_counted = trial.failures(printed) & (scale > _EQUAL)
+            found.append(abs(trial.values(after)[is_counted]) / scale[is_counted])
+        return np.concatenate(found)
 
     if len(sampled := ratios(seen)) and (sampled < _EQUAL).all():
         return "exact"
     is_tight = (sampled < _TIGHT).any()
     if not is_tight and not before.sort.random and not after.sort.random:
-        near = compare(before, "<=", -CLEARLY), compare(after, "<=", -before / int(2 / _TIGHT))
+        margin = int(2 / _TIGHT) * after
+        near = compare(before, "<=", -CLEARLY), compare(margin, "<=", -before), compare(margin, "<=", size)
         is_tight = (ratios(inquiry.bench.where(given, *near)) < _TIGHT).any()
     return "tight" if is_tight else "slack"
 

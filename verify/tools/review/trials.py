@@ -28,7 +28,7 @@ _ATTEMPTS, _MOST_STATED = 60, 12
 _SAMPLES, _GENERIC, _ENOUGH, _MOST_KEPT, _NEWTON_STEPS = 240, 16, 24, 120, 12
 _LAYOUT_WORK = 10  # In units of about a millisecond.
 CLEARLY = Fraction(1, 100)  # By how much a step is made to fail.
-_UNSUITED = (*FAILURES, RejectedError, ValueError, KeyError)
+_UNSUITED = (*FAILURES, RejectedError, ValueError, KeyError, TypeError)
 
 
 @dataclass
