@@ -150,7 +150,13 @@ def as_let(definition: Assertion) -> str:
     is_recursive = family(head.node) in {name.split("[")[0] for name in symbols(value)}
     if is_recursive and (symbol(head.node) in symbols(value) or not rows) or "arg" in latex(value):
         return ""
-    if any(node.text.startswith("\\begin") for node in value):
+    is_tuple = (
+        len(value) == 1
+        and value[0].kind == "bracket"
+        and value[0].text in "([\\{"
+        and len(split(value[0].inside, ",")) > 1
+    )
+    if is_tuple or any(node.text.startswith("\\begin") for node in value):
         return ""
     if head.parameters and not rows and identity(head.node).replace("_", "").isalnum():
         is_labelled = head.node.sup and latex(head.node.sup) != "*"

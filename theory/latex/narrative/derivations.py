@@ -19,6 +19,7 @@ from .plain_formulas import content, content_of, overall_sign
 from .sentences import ASSIGNS, REFERS, source
 
 _LEADS = ("let", "define", "where", "with", "and", "then")
+_AVERAGED = re.compile(r"\bE[} ]*(?:\\limits *)?_[{ ]*(?:\\(?:bm|boldsymbol|mathbf)[{ ]*)?\\?([A-Za-z]+)")
 _LABELLED = ("\\overset", "\\stackrel", "\\underset")
 _REMARKS = re.compile(r"\\(text[a-z]*|mbox|tag|(short)?intertext)")
 _QUALIFIES = re.compile(
@@ -73,6 +74,11 @@ class Derivation:
     @cached_property
     def labels(self) -> list[str]:
         return re.findall(r"\\label *\{([^{}]*)\}", source(self.display.tokens))
+
+    @cached_property
+    def averaged(self) -> list[str]:
+        """The letters under its expectations."""
+        return [*dict.fromkeys(_AVERAGED.findall(source(self.display.tokens)))]
 
     @cached_property
     def is_programme(self) -> bool:

@@ -7,7 +7,7 @@ from ..syntax.nodes import Row
 from .sentences import FORMULA, Sentence, just_before
 
 _COPULA = re.compile(
-    r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which) )?(?:(?:also|all|both|each|now) )?"
+    r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which|and(?= (?:is|has) )) )?(?:(?:also|all|both|each|now) )?"
     r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|(?:to )?denotes?"
     r"|(?<=rite § )for(?= §)|as(?= §)|represents?"
     r"|(?:as )?(?=(?:an?) )|as(?= the )|(?<=by § )(?=the )"

@@ -61,6 +61,7 @@ class Draft:
         """From outside the proof come only the facts on symbols that it uses, directly or through other such facts."""
         own = {entry for entry in entries if entry.owner in self.local or entry in self.cited}
         used = _families(self.claim.symbols.union(*(entry.assertion.symbols for entry in own if entry.kind != "sort")))
+        used |= _families(frozenset(f"{name}[]" for name in self.derivation.averaged))
         stems = {name.split("_")[0].rstrip("[") for name in used}
         waiting = [entry for entry in entries if entry not in own and entry.kind != "sort"]
         while near := [entry for entry in waiting if not used.isdisjoint(_topics(entry))]:

@@ -19,10 +19,11 @@ _SCALED = {
     "lipschitz": r"lipschitz(?:ness|[- ]continuous|[- ]continuity)?",
     "strongly_convex": r"strong(?:ly)?[- ]convex(?:ity)?",
 }
+_CONSTANTS = {"smooth": "smoothness", "lipschitz": "lipschitz", "strongly_convex": "strong[- ]convexity"}
 _MONOTONE = (("increasing", "(?:increasing|non-?decreasing)"), ("decreasing", "(?:decreasing|non-?increasing)"))
 _OPTIMUM = (
     r"(?:unique |global |optimal )*(?P<side>min|max)imi[sz]ers?|(?:unique |global )+(?P<other>min|max)imum(?! value)"
-    r"|optim(?:al (?:solution|point)|um)"
+    r"|optim(?:al (?:solution|point)|um|i[sz]er)"
 )
 _WHOLE_SPACE = re.compile(r"\\mathbb\{R\}(\^.*)?")
 
@@ -90,7 +91,9 @@ class FunctionPhrase(Phrase):
             rf"(?:(?:{_OPTIMUM})|(?P<verb>min|max)imi[sz]es?)(?:(?:(?<=[sz]e)|(?<=[sz]es)| of)(?: \w+){{0,3}} §)?"
         ):
             side, point = best["side"] or best["other"] or best["verb"], self.subject
-            function = self.value(best)[:1] if side else ()
+            function = self.value(best)[:1]
+            side = side or ("min" if function == self.domains.get(OBJECTIVE) else "")
+            function = function if side else ()
             is_bare = "§" not in best[0] and not PREPOSITION.search(self.words.replace("of the problem", ""))
             if not function and is_bare and side != "max":
                 only = [name for name in self.domains if side and len(name) == 1]
@@ -137,6 +140,15 @@ class FunctionPhrase(Phrase):
                 yield from (
                     own.for_all("u", members) for own in filled(r"<f>(u) \ge @", subject=self.subject, f=function)
                 )
+        for word, pattern in _CONSTANTS.items():
+            if match := self.take(rf"{pattern} (?:constant|parameter|modulus)(?: (?:of|for) (?:\w+ ){{0,3}}§)?"):
+                function = self.value(match) if "§" in match[0] else self.domains.get(OBJECTIVE, ())
+                is_gradient = len(function) > 1 and function[0].is_sign("\\nabla")
+                head = head_of(function[1:] if is_gradient else function)
+                if head and len(head.arguments) < 2 and not re.search("norm|gradient|hessian", self.words + match[0]):
+                    yield sort("function", head.node)
+                    name = "smooth" if is_gradient and word == "lipschitz" else word
+                    yield described(name, (head.node,), self.subject, spelt=function_name(head.node))
         is_sequence = self.node and latex(self.node.sub) in COUNTERS and "function" not in self.words
         for (_, pattern), sign in zip(_MONOTONE, (r"\ge", r"\le"), strict=True) if is_sequence and self.node else ():
             if self.node and self.node.stem not in "fgFh" and self.take(pattern):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from ..syntax.nodes import Node, latex, letters, sides, walk
 from .assertions import Assertion, as_let, relation
 from .memory import Kind, Memory
-from .notation import COUNTERS, index_rows, indices, is_plain, outside_scripts, row_of
+from .notation import COUNTERS, POINTS, index_rows, indices, is_plain, outside_scripts, row_of
 
 _QUOTED = re.compile(
     r"(elementary|basic|standard|known|simple|classical|numerical|algebraic|scalar|young's|am-gm) "
@@ -50,8 +50,8 @@ def generalised(memory: Memory, said: Assertion, kind: Kind, fixed: frozenset[st
         own |= indices(sides(said.row)[0])
         names = (names & own) | {name for name in own if name in letters(sides(said.row)[-1])}
         parameters = {node.stem for node in head.parameters}
-    elif said.head and not indices(sides(said.row)[0]):
-        names = _arbitrary_points(memory, said) - fixed if said.head.parameters else set[str]()
+    elif said.subject in POINTS or (said.head and not indices(sides(said.row)[0])):
+        names = _arbitrary_points(memory, said) - fixed if not said.head or said.head.parameters else set[str]()
     else:
         names |= _arbitrary_points(memory, said) - fixed
     names = (names - pinned(memory, names, said)) & said.symbols

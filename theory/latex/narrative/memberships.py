@@ -41,6 +41,8 @@ def membership(subject: Row, space: Row) -> list[Assertion]:
         and space[2].is_bracket("(")
     ):
         return [sort("function", space[1]), subgradient(subject, space[1], space[2].inside)]
+    if latex(space) == "\\{\\pm 1\\}":
+        return membership(subject, row_of("\\{-1, 1\\}"))
     if is_letter and _SIMPLEX.fullmatch(latex(space)):
         return [sort("vector", subject[0]), *distribution(subject[0])]
     known, stand_in = Conditions(), Node("letter", "\\hbar")

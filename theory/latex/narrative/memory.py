@@ -167,7 +167,7 @@ class Memory:
             said = entry.assertion
             if entry.turn == turn or entry.kind == "sort" or symbol not in said.symbols:
                 return True
-            if said.subject == symbol and is_meant(entry):
+            if said.subject == symbol and (is_meant(entry) or (entry.owner is owner and said.form == "property")):
                 return False
             return entry.kind != "result" and (entry.is_standing or not entry.is_binding or entry.owner is not owner)
 

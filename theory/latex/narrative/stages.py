@@ -49,6 +49,7 @@ class Records:
     asked: set[Passage] = field(default_factory=set)
     domains: dict[str, Row] = field(default_factory=dict)  # Of the functions, the latest last.
     meanings: dict[str, set[str]] = field(default_factory=dict)
+    laws: dict[str, list[Entry]] = field(default_factory=dict)  # Of the letters that a definition averages over.
     carried: list[Entry] = field(default_factory=list)  # What the last sentence cited, if it had no display.
     turn: int = 0
     section_start: int = 0  # The turn at which the appendix began, or else the section.

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from .citing import Result
 from .cues import Mention, Mood
+from .derivations import Derivation
 from .drafts import Draft
 from .gathering import SentenceReader
 from .memory import Entry
@@ -86,6 +87,7 @@ class Support:
         noted = [self._labelled(note.references, "reason") for note in derivation.notes]
         shared = [*self.records.carried, *(entry for entries in self.cited.values() for entry in entries)]
         shared += [entry for entries in noted for entry in entries] if len(drafts) < _LONGEST_SHARING else []
+        shared += self._laws(derivation)
         for draft in drafts:
             words = derivation.notes[draft.position].words
             for (first, meant), last in zip(spans, limits, strict=True):
@@ -100,6 +102,11 @@ class Support:
             self._name_properties(draft, words)
             for name in outside_results(words):
                 draft.doubt(name)
+
+    def _laws(self, derivation: Derivation) -> list[Entry]:
+        """`E_\\sigma` averages over what it did in its definition, unless the text says otherwise."""
+        unknown = (name for name in derivation.averaged if not self.memory.about(f"{name}[]"))
+        return [entry for name in unknown for entry in self.records.laws.get(name, ())]
 
     def _is_earlier(self, entry: Entry) -> bool:
         return entry.kind != "result" or entry.turn != self.records.turn or entry.owner is not self.stage.owner

@@ -132,6 +132,9 @@ class Walk:
         elif result.kind == "definition":
             for entry in (own for own in result.hypotheses if own.kind == "definition"):
                 self.memory.define(entry)
+            for name in (own.assertion.subject for own in result.hypotheses if "random" in own.assertion.body.split()):
+                about = (own for own in result.hypotheses if own.assertion.subject.removesuffix("[]") == name)
+                self.records.laws[name] = [own for own in about if own.assertion.form in ("sort", "property")]
         elif result.kind == "theorem":
             self.unproved = result
             self.records.theorems.append(result)

@@ -88,6 +88,9 @@ GIVEN = {
     r"Let $f$ be differentiable with $L$-Lipschitz gradients.": ["smooth(f, $L$)"],
     r"Write $h(u)$ for $u^2$.": ["let h(u) = $u^2$"],
     r"Run Algorithm \ref{a} with $h\le 1$.": [r"$h\le 1$"],
+    r"Let $L$ be the Lipschitz constant of $\nabla f$.": ["smooth(f, $L$)"],
+    r"Let $x\in K_t$.": [r"($x\in K_t$)"],
+    r"Assume $f\in C^2$ and is $L$-smooth.": ["smooth(f, $L$)"],
     r"Let $y=\sqrt[3]{x}$.": [r"$y=\sqrt[3]{x}$"],
 }
 
@@ -242,6 +245,13 @@ def test_a_narrower_range_of_a_given_letter_is_a_case(narrated):
 def test_a_quantifier_in_a_proof_leaves_what_is_known_of_the_theorems_letter(narrated):
     text = r"<t>$W\le x$ for $x\ge 0$.</t><p>We have $V\le x$. So \[ U\le x \quad \forall x\le b. \] Next, STEP</p>"
     assert _items(_last(narrated(text))) == [r"$U\le x$ for all x with $x\le b$", r"$V\le x$", r"$x\ge 0$"]
+
+
+def test_a_letter_that_a_definition_averages_over_keeps_its_law_under_an_expectation(narrated):
+    text = r"""<d>Let \[ R = \E_s \sum_i s_i, \] where $s_1,\dots,s_n$ are independent Rademacher variables.</d>
+    \chapter{Later} \[ \E_s[\sum_i s_i] = 0 \] \chapter{Last} \[ s_1 \ge s_2 \]"""
+    _, averaged, other = map(_items, narrated(text).scenes)
+    assert {"sequence random s", "independent(s)"} < {*averaged} and not other
 
 
 def test_a_symbol_with_several_meanings_lasts_one_more_section(narrated):
