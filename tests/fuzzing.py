@@ -79,7 +79,7 @@ def searched(claim):
 
 @cache
 def _claims_files():
-    paths = [CASES / "structured.toml", *ROOT.glob("examples/*.toml"), *ROOT.glob("theory/library/*.toml")]
+    paths = [CASES / "structured.toml", *ROOT.glob("examples/*.toml"), *ROOT.glob("theory/**/*.toml")]
     keys = ("name", "statement", "declare", "given", "integers", "constants", "steps", "use", "by")
     files = (tomllib.loads(path.read_text())["claim"] for path in sorted(paths))
     return [
@@ -93,7 +93,7 @@ def try_claims_file(rng, folder):
     holder, key = rng.choice([place for place in places(entry) if place[1] not in ("name", "by")])
     is_text = isinstance(holder[key], str) and rng.random() < 0.95
     holder[key] = garbled(rng, holder[key]) if is_text else rng.choice(ODD_DATA[1:-1])
-    used = [other for other in entries if other["name"] != entry["name"] and other["name"] in str(entry.get("use"))]
+    used = [other for other in entries if other["name"] != entry["name"] and other["name"] in str(entry)]
     lines = (("[[claim]]", *(f"{key} = {json.dumps(value)}" for key, value in own.items())) for own in (entry, *used))
     (path := folder / "claims.toml").write_text("\n".join(map("\n".join, lines)))
     try:
