@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..terms.claim import SortedClaim
-from ..terms.propositions import conjuncts
+from ..terms.propositions import TRUE, conjuncts
+from ..terms.sort import FILTRATION
 from ..terms.sorted_operations import QUANTIFIERS, RELATIONS
 from ..terms.term import Term, all_subterms, scope_of, sym
 from .ambiguities import error_at
@@ -45,6 +46,32 @@ def _not_random(claim: SortedClaim, nodes: Sequence[Term], settled: Collection[s
         if node.op == "known" and [arg.sort.kind for arg in node.args] == ["sequence", "sequence"]:
             x, f = node.args
             yield "known", f"that names no time; write known({x}[t], {f}[t]) for all t"
+        elif node.op in (*_AVERAGES, "known"):
+            for f in (arg for arg in node.args if arg.sort == FILTRATION):
+                yield f.name, f"that names no time; write {f}[t]"
+        elif node.op == "independent" and [arg.sort.kind != "sequence" for arg in node.args] == [True]:
+            remedy = "list what is independent, as in independent(X[1], X[2]), or name a sequence with no index"
+            yield "independent", f"{node} says nothing, as that is one thing; {remedy}"
+
+
+def _quantified_chance(nodes: Sequence[Term], glossary: Glossary, formulas: Sequence[Node]) -> Iterator[_Oversight]:
+    """A bound variable runs over constants, whatever is declared of its name."""
+    names = (node for formula in formulas for node in formula.walk() if node.kind == "name" and node.args)
+    words = {name: declared.words for name, declared in glossary.symbols.items()}
+    words |= {name.text: frozenset(word.text for word in name.args) for name in names}
+    for binder in (node for node in nodes if node.op in (*QUANTIFIERS, "Sup", "Inf")):
+        name, own = binder.args[1].name, words.get(binder.args[1].name)
+        averaged = [
+            arg
+            for node in all_subterms(*binder.args)
+            if node.op in _AVERAGES or node.op in _LAWS
+            for arg in node.args[: _AVERAGES.get(node.op) or _LAWS[node.op]]
+            if name in arg.free
+        ]
+        looks_random = own is None and not binder.args[1].sort.whole and not all(arg.sort.random for arg in averaged)
+        if averaged and (looks_random or "random" in (own or ())):
+            remedy = f"a claim holds for all its free symbols, so declare 'random {name}' and drop the quantifier"
+            yield name, f"a bound variable is never random; {remedy}, or write 'real {name}' there for a constant"
 
 
 def _matrix_notation(nodes: Sequence[Term], settled: Collection[str]) -> Iterator[_Oversight]:
@@ -88,6 +115,15 @@ def _rangeless(formulas: Sequence[Node], glossary: Glossary) -> Iterator[_Oversi
                 yield head.text, f"{ranged}; for the extreme of two numbers write {head.text.lower()}"
 
 
+def _idle_extrema(nodes: Sequence[Term]) -> Iterator[_Oversight]:
+    """In `Max(a[t], (t, 1, T), b)`, b is the variable of a second maximum."""
+    for node in (node for node in nodes if node.op in ("Sup", "Inf", "MaxOver", "MinOver")):
+        body, variable, condition = node.args
+        if condition is TRUE and variable.name not in body.free:
+            cause = f"{variable} is the variable of this extremum, and does not occur in {body}"
+            yield variable.name, f"{cause}; for the extreme of two numbers write max(..., {variable}) or min"
+
+
 def _unbound(claim: SortedClaim, nodes: Sequence[Term]) -> Iterator[_Oversight]:
     free = claim.symbols
     for outer in filter(scope_of, nodes):
@@ -120,9 +156,11 @@ def refuse_oversights(
     searches = (
         _subscripts(claim, nodes, glossary),
         _not_random(claim, nodes, settled),
+        _quantified_chance(nodes, glossary, formulas),
         _matrix_notation(nodes, settled),
         _fixed_objects(nodes, glossary),
         _rangeless(formulas, glossary),
+        _idle_extrema(nodes),
         _unbound(claim, nodes),
     )
     for name, cause in (found for search in searches for found in search):
