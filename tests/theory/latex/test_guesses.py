@@ -14,7 +14,8 @@ from boundcheck.theory.latex.reading.links import contents
 from boundcheck.theory.latex.reading.names import Names
 from boundcheck.theory.latex.reading.steps import read_step
 from boundcheck.theory.latex.reading.surroundings import Context
-from boundcheck.theory.latex.syntax.tokens import tokenize
+from boundcheck.theory.latex.syntax.preprocessor import ENTER, LEAVE, Expander
+from boundcheck.theory.latex.syntax.tokens import Stream, tokenize
 
 
 def cases(name, table):
@@ -94,6 +95,25 @@ def test_a_remark_that_cannot_be_read_is_left_out_of_its_own_line():
 
 def test_a_bad_line_costs_only_its_own_steps():
     assert texts(r"a &\le b \\ &\le (c + d)) \\ &\le e_1 \\ &\le 2 e_1") == ["a <= b", None, None, "e_1 <= 2*e_1"]
+
+
+@pytest.mark.parametrize("line", [r"&\quad + (c))", r"&\quad \log c"])
+def test_no_step_is_read_without_the_line_that_may_go_on_from_it(line):
+    assert texts(rf"a &\le b \\ {line} \\ &\le d")[0] is None
+
+
+def test_several_quantifiers_may_open_a_display():
+    latex = r"\forall T \ge 1 \quad \forall u > 0 \qquad u \le u T"
+    assert texts(latex) == strictly(latex) == ["u <= u*T"]
+    assert guessed(latex)[0].claim().hypotheses == ("T >= 1", "u > 0")
+
+
+def test_an_array_behind_a_brace_is_a_list_of_cases():
+    body = r"1 & \text{if } x > 0 \\ 0 & \text{otherwise}"
+    written = Expander().expand(Stream(tokenize(rf"y \le \left\{{ \begin{{array}}{{ll}} {body} \end{{array}} \right.")))
+    links = contents([token for token in written if token.text not in (ENTER, LEAVE)], guessing=True).links
+    step = read_beside(links[0], Context(links, Names(), guessing=True), [])
+    assert step.claim().text == "(x > 0 implies y <= 1) and (not x > 0 implies y <= 0)"
 
 
 @pytest.mark.parametrize("latex", [r"a \approx b", r"a \le \tilde O(b)", r"a = b + o(x)", r"1 - O(x) \ge a"])

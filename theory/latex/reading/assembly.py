@@ -1,5 +1,6 @@
 """From the trees of a step and of its hypotheses to a claim, with what is random and the sizes worked out."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,10 +11,10 @@ from ...formula.elaborator import Elaborator
 from ...formula.sorted_reader import sorted_claim
 from ...formula.syntax import Node as Tree
 from ...terms.claim import SortedClaim
-from ...terms.propositions import between, conjuncts
-from ...terms.sort import SHARED_SIZE
+from ...terms.propositions import between, compare, conjuncts, for_all
+from ...terms.sort import SHARED_SIZE, Size
 from ...terms.sorted_operations import size_term
-from ...terms.term import MINUS_OO, ONE, Term, all_subterms, subterms, symbols_of
+from ...terms.term import ONE, Term, all_subterms, subterms, symbols_of
 from .lenient_sorting import LenientElaborator
 from .reader_state import Reader
 from .sizes import with_sizes
@@ -115,7 +116,10 @@ def assembled(
         claim = replace(
             claim, statement=tuple(terms[:first]), given=tuple(terms[first:last]), steps=tuple(terms[last:])
         )
-    ranges = (*_ranges_of_entries(claim), *(_ends_of_entries(claim) if reader.guessing else ()))
+    ranges = (
+        *_ranges_of_entries(claim),
+        *((*_ends_of_entries(claim), *_members_as_entries(claim)) if reader.guessing else ()),
+    )
     return replace(claim, given=tuple(dict.fromkeys((*claim.given, *ranges))))
 
 
@@ -155,16 +159,29 @@ def _ranges_of_entries(claim: SortedClaim) -> Iterator[Term]:
                 yield from conjuncts(between(index, ONE, size_term(size)))
 
 
+def _sizes_indexed_by(variable: Term, body: Term) -> Iterator[Size]:
+    for node in (node for node in all_subterms(body) if node.op == "entry"):
+        yield from (
+            size for index, size in zip(node.args[1:], node.args[0].sort.size, strict=True) if index is variable
+        )
+
+
 def _ends_of_entries(claim: SortedClaim) -> Iterator[Term]:
     """Nor that a sum over entries stops where they do."""
-    free = claim.symbols.keys()
     for total in (node for node in all_subterms(*claim.statement) if node.op in ("Sum", "Product")):
-        for node in (node for node in all_subterms(total.args[0]) if node.op == "entry"):
-            for index, size in zip(node.args[1:], node.args[0].sort.size, strict=True):
-                if index is total.args[1] and size not in total.args[3].free and total.args[3].free <= free:
-                    yield from (
-                        conjuncts(between(total.args[3], MINUS_OO, size_term(size))) if total.args[3].op != "oo" else ()
-                    )
+        body, variable, _, end = total.args
+        if end.op != "oo" and end.free <= claim.symbols.keys():
+            yield from (
+                compare(end, "<=", size_term(n)) for n in _sizes_indexed_by(variable, body) if n not in end.free
+            )
+
+
+def _members_as_entries(claim: SortedClaim) -> Iterator[Term]:
+    """Nor that a set of them holds nothing else."""
+    for total in (node for node in all_subterms(*claim.statement) if node.op == "SumOver" and node.args[2].op == "in"):
+        body, variable, condition = total.args
+        for size in _sizes_indexed_by(variable, body) if condition.args[1].free <= claim.symbols.keys() else ():
+            yield for_all(between(variable, ONE, size_term(size)), variable, condition)
 
 
 def _outside_averages(term: Term) -> set[str]:
@@ -174,8 +191,10 @@ def _outside_averages(term: Term) -> set[str]:
 
 def _is_parameter(symbol: Term) -> bool:
     name = symbol.name
-    is_usual = symbol.sort.kind != "sequence" and name.removesuffix("_prime") in _PARAMETERS
-    return is_usual or "_star" in name or (name.split("_")[0] in _STEP_SIZES and not symbol.sort.sizes)
+    is_usual = symbol.sort.kind != "sequence" and re.sub(r"_(prime|\d)$", "", name) in _PARAMETERS
+    return (
+        is_usual or "_star" in name or "_cal" in name or (name.split("_")[0] in _STEP_SIZES and not symbol.sort.sizes)
+    )
 
 
 def _random_by_use(reader: Reader, claim: SortedClaim) -> set[str]:

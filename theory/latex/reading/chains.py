@@ -186,7 +186,10 @@ class Splitter:
         self._lead(Clause("condition", condition, source=line[:cut]))
         if "integer" in words:
             self._lead(Clause("condition", as_integers(condition)))
-        return line[cut + 1 :]
+        rest = line[cut + 1 :]
+        start = next((i for i, node in enumerate(rest) if not node.is_sign(*GAPS)), 0)
+        is_another = rest[start:] and rest[start].kind == "text" and _opens_a_statement(rest[start:])
+        return self._after_opening_words(rest[start:]) if is_another else rest
 
     def _starts_a_chain(self, line: Row) -> bool:
         chain, content = self.chains[-1], without_gaps(line)
@@ -206,6 +209,8 @@ class Splitter:
                 chain.refuse("a line that starts with - may be a new statement; end the one before with a comma")
             return is_aligned
         if self.guessing and not states and not content[0].is_sign("-") and (self.goes_on or chain.is_closed):
+            if not chain.is_closed:  # It may as well be a factor of the line before.
+                self.local[-1].append(Clause("refusal", text=_NO_OPERATOR))
             return True
         if not states and not content[0].is_sign("-") and not (self.guessing and content[0].kind == "bracket"):
             chain.refuse(_NO_OPERATOR)

@@ -90,7 +90,7 @@ class Respelling:
             found = split(node.inside, "+-,")
         else:
             is_argument = i > 0 and row[i - 1].kind == "letter" and row[i - 1].stem not in ("O", "o", "Omega", "Theta")
-            found = [node.inside] if node.sup or is_argument else []
+            found = split(node.inside, ",;") if node.sup or is_argument else []
         return [own[0] for own in found if len(own) == 1 and own[0].kind == "letter" and own[0].stem.islower()]
 
     def _listed(self, places: list[tuple[Row, int]]) -> set[str]:
@@ -144,6 +144,10 @@ class Respelling:
             return replace(node, text="\\lVert", closing="\\rVert")
         if node.is_sign("\\int") and latex(node.sub) == "\\mathbb{R}" and not node.sup:
             return replace(node, sub=(Node("sign", "-"), _INFINITY), sup=(_INFINITY,))
+        if node.kind == "word" and node.token.text == "\\mathbf" and re.fullmatch("[A-Z][a-qs-z]", node.text):
+            matrix, vector = (Node("letter", letter, marks=("\\mathbf",)) for letter in node.text)
+            both = (matrix, replace(vector, sub=node.sub, sup=node.sup, primes=node.primes))
+            return Node("command", "\\underbraced", (both,), token=node.token)
         if node.is_sign(*_OPERATORS):
             return replace(node, kind="word", text=node.stem)
         if node.is_sign("\\lg") and not node.sub:

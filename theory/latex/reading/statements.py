@@ -157,6 +157,8 @@ def _side(reader: Reader, row: Row) -> Value:
 
 def _entry_by_entry(reader: Reader, values: list[Value], op: str) -> Tree:
     reader.guesses["vectors are compared entry by entry"] = ""
+    if not any(value.is_zero for value in values) and not any("matrix" in own.words for own in reader.symbols.values()):
+        reader.clashes.add("vectors are compared")  # More likely the text's word on some letter is out of date.
     index, vector = named("entry"), next(value.tree for value in values if not value.is_zero)
     left, right = (value.tree if value.is_zero else made("bracket", value.tree, index) for value in values)
     entries = made("in", made("range", number(1), called("dim", vector)))

@@ -95,7 +95,8 @@ class Trial:
         self.setting = _merged(reversed([*self.settings.values()]))
         self.setting.indexed_above = set()  # They have been respelt, and their squares must stay squares.
         nodes = [node for own in self.context.links for node in walk(own.lhs + own.rhs) if node.is_name]
-        bare = {identity(node) for node in nodes if is_bare(node)}
+        averaged = {id(part) for node in nodes if node.text == "E" for part in node.parts}  # As in E_\sigma.
+        bare = {identity(node) for node in nodes if is_bare(node) and id(node) not in averaged}
         indexed = {family(node) for node in nodes if not is_bare(node) and not is_star(node.sub)}
         self._forget_sequences(bare - indexed)
         self.offered = own_conditions(self.link, self.context, self.setting)
@@ -191,7 +192,10 @@ class Trial:
         tensors = [slot for slot, kind in met.items() if kind in ("vector", "matrix")]
         numbers = [slot for slot, kind in met.items() if kind == "real" and letter_of(slot) not in _COUNTERS]
         small = sorted((slot for slot in numbers if slot[0].islower()), key=lambda slot: letter_of(slot) in SCALARS)
-        nodes = [node for node in walk(self.link.lhs + self.link.rhs) if node.is_name]
+        own = self.link.lhs + self.link.rhs
+        lets = (formula for name, formula in self.setting.lets.items() if name.split("_")[0] in letters(own))
+        rows = [own, *(row for formula in lets for row in formula.rows.values())]
+        nodes = [node for row in rows for node in walk(row) if node.is_name]
         names = dict.fromkeys(name for node in nodes for name in (identity(node), family(node), node.stem))
         groups: list[tuple[list[str], Kind | None]] = [
             ([slot for slot in tensors if slot.endswith(TERMS)], "real"),

@@ -1,24 +1,26 @@
 """Keeping a fault in a display's tokens to the part of the line that has it."""
 
 import re
+from contextlib import suppress
 
 from ...errors import InputError
 from .cleaning import cleaned
 from .layout_grammar import laid_out
 from .symbols import RELATIONS, SYNONYMS
-from .tokens import Token
+from .tokens import Stream, Token, spelling
 
 UNREADABLE = "\\unreadable"  # Stands for a part that cannot be laid out.
 _PLAIN_BARS = {"\\lvert": "|", "\\rvert": "|", "\\lVert": "\\|", "\\rVert": "\\|"}
 _SIZE = re.compile(r"\\(left|right|[bB]igg?[lr])")
 _WHOLE = re.compile(r"\\(begin|end)\{\w*(matrix|cases|array)\*?\}")
+_GAPS = (" ", "&", "\\quad", "\\,")
 _MAX_LINES_IN_A_BRACKET = 6
 
 
 def mended(tokens: list[Token]) -> list[Token]:
     """Tokens that can be laid out. A macro whose value is in doubt has its usual one, if there is any."""
     kept = [token._replace(fault="") for token in tokens if not (token.fault and token.text.startswith("\\begin{"))]
-    kept = _with_angles(kept)
+    kept = _with_cases(_with_angles(kept))
     if _is_sound(kept):
         return kept
     breaks = [i + 1 for i in _outermost(kept) if kept[i].text == "\\\\"]
@@ -67,6 +69,27 @@ def _with_angles(tokens: list[Token]) -> list[Token]:
     return result
 
 
+def _with_cases(tokens: list[Token]) -> list[Token]:
+    """An array behind a lone brace is a list of cases."""
+    stream, result = Stream(tokens), list[Token]()
+    for token in stream:
+        if token.text == "\\begin{array}" and spelling(result[-4:]).replace(" ", "").endswith("\\left\\{"):
+            with suppress(InputError):
+                stream.argument()
+                inside = stream.until("\\end{array}")
+                if stream.take("\\right") and stream.take("."):
+                    del result[max(i for i, own in enumerate(result) if own.text == "\\left") :]
+                    result += [
+                        token._replace(text="\\begin{cases}"),
+                        *inside,
+                        stream.last._replace(text="\\end{cases}"),
+                    ]
+                    continue
+            return tokens
+        result.append(token)
+    return result
+
+
 def _with_plain_bars(line: list[Token]) -> list[Token]:
     """Authors write `\\lvert` for a bar that sets a condition apart, and for one that closes."""
     bars = {i for i, token in enumerate(line) if token.text in (*_PLAIN_BARS, "|", "\\|")}
@@ -82,8 +105,12 @@ def _salvaged(line: list[Token]) -> list[Token]:
         return plain
     body, ending = (line[:-1], line[-1:]) if line[-1].text == "\\\\" else (line, [])
     cut = next((i for i in _outermost(body) if _is_relation(body[i])), len(body))
-    left, right = (
-        part if _is_sound(part) else [part[0].through(part[-1])._replace(text=UNREADABLE)]
-        for part in (body[:cut], body[cut + 1 :])
-    )
-    return [*left, *body[cut : cut + 1], *right, *ending]
+    return [*_or_unreadable(body[:cut]), *body[cut : cut + 1], *_or_unreadable(body[cut + 1 :]), *ending]
+
+
+def _or_unreadable(part: list[Token]) -> list[Token]:
+    """A sign at its start is kept, since that joins it to the line before."""
+    if _is_sound(part):
+        return part
+    first = next((token for token in part if SYNONYMS.get(token.text, token.text) not in _GAPS), part[0])
+    return [*([first] if first.text in ("+", "-", "\\cdot", "\\times") else []), first._replace(text=UNREADABLE)]
