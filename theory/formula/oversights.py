@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..terms.claim import SortedClaim
+from ..terms.equations import head_and_arguments
 from ..terms.propositions import TRUE, conjuncts
 from ..terms.sort import FILTRATION
 from ..terms.sorted_operations import QUANTIFIERS, RELATIONS
@@ -52,6 +53,17 @@ def _not_random(claim: SortedClaim, nodes: Sequence[Term], settled: Collection[s
         elif node.op == "independent" and [arg.sort.kind != "sequence" for arg in node.args] == [True]:
             remedy = "list what is independent, as in independent(X[1], X[2]), or name a sequence with no index"
             yield "independent", f"{node} says nothing, as that is one thing; {remedy}"
+
+
+def _defined_by_chance(claim: SortedClaim, settled: Collection[str]) -> Iterator[_Oversight]:
+    """Unless w is random, `w[t + 1] == w[t] - g[t]` says that g is not."""
+    for node in (node for fact in claim.given for node in all_subterms(fact) if node.op == "surely"):
+        lhs, rhs = node.args[0].args if node.args[0].op == "==" else (node, node)
+        symbol = head_and_arguments(lhs)[0]
+        is_fixed = not lhs.sort.random and symbol is claim.symbols.get(symbol.name) and symbol.name not in settled
+        if is_fixed and rhs.sort.random and rhs.op not in _AVERAGES:
+            remedy = f"declare '{symbol.sort.randomised()} {symbol}', or exchange the sides if that is meant"
+            yield symbol.name, f"{symbol} is not random, so {node} would make its right side a constant; {remedy}"
 
 
 def _quantified_chance(nodes: Sequence[Term], glossary: Glossary, formulas: Sequence[Node]) -> Iterator[_Oversight]:
@@ -156,6 +168,7 @@ def refuse_oversights(
     searches = (
         _subscripts(claim, nodes, glossary),
         _not_random(claim, nodes, settled),
+        _defined_by_chance(claim, {*filter(glossary.is_real, glossary.symbols)}),
         _quantified_chance(nodes, glossary, formulas),
         _matrix_notation(nodes, settled),
         _fixed_objects(nodes, glossary),

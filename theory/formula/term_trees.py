@@ -14,8 +14,11 @@ def _sort_data(sort: Sort) -> list[Any]:
 
 
 def _sort_from(data: Any) -> Sort:
-    words, *rest = data if isinstance(data, list) and data else [data]
-    *marks, kind = str(words).split(" ")
+    if not isinstance(data, list) or not data or not isinstance(data[0], str):
+        raise InputError("a sort is [words, sizes..., sorts...]")
+    words: Any = data[0]
+    rest: list[Any] = data[1:]
+    *marks, kind = words.split(" ")
     if kind not in get_args(Kind) or not set(marks) <= {"random", "whole"}:
         raise InputError(f"there is no sort {words!r}")
     sizes = tuple(item for item in rest if type(item) in (int, str))
