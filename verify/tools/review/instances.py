@@ -5,16 +5,34 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, permutations
 
+from ....theory.terms.claim import SortedClaim
 from ....theory.terms.definitions import inner_product, length
-from ....theory.terms.propositions import FALSE, TRUE, compare, conjunction, conjuncts
+from ....theory.terms.propositions import FALSE, TRUE, between, compare, conjunction, conjuncts, for_all
+from ....theory.terms.renaming import with_variable
 from ....theory.terms.sort import IllFormedError
-from ....theory.terms.term import Term, all_subterms, applied_to, call, replace, scope_of, sym
+from ....theory.terms.symbol_roles import is_unbounded
+from ....theory.terms.term import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    all_subterms,
+    applied_to,
+    call,
+    fresh_name,
+    num,
+    rebuild,
+    replace,
+    scope_of,
+    sym,
+)
 from ...engines.reasoning.matching import matches
 from .grounding import Grounding, is_opaque, parts_of
 
 _SHAPES = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "increasing", "decreasing")
 _MOST_POINTS, _MOST_VALUES, _MOST_OF_A_FACT = 4, 5, 40
 _MOST_INSTANCES, _MOST_NEW, _ROUNDS = 26, 14, 2
+_LAST_TIME = 3  # For a step that names no count.
 _MOST_STRANGE = 4  # Terms of an instance that the step and the earlier instances lack.
 
 
@@ -144,3 +162,22 @@ def _is_near(instance: Term, known: set[Term]) -> bool:
     if instance.op in _SHAPES:  # It is of use only where the function has not become letters.
         return atoms(instance.args[0]) <= known
     return instance is FALSE or (not own.isdisjoint(known) and len(own - known) <= _MOST_STRANGE)
+
+
+def up_to_a_horizon(fact: Term, step: SortedClaim) -> Term:
+    """A rule for all times is taken from 0 to just past the step's, as no run of a method goes back for ever."""
+    if fact.op in ("and", "implies"):
+        first = fact.op == "implies"
+        return rebuild(fact, (*fact.args[:first], *(up_to_a_horizon(part, step) for part in fact.args[first:])))
+    if fact.op != "forall":
+        return fact
+    counts = [step.symbols[name] for name in sorted(step.integers)]
+    if fact.args[1].name in step.symbols:
+        fact = with_variable(
+            fact, sym(fresh_name("s", step.names | fact.args[0].free | fact.args[2].free), fact.args[1].sort)
+        )
+    body, variable, condition = fact.args
+    if variable.sort.whole and is_unbounded(variable, condition):
+        last = add(call("max", *counts) if len(counts) > 1 else counts[0], ONE) if counts else num(_LAST_TIME)
+        condition = conjunction(between(variable, ZERO, last), condition)
+    return for_all(up_to_a_horizon(body, step), variable, condition)

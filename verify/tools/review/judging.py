@@ -16,16 +16,18 @@ from ...engines.toolkit.prover import OutOfTimeError
 from ...records.settings import Settings
 from .conditions import is_simple, usual_conditions
 from .inquiry import SHORT_PROOF_WORK, Inquiry
+from .instances import up_to_a_horizon
 from .judgement import Judgement
 from .needs import Proof, fewest_facts, lean_proof, on_letters_of, sufficient_conditions
 from .questions import Question
-from .repairs import Mender
+from .repairs import Mender, Repair
 from .suspicion import ENOUGH, has_stray_letters, stands_without_proof, weight
 from .trials import Trial, seems_true
 from .writing_up import Premises
 
 _MOST_CONDITIONS, _MOST_REPAIRS = 2, 3  # Whose proofs are tried.
 _MOST_BLIND = 6  # Facts that a proof is offered when floats cannot choose among them.
+_SAYS_MORE = "it does not seem to follow as it was read, which says more than was written"
 
 
 def judge(question: Question, settings: Settings) -> Judgement:
@@ -64,7 +66,7 @@ class _Hearing:
         if self.step.alone.constants or not self._keep_what_can_be_met():
             return self._blindly()
         if seen := self._failing_models(self.facts):
-            return self._of_a_false_step(seen)
+            return self.open(_SAYS_MORE) if self.step.is_loose else self._of_a_false_step(seen)
         if not seems_true(self.statement, self.inquiry.bench.trials([*self.facts, *self.usual])):
             return self._blindly()
         if proof := lean_proof(self.inquiry, self.facts, self.usual):
@@ -139,10 +141,13 @@ class _Hearing:
         return self.premises.proved(Proof(plain, tuple(facts))) if plain else self.best
 
     def _accused(self, facts: list[Term], seen: Sequence[Trial], is_explained: bool) -> Judgement | None:
-        if self.question.scene.is_meant_false:
+        if self.question.scene.is_meant_false or self.step.is_loose:
             return None
         given, unmet = [*facts, *self.usual], self.unmet + [fact for fact in self.facts if fact not in facts]
-        weights = {x: weight(x, self.question, is_explained, bool(unmet)) for x in self.mender.repairs(given, seen)}
+        weights = {
+            x: weight(x, self.question, is_explained, bool(unmet or self.step.unread))
+            for x in self.mender.repairs(given, seen)
+        }
         ranked = sorted((repair for repair in weights if weights[repair] >= ENOUGH), key=lambda x: -weights[x])
         for repair in ranked[:_MOST_REPAIRS]:
             statement = conjunction(*repair.claim.statement)
@@ -155,16 +160,21 @@ class _Hearing:
             if not (refuted := self._refutation(few)):
                 return self.best
             if stands_without_proof(repair):
-                self.best = self.best or self.premises.accused(refuted, repair, weights[repair], None)
+                self.best = self.best or self._accusation(refuted, repair, weights[repair], None)
             proof = lean_proof(self.inquiry, few, self.usual, repair.claim)
             if proof or stands_without_proof(repair):
-                self.best = self.premises.accused(refuted, repair, weights[repair], proof)
+                self.best = self._accusation(refuted, repair, weights[repair], proof)
                 fuller = self._refutation(facts) if few != facts else None
-                return self.premises.accused(fuller or refuted, repair, weights[repair], proof)
+                return self._accusation(fuller or refuted, repair, weights[repair], proof)
         return None
+
+    def _accusation(self, refutation: Proof, repair: Repair, weight: float, proof: Proof | None) -> Judgement:
+        left_out = [x for x in (*self.unmet, *self.facts) if x not in refutation.given and not is_simple(x)]
+        return self.premises.accused(refutation, repair, weight, proof, left_out)
 
     def _refutation(self, facts: list[Term]) -> Proof | None:
         kept = [fact for fact in facts if not is_simple(fact)]
         ranges, usual = on_letters_of([*self.step.alone.parts, *kept], [*filter(is_simple, facts)], self.usual)
-        refuted = self.inquiry.counterexample(given := (*kept, *ranges, *usual))
+        given = (*kept, *ranges, *usual)
+        refuted = self.inquiry.counterexample([up_to_a_horizon(fact, self.step.alone) for fact in given])
         return refuted and Proof(refuted, given)

@@ -1,5 +1,6 @@
 """From what was found about a step to its judgement, with the facts traced back to the text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,11 +8,15 @@ from ....theory.latex.reading.beside import StepBeside
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.term import Term
 from ...inputs.manuscript.withdrawal import legend
-from .instances import atoms
+from .instances import atoms, up_to_a_horizon
 from .judgement import Judgement, Status
 from .needs import Proof
 from .questions import Question
 from .repairs import Repair
+
+_CHANGES = {"shift": "a letter by 1", "factor": "one factor", "letter": "one letter"}
+_FOR_ALL_TIMES = re.compile(r"for all \w+$")
+_FOR_FACTS_LEFT_OUT = 0.5  # Off a suspect's weight.
 
 
 def _is_identity(fact: Term) -> bool:
@@ -36,10 +41,16 @@ class Premises:
         assumed = tuple(f"It takes for granted that {text}." for text in proof.result.assumes)
         return replace(found, explanation=proof.result.explanation, notes=(*found.notes, *assumed))
 
-    def accused(self, refutation: Proof, repair: Repair, weight: float, proof: Proof | None) -> Judgement:
+    def accused(
+        self, refutation: Proof, repair: Repair, weight: float, proof: Proof | None, left_out: Sequence[Term]
+    ) -> Judgement:
         refuted, given = refutation.result, refutation.given
-        after = "is proved" if proof else "held on every model that was tried"
-        reason = f"it is false as printed, and {after} after a change of {repair.edit.kind}"
+        after, change = "is proved" if proof else "holds on every model tried", _CHANGES.get(repair.edit.kind)
+        reason = f"it is false as printed, and {after} after a change of {change or repair.edit.kind}"
+        doubts = [f"The counterexample is not certified to meet {fact}." for fact in left_out]
+        doubts += (f"{text} stands beside it, and was not read." for text in self._step.unread)
+        needed = [term for term in proof.given if term not in self.places] if proof else []
+        doubts += [f"The repair is proved for {', '.join(map(str, needed))}."] if needed else []
         found = self.record("suspect", reason, given)
         return replace(
             found,
@@ -47,29 +58,34 @@ class Premises:
             witness=refuted.witness or refuted.path,
             edit=repair.position,
             repaired=repair.claim.text,
-            weight=weight + bool(proof),
-            notes=(*refuted.notes, *found.notes),
+            weight=weight + bool(proof) - _FOR_FACTS_LEFT_OUT * bool(left_out),
+            notes=(*refuted.notes, *found.notes, *doubts),
             explanation=proof.result.explanation if proof else (),
         )
 
     def record(self, status: Status, reason: str, given: Sequence[Term]) -> Judgement:
         step, facts = self._step, self._facts
         claim = SortedClaim(step.alone.statement, (*step.alone.given, *given))
-        used = [(k, str(term)) for term in given if (k := self.places.get(term)) is not None]
-        used += [(k, facts[k].item) for k in step.lets]
+        found = [(k, term) for term in given if (k := self.places.get(term)) is not None]
+        used = [(k, up_to_a_horizon(term, step.alone) if status == "suspect" else term) for k, term in found]
         own = [*step.alone.given, *(term for term in given if self.places.get(term, 0) is None)]
         needs = tuple(str(term) for term in given if term not in self.places)
         stems = {name.split("_")[0] for name in claim.symbols}
         sorts = [facts[k].item for k in step.facts if facts[k].kind == "sort" and facts[k].letters & stems]
-        items = [*reversed(sorts), *step.guessed_items, *(facts[k].item for k, _ in sorted(used, reverse=True)), *needs]
+        cut = {k for (k, term), (_, before) in zip(used, found, strict=True) if term is not before}
+        stated = [
+            _FOR_ALL_TIMES.sub(r"\g<0> >= 0", facts[k].item) if k in cut else facts[k].item
+            for k in sorted({*step.lets, *(k for k, _ in used)}, reverse=True)
+        ]
+        items = dict.fromkeys((*reversed(sorts), *step.guessed_items, *stated, *needs))
         return Judgement(
             status,
             reason,
             statement=claim.text,
             declare=(*claim.declarations, *(f"integer {name}" for name in sorted(claim.integers))),
-            facts=tuple(used),
+            facts=(*((k, str(term)) for k, term in used), *((k, facts[k].item) for k in step.lets)),
             given=tuple(map(str, own)),
             needs=needs,
             notes=(*legend(tuple(term for term in step.unknowns if term.name in claim.symbols)), *step.guesses),
-            comment=f"% check: {'; '.join(dict.fromkeys(items))}".strip(),
+            comment=f"% check: {'; '.join(items)}".strip(),
         )
