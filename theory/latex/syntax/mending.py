@@ -113,4 +113,5 @@ def _or_unreadable(part: list[Token]) -> list[Token]:
     if _is_sound(part):
         return part
     first = next((token for token in part if SYNONYMS.get(token.text, token.text) not in _GAPS), part[0])
-    return [*([first] if first.text in ("+", "-", "\\cdot", "\\times") else []), first._replace(text=UNREADABLE)]
+    whole = first.through(part[-1])._replace(text=UNREADABLE)
+    return [first, whole] if first.text in ("+", "-", "\\cdot", "\\times") else [whole]
