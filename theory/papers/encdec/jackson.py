@@ -13,11 +13,8 @@ from .notation import (
     error,
     gamma,
     ge,
-    j,
-    k,
     le,
     lt,
-    m,
     m_D,
     m_E,
     n,
@@ -33,7 +30,6 @@ from .transform import DERIVATIVE_CONSTANT
 
 # The least sup distance and the least oscillation of f - p, and the sup and oscillation of D^alpha f.
 distance, oscillation, top, top_oscillation = reals("distance oscillation sup_D osc_D", nonnegative=True)
-HALF = sp.Rational(1, 2)
 CONSTANT, ONE_CHANNEL_BOUND = constant(alpha), width_bound(alpha, beta, gamma, m_E, m_D)
 
 
@@ -81,19 +77,6 @@ def final_rate() -> Claim:
     """(60)."""
     bound = (alpha + 1) ** 2 * C * gamma / beta**2 * (m_E**-alpha + m_D**-alpha)
     return state(le(C0**2 * C * gamma * sp.Min(m_E, m_D, evaluate=False) ** -alpha, bound))
-
-
-def legendre_weights_grow() -> list[Claim]:
-    """(j + k)!/(j - k)!, the weight of Legendre coefficient j in the k-th derivative, grows with j."""
-
-    def weight(degree: Expression) -> Expression:
-        return sp.factorial(degree + k) / sp.factorial(degree - k)
-
-    return [
-        state(ge(weight(j + 1), weight(j)), ge(j, k)),
-        state(le(1 / (j * (j + 1)), 1 / m**2), ge(j, m)),
-        state(le(x * (1 - x), HALF / 2)),
-    ]
 
 
 def constant_value() -> list[Claim]:

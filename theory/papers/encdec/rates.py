@@ -15,15 +15,12 @@ from .notation import (
     gamma,
     ge,
     le,
-    lt,
     m_D,
     m_E,
-    partial,
     reals,
     root_tail,
     sp,
     tail,
-    x,
 )
 from .repaired_bounds import Expression, constant, rank_bound, width_bound
 
@@ -83,22 +80,3 @@ def least_repair() -> list[Claim]:
     reached = gap + sp.sqrt(tail) + sp.sqrt(count * gap**2) + sp.sqrt(2) * sp.sqrt(root_tail * gap)
     repaired = (1 + sp.sqrt(count)) * gap + sp.sqrt(tail) + sp.sqrt(root_tail) * sp.sqrt(gap)
     return [state(le(reached, 2 * repaired))]
-
-
-BUMP_ALPHA = 2
-BUMP = (4 * x * (1 - x)) ** (BUMP_ALPHA + 2)
-
-
-def bumps_beat_the_channels() -> list[Claim]:
-    """With k^2 bumps and channels, and widths k^2/4; gamma does not grow with k."""
-    k, area, half = reals("k", positive=True), sp.Rational(128, 315), sp.Rational(1, 2)
-    derivatives = [partial(BUMP, (x, order)) for order in range(BUMP_ALPHA + 2)]
-    least = 2 * area * k ** (-BUMP_ALPHA - 2) * k * (3 * k**2 / 4)
-    bound = PRINTED_WIDTH_BOUND.subs({alpha: BUMP_ALPHA, beta: 1, d: k**2, m_E: k**2 / 4, m_D: k**2 / 4})
-    return [
-        *(state([eq(derivative, 0) for derivative in derivatives], eq(x, end)) for end in (0, 1)),
-        state([eq(sp.Integral(BUMP, (x, 0, 1)), area)]),
-        state(eq(BUMP, 1), eq(x, half)),
-        state(ge((half - x) * derivatives[1], 0), ge(x, 0), le(x, 1)),
-        state(lt(bound, least), ge(k, 100 * C * gamma)),
-    ]

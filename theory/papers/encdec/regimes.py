@@ -40,16 +40,6 @@ def integral_test() -> Claim:
     return state([le(sp.Sum(n**-r, (n, N + 1, m)), integral), eq(integral, value)], gt(r, 1), le(N, m))
 
 
-def _equivalent(first: Expression, second: Expression, *given: Expression) -> list[Claim]:
-    return [state(first, second, *given), state(second, first, *given)]
-
-
-def power_rank(decay: Expression, order: Expression, rank_order: Expression) -> list[Claim]:
-    """(113) and (114), in logarithms: N^(1 - decay) <= m^-order exactly when N >= m^rank_order."""
-    small_tail, large_rank = le((1 - decay) * sp.log(N), -order * sp.log(m)), ge(sp.log(N), rank_order * sp.log(m))
-    return _equivalent(small_tail, large_rank, gt(r, 2 * alpha + 1))
-
-
 def _needed_rates(share: Expression) -> tuple[Expression, Expression]:
     return TAIL_ORDER / share + 1, 2 * (ROOT_TAIL_ORDER / share + 1)
 
@@ -58,10 +48,6 @@ def first_rate_is_larger() -> Claim:
     """(115)."""
     rates = _needed_rates(delta)
     return state(eq(_most(*rates), rates[0]), gt(delta, 0), lt(delta, 1))
-
-
-def crossover() -> list[Claim]:
-    return _equivalent(gt(alpha - HALF, alpha * (1 + delta) / 2), lt(delta, 1 - 1 / alpha))
 
 
 def critical_rate() -> Claim:

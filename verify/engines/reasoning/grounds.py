@@ -234,7 +234,12 @@ class Grounds:
         listed = tuple(sorted((name, bindings[0][f"?{name}"]) for name in symbols))
         general = lemma.sequent
         parameters = {"name": lemma.name, "given": general.given, "statement": general.target, "values": listed}
-        return self.finish(use_lemma(goal.showing(lemma_instance(general, listed)[0]), **parameters), proof)
+        instance = lemma_instance(general, listed)[0]
+        theorem = self.finish(use_lemma(goal.showing(instance), **parameters), proof)
+        if instance.op != "implies" or lemma.claim.statement[0].op == "implies":
+            return theorem
+        # A cited statement about totals is given under the condition that they converge absolutely.
+        return self.finish(eliminate_fact(goal.showing(instance.args[1]), fact=instance, values=()), theorem)
 
     def _by_induction(self, goal: Sequent, first: Sequence[Move], later: Sequence[Move]) -> Theorem:
         target = goal.target

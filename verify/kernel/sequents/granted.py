@@ -157,7 +157,7 @@ def _has_no_negative_term(total: Term) -> bool:
         lower, upper = total.args[2:]
         is_ordered = upper is OO or (lower.value is not None and upper.value is not None and lower.value <= upper.value)
         return is_ordered and _has_no_negative_term(total.args[0])
-    return total.op == "abs"
+    return _has_no_negative_term(total.args[0]) if is_finite_sum(total) else total.op == "abs"
 
 
 def as_supposed(statement: Term) -> list[Term]:

@@ -80,21 +80,18 @@ def _polynomials() -> Entries:
 
 def _explicit_constant() -> Entries:
     return [
-        Cited(
+        Formula(
             "legendre",
-            "On [0, 1], the k-th derivatives of the orthonormal Legendre polynomials are orthogonal for the weight "
-            "(u (1 - u))^k, with squared norms (j + k)!/(j - k)!; their integrals are so for k = -1; and that weight "
-            "has the integral k!^2/(2k + 1)!",
-            source="classical: Gegenbauer polynomials and Euler's beta integral",
+            FORMULAS["legendre"],
+            notes=(
+                "Here f[k] is the k-th derivative, and c[j] are the coefficients of f[1] in the orthonormal Legendre "
+                "polynomials on [0, 1]. The polynomial is the integral of that series, cut before degree m.",
+            ),
         ),
-        Reduction(
+        Formula(
             "constant-projection",
-            "If f(0) = 0 and a = alpha - 1 <= m, the squared L2 distance from f to span(u, ..., u^m) is at most "
-            "(m - a)! a!^2 max |D^alpha f|^2/(4 m^2 (m + a)! (2a + 1)!)",
-            "Integrate the Legendre series of f', cut before degree m. Each weight in the two Parseval sums is at "
-            "least its value at degree m, and 1/(u (1 - u)) is at least 4.",
-            jackson.legendre_weights_grow,
-            rests_on=("legendre",),
+            FORMULAS["constant-projection"],
+            notes=("This bounds the squared L2 distance from f[0] to the span of u, ..., u^m.",),
         ),
         Formula("constant-factorials", FORMULAS["constant-factorials"]),
         Formula(

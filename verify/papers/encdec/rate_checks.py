@@ -37,22 +37,14 @@ def _widths() -> list[Entry]:
             "A slip of notation: the theorem's last sentence has N >= min(m_E, m_D).",
             _MODELS,
         ),
-        Reduction(
+        _false(
             "thm-4.2.channels",
-            "(9) holds for every number d of channels, with a constant that does not depend on d",
-            "Let k be a power of 2, H a Hadamard matrix of order d = k^2, and b the bump of the obligations. Channel "
-            "i has the response k^-3 sum of H[i, (p, q)] b(k t - p) b(k s - q), so gamma is bounded in k. Testing "
-            "cell (p, q) against the sign of -b' gives the matrix a H, with a = 2 k^-4 times the area of b. A model "
-            "gives a matrix B of rank at most m_E; let S project on its null space. The entries of H S are at most k, "
-            "and their inner product with a H - B is a d (d - m_E) or more. So the error is at least a k (d - m_E).",
-            rates.bumps_beat_the_channels,
-            concludes="refuted",
-            expect="fails",
-            witness={"alpha": "2", "beta": "1", "d": "k^2", "m_E": "k^2/4", "m_D": "k^2/4"},
-            notes=(
-                "With Hadamard signs on k^2 bumps, the least error over the bound grows like k.",
-                "A false result: the channels share the encoder. It survives with floor(m_E/d) in place of m_E.",
-            ),
+            "There are K^2 channels, each a product of two damped waves, and one state fewer. Every model errs by at "
+            "least pi^2*exp(-8*pi), while the bound falls like 1/K.",
+            "A false result: the channels share the encoder. It survives with floor(m_E/d) in place of m_E.",
+            "By (5), channel i of a model is such a sum, at any coding size, with h[n] the entries of "
+            "transpose(c)*expm(t*V)*P*Q*expm(s*W). It is integrable in s.",
+            rests_on=("eq-5", "eq-22"),
         ),
         _false(
             "thm-4.2.gamma",

@@ -23,18 +23,8 @@ def _balance() -> Entries:
 def _power_decay() -> Entries:
     return [
         Formula("eq-112", regimes.integral_test()),
-        Formula(
-            "eq-113",
-            FORMULAS["eq-113"],
-            rests_on=("eq-112",),
-            notes=("This is the equivalence in (113), after taking logarithms.",),
-        ),
-        Formula(
-            "eq-114",
-            FORMULAS["eq-114"],
-            rests_on=("eq-112",),
-            notes=("This is the equivalence in (114), after taking logarithms.",),
-        ),
+        Formula("eq-113", FORMULAS["eq-113"]),
+        Formula("eq-114", FORMULAS["eq-114"]),
         Formula(
             "sec-d.3-rates",
             FORMULAS["sec-d.3-rates"],
@@ -62,10 +52,7 @@ def _power_decay() -> Entries:
             "eq-118",
             FORMULAS["eq-118"],
             rests_on=("eq-118-tail", "eq-117"),
-            notes=(
-                "Here k is N + 2 alpha. The eigenvalues decrease and are not negative, so the cited tail gives "
-                "the hypotheses. So they are O(n^-(alpha + 1)).",
-            ),
+            notes=("The hypothesis on the tails is the cited theorem. So the eigenvalues are O(n^-(alpha + 1)).",),
         ),
         Formula("rem-d.2", regimes.smoothness_is_not_enough(), rests_on=("eq-118",)),
     ]

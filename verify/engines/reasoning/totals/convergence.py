@@ -16,7 +16,7 @@ from ....kernel.sequents.totals import is_concrete
 from ....kernel.theorem import Theorem
 from ..instantiation import hypothesis_instances, meaning_of
 from ..pool import Pool
-from ..reasoner import Reasoner
+from ..reasoner import Fact, Reasoner
 from ..used_lemmas import UsedLemma
 from .inside import measure_of
 
@@ -30,11 +30,20 @@ def _known(goal: Sequent) -> Iterator[Term]:
     return (total for total in sorted(finite, key=str) if total.op == goal.target.args[0].op)
 
 
+def _at_its_variables(pool: Pool) -> Iterator[Fact]:
+    """A fact on the totals at each value, for a target in which no term shows that value."""
+    symbols = sorted(pool.goal.target.symbols, key=str)
+    for fact in pool.stating("forall"):
+        body, variable, _ = fact.statement.args
+        if body.op == "<" and is_infinite(body.args[1]):
+            yield from (own for x in symbols if x.sort == variable.sort for own in pool.drawn_from(fact, (x,)))
+
+
 def by_what_is_stated(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """A hypothesis or an author's lemma speaks of the total at these values, which shows that it is finite."""
     pool, wanted = Pool(goal, reasoner), canonical(goal.target)
     lemmas = [source for source in reasoner.sources if isinstance(source, UsedLemma)]
-    for sources in ([hypothesis_instances], lemmas):
+    for sources in ([hypothesis_instances], lemmas, [_at_its_variables]):
         for fact in pool.facts if sources and pool.grow(sources) else ():
             if wanted in evident((fact.statement,)) and fact.theorem:
                 return reasoner.by(goal, have, fact, then=reasoner.prove, fact=fact.statement)
