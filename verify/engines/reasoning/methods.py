@@ -204,6 +204,7 @@ METHODS = [
     Method(substitutions.by_substitution, applies=substitutions.has_integrals),
     Method(partial(exchanges.by_exchange, is_choosy=True), applies=exchanges.has_nested_totals),
     Method(convergence.by_the_radius, applies=convergence.is_about_a_ball),
+    Method(extrema.by_a_stated_bound, applies=extrema.is_finite_extremum),
     Method(convergence.by_known_bodies, applies=convergence.is_about_convergence),
     Method(extrema.by_least_bound, 0, applies=extrema.is_inequality),
     Method(mean_bounds.by_another_centre, applies=mean_bounds.has_variance),

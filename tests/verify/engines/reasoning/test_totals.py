@@ -5,6 +5,7 @@ import pytest
 from boundcheck.theory.formula.claim_reader import read_claim
 from boundcheck.theory.formula.declarations import Declarations
 from boundcheck.verify.checks.settle import settle_with
+from boundcheck.verify.engines.reasoning.claim_search import ClaimSearch
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.inputs.claims_file import read_claims
@@ -63,3 +64,11 @@ def test_a_polynomial_is_bounded_on_a_ball(supremum, is_finite):
     claim = read_claim(f"{supremum} < oo", Declarations(declare=["vector u; matrix A; function g"]))
     verdict = settle_with(Prover(TACTICS, most_work=1500), claim, Settings()).result.verdict
     assert (verdict == "proved") == is_finite
+
+
+@pytest.mark.parametrize(
+    ("given", "is_proved"), [("a[x] <= B for all x in X", True), ("a[x] >= B for all x in X", False)]
+)
+def test_a_supremum_is_finite_below_a_stated_bound(given, is_proved):
+    claim = read_claim("Sup(a[x], (x, X)) < oo", Declarations([given], declare=["set X", "sequence a"]))
+    assert bool(ClaimSearch(claim, Prover(TACTICS)).lemma_proof(0)) == is_proved

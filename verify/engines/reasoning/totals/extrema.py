@@ -7,7 +7,7 @@ from .....theory.terms.propositions import as_relation, compare, conjunction
 from .....theory.terms.relation import positive
 from .....theory.terms.renaming import resorted
 from .....theory.terms.sort import REAL
-from .....theory.terms.term import ZERO, Term, all_subterms, call, replace, scope_of
+from .....theory.terms.term import ZERO, Term, all_subterms, call, is_infinite, replace, scope_of
 from ....kernel.goal import Goal, Sequent
 from ....kernel.rules.sequent_logic import eliminate_fact, take_cases
 from ....kernel.rules.sequent_totals import dominate, is_real_relation
@@ -16,8 +16,10 @@ from ....kernel.sequents.consequences import consequences
 from ....kernel.sequents.linear_form import linear_form
 from ....kernel.sequents.totals import EXTREMA, has_two_ends
 from ....kernel.theorem import Theorem
+from ...toolkit.prover import first
 from ...toolkit.samples import observed_signs, points_of
-from ..instantiation import meaning_of
+from ..instantiation import clauses, meaning_of
+from ..matching import unknowns
 from ..pool import Pool, closed_parts, is_arithmetic
 from ..reasoner import Fact, Reasoner
 from ..structure import fresh_variable, is_given, is_named, obtain
@@ -25,9 +27,12 @@ from .inside import gap_of
 from .invariants import recursive_sequences
 from .termwise import with_facts
 
+_ORDERS = ("<=", ">=", "<", ">")
+_MOST_BOUNDS = 3
+
 
 def is_inequality(goal: Sequent) -> bool:
-    return goal.target.op in ("<=", ">=", "<", ">") and is_real_relation(goal.target)
+    return goal.target.op in _ORDERS and is_real_relation(goal.target)
 
 
 def _likely_sign(term: Term, goal: Sequent) -> int:
@@ -134,3 +139,31 @@ def by_empty_range(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
             with reasoner.at(reasoner.depth + 1):
                 return reasoner.each(goal, take_cases, fact=test)
     return None
+
+
+class _BeingBounded(list[Term]):
+    pass
+
+
+def is_finite_extremum(goal: Sequent) -> bool:
+    return goal.target.op == "finite" and goal.target.args[0].op in ("Sup", "Inf")
+
+
+def by_a_stated_bound(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """A supremum is finite if a hypothesis bounds all its terms by one number. If it has a value, that is one."""
+    node = goal.target.args[0]
+    general = (clause.conclusion for fact in reversed(goal.given) if fact.op == "forall" for clause in clauses(fact))
+    sides = (fact.args if fact.op[0] == "<" else fact.args[::-1] for fact in general if fact.op in _ORDERS)
+    bounds = [node] if is_given(goal.showing(call("defined", node))) else []
+    for low, high in sides:
+        term, bound = (low, high) if node.op == "Sup" or low.op == "abs" else (high, low)
+        if unknowns(term) and not unknowns(bound) and bound.sort.kind == "real" and not is_infinite(bound):
+            bounds.append(-bound if node.op == "Inf" and low.op == "abs" else bound)
+    if within := reasoner.prover.memory(_BeingBounded):  # Its side conditions would ask for it again, without end.
+        return None
+    within.append(node)
+    try:
+        with reasoner.at(reasoner.depth + 1):
+            return first(reasoner.each(goal, dominate, bound=x) for x in [*dict.fromkeys(bounds)][:_MOST_BOUNDS])
+    finally:
+        within.pop()
