@@ -1,7 +1,7 @@
 """`python -m boundcheck.verify.papers.prove_formulas [PREFIX...]` stores certificates for the papers' formulas.
 
-It proves each claim and lemma that has none which replays, and keeps it if it has steps or lemmas, or was slow. With no
-prefix, it also removes the files that nothing uses.
+It proves each claim and lemma that has none which replays, and keeps it if it has steps or lemmas, or was slow. For
+whole papers, it also removes the files that nothing uses.
 """
 
 import sys
@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ...theory.papers import PAPERS
 from ...theory.terms.claim import AnyClaim, SortedClaim
 from ..checks.kinds import Formula, Reduction
 from ..checks.linking import linked
@@ -77,6 +78,6 @@ def prove(folder: Path, claim: AnyClaim) -> list[Path]:
 if __name__ == "__main__":
     claims = list(stored_claims(sys.argv[1:] or [""]))
     used = {path for folder, claim in claims for path in prove(folder, claim)}
-    if not sys.argv[1:]:
+    if set(sys.argv[1:]) <= set(PAPERS):
         for path in {path for folder, _ in claims for path in folder.glob("*.json")} - used:
             path.unlink()

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from sympy import Integral, Rational, Symbol, besselk, cos, exp, gamma, oo, pi, sqrt, symbols
+from sympy import Integral, Symbol, besselk, cos, exp, gamma, oo, pi, sqrt, symbols
 
 from ...formula.statement import state
 from .error_bounds import d, mass, n
-from .relations import eq, le, lt
+from .relations import eq
 
 r = Symbol("r", integer=True, positive=True)
 radius = Symbol("rho", nonnegative=True)
 u, a = symbols("u a", positive=True)
-s, t, far = symbols("s t far", real=True)
+s, t = symbols("s t", real=True)
 
 PLANCHEREL_CASE = state(
     eq(Integral(exp(-2 * a * t**2), (t, -oo, oo)), Integral(exp(-(s**2) / (2 * a)) / (2 * a), (s, -oo, oo)))
@@ -19,9 +19,10 @@ PLANCHEREL_CASE = state(
 
 TRANSFORM = (2 * pi) ** (-d / 2) * (1 + s**2) ** (-r / 2)  # (3.1), at the frequency's length s.
 INTEGRAND = u ** ((r - d) / 2 - 1) * exp(-(radius**2) / (4 * u) - u)
-PRINTED = 2 ** (-d / 2) / gamma(r / 2) * Integral(INTEGRAND, (u, 0, oo))  # (3.5)
+INTEGRAL = Integral(INTEGRAND, (u, 0, oo))
+PRINTED = 2 ** (-d / 2) / gamma(r / 2) * INTEGRAL  # (3.5)
 PREFACTOR = (4 * pi) ** (-d / 2)
-CORRECTED = PREFACTOR / gamma(r / 2) * Integral(INTEGRAND, (u, 0, oo))
+CORRECTED = PREFACTOR / gamma(r / 2) * INTEGRAL
 CLOSED_FORM = 2 * PREFACTOR / gamma(r / 2) * (radius / 2) ** ((r - d) / 2) * besselk((r - d) / 2, radius)
 PEAK = PREFACTOR * gamma((r - d) / 2) / gamma(r / 2)  # The value at the origin.
 
@@ -30,7 +31,6 @@ ON_THE_LINE = exp(-radius) / 2
 LINE_TRANSFORM = state(
     eq(Integral(2 * ON_THE_LINE * cos(s * radius), (radius, 0, oo)) / sqrt(2 * pi), TRANSFORM.subs(LINE_CASE))
 )
-PRINTED_CASE = state(eq(PRINTED.subs(LINE_CASE).subs(radius, 1), ON_THE_LINE.subs(radius, 1)))
 
 
 def subordination(prefactor: Any = PREFACTOR) -> list[Any]:
@@ -41,10 +41,6 @@ def subordination(prefactor: Any = PREFACTOR) -> list[Any]:
         state(eq(Integral(u ** (r / 2 - 1) * exp(-a * u), (u, 0, oo)), gamma(r / 2) * a ** (-r / 2))),
     ]
 
-
-INTEGRAND_DECREASES = state(lt(INTEGRAND.subs(radius, far), INTEGRAND), far > radius)
-# The peak is a product of d factors like this one, with a = (r - 1)/2, ..., (r - d)/2.
-PEAK_FACTOR = state(le(gamma(a) / (sqrt(4 * pi) * gamma(a + Rational(1, 2))), Rational(1, 2)), a >= Rational(1, 2))
 
 h = Symbol("h", integer=True, positive=True)
 BOUND_3_4 = mass * sqrt(h / n)

@@ -8,7 +8,7 @@ from ....numerics.papers.rademacher.finite import Finite
 from ....theory.papers.rademacher import node_sharing
 from ....theory.papers.rademacher.error_bounds import n
 from ....theory.papers.rademacher.past_scalars import FORMULAS
-from ...checks.kinds import Bound, Formula, Growth, Reduction, Sampled
+from ...checks.kinds import Bound, Formula, Growth, Sampled
 from ...checks.kinds.entry import Entry
 from . import measures, site_strategies, strategies, trace_measures, wrong_constructions
 from .proved_theorems import proved
@@ -58,23 +58,19 @@ def _trace() -> list[Entry]:
             rests_on=("prop-5.1-moments",),
             spoiled={"9/10 of the bound": node_sharing.trace_claim(_SMALLER)},
         ),
-        Reduction(
+        Formula(
             "prop-5.1.repeated",
-            "Some kernel is positive definite as printed, with a strict inequality for all tuples of points.",
-            "Repeat a point, with the weights 1 and -1. By the obligation the form is then 0, whatever the kernel.",
-            [node_sharing.REPEATED_POINT_CANCELS],
-            concludes="refuted",
-            witness={"x2": "x1", "w1": "1", "w2": "-1"},
+            FORMULAS["prop-5.1.repeated"],
             expect="fails",
-            notes=("As printed, Proposition 5.1 would be about no kernel. The points must be distinct.",),
+            notes=(
+                "The definition allows x = y. With the weights 1 and -1 the form is then 0 for every kernel, so as "
+                "printed Proposition 5.1 would be about none.",
+            ),
         ),
-        Reduction(
+        Formula(
             "prop-5.1.repeated.corrected",
-            "Some kernel is positive definite, with a strict inequality for all tuples of distinct points.",
-            "Take min(x, t) on positive points. Its form is the sum, over the gaps between them, of the gap times the "
-            "square of the later weights' sum; the first obligation is that identity for three points. The last weight "
-            "that is not zero makes one term positive.",
-            node_sharing.MINIMUM_IS_DEFINITE,
+            FORMULAS["prop-5.1.repeated.corrected"],
+            notes=("So with distinct points some kernel is positive definite.",),
         ),
     ]
 

@@ -1,4 +1,4 @@
-"""The entries for the paper's `theorems.toml`. Its other lemmas are proved within the claims that use them."""
+"""The entries for the paper's main theorems and ours, and for what they cite. Their other lemmas need none."""
 
 from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Formula
@@ -19,6 +19,10 @@ _NOTES = {
     "cor-4.10": "The draws are as in Theorem 4.7, and R_n is at that same n.",
     "prop-5.1": "By Mercer's theorem the kernel has such an expansion, taken as 0 outside X, and the mean of K(t, t) "
     "is the trace. No eigenvalue condition is needed.",
+    "ours-one-sign": "A mean over independent signs can be taken over one of them first.",
+    "ours-fixed-nodes": "At any nodes, each weight has signs that meet one bound, which does not involve the weight.",
+    "ours-contraction": "Absolute values do not raise the mean of the largest signed average.",
+    "ours-shortfall": "This is the mean, over the draws, of the least D that ours-fixed-nodes allows.",
 }
 _ROUNDED = ("thm-4.7", "cor-4.10")
 

@@ -1,6 +1,5 @@
 """Sections 2 and 3: Bessel potentials, their VC dimension, and radial kernels of bounded variation."""
 
-import itertools
 import math
 from collections.abc import Mapping
 from fractions import Fraction
@@ -10,13 +9,11 @@ from typing import Any
 from ....numerics.certified.arb import precision
 from ....numerics.certified.enclosure import enclose
 from ....numerics.papers.rademacher.radial_kernels import BesselPotential
-from ....numerics.papers.rademacher.shattering import shattering
 from ....numerics.papers.rademacher.site_problem import WEIGHT_UNIT, SiteProblem, proof_draws
 from ....numerics.search.reference import reference_value
 from ....theory.formula.sympy_bridge import from_sympy
-from ....theory.papers.rademacher import bessel, dimension, vector
+from ....theory.papers.rademacher import bessel, bounded_variation, vector
 from ....theory.papers.rademacher.past_scalars import FORMULAS
-from ....theory.terms.claim import Claim
 from ....theory.terms.term import substitute
 from ...checks.kinds import Bound, Cited, CrossCheck, Formula, Growth, Measurement, Reduction, Sampled
 from ...checks.kinds.entry import Entry
@@ -34,7 +31,7 @@ SHELL_ARGUMENT = (
     "the approximant is 0 whatever the signs. But the kernel is s on a cap that holds at least 0.49 of the shell."
 )
 _GROWING = [4**power for power in range(2, 9)]
-SHELL_FACTS = [*dimension.SHELL, dimension.SPHERE_DENSITY]
+SHELL_FACTS = [*bounded_variation.SHELL, bounded_variation.SPHERE_DENSITY]
 
 
 def _closed_form(integral: Any, point: Mapping[str, Any]) -> Measurement:
@@ -49,11 +46,6 @@ def _alternating_bumps(n: int) -> SiteProblem:
     count = math.isqrt(n)
     potential = BesselPotential(2, Fraction(1, count), tuple((place,) for place in range(count)))
     return SiteProblem(potential, (1,), (WEIGHT_UNIT, -WEIGHT_UNIT), 1, n)
-
-
-def _folded_shattering() -> list[Claim]:
-    found = shattering(dimension.folded, dimension.FOLDED_POINTS)
-    return [dimension.separation(*found[labels], labels) for labels in itertools.product((False, True), repeat=3)]
 
 
 def _potentials() -> list[Entry]:
@@ -71,16 +63,14 @@ def _potentials() -> list[Entry]:
             spoiled={"use (3.5) as printed": partial(_closed_form, bessel.PRINTED)},
         ),
         Cited("eq-3.2", "The L1 norm of lambda is a norm on the Bessel potential space."),
-        Reduction(
+        Formula(
             "eq-3.5",
-            f"The Bessel potential (3.1) at radius rho is {from_sympy(bessel.PRINTED)}.",
-            "For d = 1 and r = 2, exp(-|t|)/2 has the transform (3.1), and no other continuous function has. "
-            "The printed integral differs from it at |t| = 1.",
-            [bessel.LINE_TRANSFORM, Fails(bessel.PRINTED_CASE)],
-            concludes="refuted",
-            witness={"d": "1", "r": "2", "rho": "1"},
+            FORMULAS["eq-3.5"],
             expect="fails",
-            notes=("The printed value is (2 pi)^(d/2) times too large.",),
+            notes=(
+                "The left side is the function on the line whose transform is (3.1). In d dimensions the printed "
+                "value is (2 pi)^(d/2) times too large.",
+            ),
         ),
         Reduction(
             "eq-3.5.corrected",
@@ -91,20 +81,18 @@ def _potentials() -> list[Entry]:
             necessary=True,
             spoiled={"the printed prefactor": bessel.subordination(2 ** (-bessel.d / 2))},
         ),
-        Reduction(
+        Formula(
             "sec-3-decreasing",
-            "The Bessel potential decreases strictly with the radius.",
-            "The integrand of (3.5) does, for every u.",
-            [bessel.INTEGRAND_DECREASES],
-            rests_on=("eq-3.5.corrected",),
+            FORMULAS["sec-3-decreasing"],
+            notes=(
+                "This is the right side of (3.5), with any positive prefactor c. The paper quotes that form of the "
+                "potential.",
+            ),
         ),
-        Reduction(
+        Formula(
             "sec-3-peak",
-            "For integers r > d, the Bessel potential is at most 1/2.",
-            "Its largest value, at the origin, is (4 pi)^(-d/2) Gamma((r - d)/2)/Gamma(r/2) by (3.5). That is the "
-            "product of the obligation's left sides for a = (r - d)/2, ..., (r - 1)/2.",
-            [bessel.PEAK_FACTOR],
-            rests_on=("sec-3-decreasing",),
+            FORMULAS["sec-3-peak"],
+            notes=("The left side is (3.5) with the right prefactor.",),
         ),
         Sampled(
             "thm-3.1",
@@ -130,49 +118,43 @@ def _potentials() -> list[Entry]:
 def _vc_dimension() -> list[Entry]:
     return [
         Formula("eq-3.8", FORMULAS["eq-3.8"], notes=("So it lies in the span of the functions (3.8).",)),
-        Reduction(
+        Formula(
             "prop-3.2",
-            "The translates of a Bessel potential have VC dimension at most d + 2; in fact at most d + 1.",
-            "The potential decreases strictly, so its threshold sets are balls. Any d + 2 points have an affine "
-            "dependence a. By the first obligation, summed over points and coordinates, the sum of a_i (|x - t_i|^2 - "
-            "alpha) is the same for every ball. Choose the sign of a so that it is not negative. A ball that held just "
-            "the points with a_i >= 0 would make it negative.",
-            dimension.RADON,
-            rests_on=("sec-3-decreasing", "eq-3.8"),
+            FORMULAS["prop-3.2"],
+            rests_on=("sec-3-decreasing",),
+            notes=(
+                "So no d + 2 points are shattered, and the VC dimension is at most d + 1, where the paper has d + 2. "
+                "The profile beta is any that decreases strictly, as the potential does.",
+            ),
         ),
-        Reduction(
+        Formula(
             "prop-3.2-exact",
-            "The translates of a Bessel potential have VC dimension exactly d + 1.",
-            "Balls shatter the origin and the d unit vectors. Let the centre's coordinate be 2 for each unit vector "
-            "that is wanted and -2 for the others. Let the squared radius be 4d + c, with c = 1 if the origin is in "
-            "and -1 if not. The obligations compare each point's squared distance with that.",
-            dimension.SHATTERING,
-            rests_on=("prop-3.2",),
+            FORMULAS["prop-3.2-exact"],
+            rests_on=("sec-3-decreasing",),
+            notes=("So the origin and the d unit vectors are shattered, and the VC dimension is exactly d + 1.",),
         ),
-        Reduction(
+        Formula(
             "eq-3.7",
-            "The translates of a Bessel potential have VC dimension at most d + 3.",
-            "Proposition 3.2 gives less.",
-            [dimension.WITHIN_3_7],
-            rests_on=("prop-3.2",),
+            FORMULAS["eq-3.7"],
+            rests_on=("sec-3-decreasing",),
+            notes=("So the VC dimension is at most d + 3, for the potential and for the Gaussian.",),
         ),
-        Reduction(
+        Formula(
             "eq-3.7.injective",
-            "Composing a family with a one-to-one function keeps its VC dimension.",
-            "Let the profile be z up to 1 and -z beyond, a one-to-one function of exp(-z^2). The obligations give a "
-            "centre and a level for each subset of three points, whereas Gaussians on the line shatter only two.",
-            _folded_shattering,
-            concludes="refuted",
-            witness={"points": "0, 1/2, 1", "profile": "z up to 1, and -z beyond"},
+            FORMULAS["eq-3.7.injective"],
             expect="fails",
-            notes=("Proposition 3.2 stands, as its function is strictly monotone.",),
+            notes=(
+                "Gaussians on the line shatter no three points, by Proposition 3.2, and this says that neither does a"
+                " one-to-one function of them. Proposition 3.2 stands, as its function is strictly monotone.",
+            ),
         ),
-        Reduction(
+        Formula(
             "eq-3.7.injective.corrected",
-            "The translates of a Bessel potential and those of a Gaussian have the same VC dimension.",
-            "By the obligation the potential decreases strictly with the radius, as the Gaussian does. So the two "
-            "order any points in the same way, and a level separates the same subsets for both.",
-            [bessel.INTEGRAND_DECREASES],
+            FORMULAS["eq-3.7.injective.corrected"],
+            notes=(
+                "So any two profiles that decrease strictly, such as the potential and the Gaussian, separate the "
+                "same subsets, and have the same VC dimension.",
+            ),
         ),
     ]
 
@@ -180,17 +162,18 @@ def _vc_dimension() -> list[Entry]:
 def _bounded_variation() -> list[Entry]:
     return [
         Cited("sec-3-jordan", "A function of bounded variation is a difference of two decreasing functions."),
-        Formula("eq-3.10", dimension.SPLIT_3_10, notes=("The integrand splits, and so does the integral.",)),
+        Formula("eq-3.10", FORMULAS["eq-3.10"], notes=("The mean is over a uniform point of X.",)),
         Reduction(
             "prop-3.3",
-            f"For a radial kernel of bounded variation, some n nodes and signs have {dimension.SCALED_3_9.claim.text}.",
+            "For a radial kernel of bounded variation, some n nodes and signs have "
+            f"{bounded_variation.SCALED_3_9.claim.text}.",
             SHELL_ARGUMENT + " So the last obligation would follow, and no constants make it true.",
-            [*SHELL_FACTS, Fails(dimension.SHELL_OBEYS_3_9)],
+            [*SHELL_FACTS, Fails(bounded_variation.SHELL_OBEYS_3_9)],
             concludes="refuted",
             witness={"X": "a thin shell", "n": "d - 1", "error": "at least 0.49*tau1, as d and tau1 grow"},
             expect="fails",
             rests_on=("sec-3-jordan", "eq-3.10"),
-            notes=tuple(map(str, mismatches(dimension.SCALED_3_9))),
+            notes=tuple(map(str, mismatches(bounded_variation.SCALED_3_9))),
         ),
         Cited(
             "sec-3-chaining",
@@ -199,11 +182,11 @@ def _bounded_variation() -> list[Entry]:
         Reduction(
             "prop-3.3.corrected",
             "For a radial kernel of bounded variation, some n nodes and signs have "
-            f"error <= {from_sympy(dimension.CORRECTED_3_9)}.",
+            f"error <= {from_sympy(bounded_variation.CORRECTED_3_9)}.",
             "A decreasing profile bounded by tau is a constant of size at most tau plus a mixture, of weight at most "
             "2 tau, of the indicators of balls. So R_n <= (tau1 + tau2)(1 + 2 s sqrt(d + 1)), and symmetrisation gives "
             "the obligation's left side.",
-            [dimension.CHAINING_SUFFICES],
+            [bounded_variation.CHAINING_SUFFICES],
             rests_on=("sec-3-chaining", "prop-3.2", "sec-4-symmetrisation", "eq-3.10"),
         ),
     ]

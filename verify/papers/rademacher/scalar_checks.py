@@ -79,12 +79,13 @@ def _existence() -> list[Entry]:
                 **wrong_constructions.spoiled(theorem, site_measures.quantities, wrong_constructions.SCALAR),
             },
         ),
-        Reduction(
+        Formula(
             "thm-4.1-lower",
-            "No constant below 1 serves in Theorem 4.1.",
-            "Take n = 1, lambda = 1 on [0, 1], and K = 1 - 2 tent((x - t)/width), so R = tau = 1. By the first "
-            "obligation f >= 1 - 2 width, while the approximant is -1 somewhere, whatever its node and sign.",
-            vector.TENT,
+            FORMULAS["thm-4.1-lower"],
+            notes=(
+                "Take lambda = 1 on [0, 1] and n = 1. Then R_n <= tau = 1, so the bound (4.1) is at most 2C, and "
+                "every node t errs by more with either sign. No constant below 1 serves.",
+            ),
         ),
         Sampled(
             "rem-4.2",
@@ -99,8 +100,8 @@ def _existence() -> list[Entry]:
             "rem-4.2-convex",
             FORMULAS["rem-4.2-convex"],
             notes=(
-                "With lambda >= 0 every sign is +1, so these are the approximant and f. Here [0, 1] stands for "
-                "the space of nodes.",
+                "With lambda >= 0 every sign is +1, so these are the approximant and f. The mean is over a "
+                "uniform point u of X.",
             ),
         ),
         Formula("eq-4.3", vector.EQ_4_3),

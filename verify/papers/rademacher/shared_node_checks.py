@@ -10,10 +10,9 @@ from ....numerics.papers.rademacher.site_problem import proof_draws
 from ....theory.formula.sympy_bridge import from_sympy
 from ....theory.papers.rademacher import error_bounds, vector
 from ....theory.papers.rademacher.past_scalars import FORMULAS
-from ...checks.kinds import Bound, Formula, Reduction, Sampled
+from ...checks.kinds import Bound, Formula, Sampled
 from ...checks.kinds.bound import Quantities
 from ...checks.kinds.entry import Entry
-from ...kernel.goal import Fails
 from . import measures, site_measures, site_strategies, strategies, wrong_constructions
 from .instances import Digits, Triple
 from .proved_theorems import proved
@@ -45,37 +44,39 @@ def _lemma() -> list[Entry]:
                 "cells A, B of diameter delta.",
             ),
         ),
-        Formula("eq-4.13", vector.EQ_4_13),
-        Formula("eq-4.14", vector.EQ_4_14, rests_on=("eq-4.13",)),
-        Reduction(
+        Formula("eq-4.13", FORMULAS["eq-4.13"], notes=("Here w is the weight, and c its signs.",)),
+        Formula("eq-4.14", FORMULAS["eq-4.14"]),
+        Formula(
             "eq-4.15",
-            "The integral over the cell P_i of (K - K_min) w lambda is at most eta times the mass of the cell P_j.",
-            "Take K = t, w = 1, the two halves of [0, 1] as P_i and P_j, and lambda = 1 on P_i only.",
-            [Fails(vector.PRINTED_4_15)],
-            concludes="refuted",
-            witness={"K": "t", "P_i": "[0, 1/2]", "P_j": "[1/2, 1]", "lambda": "1 on P_i, and 0 on P_j"},
+            FORMULAS["eq-4.15"],
             expect="fails",
-            notes=("The left side is 1/8 and the right side is 0. The scan may have misread the subscript.",),
+            notes=(
+                "The mean is over a uniform point of X, and A and B are the cells P_i and P_j. The scan may have "
+                "misread the subscript.",
+            ),
         ),
         Formula(
             "eq-4.15.corrected",
             FORMULAS["eq-4.15.corrected"],
             notes=("The mean is over a uniform point of X, and B is the cell P_j.",),
         ),
-        Formula("eq-4.16", vector.EQ_4_16),
-        Formula("eq-4.17", vector.EQ_4_17, rests_on=("eq-4.14", "eq-4.15.corrected", "eq-4.16")),
-        Reduction(
+        Formula(
+            "eq-4.16",
+            FORMULAS["eq-4.16"],
+            notes=("The signs are those of lambda on A, and the opposite on the rest of B.",),
+        ),
+        Formula(
+            "eq-4.17",
+            FORMULAS["eq-4.17"],
+            notes=("This is at any one x. Over all the cells, the last sum is ||lambda||.",),
+        ),
+        Formula(
             "eq-4.19.continuity",
-            "The functions to which (4.19) applies Theorem 4.5 are continuous, as that theorem asks",
-            "They are the kernel times a weight of signs. Take K = 1, lambda = 1 on [0, 1], and the weight 0, "
-            "so that f = 0. A continuous weight of signs is constant, and by the obligation it misses f by 1. "
-            "So the signs of Lemma 4.6 must jump.",
-            [vector.CONSTANT_SIGN_MISSES],
-            concludes="refuted",
+            FORMULAS["eq-4.19.continuity"],
             expect="fails",
-            witness={"K": "1", "lambda": "1", "w": "0"},
             notes=(
-                "Theorem 4.7 stands: symmetrisation and McDiarmid's inequality need only bounded measurable functions.",
+                "For K = 1, (4.19) applies Theorem 4.5 to the signs c of Lemma 4.6, which take both values. Theorem "
+                "4.7 stands, as the proof of Theorem 4.5 needs only bounded measurable functions.",
             ),
         ),
         Sampled(
@@ -99,8 +100,8 @@ def _theorem() -> list[Entry]:
     corollary = vector.enough_nodes(needed)
     at_some_accuracy = partial(site_measures.at_some_accuracy, site_measures.SHARED_NODES)
     return [
-        Formula("eq-4.20", vector.EQ_4_20, notes=("So by the union bound some draw serves all k components.",)),
-        Formula("eq-4.21", vector.EQ_4_21),
+        Formula("eq-4.20", FORMULAS["eq-4.20"], notes=("So some draw serves all k components.",)),
+        Formula("eq-4.21", FORMULAS["eq-4.21"]),
         Formula("eq-4.22", vector.EQ_4_22, rests_on=("eq-4.20", "eq-4.21")),
         *proved("thm-4.7-signs", "thm-4.7"),
         Sampled(
@@ -155,12 +156,7 @@ def _theorem() -> list[Entry]:
             FORMULAS["rem-4.9-range"],
             notes=("So where R_n <= tau, as for a positive definite kernel, Remark 4.9 applies only to k <= 2.",),
         ),
-        Reduction(
-            "eq-4.24",
-            "With the number of nodes in (4.24), the bound (4.18) is at most epsilon.",
-            "In the second obligation, a is the bound and b is the number of nodes.",
-            vector.EQ_4_24,
-        ),
+        Formula("eq-4.24", FORMULAS["eq-4.24"], notes=("With that many nodes, the bound (4.18) is at most epsilon.",)),
         *proved("cor-4.10"),
         Sampled(
             "cor-4.10-targets",
@@ -190,6 +186,7 @@ def _theorem() -> list[Entry]:
 def _without_the_logarithm() -> list[Entry]:
     theorem = vector.within(error_bounds.UNIFORM_BOUND)
     return [
+        *proved("ours-one-sign", "ours-fixed-nodes", "ours-contraction", "ours-shortfall"),
         Sampled(
             "ours-rounding",
             "Coefficients in [-1, 1] can be rounded to signs at a cost of twice the nodes' mean largest signed sum.",
@@ -208,7 +205,7 @@ def _without_the_logarithm() -> list[Entry]:
             instances=150,
             examples=[DIP, *(Finite(kernel, (1,) * 4, n) for kernel in _ORTHOGONAL for n in range(1, 7))],
             source=OURS,
-            rests_on=("ours-rounding", "sec-4-symmetrisation"),
+            rests_on=("ours-fixed-nodes", "ours-shortfall"),
             notes=(
                 "Each instance also has every weight with values in {-1, 0, 1}, and its error is the exact optimum.",
             ),

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from boundcheck.theory.formula.lemma_names import as_sorted
 from boundcheck.theory.library.entries import library
 from boundcheck.theory.papers.formulas import Formulas, entries
 from boundcheck.theory.papers.rademacher import error_bounds, node_sharing
@@ -16,6 +17,8 @@ from boundcheck.verify.kernel.certificate import FORMAT, replay
 from boundcheck.verify.papers import catalogue
 from boundcheck.verify.records.settings import Settings
 
+STATED = entries("rademacher")
+FOLDER = catalogue(["rademacher"])["rademacher.thm-4.1"].stored_in
 SYMMETRISED = {"sec-4-symmetrisation-lemma", "sec-4-contraction"}
 CITES = {
     "prop-5.1": {"sec-5-gram", "sec-5-reproducing"},
@@ -38,14 +41,15 @@ def test_a_theorem_is_proved_from_its_citations_and_replays(name, tmp_path):
 
 
 def changed(name, right, wrong):
-    stated = entries("rademacher")
-    assert right in stated[name]["statement"]
-    stated[name]["statement"] = stated[name]["statement"].replace(right, wrong)
+    stated = STATED | {name: (entry := dict(STATED[name]))}
+    assert any(right in text for text in (entry["statement"], *entry.get("given", ()), *entry.get("declare", ())))
+    entry["statement"] = entry["statement"].replace(right, wrong)
+    entry |= {key: [text.replace(right, wrong) for text in entry.get(key, ())] for key in ("given", "declare")}
     return Formulas("rademacher", stated)[name]
 
 
 def has_small_counterexample(claim):
-    return any(map(ModelSearch(claim, Prover(TACTICS), 0, "").round, range(2)))
+    return any(map(ModelSearch(as_sorted(claim), Prover(TACTICS), 0, "").round, range(2)))
 
 
 @pytest.mark.parametrize(
@@ -54,6 +58,15 @@ def has_small_counterexample(claim):
         ("thm-4.1", "2*mass", "1/10*mass"),
         ("thm-4.5", "(sqrt(2)/2 + 2)", "(1/10)"),
         ("thm-4.7", "(sqrt(2)/2 + 2)", "(1/10)"),
+        ("thm-4.1-lower", "> 2*C", "> 3*C"),
+        ("eq-4.16", "])/2", "])/3"),
+        ("eq-4.17", "epsilon/2 for", "epsilon for"),
+        ("eq-4.20", "1 - k*delta", "1 - delta"),
+        ("eq-4.24", "<= epsilon", "<= epsilon/2"),
+        ("prop-5.1.repeated.corrected", "with i != j", "with i > j + 1"),
+        ("ours-shortfall", "<= 2*E[signed]", "<= E[signed]/9"),
+        ("eq-6.3", "earned <= J[0]", "earned >= J[0]"),
+        ("eq-6.4.corrected", "== Sup", "< Sup"),
     ],
 )
 def test_a_false_variant_is_refuted(name, right, wrong):
@@ -65,7 +78,7 @@ def test_a_false_variant_is_refuted(name, right, wrong):
 )
 def test_a_false_variant_is_not_proved_by_the_same_steps(name, right, wrong):
     false = changed(name, right, wrong)
-    lemmas = StoredCertificates(catalogue(["rademacher"])[false.name].stored_in, false).added_to(Settings()).known
+    lemmas = StoredCertificates(FOLDER, false).added_to(Settings()).known
     search = ClaimSearch(false, Prover(TACTICS), known=lemmas)
     assert search.round(0) is None
     assert not search.is_proved_but_for_a_model and search.failed_step is None
@@ -96,3 +109,20 @@ def test_a_cited_lemma_prints_the_formula_that_is_applied_and_is_searched():
     assert check.heading().statement == FORMULAS["sec-4-contraction"].text
     false = replace(check, claim=changed("sec-4-contraction", "<= E[signed]", "<= E[signed]/2"))
     assert false.decide(Settings(timeout=600, device="cpu")).verdict == "refuted"
+
+
+FALSE_TWINS = [
+    ("sec-3-decreasing", "rho < sigma", "rho <= sigma"),
+    ("sec-3-peak", "<= 1/2", "<= 2/5"),
+    ("prop-3.2", "m >= d + 2", "m >= d + 1"),
+    ("prop-3.2-exact", "u < v", "u < v < 1"),
+    ("eq-3.7", "m > d + 3", "m > d"),
+    ("eq-3.7.injective.corrected", "g(b) < g(a)", "g(b) <= g(a)"),
+    ("ours-fixed-nodes", "D + 2*E[signed]", "D"),
+]
+
+
+@pytest.mark.parametrize(("name", "right", "wrong"), FALSE_TWINS)
+def test_the_certificate_does_not_prove_a_false_twin(name, right, wrong):
+    assert StoredCertificates(FOLDER, FORMULAS[name]).verdict()
+    assert not StoredCertificates(FOLDER, changed(name, right, wrong)).verdict()
