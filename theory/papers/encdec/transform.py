@@ -13,8 +13,6 @@ from .notation import (
     eq,
     gamma,
     ge,
-    i,
-    j,
     k,
     le,
     reals,
@@ -23,16 +21,10 @@ from .notation import (
     u,
     v,
 )
-from .repaired_bounds import Expression, transform
+from .repaired_bounds import Expression
 
 D_R, double_sum = reals("D_R double_sum")  # A derivative of R at a point, and the sum in (45) there.
 T = reals("T", nonnegative=True)
-
-
-def monomial_transform() -> list[Claim]:
-    """(27): the transform at c0 = 1 of p(exp(-t), exp(-s)) is q, for p = u v q and q a monomial."""
-    found = transform(lambda first, second: sp.exp(-(i + 1) * first - (j + 1) * second), u, v, 1)
-    return [state(eq(found, u**i * v**j))]
 
 
 def stirling_number(order: int, power: int) -> int:
