@@ -102,6 +102,11 @@ def test_no_step_is_read_without_the_line_that_may_go_on_from_it(line):
     assert texts(rf"a &\le b \\ {line} \\ &\le d")[0] is None
 
 
+def test_a_formula_in_a_remark_may_hold_text_with_dollars():
+    [step] = guessed(r"a \le z \quad \text{(since $z \stackrel{\mbox{$\Delta$}}{=} 2a$)}")
+    assert [*map(str, step.reasons)] == ["z == 2*a"]
+
+
 def test_several_quantifiers_may_open_a_display():
     latex = r"\forall T \ge 1 \quad \forall u > 0 \qquad u \le u T"
     assert texts(latex) == strictly(latex) == ["u <= u*T"]

@@ -129,9 +129,22 @@ def _is_connective(word: str) -> bool:
     return word == "and" or any(kind.fullmatch(word) for kind in (CONDITION, CONSEQUENCE, JUSTIFICATION, _QUALIFIER))
 
 
+def _at_dollars(text: str) -> list[str]:
+    """Text and formulas in turn. A formula ends only outside the braces that it has opened."""
+    parts, depth = [""], 0
+    for lexeme in re.findall(r"\\.|.", text, re.DOTALL):
+        if lexeme in ("$", "\\(", "\\)") and depth <= 0:
+            parts.append("")
+            depth = 0
+        else:
+            parts[-1] += lexeme
+            depth += (lexeme == "{") - (lexeme == "}") if len(parts) % 2 == 0 else 0
+    return parts
+
+
 def _opened(node: Node) -> list[Node]:
     # A letter that is part of a word, as in "$L$-smoothness", is no formula.
-    parts = re.split(r"\$|\\[()]", node.text)
+    parts = _at_dollars(node.text)
     opened: list[Node] = []
     for i, part in enumerate(parts):
         if i % 2 == 0:

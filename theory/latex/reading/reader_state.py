@@ -200,6 +200,8 @@ class Reader(ABC):
 
     def unknown_like(self, whole: Row, body: Row, why: str = "", keeps_sign: bool = True) -> Value:
         """An operator that is not read, and whose value is of its body's kind. Raises if that may be no number."""
+        if self.guessing and self.is_probing:  # Else the work would double with each operator inside another.
+            return self.unknown(whole, "real", why)
         was_probing, self.is_probing, value = self.is_probing, True, None
         try:
             value = self.term(body)

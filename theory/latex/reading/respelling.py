@@ -1,25 +1,22 @@
 """Rewriting what is ambiguous on the page as what it usually means, in a form that is read in only one way."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import pairwise
 from operator import is_not
 
-from ..syntax.nodes import Node, Row, adds_a_number, has_label, latex, rows_within, split, tokens_of
+from ..syntax.nodes import Node, Row, adds_a_number, has_label, latex, rows_within, tokens_of
 from ..syntax.symbols import ACCENTS, BARS, BIG_OPERATORS, BRACKETS, FONTS, FUNCTIONS
 from .hints import Hints, key
-from .names import family, identity, is_star
-from .usage import FUNCTION_LETTERS, INDEXED_ABOVE, Role, argument_after, has_separator, may_be_operator
+from .iterates import POINTS, TIME, iterates, listed_vectors
+from .names import family, is_star
+from .usage import FUNCTION_LETTERS, Role, argument_after, has_separator, may_be_operator
 
 _TOP: Row = (Node("sign", "\\top"),)
 _NOTHING = Node("sign", "")
 _INFINITY = Node("sign", "\\infty")
 _ORDER_OF_A_NORM = re.compile(r"[012pqF]|\\infty|\\mathrm\{(op|F)\}")
-_TIME = re.compile(r"[ijklmnrstKNT]([-+][0-9])?|\\(tau|ell)([-+]1)?")
-_ENTRY = re.compile(r"([ijkla]'?(_\w|\^\*)?|[dnNK])([-+]1)?|[1-9]")
-_POINTS = frozenset({*"uvwxyz", "theta"})
-_INCREMENTED = _POINTS | {*"fstW", "alpha", "beta", "lambda", "phi"}
+_INCREMENTED = POINTS | {*"fstW", "alpha", "beta", "lambda", "phi"}
 _WORD = re.compile(
     r"[A-Z][a-z]{3,}|Var|Cov|Reg|Rad|Tr|tr|poly|sign|sgn|diam|dist|rank|const|pro[xj]|diag|err|loss|regret"
 )
@@ -30,6 +27,15 @@ _CONFIDENCES = ("delta", "epsilon", "varepsilon")  # Under a logarithm one of th
 
 def _bracketed(row: Row) -> Node:
     return Node("bracket", "(", (row,), ")")
+
+
+def _label_and_power(script: Row) -> tuple[Row, Row] | None:
+    """As in `x^{*2}` and `x^{(i)\\top}`."""
+    if not script or not (script[0].is_sign("*") or (script[0].is_bracket("(") and len(script[0].inside) == 1)):
+        return None
+    power = (*script[0].sup, *script[1:])
+    is_power = latex(power) in ("\\top", "T") or (latex(power) == "2" and not script[0].sup)
+    return ((script[0].without_sup,), power) if is_power else None
 
 
 def _is_operand(row: Row, i: int) -> bool:
@@ -58,60 +64,8 @@ class Respelling:
         self.has_lone_delta = "Delta" in roles or any(
             part[i].text == "\\Delta" and not part[i].sub and not may_be_operator(part, i) for part, i in places
         )
-        self.iterates = {*self._iterates(parts, places)}
-        self.listed = self._listed(places)
-
-    def _iterates(self, parts: list[Row], places: list[tuple[Row, int]]) -> Iterator[str]:
-        """The letters whose superscripts count steps."""
-        yield from (name[:-1] for name in self.roles if name.endswith(INDEXED_ABOVE))
-        letters = [part[i] for part, i in places if part[i].text != "e"]
-        unraised = {identity(node) for node in letters if not _TIME.fullmatch(latex(node.sup))}
-        for node in (node for node in letters if node.sup):
-            script, role, hint = latex(node.sup), self.roles.get(family(node)), self.hints.get(key(node))
-            is_point = node.stem in _POINTS and identity(node) not in unraised and hint != "real"
-            is_vector = role == "vector" or hint == "vector" or ("\\mathbf" in node.marks and node.stem.islower())
-            is_counted = self.hints.get(family(node)) == "sequence" and not node.sub
-            is_timed = script != "T" and _TIME.fullmatch(script) and (is_point or is_vector or is_counted)
-            if role not in ("real", "matrix") and (is_timed or (script in "01" and node.stem.islower())):
-                yield family(node)
-        for part in parts:
-            for i, node in enumerate(part):
-                for inner in self._as_points(part, i) if node.kind == "bracket" or node.is_sign("\\odot") else ():
-                    is_timed = latex(inner.sup) != "T" and _TIME.fullmatch(latex(inner.sup))
-                    if is_timed and inner.text != "e" and self.roles.get(family(inner)) not in ("real", "matrix"):
-                        yield family(inner)
-
-    def _as_points(self, row: Row, i: int) -> list[Node]:
-        """The letters that this bracket or sign shows to be no powers, as in `f(x^k)` and `(x^k)^2`."""
-        node = row[i]
-        if node.kind == "sign":
-            found = [row[k : k + 1] for k in (i - 1, i + 1)]
-        elif node.is_bracket("\\lVert", "\\langle") or latex(node.sup) in ("\\top", "T"):
-            found = split(node.inside, "+-,")
-        else:
-            is_argument = i > 0 and row[i - 1].kind == "letter" and row[i - 1].stem not in ("O", "o", "Omega", "Theta")
-            found = split(node.inside, ",;") if node.sup or is_argument else []
-        return [own[0] for own in found if len(own) == 1 and own[0].kind == "letter" and own[0].stem.islower()]
-
-    def _listed(self, places: list[tuple[Row, int]]) -> set[str]:
-        """The vectors whose entries are written `p(i)` or `x[i]`."""
-        arguments: dict[str, set[str]] = {}
-        bare: set[str] = set()
-        for part, i in places:
-            if argument := argument_after(part, i):
-                arguments.setdefault(key(part[i]), set()).add(latex(argument.inside))
-                is_vector = "vector" in (self.roles.get(family(part[i])), self.hints.get(key(part[i])))
-                bare |= {key(part[i])} if is_vector else set()
-            else:
-                bare.add(key(part[i]))
-        return {
-            name
-            for name in bare & arguments.keys()
-            if all(map(_ENTRY.fullmatch, arguments[name]))
-            and any(text[0] in "ijkla" and text[-2:-1] not in ("+", "-") for text in arguments[name])
-            and name[0].islower()
-            and self.roles.get(name.rstrip("_")) not in ("function", "real")
-        }
+        self.iterates = {*iterates(parts, places, roles, hints)}
+        self.listed = listed_vectors(places, roles, hints)
 
     def _guess(self, written: Row, meaning: str, item: str = "") -> None:
         self.guesses[f"{latex(written)} is read as {meaning}"] = item
@@ -130,6 +84,9 @@ class Respelling:
             new = [*map(self, old)]
             if any(map(is_not, old, new)):
                 node = replace(node, sub=new[0], sup=new[1], rows=tuple(new[2:]))
+        if node.kind in ("letter", "bracket") and (scripts := _label_and_power(node.sup)):
+            inner = self((replace(node, sup=scripts[0]),))
+            return Node("command", "\\underbraced", (inner,), sup=_TOP if latex(scripts[1]) == "T" else scripts[1])
         if node.kind == "group":
             self._guess((node,), "if it were in brackets")
             return replace(node, kind="bracket", text="(", closing=")")
@@ -215,7 +172,7 @@ class Respelling:
 
     def _scripted(self, row: Row, i: int) -> Node:
         node = row[i]
-        if node.is_sign("\\nabla") and _TIME.fullmatch(latex(node.sub)) and _stands_alone(row, i):
+        if node.is_sign("\\nabla") and TIME.fullmatch(latex(node.sub)) and _stands_alone(row, i):
             node = replace(node, kind="letter")
         if node.primes == 1 and not node.sup and _is_transposed_by_a_prime(row, i):
             self._guess((node,), "a transpose")
@@ -226,7 +183,7 @@ class Respelling:
         is_iterate = node.kind == "letter" and name in self.iterates
         if script == "T" and self._is_transposed(row, i, is_iterate):
             return replace(node, sup=_TOP)
-        if is_iterate and not has_label(node) and (script in "01" or _TIME.fullmatch(script)):
+        if is_iterate and not has_label(node) and (script in "01" or TIME.fullmatch(script)):
             self.guesses[f"the superscripts of {name} are read as indices"] = f"sequence {name}^k"
             return replace(node, sup=(_bracketed(node.sup),))
         return node
@@ -249,18 +206,16 @@ class Respelling:
     def _grouped(self, row: Row) -> Row:
         """With brackets round each denominator and each argument of a function that has several factors."""
         nodes = [*row]
-        for i in reversed(range(len(row) - 1)):
+        for i in reversed([k for k, node in enumerate(row[:-1]) if node.is_sign("/", *FUNCTIONS)]):
             node, rest = nodes[i], tuple(nodes[i + 1 :])
-            if node.is_sign("/") and rest[0].kind in ("number", "letter"):
-                end = _run_of_factors(rest)
-            elif node.is_sign(*FUNCTIONS) and rest[0].kind in ("number", "letter"):
-                end = _run_of_factors(rest)
+            if rest[0].kind not in ("number", "letter"):
+                continue
+            end = _run_of_factors(rest)
+            if not node.is_sign("/"):
                 is_divided = end + 1 < len(rest) and rest[end].is_sign("/") and not argument_after(rest, end + 1)
                 end += 2 if is_divided and rest[end + 1].stem in _CONFIDENCES else 0
                 if node.text == "\\log" and end < len(rest) and rest[end].is_sign("\\prod"):
                     end = next((k for k, own in enumerate(rest) if own.is_relation or own.is_sign("+", "-")), len(rest))
-            else:
-                continue
             if end > 1:
                 self._guess((node, *rest[:end]), latex((node, _bracketed(rest[:end]))))
                 nodes[i + 1 : i + 1 + end] = [_bracketed(rest[:end])]
@@ -270,8 +225,12 @@ class Respelling:
 def _run_of_factors(row: Row) -> int:
     if row[0].kind == "letter" and argument_after(row, 0):
         return 1
-    is_differential = [a.text == "d" and b.kind == "letter" for a, b in pairwise(row)] + [False]
-    return next(k for k in range(1, len(row) + 1) if not _is_plain_factor(row, k) or is_differential[k])
+    ends = (k for k in range(1, len(row) + 1) if not _is_plain_factor(row, k) or _is_differential(row[k : k + 2]))
+    return next(ends)
+
+
+def _is_differential(pair: Row) -> bool:
+    return len(pair) == 2 and pair[0].text == "d" and pair[1].kind == "letter"
 
 
 def _word_at(row: Row, i: int) -> str:
@@ -281,8 +240,10 @@ def _word_at(row: Row, i: int) -> str:
         is_plain = all(node.kind == "letter" and len(node.text) == 1 and not node.marks for node in row[k - 1 : k + 1])
         return 0 < k < len(row) and is_plain and not row[k - 1].has_scripts and not row[k].spaced
 
+    if goes_on(i):
+        return ""
     end = next(k for k in range(i + 1, len(row) + 1) if not goes_on(k))
-    word = "" if goes_on(i) else "".join(node.text for node in row[i:end])
+    word = "".join(node.text for node in row[i:end])
     is_spoken = len(word) < 4 or re.search("[aeiou]", word[1:]) or word == "sgn"
     return word if is_spoken and (word not in ("tr", "Tr") or argument_after(row, end - 1)) else ""
 
