@@ -2,6 +2,7 @@ import pytest
 
 from boundcheck.theory.formula.claim_reader import read_claim
 from boundcheck.theory.formula.declarations import Declarations
+from boundcheck.theory.formula.lemma_names import as_sorted
 from boundcheck.verify.engines.reasoning.methods import METHODS, SOURCES
 from boundcheck.verify.engines.reasoning.reasoner import Reasoner
 from boundcheck.verify.engines.tactics import TACTICS
@@ -15,7 +16,7 @@ EACH = "Derivative(h[i](t), t) == h[i + 1](t) for all i, t with 0 <= i <= n"
 
 def sequent(statement, *given):
     claim = read_claim(statement, Declarations(given, declare=["function f, g", "sequence function h", "integer n, k"]))
-    return Sequent(claim.given, *claim.statement)
+    return Sequent(as_sorted(claim).given, *as_sorted(claim).statement)
 
 
 def is_proved(statement, *given):

@@ -10,11 +10,7 @@ def _balance() -> Entries:
     return [
         Formula("sec-d.3-few-modes", regimes.few_modes_save_parameters()),
         Formula("eq-110", regimes.width_term(), notes=("This is its second step. The first is (102).",)),
-        Formula(
-            "eq-111",
-            FORMULAS["eq-111"],
-            notes=("So the square of each term over that of the accuracy epsilon is a tail over its threshold.",),
-        ),
+        Formula("eq-111", FORMULAS["eq-111"], notes=("Here K is the hidden constant, and the tails are the sums.",)),
         Formula("sec-d.3-full-rank", regimes.full_rank_parameters()),
         Formula("sec-d.3-finite-rank", regimes.finite_rank_wins()),
     ]
@@ -60,8 +56,8 @@ def _power_decay() -> Entries:
 
 def _exponential_decay() -> Entries:
     return [
-        Formula("eq-119", FORMULAS["eq-119"], notes=("The equivalence is that of the text, after taking logarithms.",)),
-        Formula("eq-120", FORMULAS["eq-120"], notes=("The equivalence is that of the text, after taking logarithms.",)),
+        Formula("eq-119", FORMULAS["eq-119"]),
+        Formula("eq-120", FORMULAS["eq-120"]),
         Formula(
             "sec-d.3-log-rank",
             regimes.logarithmic_rank_suffices(),

@@ -87,9 +87,7 @@ def _derivatives() -> Entries:
 
 def _axes() -> Entries:
     return [
-        Formula("eq-47", transform.weights_at_infinity()),
-        Formula("eq-48", transform.axis_is_far(v)),
-        Formula("eq-49", transform.axis_is_far(u)),
+        *(_proved(f"eq-{n}", "Here rho is any of the derivatives in (35).") for n in (47, 48, 49)),
         _proved(
             "eq-50",
             _OF_R,
