@@ -11,8 +11,15 @@ from boundcheck.verify.engines.reasoning.reasoner import Reasoner
 from boundcheck.verify.engines.tactics import TACTICS
 from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.goal import RejectedError, Sequent
-from boundcheck.verify.kernel.rules.sequent_measures import exchange_totals, substitute_variable
+from boundcheck.verify.kernel.rules.sequent_logic import lemma_instance
+from boundcheck.verify.kernel.rules.sequent_measures import (
+    exchange_totals,
+    finite_as_written,
+    partial_sums,
+    substitute_variable,
+)
 from boundcheck.verify.kernel.sequents.granted import sequent_of
+from boundcheck.verify.kernel.sequents.linear_form import linear_form
 
 DECLARED = "sequence a; function f, g; random function X; random Y; random integer N; integer n"
 
@@ -142,3 +149,37 @@ def test_a_substitution_on_a_ray():
 )
 def test_a_substitution_is_smooth_monotone_and_onto(statement, formula, inverse, is_increasing):
     assert not substitutes(statement, formula, inverse, is_increasing)
+
+
+@pytest.mark.parametrize(
+    ("enough", "too_little"),
+    [
+        ("Sum(a[i]^2, (i, 1, n)) <= 1 for all n", "Sum(a[i]^2, (i, 1, n)) <= 1 for all n <= 9"),
+        ("Sum(a[i]^2, (i, 1, n)) <= 1 for all n >= 1", "Sum(a[i]^2, (i, 2, n)) <= 1 for all n"),
+    ],
+)
+def test_every_partial_sum_is_bounded(enough, too_little):
+    assert goes_through(*read("Sum(a[i]^2, (i, 1, oo)) <= 1", enough), partial_sums, is_signed=True)
+    assert not goes_through(*read("Sum(a[i]^2, (i, 1, oo)) <= 1", too_little), partial_sums, is_signed=True)
+
+
+@pytest.mark.parametrize("is_signed", [False, True])
+def test_bounded_partial_sums_of_both_signs_need_not_converge(is_signed):
+    (goal,) = read("Sum(a[i], (i, 1, oo)) <= 1", "Sum(a[i], (i, 1, n)) <= 1 for all n")
+    assert goes_through(goal, partial_sums)
+    assert not goes_through(Sequent(goal.given[:1], goal.target), partial_sums, is_signed=is_signed)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_shown"), [("3*g(x)*f(x)", True), ("c*f(x)*g(x)", False), ("f(x)*g(x) - g(x)", False)]
+)
+def test_a_finite_total_shows_only_a_piece_that_it_is_a_multiple_of(body, is_shown):
+    _, written, piece = read("1 > 0", "", OVER_X.format(body), OVER_X.format("f(x)*g(x)"))
+    goal = Sequent((call("finite", written),), call("finite", linear_form().term(piece)))
+    assert goes_through(goal, finite_as_written, total=written) == is_shown
+
+
+def test_a_formula_that_is_said_to_be_defined_everywhere_must_be():
+    lemma, value = read("f(0) - f(0) == 0", "", "x -> 1/x")
+    _, needs = lemma_instance(lemma, (("f", value),), is_everywhere=True)
+    assert needs == [call("defined", value)]

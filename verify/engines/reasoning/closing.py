@@ -131,6 +131,11 @@ def by_scalars(lowering: Lowering) -> Theorem | None:
     }
     if sum(atom.op == "dot" for atom in atoms) > _MOST_SCALAR_PRODUCTS[reasoner.effort]:
         facts = [fact for fact in facts if fact.generation == 0]
+    if lowering.goal.target.op == "!=" and is_arithmetic(lowering.goal.target):
+        # A fact about a sum that divides by the target's term would ask for the target.
+        plain = [fact for fact in facts if is_arithmetic(fact.statement)]
+        if plain != facts and (theorem := lowering.step(plain, reasoner.scalar)):
+            return theorem
     key = "scalars", tuple(facts), lowering.solved
     if key in lowering.pool.notes:
         return None

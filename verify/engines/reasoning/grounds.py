@@ -45,10 +45,14 @@ class StuckError(Exception):
     """With what was not proved."""
 
 
+def _is_about_terms(fact: Term) -> bool:
+    return fact.op in ABOUT_TERMS or (fact.op == "<" and fact.args[1] is terms.OO)
+
+
 def _is_side_condition(fact: Term) -> bool:
     if fact.op in ("forall", "implies"):
-        return all(clause.conclusion.op in ABOUT_TERMS for clause in clauses(fact))
-    return fact.op in ABOUT_TERMS or is_arithmetic(fact)
+        return all(_is_about_terms(clause.conclusion) for clause in clauses(fact))
+    return _is_about_terms(fact) or is_arithmetic(fact)
 
 
 def _withholds(fact: Term, target: Term) -> bool:
@@ -234,6 +238,10 @@ class Grounds:
         listed = tuple(sorted((name, bindings[0][f"?{name}"]) for name in symbols))
         general = lemma.sequent
         parameters = {"name": lemma.name, "given": general.given, "statement": general.target, "values": listed}
+        # That an integral has a derivative is what such a lemma is there to show.
+        derivatives = (node for node in terms.all_subterms(general.target) if node.op == "Derivative")
+        if any(node.op == "Integral" for node in terms.all_subterms(*derivatives)):
+            parameters["is_everywhere"] = True
         instance = lemma_instance(general, listed)[0]
         theorem = self.finish(use_lemma(goal.showing(instance), **parameters), proof)
         if instance.op != "implies" or lemma.claim.statement[0].op == "implies":

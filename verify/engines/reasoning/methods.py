@@ -50,6 +50,7 @@ from .totals import (
     lifting,
     partial_derivatives,
     products,
+    stated_bodies,
     stated_majorants,
     substitutions,
     termwise,
@@ -130,7 +131,8 @@ SOURCES: list[Source] = [
 METHODS = [
     # The form of the target.
     Method(structure.by_assumption, 0, is_final=True, applies=structure.is_given),
-    Method(structure.by_the_order_of_limits, 0, applies=structure.has_two_ranges),
+    Method(structure.by_the_order_of_limits, 0, is_final=True, applies=structure.has_two_ranges),
+    Method(convergence.by_what_is_stated, 0, applies=convergence.has_stated_totals),
     Method(structure.by_introduction, 0, is_final=True, applies=structure.has_parts),
     Method(structure.by_a_hypothesis, 0, applies=_is("forall", "or", "exists")),
     Method(structure.by_introduction, 0, applies=_is("forall")),
@@ -140,6 +142,7 @@ METHODS = [
     Method(formulas.by_continuous_operations, 0, is_final=True, applies=formulas.is_about_continuity),
     Method(formulas.by_derivative, 0, applies=formulas.has_derivative),
     Method(partial_derivatives.by_chain_rule, 0, applies=partial_derivatives.has_partial_derivative),
+    Method(stated_bodies.by_stated_bodies, applies=stated_bodies.may_add_up),
     Method(congruence.by_congruence, 0, applies=congruence.may_be_rewritten),
     Method(branches.by_branch, 0, applies=branches.has_branches),
     # Chance: what has a way of its own, and expectations that can be worked out.
@@ -159,6 +162,7 @@ METHODS = [
     Method(convergence.by_what_is_stated, 0, applies=convergence.is_about_convergence),
     Method(structure.by_meaning, 0, applies=convergence.is_about_convergence),
     Method(convergence.by_a_longer_range, applies=convergence.is_about_convergence),
+    Method(partial(exchanges.by_exchange, is_choosy=True), applies=convergence.is_about_convergence),
     Method(stated_majorants.by_a_stated_majorant, applies=convergence.is_about_convergence),
     Method(bounded_factors.by_bounded_factors, applies=convergence.is_about_convergence),
     Method(convergence.by_partial_sums, applies=convergence.has_bounded_partial_sums),

@@ -61,15 +61,15 @@ def by_introduction(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 def has_two_ranges(goal: Sequent) -> bool:
     """The variable of an integral has just been put between its limits, in either order."""
     last = goal.given[-1] if goal.given else TRUE
-    return last.op == "or" and all(part.op == "<" for case in last.args for part in conjuncts(case))
+    cases = [conjuncts(case) for case in last.args] if last.op == "or" else []
+    is_open = not any(set(case) <= set(goal.given) for case in cases)
+    return bool(cases) and is_open and all(part.op == "<" for case in cases for part in case)
 
 
 def by_the_order_of_limits(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """Where only one of the orders is possible."""
+    """Mostly only one of the orders is possible."""
     cases = [goal.assuming(*conjuncts(part)) for part in goal.given[-1].args]
     empty = {case: theorem for case in cases if (theorem := reasoner.aside(case.showing(FALSE), 0))}
-    if len(cases) - len(empty) > 1:
-        return None
     proofs = [reasoner.by(case, contradict, theorem, fact=TRUE) for case, theorem in empty.items()]
     return reasoner.each(goal, take_cases, fact=goal.given[-1]) if all(proofs) else None
 

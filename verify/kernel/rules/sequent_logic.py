@@ -263,8 +263,12 @@ def induct(goal: Sequent, variable: Sorted, start: Sorted) -> list[Sequent]:
     return [step.showing(compare(start, "<=", variable)), step.assuming(hypothesis).showing(body)]
 
 
-def lemma_instance(lemma: Sequent, values: tuple[tuple[str, Term], ...]) -> tuple[Term, list[Term]]:
-    """The lemma's target at these values for all its symbols, and what that asks for."""
+def lemma_instance(
+    lemma: Sequent, values: tuple[tuple[str, Term], ...], is_everywhere: bool = False
+) -> tuple[Term, list[Term]]:
+    """The lemma's target at these values for all its symbols, and what that asks for.
+
+    If `is_everywhere`, each formula is asked to be defined everywhere, and then the target need not be shown to be."""
     by_name, symbols = dict(values), symbols_of(lemma.target, *lemma.given)
     require(by_name.keys() == symbols.keys(), "each symbol of the lemma needs a value")
     bound = {node.args[1].name for node in all_subterms(lemma.target, *lemma.given) if scope_of(node)}
@@ -288,7 +292,7 @@ def lemma_instance(lemma: Sequent, values: tuple[tuple[str, Term], ...]) -> tupl
         require_value(variable, value)
         for part in parts:
             require_same_ranges(part, variable)
-        if value.op in ("function", "sequence") and not is_total(value):
+        if value.op in ("function", "sequence") and not is_total(value) and not is_everywhere:
             # Any function may be put where a formula is undefined, unless a range or `defined` would see that.
             guards = [node.args[2] for node in all_subterms(*parts) if scope_of(node) == 3]
             guards += (node for node in all_subterms(*parts) if node.op in ("defined", "set"))
@@ -307,14 +311,19 @@ def lemma_instance(lemma: Sequent, values: tuple[tuple[str, Term], ...]) -> tupl
 
 @rule(lambda name, **_: f"By {name}." if name else "", method="lemmas")
 def use_lemma(
-    goal: Sequent, name: Text, given: tuple[Sorted, ...], statement: Sorted, values: tuple[tuple[Text, Sorted], ...]
+    goal: Sequent,
+    name: Text,
+    given: tuple[Sorted, ...],
+    statement: Sorted,
+    values: tuple[tuple[Text, Sorted], ...],
+    is_everywhere: bool = False,
 ) -> list[Sequent]:
     """Prove another sequent, which holds for all values of its symbols; the target is an instance of it."""
     lemma = Sequent(given, statement)
     require(not any(part.sort.random for part in (statement, *given)), "a lemma speaks of every outcome")
     require(all(value.sizes <= goal.sizes for _, value in values), "a size must be one of the goal's")
     symbols_of(goal.target, *goal.given, *(value for _, value in values))
-    target, needs = lemma_instance(lemma, values)
+    target, needs = lemma_instance(lemma, values, is_everywhere)
     require(canonical(target) is canonical(goal.target), "the target is not that instance")
     require(all(need.sizes <= goal.sizes for need in needs), "a size must be one of the goal's")
     return [lemma, *needing(goal, *needs)]

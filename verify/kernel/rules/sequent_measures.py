@@ -1,4 +1,4 @@
-"""The theorems of Fubini and Tonelli, a change of variable in the integral of any function, and a series as a limit."""
+"""The theorems of Fubini and Tonelli, a change of variable in the integral of any function, and convergence."""
 
 from ....theory.terms.definitions import fresh_symbols, length
 from ....theory.terms.propositions import compare, conjunction, for_all, range_of
@@ -11,6 +11,7 @@ from ....theory.terms.term import (
     Term,
     all_subterms,
     applied_to,
+    call,
     is_infinite,
     replace,
     scope_of,
@@ -19,9 +20,9 @@ from ..goal import Sequent, require
 from ..parameters import Sorted
 from ..sequents.combination import monomial_term, summands
 from ..sequents.domain_conditions import conditions, defined, evident, needing, pieces, strictly_between, throughout
-from ..sequents.granted import is_taken_whole, require_same_ranges
+from ..sequents.granted import is_one_piece, is_taken_whole, require_same_ranges
 from ..sequents.linear_form import linear_form
-from ..sequents.totals import is_concrete, is_finite_sum, is_linear_total
+from ..sequents.totals import is_concrete, is_finite_sum, is_linear_total, may_diverge
 from .gradients import slope_of
 from .sequent_logic import sequent_rule
 
@@ -56,8 +57,8 @@ def _in_order(total: Term) -> Term:
 def _left_to_define(total: Term, goal: Sequent) -> list[Term]:
     """What makes a total defined, once the size of its whole body is known to have a finite total."""
     node, wanted = linear_form().opened(total), list(conditions(total, evident(goal.given)))
-    terms, parts = summands(linear_form()(node.args[0])), pieces(total)
-    is_one_term = len(terms) == len(parts) == 1 and parts[0].op == "finite" and not is_finite_sum(total)
+    terms, parts = summands(linear_form()(node.args[0])), [] if is_finite_sum(total) else pieces(total)
+    is_one_term = len(terms) == len(parts) == 1 and parts[0].op == "finite"
     if not is_one_term or total.sort.size or parts[0].args[0].sort.size:
         return wanted
     # The piece is the body without its constant factors, so it is finite too unless one of them is 0.
@@ -173,6 +174,20 @@ def substitute_variable(goal: Sequent, formula: Sorted, inverse: Sorted, is_incr
     # An integral of known functions may converge, but not absolutely.
     is_absolute = not is_concrete(lhs) and all(piece.op == "finite" for piece in pieces(lhs))
     return needing(goal, *needs, *(_left_to_define(rhs, goal) if is_absolute else [defined(rhs)]))
+
+
+def only_piece(total: Term) -> Term | None:
+    """What is finite if the total is: its body is that one's, times a number that is not 0."""
+    parts = pieces(total) if may_diverge(total) and is_one_piece(total) else []
+    return parts[0] if len(parts) == 1 and parts[0].op == "finite" else None
+
+
+@sequent_rule()
+def finite_as_written(goal: Sequent, total: Sorted) -> list[Sequent]:
+    """The target says that the total's normal form is finite."""
+    piece, node = only_piece(total), linear_form().opened(total)
+    require(piece and canonical(piece) is canonical(goal.target), "the target is not about that total")
+    return needing(goal, call("finite", total), throughout(node, defined(node.args[0])))
 
 
 @sequent_rule("Pass to the limit of the partial sums.", method="limit")

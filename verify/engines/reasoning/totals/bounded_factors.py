@@ -10,13 +10,17 @@ from ....kernel.goal import Sequent, require
 from ....kernel.rules.sequent_logic import contradict, introduce, take_cases
 from ....kernel.rules.sequent_totals import aggregate, dominate, pointwise_statement
 from ....kernel.sequents.domain_conditions import defined, throughout
+from ....kernel.sequents.scalarisation import solution
 from ....kernel.sequents.totals import is_concrete, is_finite_sum
 from ....kernel.theorem import Theorem
 from ..chance.deduction import Deduction, first_of
 from ..chance.factors import factors_of
 from ..pool import is_arithmetic
 from ..reasoner import Reasoner
+from ..structure import is_given
+from .convergence import by_what_is_stated
 
+_AT_MOST_ONE = ("indicator", "sin", "cos")
 _MOST_POWER = 4
 _DEPTH_FOR_FINITENESS = 3
 
@@ -47,7 +51,7 @@ def _stated_bound(proof: Deduction, atom: Term, names: frozenset[str]) -> Term |
         if form.term(small) is form.term(call("abs", atom)) and large.free.isdisjoint(names) and first_of(prove):
             proof.algebra(_within(atom, large), fact)
             return large
-        other = large if form.term(small) is atom else small if form.term(large) is atom else None
+        other = next((b for a, b in ((small, large), (large, small)) if form.term(a) is form.term(atom)), None)
         if other and other.free.isdisjoint(names) and first_of(prove):
             sides.append((fact, other))
     bound = add(*(call("abs", other) for _, other in sides))
@@ -55,13 +59,13 @@ def _stated_bound(proof: Deduction, atom: Term, names: frozenset[str]) -> Term |
     return bound if is_shown else None
 
 
-def _equal_size(proof: Deduction, atom: Term, names: frozenset[str]) -> Term | None:
-    """A bound on what a hypothesis says that the atom is."""
+def _equal_size(proof: Deduction, atom: Term) -> Term | None:
+    """The size of what a hypothesis says that the atom is."""
+    normal = proof.form.term(atom)
     for fact, prove in proof.instances(("==",), atom):
-        other = next((b for a, b in (fact.args, fact.args[::-1]) if proof.form.term(a) is atom), None)
-        if other and atom not in all_subterms(proof.form.term(other)) and first_of(prove):
-            bound = majorant(proof, proof.form.term(other), names)
-            return proof.algebra(_within(atom, bound), fact, _within(proof.form.term(other), bound)).args[1]
+        other = first_of(partial(solution, proof.form, fact, normal))
+        if other and normal not in all_subterms(other) and first_of(prove):
+            return proof.algebra(_within(atom, call("abs", other)), fact).args[1]
     return None
 
 
@@ -79,7 +83,8 @@ def _total_bound(proof: Deduction, total: Term, names: frozenset[str]) -> Term:
     require(all(end.free.isdisjoint(names) for end in node.args[2:]), "the range moves")
     inner = proof.assuming(*conjuncts(pointwise_statement(compare(node, ">=", ZERO)).args[2]))
     larger = majorant(inner, body, names)
-    bound, signs = Term(node.op, (larger, *node.args[1:])), []
+    # The total of known functions alone would not be taken term by term.
+    bound, signs = proof.form.term(Term(node.op, (larger - body, *node.args[1:])) + total), []
     require(proof.holds(defined(bound), _DEPTH_FOR_FINITENESS), "the bound may be infinite")
     for gap, argument in ((larger - body, _from_above), (larger + body, _from_below)):
         signs.append(compare(Term(node.op, (gap, *node.args[1:])), ">=", ZERO))
@@ -107,16 +112,20 @@ def majorant(proof: Deduction, term: Term, names: frozenset[str]) -> Term:
             return joined(term.op, list(term.args))
         if term.op == "pow" and (n := term.args[1].value) in range(2, _MOST_POWER + 1):
             return joined("mul", [term.args[0]] * int(n or 0))
+        if term.op == "abs" and term.args[0].op == "add" and (found := _equal_size(proof, term)):
+            return found
         if term.op in ("abs", "neg"):
             bound = majorant(proof, term.args[0], names)
             return proof.algebra(_within(term, bound), _within(term.args[0], bound)).args[1]
-        if term.op in ("Integral", "Sum") and not is_concrete(term):
-            return first_of(*(partial(way, proof, term, names) for way in (_stated_bound, _equal_size, _total_bound)))
-        if term.op in ("indicator", "sin", "cos") or is_arithmetic(_within(term, ONE)):
+        if term.op in _AT_MOST_ONE or is_arithmetic(_within(term, ONE)):
             return ONE if proof.holds(_within(term, ONE)) else None
-        return _stated_bound(proof, term, names) or _equal_size(proof, term, names)
+        stated = _stated_bound(proof, term, names) or _stated_bound(proof, term, frozenset())
+        if found := stated or _equal_size(proof, term):
+            return found
+        return _total_bound(proof, term, names) if term.op in ("Integral", "Sum") and not is_concrete(term) else None
 
-    found = None if term.free.isdisjoint(names) else proof.remembered((majorant, term, names), smaller)
+    is_kept = term.free.isdisjoint(names) and term.op not in _AT_MOST_ONE
+    found = None if is_kept else proof.remembered((majorant, term, names), smaller)
     if found is None:
         proof.abstractly(lambda y: (_within(y, call("abs", y)),), term)
     return found or call("abs", term)
@@ -152,9 +161,14 @@ def by_bounded_factors(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     def by_squares() -> Theorem | None:
         factors = _unbounded(body, variable)
         require(proof.form.term(mul(*factors)) is proof.form.term(body), "a factor has another power")
+        require(len(set(factors)) == len(factors) <= 2, "this needs one factor or two")
+        for factor in factors:
+            square = goal.showing(call("finite", proof.form.term(Term(node.op, (factor**2, *node.args[1:])))))
+            is_stated = is_given(square) or by_what_is_stated(square, reasoner)
+            require(is_stated or is_concrete(square.target.args[0]), "a square may not be finite")
         if len(factors) == 1 and has_ends:
             return below(1 + body**2, lambda case: case.abstractly(lambda y: (_within(y, 1 + y**2),), body))
-        require(len(factors) == 2 and factors[0] is not factors[1], "this needs two factors")
+        require(len(factors) == 2, "the range has no end")
         bound = factors[0] ** 2 + factors[1] ** 2
         return below(bound, lambda case: case.restated(_within(body, bound), case.abstractly(_squares, *factors)))
 

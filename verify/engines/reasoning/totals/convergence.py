@@ -5,20 +5,21 @@ from collections.abc import Iterator
 from .....theory.terms.definitions import length
 from .....theory.terms.propositions import compare, conjuncts
 from .....theory.terms.renaming import canonical, with_variable
-from .....theory.terms.term import ONE, OO, Term, add, call, is_infinite, mul
+from .....theory.terms.term import ONE, OO, Term, add, all_subterms, call, is_infinite, mul
 from ....kernel.goal import Sequent, require
-from ....kernel.rules.sequent_logic import eliminate_fact, have
-from ....kernel.rules.sequent_measures import partial_sums
+from ....kernel.rules.sequent_logic import have
+from ....kernel.rules.sequent_measures import finite_as_written, only_piece, partial_sums
 from ....kernel.rules.sequent_totals import dominate
 from ....kernel.sequents.domain_conditions import evident, is_evident, pieces
 from ....kernel.sequents.linear_form import linear_form
-from ....kernel.sequents.totals import is_concrete
+from ....kernel.sequents.totals import ABOUT_TERMS, is_concrete, is_linear_total, may_diverge
 from ....kernel.theorem import Theorem
 from ..instantiation import hypothesis_instances, meaning_of
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from ..used_lemmas import UsedLemma
 from .inside import measure_of
+from .termwise import turned
 
 
 def is_about_convergence(goal: Sequent) -> bool:
@@ -39,25 +40,38 @@ def _at_its_variables(pool: Pool) -> Iterator[Fact]:
             yield from (own for x in symbols if x.sort == variable.sort for own in pool.drawn_from(fact, (x,)))
 
 
+def has_stated_totals(goal: Sequent) -> bool:
+    """The target is that a total of totals is defined, and a quantified relation may have it."""
+    total = goal.target.args[0] if goal.target.op == "defined" else ONE
+    is_nested = may_diverge(total) and total.op != "mean" and any(map(may_diverge, all_subterms(total.args[0])))
+    return is_nested and any(fact.op == "forall" and fact.args[0].op not in ABOUT_TERMS for fact in goal.given)
+
+
 def by_what_is_stated(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
-    """A hypothesis or an author's lemma speaks of the total at these values, which shows that it is finite."""
+    """A hypothesis or an author's lemma speaks of the total at these values, which shows that it converges."""
     pool, wanted = Pool(goal, reasoner), canonical(goal.target)
     lemmas = [source for source in reasoner.sources if isinstance(source, UsedLemma)]
-    for sources in ([hypothesis_instances], lemmas, [_at_its_variables]):
-        for fact in pool.facts if sources and pool.grow(sources) else ():
+    for sources in filter(None, ([hypothesis_instances], lemmas, [_at_its_variables])):
+        pool.grow(sources)
+        for fact in pool.facts:
             if wanted in evident((fact.statement,)) and fact.theorem:
                 return reasoner.by(goal, have, fact, then=reasoner.prove, fact=fact.statement)
+            piece = only_piece(fact.statement.args[0]) if fact.statement.op == "finite" else None
+            if piece and canonical(piece) is wanted and fact.theorem:
+                return reasoner.by(goal, finite_as_written, fact, total=fact.statement.args[0])
     return None
 
 
 def by_a_longer_range(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     pool = Pool(goal, reasoner)
     part = pool.form.term(goal.target.args[0])
-    for whole in (whole for whole in map(pool.form.term, _known(goal)) if whole.args[:2] == part.args[:2]):
-        (lower, upper), before = part.args[2:], ONE if part.op == "Sum" else 0
-        cut = upper if lower is whole.args[2] else lower - before if upper is whole.args[3] else None
-        if cut is None or is_infinite(cut):
+    wholes = [whole for whole in map(pool.form.term, _known(goal)) if whole.args[:2] == part.args[:2]]
+    (lower, upper), before = part.args[2:], ONE if part.op == "Sum" else 0
+    # A range that shares no end with the known one takes two cuts.
+    for whole in sorted(wholes, key=lambda whole: lower is not whole.args[2] and upper is not whole.args[3]):
+        if is_infinite(lower if upper is whole.args[3] else upper):
             continue
+        cut = lower - before if upper is whole.args[3] else upper
         for every in meaning_of(whole, "split", pool):
             for fact in pool.drawn_from(every, (cut,)):
                 if fact.theorem:
@@ -70,7 +84,10 @@ def by_known_bodies(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     total = goal.target.args[0]
     variable, is_bounded = total.args[1], not any(map(is_infinite, total.args[2:]))
     alike = (own for own in _known(goal) if measure_of(own) is measure_of(total))
-    sizes = [length(with_variable(own, variable).args[0]) for own in alike]
+    bodies = [with_variable(own, variable).args[0] for own in alike]
+    # Another total in a body could only cancel against the same.
+    inner = set(filter(is_linear_total, all_subterms(canonical(total.args[0]))))
+    sizes = [length(body) for body in bodies if inner == set(filter(is_linear_total, all_subterms(canonical(body))))]
     if not sizes:
         return None
     bound = call("sequence" if total.op == "Sum" else "function", add(*sizes, int(is_bounded)), variable)
@@ -97,7 +114,7 @@ def by_partial_sums(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     is_known = all(is_evident(piece, evident(goal.given)) for piece in pieces(series))
     with reasoner.at(reasoner.depth + 1):
         theorem = reasoner.by(goal.showing(statement), partial_sums, then=reasoner.prove, is_signed=not is_known)
-    return theorem and reasoner.by(goal, eliminate_fact, theorem, fact=statement, values=())
+    return theorem and turned(theorem, goal, reasoner)
 
 
 def radius_of(binder: Term) -> Term | None:

@@ -10,13 +10,13 @@ from .....theory.terms.renaming import with_variable
 from .....theory.terms.sort import IllFormedError
 from .....theory.terms.term import ONE, ZERO, Term, add, all_subterms, is_infinite, mul, replace, scope_of
 from ....kernel.goal import RejectedError, Sequent
-from ....kernel.rules.sequent_logic import eliminate_fact, have, introduce
+from ....kernel.rules.sequent_logic import have, introduce
 from ....kernel.rules.sequent_measures import exchange_totals, sign_throughout
 from ....kernel.rules.sequent_totals import aggregate, is_real_relation
 from ....kernel.sequents.combination import monomial_term, summands
 from ....kernel.sequents.domain_conditions import evident, is_evident, pieces
 from ....kernel.sequents.linear_form import linear_form
-from ....kernel.sequents.totals import is_concrete, is_finite_sum, is_linear_total
+from ....kernel.sequents.totals import head, is_concrete, is_finite_sum, is_linear_total
 from ....kernel.theorem import Theorem
 from ..instantiation import clauses
 from ..lowering import atoms_of
@@ -24,7 +24,7 @@ from ..matching import matches
 from ..pool import Pool
 from ..reasoner import Fact, Reasoner
 from .inside import TOTALS, gap_of, measure_of
-from .termwise import by_an_equal_total, with_facts
+from .termwise import by_an_equal_total, turned, with_facts
 
 _DEPTH_FOR_CONDITIONS = 4
 _MOST_EXCHANGES = 3
@@ -34,11 +34,19 @@ def _around(total: Term, body: Term) -> Term:
     return Term(total.op, (body, *total.args[1:]))
 
 
+def _square_roots(factor: Term) -> tuple[Term, ...]:
+    """The two equal factors of a finite sum's square; or else the factor itself."""
+    is_square = factor.op == "pow" and factor.args[1].value == 2 and is_finite_sum(factor.args[0])
+    return (factor.args[0], factor.args[0]) if is_square else (factor,)
+
+
 def nestings(total: Term) -> Iterator[Term]:
     """A total in normal form, as one of totals: with the other factors of its body inside each that is among them."""
     outer = linear_form().opened(total)
-    factors = outer.args[0].args if outer.args[0].op == "mul" else outer.args[:1]
-    for i, factor in enumerate(factors):
+    powers = outer.args[0].args if outer.args[0].op == "mul" else outer.args[:1]
+    factors = [part for power in powers for part in _square_roots(power)]
+    for factor in dict.fromkeys(factors):
+        i = factors.index(factor)
         is_plain = is_linear_total(factor) and not (factor.op == "mean" and (factor.args[1:] or total.op == "mean"))
         if is_plain and not is_concrete(total):
             inner = linear_form().opened(factor, outer.args[0].free | total.free)
@@ -63,11 +71,26 @@ def exchanged(nested: Term) -> Term | None:
     return Term(inner.op, (Term(nested.op, (body, x, *own)), y, *other))
 
 
+def _may_have_a_sign(term: Term, goal: Sequent) -> bool:
+    """Not if it has an odd power of an unknown that no hypothesis compares with anything."""
+    if term.sort.size:
+        return False
+    stated = (clause.conclusion for fact in goal.given for clause in clauses(fact))
+    compared = {head(side) for fact in stated if is_real_relation(fact) for side in fact.args}
+
+    def is_open(part: Term) -> bool:
+        if is_linear_total(part) or part.op == "mul":
+            return any(map(is_open, part.args if part.op == "mul" else part.args[:1]))
+        return part.op in ("apply", "index") and head(part) not in compared
+
+    return not is_open(term)
+
+
 def _by_fubini(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     """From what is known of the left side of the equation."""
     outer = goal.target.args[0]
-    needs_no_sign = outer.sort.size or (is_finite_sum(outer) and is_finite_sum(outer.args[0]))
-    if not needs_no_sign and reasoner.aside(goal.showing(sign_throughout(outer)), 1):
+    is_finite = is_finite_sum(outer) and is_finite_sum(outer.args[0])
+    if not is_finite and _may_have_a_sign(outer, goal) and reasoner.aside(goal.showing(sign_throughout(outer)), 1):
         return reasoner.by(goal, exchange_totals, is_signed=True)
     return reasoner.by(goal, exchange_totals)
 
@@ -82,7 +105,7 @@ def exchange(goal: Sequent, reasoner: Reasoner, nested: Term, swapped: Term) -> 
             sides.sort(key=lambda pair: not _is_granted(goal, _in_size(pair[0])))
             for equation in (compare(lhs, "==", rhs) for lhs, rhs in sides):
                 if theorem := reasoner.recall(goal.showing(equation)) or _by_fubini(goal.showing(equation), reasoner):
-                    return reasoner.by(goal.showing(statement), eliminate_fact, theorem, fact=equation, values=())
+                    return turned(theorem, goal.showing(statement), reasoner)
         return None
 
     return Fact(statement, prove)
@@ -128,7 +151,9 @@ def has_nested_totals(goal: Sequent) -> bool:
 
 
 def _is_promising(goal: Sequent, swapped: Term) -> bool:
-    """The new inner total can be worked out, or a hypothesis speaks of it."""
+    """The new inner total can be worked out, or a hypothesis speaks of it. For convergence: it is known."""
+    if goal.target.op == "finite":
+        return _is_granted(goal, swapped)
     form, inner, variable = linear_form(), swapped.args[0], swapped.args[1] if scope_of(swapped) else None
     totals = [atom for atom in atoms_of(form.term(inner)) if is_linear_total(atom)]
     stated = (clause for fact in goal.given for clause in clauses(fact) if is_real_relation(clause.conclusion))
@@ -194,7 +219,7 @@ def by_symmetry(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     form, op = linear_form(), {"<=": ">=", "<": ">"}.get(goal.target.op, goal.target.op)
     gap, totals = form.term(gap_of(goal.target)), _totals_of(goal)
     like = next((total for total in totals if scope_of(total) and _is_double(gap, total)), None)
-    if like is None or op == "!=":
+    if like is None or op == "!=" or reasoner.is_aside:
         return None
     x, y = fresh_symbols("i j", like.args[1].sort, *goal.given, *all_subterms(goal.target, gap))
     if (body := _double_body(gap, like, x, y)) is None:

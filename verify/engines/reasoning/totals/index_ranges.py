@@ -1,11 +1,11 @@
-"""A source of facts about the ranges of sums and products: their ends, their parts, and the order of two."""
+"""A source of facts about the ranges of sums and products: their ends and their parts."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
 from .....theory.terms.propositions import compare
 from .....theory.terms.term import ONE, ZERO, Term, is_infinite, replace
-from ....kernel.sequents.totals import has_two_ends, is_concrete, is_finite_sum
+from ....kernel.sequents.totals import has_two_ends, is_concrete
 from ..instantiation import meaning_of
 from ..pool import Pool
 from ..reasoner import Fact
@@ -18,11 +18,6 @@ def ends_of_sums(pool: Pool) -> Iterator[Fact]:
     for total in (total for total in pool.fresh if total in totals and has_two_ends(total)):
         if pool.reasoner.aside(pool.goal.showing(compare(total.args[3], "<", total.args[2])), 0):
             yield from meaning_of(total, "empty", pool)
-    outer = (total for total in pool.fresh if is_finite_sum(total) or total.op == "Integral")
-    for total in (total for total in outer if is_finite_sum(total.args[0])):
-        for fact in meaning_of(total, "exchange", pool):
-            if form.term(fact.statement.args[1].args[1]) in pool.terms:
-                yield fact
     for a, b in (pair for both in combinations(totals, 2) for pair in (both, both[::-1])):
         if a.op == b.op and a.args[1] is b.args[1] and (a, b) not in pool.notes:
             pool.notes[a, b] = True

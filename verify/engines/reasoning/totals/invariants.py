@@ -27,18 +27,24 @@ from ..pool import closed_parts, is_arithmetic
 from .inside import gap_of
 
 
+def _recurring(fact: Term) -> list[Term]:
+    """The sequences of which a quantified hypothesis has two terms. Those of an orthogonal system have no relation."""
+    nodes = list(all_subterms(fact)) if fact.op == "forall" else []
+    has_integrals = any(node.op == "Integral" for node in nodes)
+    pairs = combinations((node for node in nodes if node.op == "index"), 2)
+    return [a.args[0] for a, b in pairs if a.args[0] is b.args[0] and (not has_integrals or _is_step(a, b))]
+
+
+def _is_step(a: Term, b: Term) -> bool:
+    return linear_form().term(a.args[1] - b.args[1]).value is not None
+
+
 def is_recurrence(fact: Term) -> bool:
-    """A quantified hypothesis with two terms of one sequence."""
-    terms = [node for node in all_subterms(fact) if node.op == "index"] if fact.op == "forall" else []
-    return any(a.args[0] is b.args[0] for a, b in combinations(terms, 2))
+    return bool(_recurring(fact))
 
 
 def recursive_sequences(goal: Sequent) -> list[Term]:
-    found: list[Term] = []
-    for fact in filter(is_recurrence, goal.given):
-        terms = (node for node in all_subterms(fact) if node.op == "index")
-        found += (a.args[0] for a, b in combinations(terms, 2) if a.args[0] is b.args[0])
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(sequence for fact in goal.given for sequence in _recurring(fact)))
 
 
 def _cleared(gap: Term, horizon: Term) -> Term:

@@ -22,6 +22,7 @@ from .means import holder, jensen, triangle
 _MOST_LIFTED = 24
 _LATEST_GENERATION = 2
 _MOST_MULTIPLIED = 6
+_MOST_INDICES = 3
 _E = call("exp", ONE)
 
 
@@ -160,7 +161,8 @@ def _less_one_term(pool: Pool, total: Term, index: Term) -> Iterator[Fact]:
 
 def facts_about_totals(pool: Pool) -> Iterator[Fact]:
     reasoner = pool.reasoner
-    if pool.generation > _LATEST_GENERATION:
+    # A side condition under one total may bring in another, and so on without end.
+    if pool.generation > _LATEST_GENERATION or is_inside(pool.goal) >= _MOST_INDICES:
         return
     if pool.generation == 1 and is_inside(pool.goal) <= 1 and (reasoner.effort or not is_in_induction(pool.goal)):
         given = [

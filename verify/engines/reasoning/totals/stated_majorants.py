@@ -26,7 +26,8 @@ def _bounds(goal: Sequent, body: Term, variable: Term) -> Iterator[Term]:
             pairs = {"==": (sides, sides[::-1]), "<=": (sides,), "<": (sides,), "!=": ()}.get(
                 relation.op, (sides[::-1],)
             )
-            yield from (large for small, large in pairs if form.term(length(small)) is size)
+            larger = (large for small, large in pairs if form.term(length(small)) is size)
+            yield from map(length, larger) if relation.op == "==" else larger
 
 
 def by_a_stated_majorant(goal: Sequent, reasoner: Reasoner) -> Theorem | None:

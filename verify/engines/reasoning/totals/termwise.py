@@ -22,7 +22,7 @@ from .....theory.terms.term import (
 )
 from ....kernel.goal import Sequent
 from ....kernel.normal.context import context_for
-from ....kernel.rules.sequent_logic import have
+from ....kernel.rules.sequent_logic import eliminate_fact, have
 from ....kernel.rules.sequent_totals import is_real_relation, normalise
 from ....kernel.sequents.combination import monomial_term, summands, term_of
 from ....kernel.sequents.linear_form import linear_form
@@ -47,6 +47,17 @@ def with_facts(goal: Sequent, reasoner: Reasoner, *facts: Fact) -> Theorem | Non
     for fact in (*facts, *domains(pool)):
         pool.add(fact)
     return closed(pool, [by_evidence, by_weights, by_scalars])
+
+
+def turned(theorem: Theorem, goal: Sequent, reasoner: Reasoner) -> Theorem | None:
+    """The goal, from a theorem with its hypotheses and its target's normal form, which also shows it to be defined."""
+    assert isinstance(theorem.goal, Sequent)
+    if theorem.goal == goal:
+        return theorem
+    fact = theorem.goal.target
+    return reasoner.by(
+        goal, have, theorem, then=lambda known: reasoner.by(known, eliminate_fact, fact=fact, values=()), fact=fact
+    )
 
 
 def by_an_equal_total(goal: Sequent, reasoner: Reasoner, total: Term, equation: Fact) -> Theorem | None:
@@ -162,7 +173,7 @@ def _linear_gaps(pool: Pool, inside: Inside, equations: list[Fact]) -> Iterator[
     if len(own) == 1 and _split(inside, gap)[0] is ZERO:
         names = {f"x{i}": atom for i, atom in enumerate(atoms)}
         formula = replace(gap, {atom: sym(name) for name, atom in names.items()})
-        for root in roots(formula, f"x{atoms.index(own[0])}", context_for(()))[:1]:
+        for root in roots(formula, f"x{atoms.index(own[0])}", context_for(()))[:1] if formula.is_scalar else ():
             yield from ((way * (substitute(root, names) - own[0]), []) for way in (1, -1))
 
 
