@@ -1,13 +1,24 @@
 """Appendices D.1 and D.2: the POD operator, Eckart-Young tails, and how singular values move."""
 
 from ....theory.papers.encdec import pod
+from ....theory.papers.encdec.notation import sp
 from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
 from . import extremal, measures, strategies, theorem_measures
-from .stock_arguments import IN_A_PLANE, LATE_TAIL, TORCH, Entries
+from .stock_arguments import LATE_TAIL, TORCH, Entries
 
-_LESS_DISTANCE = {"nine tenths of the distance is enough": pod.perturbation(pod.sp.Rational(9, 10))}
+_LESS_DISTANCE = {"nine tenths of the distance is enough": pod.perturbation(sp.Rational(9, 10))}
 _NO_GAMMA = "gamma is dropped"
+_EIGENSYSTEM = (
+    "The hypotheses say that R is bounded, and that phi and lambda are the eigenfunctions and eigenvalues of (71), "
+    "which is asked only of bounded functions. If there are finitely many, the list goes on with any orthonormal "
+    "functions of eigenvalue 0."
+)
+_ALMOST_EVERYWHERE = "An equation holds almost everywhere if the size of its gap has the integral 0."
+_DERIVATIVES = (
+    "The polynomial is the case k = 0 of the sum that is differentiated, and so case k is its k-th derivative."
+)
+_STEP_KERNEL = "R is the step kernel, and G[i, j] its value on a cell. The cell {0} has length 0."
 
 
 def _operator() -> Entries:
@@ -15,93 +26,38 @@ def _operator() -> Entries:
         Formula(
             "eq-64", FORMULAS["eq-64"], notes=("So the integral operator of R has norm at most the L2 norm of R.",)
         ),
-        Formula(
-            "eq-65",
-            FORMULAS["eq-65"],
-            rests_on=("eq-64",),
-            notes=("Here A is R phi, whose norm (64) bounds, and the left side is the squared norm of K phi.",),
-        ),
+        Formula("eq-65", FORMULAS["eq-65"]),
         Cited("eq-66", "An integral operator with a square-integrable kernel is compact", source="Hilbert and Schmidt"),
-        Cited("fubini", "An absolutely convergent double integral may be taken in either order", source="Fubini"),
-        Reduction(
-            "eq-68",
-            "The POD operator is self-adjoint",
-            "R is bounded and the functions are square-integrable, so Fubini's theorem exchanges the two "
-            "outer integrals. With A and B the images of phi and psi, the obligation leaves the integral of A "
-            "B, which is symmetric in them.",
-            [FORMULAS["eq-68-inner"]],
-            rests_on=("eq-65", "fubini"),
-        ),
-        Reduction(
-            "eq-69",
-            "The inner product of K phi and phi is the squared norm of R phi",
-            "R is bounded and the functions are square-integrable, so Fubini's theorem exchanges the two "
-            "outer integrals. The obligation does the rest.",
-            [FORMULAS["eq-69-inner"]],
-            rests_on=("fubini",),
-        ),
-        Reduction(
+        Formula("eq-68", FORMULAS["eq-68"]),
+        Formula("eq-69", FORMULAS["eq-69"]),
+        Formula(
             "prop-d.1",
-            "The POD operator is linear, bounded, compact, self-adjoint and non-negative",
-            "It is a compact linear operator after a bounded one, and its quadratic form is a square.",
-            pod.operator_is_nonnegative,
-            rests_on=("eq-65", "eq-66", "eq-68", "eq-69"),
+            FORMULAS["prop-d.1"],
+            notes=(
+                "In turn: linear, bounded, compact, self-adjoint and non-negative. Compactness is shown in the "
+                "stronger form that the operator is of Hilbert and Schmidt's class: the squared norms of the images "
+                "of any orthonormal functions have a bounded sum.",
+            ),
         ),
         Cited(
             "eq-70",
             "A compact self-adjoint operator has an orthonormal basis of eigenfunctions",
             source="Hilbert and Schmidt",
         ),
-        Formula("eq-72", pod.eigenvalue_is_nonnegative(), rests_on=("eq-69",)),
-        Reduction(
-            "eq-117",
-            "The POD operator has the kernel (116)",
-            "The obligation writes its value as a double integral. R is bounded and phi is integrable, so "
-            "Fubini's theorem applies.",
-            [FORMULAS["eq-117-inner"]],
-            rests_on=("fubini",),
-        ),
-        Formula(
-            "eq-74",
-            FORMULAS["eq-74"],
-            rests_on=("eq-69",),
-            notes=(
-                "Here K is the image of phi under the POD operator. By (69), the left side is the integral in (74).",
-            ),
-        ),
-        Formula(
-            "eq-75",
-            FORMULAS["eq-75"],
-            rests_on=("eq-69",),
-            notes=(
-                "Here K is the image of psi under the POD operator. By (69), the left side is the integral in (75).",
-            ),
-        ),
-        Formula("eq-76", FORMULAS["eq-76"], notes=("So g, which is the left side of (76), is 0 almost everywhere.",)),
-        Reduction(
-            "eq-77",
-            "For almost every u, the squared norm of R(u, .) is the sum of the squares of its coefficients on "
-            "the eigenfunctions",
-            "Expand it in the basis (70), and remove one mode at a time by the obligation. Countably many "
-            "basis functions have the eigenvalue 0, and by (76) their coefficients vanish for almost every u.",
-            [FORMULAS["eq-78"]],
-            rests_on=("eq-70", "eq-75", "eq-76"),
-        ),
+        Formula("eq-72", FORMULAS["eq-72"]),
+        Formula("eq-117", FORMULAS["eq-117"]),
+        Formula("eq-74", FORMULAS["eq-74"]),
+        Formula("eq-75", FORMULAS["eq-75"]),
+        Formula("eq-76", FORMULAS["eq-76"], notes=("So the image of psi is 0 almost everywhere.",)),
     ]
 
 
 def _tails() -> Entries:
     return [
-        Formula(
-            "eq-78", FORMULAS["eq-78"], notes=("Here f is R(u, .) less the modes removed so far, and phi is the next.",)
-        ),
-        Reduction(
-            "eq-81",
-            "The eigenvalues add up to at most the squared L2 norm of R",
-            "Remove the modes one at a time: each takes at most what is left. " + IN_A_PLANE,
-            pod.bessel_step,
-            rests_on=("eq-69", "eq-78"),
-        ),
+        Formula("eq-77", FORMULAS["eq-77"], notes=(_EIGENSYSTEM, _ALMOST_EVERYWHERE)),
+        Formula("eq-78", FORMULAS["eq-78"], notes=(_EIGENSYSTEM, _ALMOST_EVERYWHERE)),
+        Formula("eq-81", FORMULAS["eq-81"]),
+        Formula("thm-d.1", FORMULAS["thm-d.1"], notes=(_EIGENSYSTEM,)),
         Sampled(
             "eq-83",
             "The same for polynomial kernels, whose singular values are prescribed",
@@ -110,56 +66,33 @@ def _tails() -> Entries:
             instances=40,
             spoiled={LATE_TAIL: pod.truncation_error(pod.later_tail)},
         ),
-        Reduction(
-            "eq-84",
-            "For all degrees, the derivatives of a polynomial on the square are bounded as in (84)",
-            "Differentiate one monomial, by induction on the order, and bound its powers by 1.",
-            pod.monomial_derivatives,
-        ),
-        Formula(
-            "eq-85",
-            FORMULAS["eq-85"],
-            notes=(
-                "Here D is a derivative of the polynomial at one u, and the hypothesis is (84). The right side is "
-                "finite, by (132).",
-            ),
-        ),
-        Reduction(
-            "eq-86",
-            "The mode in u of a polynomial (55) is a polynomial, and its derivatives may be taken under the integral",
-            "By the obligation, the integral of each monomial is a constant times its power of u. A finite "
-            "sum of those differentiates term by term.",
-            [FORMULAS["eq-86-monomial"]],
-        ),
-        Reduction(
-            "eq-87",
-            "The derivatives in v of a polynomial on the square are bounded as in (87)",
-            "This is (84) with the two variables exchanged.",
-            pod.monomial_derivatives,
-            rests_on=("eq-84",),
-        ),
+    ]
+
+
+def _polynomials() -> Entries:
+    return [
+        Formula("eq-84", FORMULAS["eq-84"], notes=(_DERIVATIVES,)),
+        Formula("eq-85", FORMULAS["eq-85"], notes=(_DERIVATIVES,)),
+        Formula("eq-86", FORMULAS["eq-86"], notes=(_DERIVATIVES,)),
+        Formula("eq-87", FORMULAS["eq-87"], notes=(_DERIVATIVES,)),
         Formula(
             "eq-88",
             FORMULAS["eq-88"],
-            notes=("Here D is a derivative of the polynomial at a point, and R is its section at one u.",),
+            notes=("Here D is a derivative of the polynomial R at a point, and (87) bounds both.",),
         ),
-        Reduction(
+        Formula(
             "eq-89",
-            "An eigenfunction of a polynomial's POD operator is a polynomial, and its derivatives may be "
-            "taken under the integral",
-            "It is its own image over its eigenvalue, which is positive. Apply the obligation to each "
-            "monomial, with the two variables exchanged.",
-            [FORMULAS["eq-86-monomial"]],
-            rests_on=("eq-86",),
-            notes=("The eigenvalue is that of the polynomial kernel; the scan may have lost its tilde.",),
+            FORMULAS["eq-89"],
+            notes=(
+                _DERIVATIVES,
+                "A is the image of the eigenfunction phi. The eigenvalue is that of the polynomial kernel; the scan "
+                "may have lost its tilde.",
+            ),
         ),
-        Reduction(
+        Formula(
             "lem-d.1",
-            "For all m, the POD operator of a polynomial (55) has rank at most m, and its modes are such polynomials",
-            "R phi is a combination of powers u^k. The obligation sends each, through each monomial of R, to a "
-            "multiple of v^n with 1 <= n <= m. So the range, which holds the eigenfunctions, is in the span of those "
-            "m powers.",
-            pod.range_is_polynomial,
+            FORMULAS["lem-d.1"],
+            notes=("That is, at most m orthonormal eigenfunctions have an eigenvalue that is not 0.",),
         ),
     ]
 
@@ -172,16 +105,16 @@ def _perturbation() -> Entries:
             "The k-th eigenvalue is the largest, over subspaces of dimension k, of the least squared norm of "
             "R phi on their unit spheres",
             "Apply Theorem D.2 to the POD operator, whose quadratic form is (69).",
-            [FORMULAS["eq-69-inner"]],
+            [FORMULAS["eq-69"]],
             rests_on=("thm-d.2", "prop-d.1", "eq-69"),
         ),
         Formula(
             "eq-93",
             FORMULAS["eq-93"],
-            rests_on=("eq-64",),
+            rests_on=("eq-92",),
             notes=(
-                "Here f and g are the images of a unit vector under the two kernels, and (64) bounds the norm of "
-                "f - g.",
+                "Here s is a subspace, and phi[s, t] runs over its unit sphere. By (92), the two suprema are the k-th "
+                "singular values of R and Q. With the two kernels exchanged, this is (94).",
             ),
         ),
         Sampled(
@@ -222,39 +155,24 @@ def _perturbation() -> Entries:
 
 def _grid() -> Entries:
     return [
-        Formula(
-            "eq-122",
-            FORMULAS["eq-122"],
-            notes=(
-                "Here R[i, j] is R(i/n, j/n), which is 0 on the axes by (44), and a[j] is the integral of phi "
-                "over cell j. The left side is the POD operator of the step kernel, as the cell {0} has length 0.",
-            ),
-        ),
+        Formula("eq-122", FORMULAS["eq-122"], notes=(_STEP_KERNEL,)),
         Formula(
             "eq-123",
             FORMULAS["eq-123"],
             notes=(
-                "Here R[i, j] is R(i/n, j/n), which is 0 on the axes by (44). The left side integrates over the "
-                "cells, of which {0} has length 0. The right side is entry k of the grid matrix's transpose times "
-                "itself times V.",
+                _STEP_KERNEL,
+                "The right side is entry k of the grid matrix's transpose times itself times V.",
             ),
         ),
         Formula(
             "eq-124",
             FORMULAS["eq-124"],
             notes=(
-                "Here R is the grid matrix, of any size. By (123) the left side is the POD operator of the step "
-                "kernel.",
+                _STEP_KERNEL,
+                "U and V are singular vectors of the grid matrix G/n.",
             ),
         ),
-        Reduction(
-            "eq-125",
-            "The step kernel is within 2 C(alpha) gamma/n of R in L2, with the constant of (46)",
-            "By the mean value theorem and Cauchy-Schwarz, the squared error at a point is at most the obligation's "
-            "left side, with a and b the squared norms of the gradient and of the step to the corner.",
-            pod.grid_error,
-            rests_on=("eq-51", "eq-64"),
-        ),
+        Formula("eq-125", FORMULAS["eq-125"], notes=("By (46), M may be C(alpha) gamma.",)),
         Sampled(
             "eq-125-targets",
             "The singular values of the n by n grid matrix are within 2 C(alpha) gamma/n of those of R",
@@ -270,4 +188,4 @@ def _grid() -> Entries:
 
 
 def entries() -> Entries:
-    return [*_operator(), *_tails(), *_perturbation(), *_grid()]
+    return [*_operator(), *_tails(), *_polynomials(), *_perturbation(), *_grid()]

@@ -8,4 +8,3 @@ Entries = list[Cited | Formula | Reduction | Sampled]
 TORCH = ("hypothesis", "torch", f"{__name__.rpartition('.verify.')[0]}.numerics.papers.encdec.families.rough_batch")
 
 LATE_TAIL = "the tail starts at N + 2"
-IN_A_PLANE = "Two vectors of an inner product space lie in a plane, and the obligation is the statement there."

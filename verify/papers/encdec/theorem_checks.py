@@ -150,7 +150,7 @@ def _channels() -> Sampled:
 def _truncation() -> Sampled:
     bound = Bound(pod.truncation_error(), theorem_measures.truncation, tolerance=1e-30)
     return Sampled(
-        "thm-d.1",
+        "thm-d.1-targets",
         "The first N modes leave of R a squared L2 norm equal to the sum of the eigenvalues after the N-th",
         theorem_strategies.truncation_cases,
         bound,
@@ -162,7 +162,6 @@ def _truncation() -> Sampled:
             truncation_screen(Family(1, rank=3, nodes=32, channels=2, powers=(0, 0, 1, 2))),
         ],
         spoiled={**built_by(bound, WRONG_EXPANSIONS), LATE_TAIL: pod.truncation_error(pod.later_tail)},
-        rests_on=("prop-d.1", "eq-70", "eq-72", "eq-74", "eq-77", "eq-78", "eq-81"),
         preload=TORCH,
     )
 

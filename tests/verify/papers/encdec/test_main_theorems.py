@@ -16,7 +16,7 @@ from boundcheck.verify.papers.encdec.wrong_constructions import WRONG_MODELS
 from boundcheck.verify.records.settings import Settings
 
 CHECKS = {check.name: check for check in theorem_checks.entries()}
-MAIN = ["thm-4.1", "thm-4.2.corrected", "thm-4.3.corrected", "thm-d.1"]
+MAIN = ["thm-4.1", "thm-4.2.corrected", "thm-4.3.corrected", "thm-d.1-targets"]
 SETTINGS = Settings(timeout=120, seed=2, device="cpu")
 ZERO, DIAGONAL = "construction: the zero model", "a wrong exponent in the diagonal"
 
