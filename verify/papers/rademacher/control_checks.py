@@ -43,9 +43,7 @@ def entries() -> list[Entry]:
             "eq-6.4",
             FORMULAS["eq-6.4"],
             expect="fails",
-            notes=(
-                "Here D(x, y) >= 0 says that the move from x to y is feasible, and g is the printed maximiser over X.",
-            ),
+            notes=("Here D(x, y) >= 0 says that the move from x to y is feasible, and g is the printed maximiser.",),
         ),
         Formula(
             "eq-6.4.corrected",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import floor, inf
 from statistics import fmean
 
-from .cells import FIT, Content, escape
+from .cells import FIT, MAX_CELL_LENGTH, Content, escape
 from .table_record import CONTINUED, Cell, Section, Table
 
 PACKAGES = "amsmath,amssymb,array,booktabs,graphicx,longtable"
@@ -91,7 +91,8 @@ class _Layout:
             self.widths = [*shares]
 
     def _contents(self, cells: Iterable[Cell]) -> list[Content]:
-        return [Content(cell, self.table.symbols) for cell in cells]
+        widest = _PAGE * max(self.table.widths) / sum(self.table.widths) if self.table.widths else 0
+        return [Content(cell, self.table.symbols, max(MAX_CELL_LENGTH, _FLOAT_LINES * widest)) for cell in cells]
 
     def prose(self, cell: Cell) -> str:
         return Content(cell, self.table.symbols).latex(_PAGE / 2)
@@ -146,6 +147,8 @@ def _environment(layout: _Layout) -> str:
     style = (
         r"\small\renewcommand{\arraystretch}{1.2}\setlength{\normallineskip}{3pt}\setlength{\normallineskiplimit}{2pt}"
     )
+    if table.widths:  # Wide columns can do without TeX's own breaks in a formula.
+        style += r"\relpenalty=9000\binoppenalty=9000\relax"
     if not layout.is_long:
         opening = [r"\begin{table}[htbp]", rf"\centering{style}", caption, r"\smallskip"]
         return "\n".join([*opening, FIT + "{%", layout.tabular() + "}", *note, r"\end{table}"])

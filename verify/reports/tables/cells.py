@@ -26,6 +26,7 @@ MAX_CELL_LENGTH = 1200
 FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 _BREAK_PENALTY = 200  # Within a formula, so that a line ends at a space if it can. It is higher within brackets.
+_LONE_SYMBOL, _LONE_PENALTY = 7, 2000
 _RELUCTANT_BREAK = rf"\penalty{_BREAK_PENALTY}{{}}"
 _LAST_RESORT = r"\penalty900{}"
 _BETWEEN_WORDS = re.compile(r"( +|(?<=[^-]-)(?!-))")
@@ -102,6 +103,13 @@ class _Text:
         return "".join(map(breakable, words))
 
 
+def _break_between(before: str, after: str, depth: int) -> str:
+    """Worse within brackets, and where it would part a lone symbol from its relation or sign."""
+    is_at_words = after.startswith(r"\text") or before.endswith("\\ ")
+    is_lone = not is_at_words and _length(before.rpartition("\\ ")[2]) < _LONE_SYMBOL
+    return rf"\penalty{_BREAK_PENALTY * (1 + 2 * max(depth, 0)) + (_LONE_PENALTY if is_lone else 0)}{{}}"
+
+
 @dataclass(frozen=True)
 class _Formula:
     pieces: tuple[str, ...]
@@ -119,7 +127,7 @@ class _Formula:
         boxes = [f"${'{}' if i else ''}{piece}$" for i, piece in enumerate(parts)]
         fitted = [box if _length(box) < 0.8 * room else f"{FIT}{{{box}}}" for box in boxes]
         depths = accumulate(map(opened, parts[:-1]))
-        breaks = ["", *(rf"\penalty{_BREAK_PENALTY * (1 + 2 * max(depth, 0))}{{}}" for depth in depths)]
+        breaks = ["", *map(_break_between, parts, parts[1:], depths)]
         return "".join(map(str.__add__, breaks, fitted)) + (_LAST_RESORT if FIT in fitted[-1] else "")
 
 
@@ -179,12 +187,12 @@ def _from_sympy(cell: Any) -> Cell:
 class Content:
     """A cell, measured before its column's width is known."""
 
-    def __init__(self, cell: Cell, symbols: Mapping[str, str]) -> None:
+    def __init__(self, cell: Cell, symbols: Mapping[str, str], longest: float = MAX_CELL_LENGTH) -> None:
         self.is_number = cell is None or isinstance(cell, int | Number)
         self.parts: list[_Text | _Formula | _Citation] = []
         self.length = 0.0
         for part in _parts(cell, Printer(symbols)):
-            spare = int(MAX_CELL_LENGTH - self.length)
+            spare = int(min(longest - self.length, MAX_CELL_LENGTH))
             if part.length > spare:
                 self.parts.append(
                     _Text(
@@ -192,7 +200,7 @@ class Content:
                         + " … (too long to set)"
                     )
                 )
-                self.length = MAX_CELL_LENGTH
+                self.length = longest
                 break
             self.parts.append(part)
             self.length += part.length

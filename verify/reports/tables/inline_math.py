@@ -62,6 +62,9 @@ def _transcribed(tokens: list[str]) -> str:
             parts.append(
                 f"{base if re.fullmatch(r'.?[A-Za-z0-9]+', base) else f'{{{base}}}'}{token}{{{_argument(tokens)}}}"
             )
+        elif token == "[" and parts and re.fullmatch("[A-Za-z]", parts[-1]) and tokens[1:2] == ["]"]:
+            index, _ = tokens.pop(0), tokens.pop(0)
+            parts.append(f"{parts.pop()}_{{{_transcribed([index])}}}")
         elif token == "sqrt":
             parts.append(rf"\sqrt{{{_argument(tokens)}}}")
         elif token == "'":

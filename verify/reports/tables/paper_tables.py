@@ -15,7 +15,8 @@ from .verdicts import conclusion_cell, counterexample_cell, evidence_cell, state
 Overviews = Mapping[str, Overview]
 Rows = list[Sequence[Cell] | Section]
 
-_SUMMARY_WIDTHS, _ERRATA_WIDTHS, _VERDICT_WIDTHS = (13.5, 9, 48.5, 21.5), (17, 7.5, 56, 12), (17, 60, 20)
+_SUMMARY_WIDTHS, _ERRATA_WIDTHS, _VERDICT_WIDTHS = (13.5, 9, 48.5, 21.5), (16.5, 8.5, 56, 11.5), (17.5, 58, 19.5)
+_LONGEST_HYPOTHESES = 200  # Among the errata, in characters of formula text.
 _RESTATED = "Unless it is marked as printed, a statement is ours, and is no quotation. "
 _VERDICTS = (
     "‘Proved’ and ‘refuted’ are the kernel's verdicts. ‘Argued’ rests on prose that no machine has checked, "
@@ -94,18 +95,24 @@ def _sentence(words: str) -> Cell:
     return with_math(words[0].upper() + words[1:] if is_word else words)
 
 
+def _briefly(result: Result) -> Cell:
+    if sum(map(len, result.given)) > _LONGEST_HYPOTHESES:
+        return conclusion_cell(result), ", under the hypotheses in the table of verdicts"
+    return statement_cell(result)
+
+
 def _errata(faults: Mapping[str, str], overview: Overview, results: Mapping[str, Result]) -> Iterator[Sequence[Cell]]:
     for name in (name for name in faults if name in results):
         result, repair = results[name], _repair(name, results)
         others = [other for other, first in overview.repeats.items() if first == name]
         printed = next((item.printed for item in overview.theorems if item.name == name), "")
-        stated = ["Printed", Math(printed)] if printed else ["Tested", statement_cell(result)]
+        stated = ["Printed", Math(printed)] if printed else ["Tested", _briefly(result)]
         yield [", ".join([name, *others]), *stated, verdict_words(result)]
         yield [CONTINUED, "Fault", (_sentence(faults[name]), ". ", counterexample_cell(result)), ""]
         if repair:
             is_main = any(repair.name.endswith(f".{item.name}.corrected") for item in overview.theorems)
             elsewhere = f"{_place(name, repair)}, as repaired among the main theorems"
-            yield [CONTINUED, "Holds", elsewhere if is_main else statement_cell(repair), verdict_words(repair)]
+            yield [CONTINUED, "Holds", elsewhere if is_main else _briefly(repair), verdict_words(repair)]
 
 
 def errata_table(overviews: Overviews, report: Report) -> Table:

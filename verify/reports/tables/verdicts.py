@@ -15,6 +15,8 @@ from ..value_latex import value_latex
 from .inline_math import with_math
 from .table_record import Cell, Math, Table
 
+_LONGEST_WITNESS = 120  # In characters of formula text.
+
 
 def formula_cell(text: str) -> Cell:
     """A statement as mathematics. In one that is in words, the formulas are."""
@@ -80,8 +82,12 @@ def verdict_table(report: Report) -> Table:
 def counterexample_cell(result: Result) -> Cell:
     if not result.shown_false:
         return f"({verdict_words(result)})"
-    values = [_values("At ", result.witness or {}, result), _values("Along ", result.path, result)]
+    witness = result.witness or {}
+    is_long = sum(map(len, witness.values())) > _LONGEST_WITNESS and result.verdict == "refuted"
+    place = "The certificate has the counterexample" if is_long else _values("At ", witness, result)
+    values = [place, _values("Along ", result.path, result)]
     sentence = result.notes[0] if result.notes else result.reason.sentence if result.reason else result.method
     if result.witness and sorted_claim_of(result) and sentence.startswith("There "):
-        sentence = "It is false there."  # The note would only repeat the statement.
+        # Such a note would only repeat the statement.
+        sentence = next((note for note in result.notes if not note.startswith("There ")), "")
     return *((part, ". ") for part in values if part), with_math(sentence)

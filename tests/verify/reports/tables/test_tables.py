@@ -123,8 +123,8 @@ def test_the_summary_sets_a_theorem_beside_its_repair():
 
 
 def test_a_line_breaks_outside_brackets_sooner_than_within_them():
-    text = Content(Math(r"P(a + b \le 2 (c + d) + e) \ge 1"), {}).latex(9)
-    assert re.findall(r"penalty(\d+)", text.replace("penalty900", "")) == ["600", "600", "1000", "600", "200"]
+    text = Content(Math(r"P(aaaaaa + bbbbbb \le 2 (cccccc + dddddd) + e) \ge 1"), {}).latex(18)
+    assert re.findall(r"penalty(\d+)", text.replace("penalty900", "")) == ["600", "600", "1000", "600", "2200"]
 
 
 @pytest.mark.parametrize(
@@ -136,6 +136,7 @@ def test_a_line_breaks_outside_brackets_sooner_than_within_them():
         ),
         ("For n >= 1, it is 2 alpha^(k + 1).", r"For $n \ge 1$, it is $2 \alpha^{k + 1}$."),
         ("It has error <= C*sqrt(h/n).", r"It has $\mathrm{error} \le C \sqrt{\frac{h}{n}}$."),
+        ("where f[k] is bounded", "where $f_{k}$ is bounded"),
         ("at most n^-(a + b)", "at most $n^{- ( a + b )}$"),
         ("the s-derivative on [0, 1] in L1", "the $s$-derivative on $[ 0 , 1 ]$ in $L^1$"),
         (r"x = \input{a} $ % y", r"$x =$ \textbackslash{}input\{a\} \$ \% $y$"),
