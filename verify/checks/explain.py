@@ -39,11 +39,17 @@ def _lemmas(theorem: Theorem) -> set[Theorem]:
     return {part.premises[0] for part in named}
 
 
+def _citing(theorem: Theorem) -> str:
+    cited = names_cited(theorem)
+    return f"; citing {', '.join(cited)}" if cited else ""
+
+
 def method_of(theorem: Theorem) -> str:
     """The main methods of a proof. Algebra and Arb are named only when they did it alone."""
     if theorem.step.rule.name == "sorted_holds":  # The rest is a model of the hypotheses.
-        cited = names_cited(theorem)
-        return (method_of(theorem.premises[-1]) or "algebra") + (f"; citing {', '.join(cited)}" if cited else "")
+        return (method_of(theorem.premises[-1]) or "algebra") + _citing(theorem)
+    if theorem.step.rule.name == "at_witness":
+        return theorem.step.rule.method + _citing(theorem)
     # The model in an obligation's proof is no counterexample.
     obligations = {part for part in theorem.premises if part.step.rule.name == "sorted_holds"}
     parts = theorem.walk(stop_at=_lemmas(theorem) | obligations)

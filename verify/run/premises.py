@@ -52,6 +52,10 @@ def _inheriting(result: Result, premises: Sequence[Result]) -> Result:
     return replace(result, trusted=tuple(dict.fromkeys(trusted)), cites=tuple(dict.fromkeys(cites)))
 
 
+def _is_broken(premise: Result) -> bool:
+    return premise.shown_false or premise.verdict == "undecided"
+
+
 def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
     named = list(zip(result.rests_on, premises, strict=True))
 
@@ -63,6 +67,10 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
     is_erratum = result.verdict == "argued" and result.shown_false and result.expect == "fails"
     if is_erratum and (unsettled := those(fails)):
         return _unfounded(result, f"it follows only from what is not established: {unsettled}")
+    # A refutation in steps is a proof, and falls with a claim that it cites.
+    is_citing = result.verdict == "refuted" and bool(result.cites)
+    if is_citing and (unsound := those(lambda premise: premise.name in result.cites and _is_broken(premise))):
+        return replace(_unfounded(result, f"it follows only from what is not established: {unsound}"), witness=None)
     on_its_line = result.cites if result.verdict == "proved" else ()
     if result.shown_true:
         result = _inheriting(result, [*filter(None, premises)])
@@ -70,7 +78,7 @@ def _weakened(result: Result, premises: Sequence[Result | None]) -> Result:
     is_formula = result.verdict == "refuted" and result.method != "certified instance"
     if is_formula and (argued := those(lambda premise: premise.verdict == "argued")):
         result = replace(result, verdict="argued", concludes="fails", notes=(*result.notes, f"follows from {argued}"))
-    if broken := those(lambda premise: premise.shown_false or premise.verdict == "undecided"):
+    if broken := those(_is_broken):
         # A sampled check has evidence of its own, but a reduction with a sampled obligation still needs its premises.
         if result.shown_true or (result.verdict, result.method) == ("supported", "reduction"):
             return _unfounded(result, f"it follows only from what is not established: {broken}")

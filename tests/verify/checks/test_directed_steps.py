@@ -91,3 +91,23 @@ def test_a_step_that_does_not_fit_is_named(steps, message):
 def test_a_badly_written_step_is_an_error(steps, message):
     with pytest.raises(InputError, match=message):
         claim("a[1] >= 2", steps=steps, **SEQUENCE)
+
+
+CITING = """
+[[claim]]
+name = "quoted"
+declare = ["function g"]
+statement = "g(a) <= 0"
+by = "a misprint"
+
+[[claim]]
+name = "user"
+declare = ["function f, h"]
+statement = "(f(x) == h(x) for all x) for some h"
+steps = ["counterexample f = x -> 1", "suppose", "goal from quoted with g = x -> 1, a = 0"]
+"""
+
+
+def test_a_refutation_falls_with_a_false_claim_that_it_cites(boundcheck, tmp_path):
+    (tmp_path / "claims.toml").write_text(CITING)
+    assert boundcheck("check", "claims.toml", "--format", "json").verdicts == {"quoted": "refuted", "user": "undecided"}
