@@ -37,6 +37,13 @@ DECAYS: dict[str, Callable[[Any, Any], Any]] = {
     "harmonic": lambda t, start: start / t,
     "rising": lambda t, start: 2 - start / t,
 }
+# A recurrence over all integers cannot be run forward. Its solutions are sought as a + b*course(t), for every t.
+COURSES: dict[str, Callable[[Any], Any]] = {
+    "linear": lambda t: t,
+    "halving": lambda t: 2 ** (-t),
+    "doubling": lambda t: 2**t,
+    "overshooting": lambda t: (-2) ** t,
+}
 ChanceKind = Literal["weights", "fair", "coin", "normal"]
 
 
@@ -155,6 +162,10 @@ class Layout:
         is_used = bool(traits.definitions) and choose("definitions", [True], [True], [True] * 7 + [False])
         self.definitions = traits.definitions if is_used else {}
         self.recurrences = traits.recurrences if traits.recurrences and choose("recur", [True, True, False]) else {}
+        self.coursing = set(filter(_may_follow_a_course, traits.startless))
+        self.course = choose("course", [""], ["", "linear", *COURSES]) if self.coursing and not self.decay else ""
+        if not self.course:
+            self.coursing.clear()
 
     @property
     def window(self) -> tuple[int, int]:
@@ -246,7 +257,8 @@ class Layout:
         return parts[indices]
 
     def _fixed_part(self, name: str, indices: Indices, family: Family) -> Part:
-        is_constant = bool(indices) and self.choose(
+        may_be_constant = bool(indices) and self.traits.symbols[name] not in self.coursing
+        is_constant = may_be_constant and self.choose(
             ("constant", name), [True, False], [False], [False], [False] * 3 + [True], [False, True]
         )
         return Part(self.cell((name, () if is_constant else indices), name, family))
@@ -377,6 +389,11 @@ class Layout:
                 more = self.part(symbol, self.clamped(symbol, places)).draws
                 draws += [draw for draw in more if draw not in draws and self.sources[draw.source].count]
         return tuple(draws)
+
+
+def _may_follow_a_course(symbol: Term) -> bool:
+    arguments, sort = leaf(symbol.sort)
+    return len(arguments) == index_count(symbol) == 1 and sort.is_linear and not (sort.whole or symbol.sort.random)
 
 
 _WHOLE = Sort("real", whole=True)

@@ -20,7 +20,7 @@ from ....theory.terms.symbol_roles import index_count, is_filtration, leaf
 from ....theory.terms.term import Term
 from ...certified.array import Array
 from .families import Listed, UnsupportedError, widened
-from .layout import DECAYS, Cell, Draw, Layout
+from .layout import COURSES, DECAYS, Cell, Draw, Layout
 
 Value = Any
 Bound = Mapping[str, Value]
@@ -159,7 +159,7 @@ class Batch:
         """At indices that differ across the batch or the outcomes."""
         place, sort = next(i for i, k in enumerate(indices) if not is_fixed(k)), leaf(symbol.sort)[1]
         index, layout, xp = indices[place], self.layout, self.xp
-        is_ruled = symbol.sort.random or any(eq.symbol is symbol for eq in self._equations)
+        is_ruled = symbol.sort.random or symbol in layout.coursing or any(eq.symbol is symbol for eq in self._equations)
         near = index if is_ruled else xp.clip(index, layout.first, layout.horizon + 1)
         options = [int(k) for k in xp.unique(xp.nan_to_num(near)).tolist()[:_MAX_BRANCHES]]
         if self.parameters is None:  # Other members of the batch will ask for these.
@@ -217,8 +217,13 @@ class Batch:
                     return value[at_entry] if entry and not equation.rank else value
         if self.layout.traits.is_index_set(symbol):
             return Listed(list(self.layout.index_set(symbol.name)), self.layout.is_endless(symbol.name))
-        value = self._stored(symbol, indices)
-        value = self._decayed(symbol, value, indices[0]) if indices else value
+        if symbol in self.layout.coursing:
+            value = self._stored(symbol, (0,)) + float(COURSES[self.layout.course](indices[0])) * self._stored(
+                symbol, (1,)
+            )
+        else:
+            value = self._stored(symbol, indices)
+            value = self._decayed(symbol, value, indices[0]) if indices else value
         return value[at_entry] if entry else value
 
     def _by_entries(self, symbol: Term, indices: tuple[int, ...], entry: tuple[int, ...], sizes: Any) -> Value:

@@ -58,7 +58,7 @@ class Traits:
         self.is_unbounded = any(map(self._is_unbounded, self.nodes))
         self.counts = self._counts()
         self.numbers = sorted({int(x.value) for x in self.nodes if x.value is not None and x.value.denominator == 1})
-        self.definitions, self.recurrences = self._equations()
+        self.definitions, self.recurrences, self.startless = self._equations()
 
     def _note(self, atom: Term) -> None:
         op, names = atom.op, [head(arg) for arg in atom.args]
@@ -115,8 +115,10 @@ class Traits:
         }
         return [name for name in sorted(self.claim.integers) if name in used]
 
-    def _equations(self) -> tuple[dict[int, Equation], dict[int, Equation]]:
-        """By the numbers of their hypotheses: those that end or do not recur, and those that recur for ever."""
+    def _equations(self) -> tuple[dict[int, Equation], dict[int, Equation], set[Term]]:
+        """By the numbers of their hypotheses: those that end or do not recur, and those that recur for ever. Last, the
+        sequences of recurrences that cannot be run forward, as they have no start.
+        """
         claim, found = self.claim, dict[int, Equation]()
         for number, fact in enumerate(claim.given):
             equation = equation_of(fact)
@@ -144,7 +146,9 @@ class Traits:
         recurring = [number for number, eq in endless.items() if any(_reaches(eq.value, x, endless) for x in cyclic)]
         orders = (order for order in islice(permutations(recurring), _MAX_ORDERS))
         order = next((order for order in orders if is_well_founded([found[number] for number in order])), ())
-        return {n: eq for n, eq in found.items() if n not in recurring}, {number: found[number] for number in order}
+        definitions = {number: eq for number, eq in found.items() if number not in recurring}
+        startless = {found[number].symbol for number in recurring if number not in order}
+        return definitions, {number: found[number] for number in order}, startless
 
 
 def _reaches(term: Term, name: str, equations: dict[int, Equation]) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from ....numerics.certified.arb import ball
 from ....numerics.certified.array import Array
 from ....numerics.search.models.families import Exact, UnsupportedError, listed, magnitude
-from ....numerics.search.models.layout import DECAYS, Cell, Draw, Indices, Layout, Part
+from ....numerics.search.models.layout import COURSES, DECAYS, Cell, Draw, Indices, Layout, Part
 from ....numerics.search.models.violation import Problem
 from ....theory.terms.propositions import FALSE, compare, conjunction, disjunction
 from ....theory.terms.sort import INTEGER, REAL, Sort, mapping
@@ -94,6 +94,10 @@ def as_sequence(body: Term, indices: Sequence[Term]) -> Term:
     return body
 
 
+def _is_zero(value: Term) -> bool:
+    return all(map(_is_zero, value.args)) if value.op == "list" else value is ZERO
+
+
 def _index_variables(sorts: Sequence[Sort]) -> list[Term]:
     return [sym(name, sort) for name, sort in zip(_INDICES, sorts, strict=False)]
 
@@ -155,9 +159,14 @@ class _Writer:
                 endless if layout.is_endless(name) else call("members", *layout.index_set(name)), indices
             )
         values, start = {key: self.part(part, indices) for key, part in layout.parts[name].items()}, layout.horizon + 1
+        if symbol in layout.coursing and (0,) in values:
+            centre, amplitude = values[0,], values[1,]
+            moving = COURSES[layout.course](indices[0]) * amplitude
+            return as_sequence(
+                centre if _is_zero(amplitude) else moving if _is_zero(centre) else centre + moving, indices
+            )
         for key, value in values.items():
-            is_zero = all(x is ZERO or x.op == "list" for x in (value, *value.args))
-            if key and key[0] == start and not is_zero and layout.decays(symbol):
+            if key and key[0] == start and not _is_zero(value) and layout.decays(symbol):
                 time = indices[0] if any(other[0] < start for other in values) else call("max", indices[0], start)
                 values[key] = DECAYS[layout.decay](time, start) * value
         return as_sequence(by_index(layout, values, indices), indices)
