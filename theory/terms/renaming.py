@@ -8,6 +8,7 @@ from .sorted_operations import size_term
 from .term import Term, fresh_name, rebuild, replace, scope_of, sym
 
 
+@lru_cache(maxsize=4096)
 def with_variable(binder: Term, variable: Term) -> Term:
     """The same binder, with a variable whose name is not free in it."""
     scope = scope_of(binder)

@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import io
 import re
 import signal
@@ -17,6 +19,8 @@ from ..reports.terminal import error_text
 from .subcommands import COMMANDS
 
 BAD_INPUT = 2
+# Python's default is 700. Imports and terms leave few cycles, so most collections would find nothing.
+_OBJECTS_PER_COLLECTION = 50_000
 # The commands that take their defaults from pyproject.toml.
 _CONFIGURED = ("check", "review", "verify", "show", "table")
 
@@ -89,4 +93,6 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     load_with_one_thread()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # This spares the last collection.
     sys.exit(run(sys.argv[1:]))

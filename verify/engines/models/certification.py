@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields
 from typing import Literal
 
 from ....numerics.certified.arb import fraction, precision
-from ....numerics.search.reference import reference_value
 from ....theory.terms.claim import Claim, SortedClaim
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, has_binder
@@ -44,6 +43,8 @@ def mpmath_disagrees(claim: SortedClaim, model: Model, link: int) -> bool:
         cases = written_out(claim, model, link).cases
     values = {name: fraction(bounds.lo) for name, bounds in cases.box.items()}
     for relation, answer in cases.enclosed.items():
+        from ....numerics.search.reference import reference_value  # Most models are rational, and need no mpmath.
+
         gap: Term = relation.gap
         value = reference_value(gap, values, _DIGITS)
         is_clear = value is not None and abs(value) > (1e-4 if has_binder(gap) else 1e-25)

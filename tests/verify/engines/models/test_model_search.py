@@ -14,6 +14,7 @@ from boundcheck.theory.formula.claim_reader import read_claim
 from boundcheck.theory.formula.declarations import Declarations
 from boundcheck.theory.formula.reader import read_term
 from boundcheck.theory.library.entries import library
+from boundcheck.theory.terms.sort import INTEGER
 from boundcheck.theory.terms.term import call, sym
 from boundcheck.verify.checks.settle import settle, settle_with
 from boundcheck.verify.engines.models import certification, model_search
@@ -85,6 +86,25 @@ def test_an_endless_random_recurrence_is_met_at_a_fixed_point():
     assert met(claim, Prover(TACTICS)).goal == Fails(claim.vacuity)
 
 
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("norm(x[t + 1] - x[t])^2 == eta*norm(grad(f, x[t]))^2", []),
+        ("f(x[t + 1]) <= f(x[t]) - eta*norm(grad(f, x[t]))^2", ["smooth(f, L)", "0 < eta <= 1/L"]),
+    ],
+)
+def test_a_recurrence_with_no_start_is_refuted_on_a_run_that_moves(statement, given):
+    step = "x[t + 1] == x[t] - eta*grad(f, x[t]) for all integer t"
+    claim = claim_of(statement, "sequence vector x; function f", [step, *given])
+    assert replay(json.loads(json.dumps(encode(searched(claim)[0])))).goal == Fails(claim)
+
+
+def test_a_run_that_breaks_a_bound_only_far_out_is_no_counterexample():
+    claim = claim_of("a[0] == 0", "sequence a", ["a[t + 1] == a[t]/2 for all t", "abs(a[t]) <= 100 for all t"])
+    t = sym("t", INTEGER)
+    assert certification.certify(claim, Model({"a": call("sequence", 2**-t, t)}), 0, Prover(TACTICS)).word == "cleared"
+
+
 def test_hypotheses_that_cannot_be_met_give_no_support(briefly):
     claim = claim_of("norm(x) <= 1", "vector x", ["norm(x) < 0"])
     assert met(claim, Prover(TACTICS)) is None
@@ -114,7 +134,7 @@ def test_a_suspect_that_the_kernel_cannot_take_forbids_support(briefly):
 
 
 def test_a_counterexample_that_mpmath_disputes_is_withheld(briefly, monkeypatch):
-    monkeypatch.setattr(certification, "reference_value", lambda *_: -1.0)
+    monkeypatch.setattr("boundcheck.numerics.search.reference.reference_value", lambda *_: -1.0)
     theorem, search = searched(claim_of("exp(norm(x)) <= 1/2 + pi/10", "vector x"))
     assert theorem is None
     assert "mpmath disagrees" in search.evidence().sentence
@@ -184,12 +204,15 @@ def test_the_plainest_models_are_sampled_first():
     assert samples(problem, 2, np.random.default_rng(0)).tolist() == [[1, 0, 0, 1, 1], [0, 0, 0, 0, 0]]
 
 
-def test_a_one_line_claim_imports_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", "-m", "boundcheck.verify", "check", "A*B == B*A"]
-    done = subprocess.run([*command, "--declare", "matrix A, B", "--timeout", "600"], capture_output=True, text=True)
+@pytest.mark.parametrize(
+    ("statement", "verdict"), [("A*B == B*A", "refuted"), ("2*dot(x, y) <= 3*norm(x)^2 + norm(y)^2/3", "proved")]
+)
+def test_a_one_line_claim_imports_no_heavy_library(statement, verdict):
+    command = [sys.executable, "-X", "importtime", "-m", "boundcheck.verify", "check", statement, "--timeout", "600"]
+    done = subprocess.run([*command, "--declare", "matrix A, B; vector x, y"], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.stdout.startswith("refuted")
-    assert imported & {"numpy", "torch", "sympy", "scipy", "hypothesis"} == {"numpy"}
+    assert done.stdout.startswith(verdict)
+    assert imported & {"numpy", "torch", "sympy", "scipy", "mpmath", "hypothesis"} == {"numpy"}
 
 
 def test_a_symmetric_matrix_is_chosen_afresh_when_shrinking_makes_it_oblong():

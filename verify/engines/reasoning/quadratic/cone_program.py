@@ -3,9 +3,13 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+import clarabel
 import numpy as np
+
+from .....numerics.certified.array import Array
 
 Line = Mapping[Hashable, float]  # It adds up to 0. The constant is under None.
 
@@ -13,6 +17,8 @@ Line = Mapping[Hashable, float]  # It adds up to 0. The constant is under None.
 _PRICE_OF_SLACK, _MOST_SLACK = 1e5, 2e-7
 _LATER_ROW_PRICE = 0.5
 _ITERATIONS = 50
+# It turns the semidefinite cone of order 2 into a second-order cone.
+_ROTATION = np.array([[1, 0, 1], [0, 2**0.5, 0], [1, 0, -1]]) / 2**0.5
 
 
 class Cell(NamedTuple):
@@ -72,11 +78,32 @@ class Solution(NamedTuple):
     shares: dict[int, float]  # How much each row adds, on one scale.
 
 
+def _by_columns(matrix: Array) -> SimpleNamespace:
+    """What Clarabel reads of a `scipy.sparse.csc_matrix`. Importing SciPy takes longer than most proofs."""
+    columns, rows = np.nonzero(matrix.T)
+    starts = np.searchsorted(columns, np.arange(matrix.shape[1] + 1))
+    entries = {"data": matrix[rows, columns].tolist(), "indices": rows.tolist(), "indptr": starts.tolist()}
+    return SimpleNamespace(**entries, shape=matrix.shape, has_canonical_format=True)
+
+
+def _block_cones(cones: Cones, bounds: Array) -> list[Any]:
+    """It may rotate the rows of `bounds`. Clarabel imports SciPy's LAPACK only for a semidefinite cone."""
+    solver: Any = clarabel
+    found, start = [], 0
+    for order in filter(None, map(len, cones.blocks)):
+        if order == 1:
+            found.append(solver.NonnegativeConeT(1))
+        elif order == 2:
+            bounds[start : start + 3] = _ROTATION @ bounds[start : start + 3]
+            found.append(solver.SecondOrderConeT(3))
+        else:
+            found.append(solver.PSDTriangleConeT(order))
+        start += order * (order + 1) // 2
+    return found
+
+
 def solve(cones: Cones, lines: Sequence[Line]) -> Solution | None:
     """With few rows, and the earlier ones if there is a choice."""
-    import clarabel
-    from scipy import sparse
-
     unknowns = cones.unknowns
     table = np.array([[line.get(unknown, 0.0) for unknown in (*unknowns, None)] for line in lines])
     table = table[table.any(axis=1)]
@@ -90,23 +117,19 @@ def solve(cones: Cones, lines: Sequence[Line]) -> Solution | None:
     origins = [*range(len(cones.rows)), *(k for k, row in enumerate(cones.rows) if row in cones.unsigned)]
     signs = np.where(np.arange(len(origins)) < len(cones.rows), 1, -1)
     equations = np.column_stack([table[:, :count], (table[:, count:-1] / scales)[:, origins] * signs, 0 * table[:, -1]])
-    bounds = sparse.diags([-1.0 if cell.i == cell.j else -(2**0.5) for cell in cells] + [-1.0] * (len(origins) + 1))
-    bounds = bounds.toarray()
+    bounds = np.diag([-1.0 if cell.i == cell.j else -(2**0.5) for cell in cells] + [-1.0] * (len(origins) + 1))
     bounds[:count, -1] = [-1.0 if cell.i == cell.j else 0 for cell in cells]
+    block_cones = _block_cones(cones, bounds)
     prices = np.linspace(1, 1 + _LATER_ROW_PRICE, len(cones.rows))[origins]
     solver: Any = clarabel
     settings = solver.DefaultSettings()
     settings.verbose, settings.max_iter, settings.max_threads = False, _ITERATIONS, 1
     result = solver.DefaultSolver(
-        sparse.csc_matrix(bounds.shape),
+        _by_columns(np.zeros(bounds.shape)),
         np.concatenate([np.zeros(count), prices, [_PRICE_OF_SLACK]]),
-        sparse.csc_matrix(np.vstack([equations, bounds])),
+        _by_columns(np.vstack([equations, bounds])),
         np.concatenate([-table[:, -1] / whole, np.zeros(len(bounds))]),
-        [
-            solver.ZeroConeT(len(table)),
-            *(solver.PSDTriangleConeT(len(block)) for block in cones.blocks if block),
-            solver.NonnegativeConeT(len(origins) + 1),
-        ],
+        [solver.ZeroConeT(len(table)), *block_cones, solver.NonnegativeConeT(len(origins) + 1)],
         settings,
     ).solve()
     x = np.array(result.x)
