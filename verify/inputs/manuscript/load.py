@@ -74,7 +74,7 @@ def read_manuscript(path: Path) -> Manuscript:
             loader.report(error, display.opening.place)
     loader.join_partners()
     if not loader.manuscript.checks and not loader.manuscript.errors:
-        cause = "nothing to check: put '% check:' above a display, or see what can be read with --survey"
+        cause = "nothing to check: use `boundcheck review`, or put '% check:' above a display; --survey offers some"
         loader.report(InputError(cause), str(path))
     return loader.manuscript
 
