@@ -65,6 +65,7 @@ def by_what_is_stated(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
 def by_a_longer_range(goal: Sequent, reasoner: Reasoner) -> Theorem | None:
     pool = Pool(goal, reasoner)
     part = pool.form.term(goal.target.args[0])
+    require(part.op == goal.target.args[0].op, "the total is not a single piece")
     wholes = [whole for whole in map(pool.form.term, _known(goal)) if whole.args[:2] == part.args[:2]]
     (lower, upper), before = part.args[2:], ONE if part.op == "Sum" else 0
     # A range that shares no end with the known one takes two cuts.
