@@ -43,6 +43,9 @@ def _not_random(claim: SortedClaim, nodes: Sequence[Term], settled: Collection[s
                 if symbol.sort.kind == "real":
                     remedy += f", or 'real {symbol}' if it is a constant"
                 yield symbol.name, f"nothing in {arg} is random, though {node} treats it so; {remedy}"
+
+
+def _idle_conditions(nodes: Sequence[Term]) -> Iterator[_Oversight]:
     for node in nodes:
         if node.op == "known" and [arg.sort.kind for arg in node.args] == ["sequence", "sequence"]:
             x, f = node.args
@@ -159,6 +162,21 @@ def _unbound(claim: SortedClaim, nodes: Sequence[Term]) -> Iterator[_Oversight]:
                     yield other, f"{cause}; name both, as in 'for all {variable}, {other} with {condition}'"
 
 
+def refuse_oversights_in_comments(claim: SortedClaim, glossary: Glossary, formulas: Sequence[Node]) -> None:
+    """For a step of a manuscript, whose reader infers the declarations that were left out."""
+    nodes = list(all_subterms(*claim.parts))
+    random = {name for name, declared in glossary.symbols.items() if "random" in declared.words}
+    quantifiers = [
+        node for node in all_subterms(*claim.given) if node.op in QUANTIFIERS and node.args[1].name in random
+    ]
+    for name, cause in (
+        *_idle_conditions(nodes),
+        *_quantified_chance(quantifiers, glossary, formulas),
+        *_idle_extrema(nodes),
+    ):
+        raise error_at(name, cause, formulas)
+
+
 def refuse_oversights(
     claim: SortedClaim, glossary: Glossary, integers: Iterable[str], formulas: Sequence[Node]
 ) -> None:
@@ -168,6 +186,7 @@ def refuse_oversights(
     searches = (
         _subscripts(claim, nodes, glossary),
         _not_random(claim, nodes, settled),
+        _idle_conditions(nodes),
         _defined_by_chance(claim, {*filter(glossary.is_real, glossary.symbols)}),
         _quantified_chance(nodes, glossary, formulas),
         _matrix_notation(nodes, settled),

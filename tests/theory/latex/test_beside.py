@@ -50,3 +50,8 @@ def test_an_edit_keeps_the_sorts():
 def test_the_step_s_constant_may_depend_on_a_fact_s():
     claim = beside(r"a \lesssim c", r"$a \lesssim b$", "b <= c").claim([0, 1])
     assert [*map(str, claim.constants)] == ["C(K_of_fact_0)"]
+
+
+def test_an_edit_s_hidden_constant_is_no_letter_of_the_facts():
+    step, [other] = beside(r"a = O(b)", "C >= 5"), links_of(r"a = O(b^2)")
+    assert step.edited(other.lhs, other.sign, other.rhs).constant_names == step.alone.constant_names == {"C1"}

@@ -173,3 +173,16 @@ def test_real_steps_are_read_without_unknowns_into_claims_that_read_back(read):
         claim = reading.claim
         declared = Declarations(claim.hypotheses, [*claim.integers], [*map(str, claim.constants)], claim.declarations)
         assert not reading.unknowns and read_claim(claim.text, declared).text == claim.text, step["name"]
+
+
+@pytest.mark.parametrize(
+    ("comment", "latex", "cause"),
+    [
+        ("random vector(2) X; independent(X)", r"\mathbb{E}[X_1 X_2] = 0", "says nothing"),
+        ("random X, Y; E[X*Y] == 0 for all Y", r"\mathbb{E}[X^2] = 0", "a bound variable is never random"),
+        ("random X; filtration F; E[X | F] == 0", r"\mathbb{E}[X] = 0", "names no time"),
+        ("sequence a; let M = Max(a[t], (t, 1, T), b)", r"M \ge b", "does not occur"),
+    ],
+)
+def test_a_comment_that_says_less_than_it_seems_to_is_refused(read, comment, latex, cause):
+    assert cause in read(comment, latex)

@@ -130,7 +130,10 @@ def sorted_like(reader: Reader, statement: Tree, symbols: Mapping[str, Term]) ->
     declared = Declarations(constants=[name for name in reader.constants if name in free])
     claimed, assumed = ([rewritten(tree, _unsized) for tree in trees] for trees in ([statement], given))
     elaborating = partial(LenientElaborator, facts=0, faults={}, settled=symbols)
-    claim = sorted_claim(claimed, assumed, declared, glossary=_glossary(reader), elaborating=elaborating)
+    glossary = _glossary(reader)
+    taken = (name for name in symbols if name[0] in "CK")  # These are no names for a hidden constant.
+    glossary.symbols = dict.fromkeys(taken, Declared()) | glossary.symbols
+    claim = sorted_claim(claimed, assumed, declared, glossary=glossary, elaborating=elaborating)
     if any(part.sizes for part in claim.parts):
         terms = with_sizes(claim.parts, _stated(reader), symbols, is_lenient=True)
         claim = replace(

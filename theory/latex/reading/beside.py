@@ -230,7 +230,7 @@ def _read(trial: Trial, dropped: Mapping[int, str], is_careful: bool) -> StepBes
         _before=trial.reader_for(trial.link),
         _past=past,
         _trial=trial,
-        _symbols=symbols,
+        _symbols={name: symbol for name, symbol in symbols.items() if name not in alone.constant_names},
     )
 
 

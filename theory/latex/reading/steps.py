@@ -6,6 +6,8 @@ from functools import partial
 
 from ...errors import InputError
 from ...formula.claim_reader import as_scalar
+from ...formula.declarations import Glossary
+from ...formula.oversights import refuse_oversights_in_comments
 from ...formula.reader import scalar_chains
 from ...formula.syntax import Node as Tree
 from ...formula.syntax import parse
@@ -158,6 +160,7 @@ def _reading(link: Link, reader: Reader, setting: Setting, offered: list[Row], d
     claim = whole if facts else as_scalar(whole) or whole
     free = whole.symbols.keys() | {name for fact in whole.steps for name in fact.free}
     doubts.refuse_constants_for_letters(reader, setting, whole)
+    refuse_oversights_in_comments(whole, Glossary(setting.declared), [formula.tree for formula in setting.formulas])
     declared = tuple(name for name in setting.constants if name in free)
     indices = frozenset[str]().union(*(letters(node.sub) for name, node in reader.indexed.items() if name in free))
     hidden = indices & {p for name in declared for p in setting.constants[name]}
