@@ -11,7 +11,8 @@ _MODELS = (
 )
 _VALUES = "The sigma[n] are the singular values of R, as in Appendix D."
 _SMALL_TARGETS = (
-    "The error falls like the target's size, and at large widths the right side like its square.",
+    "For epsilon*(7*exp(-2*(t + s)) + 11*exp(-3*(t + s))) and N = 1, the error falls like epsilon, and at large widths "
+    "the right side like epsilon^2.",
     "A false result: gamma is taken out of terms that do not hold it.",
 )
 _OF_KERNELS = ("eq-10", "eq-22")
@@ -25,15 +26,15 @@ def _widths() -> list[Entry]:
     return [
         _false(
             "thm-4.2",
-            "On a faster time scale the target keeps its norm and its distance from the models, while the bound falls "
-            "like 1/beta.",
+            "For beta^2*(exp(-2*beta*(t + s)) + exp(-3*beta*(t + s))), every model of width 1 errs by at least 1/7200, "
+            "while the bound falls like 1/beta.",
             "A slip of notation: the proof's gamma is that of (36), which is beta times the printed one. With that "
             "gamma, or with beta in place of beta^2, the rate survives for one channel at full rank.",
             _MODELS,
         ),
         _false(
             "thm-4.2.rank",
-            "Every model of coding size 1 errs by at least 1/7200, at any width.",
+            "For exp(-2*(t + s)) + exp(-3*(t + s)), every model with N = 1 errs by at least 1/7200, at any width.",
             "A slip of notation: the theorem's last sentence has N >= min(m_E, m_D).",
             _MODELS,
         ),
@@ -89,8 +90,8 @@ def _ranks() -> list[Entry]:
         ),
         _false(
             "thm-4.3.channels",
-            "Each channel has rank one, so the tails are 0. Every model of coding size 1 errs by at least 1/216, "
-            "while the bound tends to 0.",
+            "The channels exp(-2*t - 2*s) and exp(-3*t - 2*s) have rank one, so the tails are 0. Every model with "
+            "N = 1 errs by at least 1/216, while the bound tends to 0.",
             "A missing definition: the singular values must be those of the row of operators (R_1 ... R_d).",
             _MODELS,
         ),
