@@ -109,7 +109,7 @@ class Printer:
             # Side by side, `2 \frac{1}{2}` would read as a mixed number and `x 2` as an index.
             unclear = re.match(r"\d", part) or (part.startswith(r"\frac") and before.value is not None)
             worded = any(t.op == "sym" and self(t).startswith(r"\mathrm") for t in (before, factor))
-            text += (r" \cdot " if unclear else r"\, " if worded else " ") + part
+            text += (r" \cdot " if unclear else r"\, " if worded or before.op == "Integral" else " ") + part
         return text, OPERATOR if factors[-1].op in self.open_ended else PRODUCT
 
     def _quotient(self, top: Term, bottom: Term) -> tuple[str, int]:

@@ -23,7 +23,7 @@ from .error_bounds import (
 )
 from .relations import eq, le, lt
 
-w, K, sign, density = symbols("w K sign lambda", real=True)
+w, K, sign, density = symbols("w K c lambda", real=True)
 C, eta = symbols("C eta", positive=True)
 weighted, rounding, empirical = symbols("R_m rounding R_hat", real=True)
 _HALF = Rational(1, 2)

@@ -51,7 +51,7 @@ def _lemma() -> list[Entry]:
             FORMULAS["eq-4.15"],
             expect="fails",
             notes=(
-                "The mean is over a uniform point of X, and A and B are the cells P_i and P_j. The scan may have "
+                "The mean is over a uniform point of X, and the events are the cells P_i and P_j. The scan may have "
                 "misread the subscript.",
             ),
         ),

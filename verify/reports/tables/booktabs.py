@@ -1,7 +1,7 @@
 """Tables as booktabs fragments, and the document that holds them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import floor, inf
 from statistics import fmean
@@ -52,18 +52,24 @@ def _column(width: float | None, numeric: bool) -> str:
     return rf">{{{ragged}\arraybackslash}}p{{{floor(1000 * width / _PAGE) / 1000}\linewidth}}"
 
 
-def _space_above(row: Sequence[Cell], previous: str) -> list[str]:
+def _space_above(row: Sequence[Cell], previous: str, points: int) -> list[str]:
     """With the line before, after which a heading or an unfinished entry allows no new page."""
     if row[0] is CONTINUED and previous.endswith(r"\\"):
-        return [previous + "*[2pt]"]
-    return [previous] if previous.endswith("*") else [previous, r"\addlinespace[4pt]"]
+        return [previous + "*[1pt]"]
+    return [previous] if previous.endswith("*") else [previous, rf"\addlinespace[{points}pt]"]
 
 
 class _Layout:
     def __init__(self, table: Table, breakable: bool) -> None:
         self.table = table
-        self.header = self._contents(table.header)
-        self.rows = [self._contents(row.cells if isinstance(row, Section) else row) for row in table.rows]
+        self.header, self.rows, symbols = (
+            self._contents(table.header, table.symbols),
+            list[list[Content]](),
+            table.symbols,
+        )
+        for row in table.rows:
+            symbols = {**table.symbols, **row.symbols} if isinstance(row, Section) else symbols
+            self.rows.append(self._contents(row.cells if isinstance(row, Section) else row, symbols))
         body = [cells for cells, row in zip(self.rows, table.rows, strict=True) if not isinstance(row, Section)]
         columns = list(zip(self.header, *body, strict=True))
         self.numeric = [_is_numeric(column[1:]) for column in columns]
@@ -90,9 +96,9 @@ class _Layout:
         if self.is_long:
             self.widths = [*shares]
 
-    def _contents(self, cells: Iterable[Cell]) -> list[Content]:
+    def _contents(self, cells: Iterable[Cell], symbols: Mapping[str, str]) -> list[Content]:
         widest = _PAGE * max(self.table.widths) / sum(self.table.widths) if self.table.widths else 0
-        return [Content(cell, self.table.symbols, max(MAX_CELL_LENGTH, _FLOAT_LINES * widest)) for cell in cells]
+        return [Content(cell, symbols, max(MAX_CELL_LENGTH, _FLOAT_LINES * widest)) for cell in cells]
 
     def prose(self, cell: Cell) -> str:
         return Content(cell, self.table.symbols).latex(_PAGE / 2)
@@ -109,14 +115,16 @@ class _Layout:
 
     def body(self) -> list[str]:
         lines: list[str] = []
+        has_entries = any(not isinstance(row, Section) and row[0] is CONTINUED for row in self.table.rows)
+        points = 2 if has_entries or not self.is_long else 4  # An entry of several rows stands out by its first cell.
         for row, cells in zip(self.table.rows, self.rows, strict=True):
             if not isinstance(row, Section):
                 if self.is_spaced and lines:
-                    lines += _space_above(row, lines.pop())
+                    lines += _space_above(row, lines.pop(), points)
                 lines.append(self.line(cells))
                 continue
             if lines:  # A rule could end a page, just above the one that closes it.
-                lines.append(r"\addlinespace[10pt]" if self.is_long and len(cells) == 1 else r"\midrule")
+                lines.append(r"\addlinespace[8pt]" if self.is_long and len(cells) == 1 else r"\midrule")
             if len(cells) == 1:
                 shape = r"@{}>{\raggedright\arraybackslash}p{.9\linewidth}@{}" if any(self.widths) else "@{}l"
                 lines.append(

@@ -15,7 +15,7 @@ from .verdicts import conclusion_cell, counterexample_cell, evidence_cell, state
 Overviews = Mapping[str, Overview]
 Rows = list[Sequence[Cell] | Section]
 
-_SUMMARY_WIDTHS, _ERRATA_WIDTHS, _VERDICT_WIDTHS = (13.5, 9, 48.5, 21.5), (16.5, 8.5, 56, 11.5), (17.5, 58, 19.5)
+_SUMMARY_WIDTHS, _ERRATA_WIDTHS, _VERDICT_WIDTHS = (13.5, 9, 48.5, 21.5), (16, 8.5, 55.5, 12.5), (17.5, 58, 19.5)
 _LONGEST_HYPOTHESES = 200  # Among the errata, in characters of formula text.
 _RESTATED = "Unless it is marked as printed, a statement is ours, and is no quotation. "
 _VERDICTS = (
@@ -28,10 +28,6 @@ def _results(prefix: str, report: Report) -> dict[str, Result]:
     """One paper's, without its prefix."""
     own = (result for result in report.results if result.name.startswith(f"{prefix}."))
     return {result.name.removeprefix(f"{prefix}."): result for result in own}
-
-
-def _symbols(overviews: Overviews) -> dict[str, str]:
-    return {name: latex for overview in overviews.values() for name, latex in overview.symbols.items()}
 
 
 def _place(name: str, result: Result) -> str:
@@ -70,15 +66,13 @@ def summary_table(overviews: Overviews, report: Report) -> Table:
     rows: Rows = []
     for prefix, overview in overviews.items():
         results = _results(prefix, report)
-        rows.append(Section([with_math(overview.title)]))
+        rows.append(Section([with_math(overview.title)], overview.symbols))
         rows += (row for theorem in overview.theorems for row in _theorem_rows(theorem, results))
     header = ["Theorem", "", "Conclusion", "Evidence"]
     note = (
         f"‘Error’ is the distance from the target to the model. The table of verdicts has the hypotheses. {_VERDICTS}"
     )
-    return Table(
-        "summary", "The main theorems.", header, rows, note, symbols=_symbols(overviews), widths=_SUMMARY_WIDTHS
-    )
+    return Table("summary", "The main theorems.", header, rows, note, widths=_SUMMARY_WIDTHS)
 
 
 def _repair(name: str, results: Mapping[str, Result]) -> Result | None:
@@ -120,10 +114,10 @@ def errata_table(overviews: Overviews, report: Report) -> Table:
     for prefix, overview in overviews.items():
         for kind, faults in overview.errata.items():
             if found := [*_errata(faults, overview, _results(prefix, report))]:
-                rows += [Section([f"{prefix}: {kind}"]), *found]
+                rows += [Section([f"{prefix}: {kind}"], overview.symbols), *found]
     note = _RESTATED + "The papers were read from scans, so a slip too may be the scan's."
     caption, header = "Statements that fail, with each fault once.", ["Claim", "", "Statement", "Verdict"]
-    return Table("errata", caption, header, rows, note, symbols=_symbols(overviews), widths=_ERRATA_WIDTHS)
+    return Table("errata", caption, header, rows, note, widths=_ERRATA_WIDTHS)
 
 
 def _verdict_row(prefix: str, name: str, result: Result) -> Sequence[Cell]:
@@ -135,8 +129,8 @@ def _verdict_row(prefix: str, name: str, result: Result) -> Sequence[Cell]:
 def verdicts_table(overviews: Overviews, report: Report) -> Table:
     rows: Rows = []
     for prefix, overview in overviews.items():
-        rows.append(Section([(f"{prefix}: ", with_math(overview.title))]))
+        rows.append(Section([(f"{prefix}: ", with_math(overview.title))], overview.symbols))
         rows += (_verdict_row(prefix, name, result) for name, result in _results(prefix, report).items())
     header, note = ["Claim", "Statement", "Verdict"], f"{_RESTATED}{', '.join(report.tally)}."
     caption = "Claims and their verdicts."
-    return Table("verdicts", caption, header, rows, note, symbols=_symbols(overviews), widths=_VERDICT_WIDTHS)
+    return Table("verdicts", caption, header, rows, note, widths=_VERDICT_WIDTHS)

@@ -49,6 +49,7 @@ class Section:
     """A rule, and then a heading: either one cell across the table, or a new header for each column."""
 
     cells: Sequence[Cell] = ()
+    symbols: Mapping[str, str] = field(default_factory=dict)  # Beside the table's, up to the next section.
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,11 @@ def test_the_summary_sets_a_theorem_beside_its_repair():
     assert r"Repaired & $x^{2} \ge 0$. Repair: allow 0 & proved, citing 1 lemma" in text
 
 
+def test_a_section_keeps_its_symbols_to_itself():
+    rows = [Section(["one"], {"mass": "M"}), [read_term("mass")], Section(["two"]), [read_term("mass")]]
+    assert re.findall(r"\$(.*)\$", fragment(Table("t", "", ["a"], rows), bare=True)) == ["M", r"\mathrm{mass}"]
+
+
 def test_a_line_breaks_outside_brackets_sooner_than_within_them():
     text = Content(Math(r"P(aaaaaa + bbbbbb \le 2 (cccccc + dddddd) + e) \ge 1"), {}).latex(18)
     assert re.findall(r"penalty(\d+)", text.replace("penalty900", "")) == ["600", "600", "1000", "600", "2200"]
