@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sympy import Integral, Matrix, Rational, symbols
+from sympy import Abs, Integral, Matrix, Rational, symbols
 
 from ...formula.statement import state
 from ...terms.claim import Claim
@@ -33,10 +33,11 @@ def reward(point: Any, following: Any) -> Any:
     return -move.dot(move) + value(STATE_COST, point)
 
 
-def is_admissible(reaches: Sequence[Any], costs: Sequence[Any]) -> Claim:
-    """No policy gives a coordinate above 1 on the square, and by Gershgorin's theorem each cost is positive."""
-    margins = [min(cost[0, 0], cost[1, 1]) - abs(cost[0, 1]) for cost in (*costs, FINAL_COST)]
-    return state([le(max(reaches), 1), le(0, min(margins))])
+def is_admissible(gains: Sequence[Any], costs: Sequence[Any]) -> Claim:
+    """On the square, each policy's move stays in the square, and no later value is positive."""
+    moves = [le(Abs(move, evaluate=False), 1) for gain in gains for move in gain * STATE]
+    values = [le(value(cost, STATE).expand(), 0) for cost in (*costs, FINAL_COST)]
+    return state([*moves, *values], [bound for x in STATE for bound in (le(-1, x), le(x, 1))])
 
 
 _ROW = Matrix([a, b])

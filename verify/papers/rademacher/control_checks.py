@@ -20,7 +20,7 @@ def entries() -> list[Entry]:
         ),
         Formula(
             "eq-6.3-square",
-            control.is_admissible([stage.reach for stage in stages()], [stage.cost for stage in stages()[1:]]),
+            control.is_admissible([stage.gain for stage in stages()], [stage.cost for stage in stages()[1:]]),
             notes=("In our three-stage problem each policy stays in [-1, 1]^2, and each later cost is positive.",),
         ),
         Formula(
