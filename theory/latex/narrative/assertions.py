@@ -1,7 +1,7 @@
 """Things that a text says, and their spelling as items of a `% check:` comment."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
@@ -26,6 +26,7 @@ class Assertion:
     indices: frozenset[str] = frozenset()  # The free letters that pick terms of sequences.
     general: tuple[str, ...] = ()  # It holds for all values of these,
     conditions: "tuple[Assertion, ...]" = ()  # where these hold.
+    is_hedged: bool = field(default=False, compare=False)  # The text may mean less.
 
     @cached_property
     def item(self) -> str:
@@ -90,6 +91,9 @@ class Assertion:
             symbols=whole.symbols - own,
             indices=whole.indices - stems,
         )
+
+    def hedged(self, is_so: bool = True) -> "Assertion":
+        return replace(self, is_hedged=True) if is_so and self.form != "sort" else self
 
     def as_gap(self) -> "Assertion":
         return Assertion(self.item, "gap", self.letters, self.symbols, self.subject)

@@ -18,10 +18,14 @@ _GOES_ON = re.compile(
 )
 _RIVAL = re.compile(
     r"otherwise|conversely|(for|to prove) the (converse|other|reverse)|on the other hand,? (if|suppose|assume|when)"
-    r"|if (instead|not|on the other)"
+    r"|else\b|if (instead|not|on the other)"
     r"|((now|next|finally|second),? (we )?(suppose|assume|consider(?= §))"
     r"|(suppose|assume) (now|next|instead))(?!.*induct)",
     re.IGNORECASE,
+)
+_WIDENS = re.compile(
+    r"(in|for) (the )?(general|opposite|contrary)\b|(\w+,? ){0,3}(remove|drop|lift) th\w+ (assumption|restriction)",
+    re.I,
 )
 _ALL_CASES = re.compile(
     r"\b(both|either|all|any|each|two|three|these) (of the )?cases\b|in (either|any|each) case", re.I
@@ -31,11 +35,17 @@ _PART = re.compile(
 )
 _ABSURD = re.compile(
     r"(for|by|towards?|to (get|reach|derive|obtain)|seeking)( the (sake|purpose) of| way of)?( a)? contradiction"
-    r"|to the contrary|(suppose|assume) (not\b|otherwise|the (contrary|opposite))|ad absurdum",
+    r"|to the contrary|(suppose|assume) (not\b|otherwise|the (contrary|opposite))|ad absurdum"
+    r"|(suppose|assume) (that )?th(e \w+|is) (is false|fails|does not hold|is not)",
     re.IGNORECASE,
 )
 _LONGEST_UNANNOUNCED = 6  # Steps from a supposition to a contradiction that the text did not say it was after.
-_CONTRADICTS = re.compile(r"contradict|is (absurd|impossible)", re.IGNORECASE)
+_SETTLED = re.compile(
+    r"(we are|we're) done|nothing to (prove|show)|(is|are|holds?) (trivial|obvious|immediate|clear)(ly)?( true)?$"
+)
+_CONTRADICTS = re.compile(
+    r"contradict|is (absurd|impossible)|cannot (be|happen)$|contrary to (our|the)|violating", re.IGNORECASE
+)
 
 
 @dataclass(eq=False)
@@ -105,7 +115,9 @@ class Cases:
             closed = self.close_from(self._first("flow")) or closed
         if _ALL_CASES.search(text) and "consider" not in text.lower():
             self.close_from(self._first("marked") or self._last("supposed"))
-        if CASE.match(text):
+        if _WIDENS.match(text):
+            self.close_from(self._last("supposed", "marked"))
+        elif CASE.match(text):
             is_inner = bool(re.match("(in )?sub", text, re.IGNORECASE))
             self.close_from(self._first("marked", depth=self.depth) if not is_inner else self._inner_case())
             self.begin("marked", first_scene).entries.append(self.memory.marker())
@@ -117,7 +129,7 @@ class Cases:
                 next((case for case in self.open if case not in self.before_parts), None) if self.has_parts else None
             )
             self.before_parts, self.has_parts = [*self.open], True
-        is_other = text.lower().startswith(("otherwise", "if not"))
+        is_other = text.lower().startswith(("otherwise", "if not", "else"))
         self.negated = (closed or [self.memory.marker()]) if is_other else []
         if _ABSURD.search(text):
             self.begin("absurd", first_scene).entries.append(self.memory.marker())
@@ -137,6 +149,8 @@ class Cases:
 
     def after(self, sentence: Sentence, first_scene: int) -> int | None:
         """If it reaches a contradiction: the first scene that was on the way there."""
+        if _SETTLED.search(sentence.text) and self.open and self.open[-1].span == "flow":
+            self.close_from(self.open[-1])
         if len(_CONTRADICTS.findall(sentence.text)) <= len(_CONTRADICTS.findall("".join(_announced(sentence.text)))):
             return None
         is_recent = self.open and first_scene - self.open[-1].first_scene <= _LONGEST_UNANNOUNCED

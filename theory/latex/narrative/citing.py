@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from ..syntax.nodes import Row, walk
 from .assertions import Assertion
 from .memory import Entry, Memory
-from .notation import POINTS, is_plain
+from .notation import INDICES, POINTS, is_plain
 from .outline import Passage
 
 
@@ -24,6 +24,7 @@ class Result:
     is_only_likely: bool = False
     statement: "Result | None" = None  # Of which a display is a part.
     is_goal: bool = False
+    supposed: list[Entry] = field(default_factory=list)  # For a display in a proof, by the proof and its theorem.
 
     @property
     def kind(self) -> str:
@@ -43,6 +44,7 @@ class Result:
             known = {entry.assertion.item for entry in memory.entries if own.isdisjoint(entry.assertion.symbols)}
             introduced = {entry.assertion.subject for entry in whole.hypotheses}
             premises = [*dict.fromkeys(bounds for bounds in whole.ranges if bounds.subject in own - introduced)]
+            is_hedged = False  # By a hypothesis that was not read, and is not in force here.
             for entry in _bearing(whole.hypotheses, conclusion.assertion):
                 said = entry.assertion
                 if said.item in known:
@@ -50,11 +52,12 @@ class Result:
                 if said.form in ("gap", "sort"):
                     is_new = said.form == "gap" or not any(e.assertion.subject == said.subject for e in memory.entries)
                     found += [entry] if is_new else []
+                    is_hedged |= said.form == "gap" or (is_new and _is_a_narrow_guess(said))
                 elif entry.kind == "definition" and own.isdisjoint(said.symbols) and not memory.about(said.subject):
                     found.append(replace(entry, let=""))
                 else:
                     premises.append(said)
-            general = conclusion.assertion.given(premises).for_all(own)
+            general = conclusion.assertion.given(premises).for_all(own).hedged(is_hedged)
             found.append(replace(conclusion, assertion=general))
         return list(dict.fromkeys(found))
 
@@ -65,6 +68,11 @@ def _is_of_a_narrow_sort(entry: Entry, memory: Memory) -> bool:
     here = (other.assertion for other in memory.entries if other.kind == "sort")
     is_changed = said.body.startswith("integer") and any(own.subject == said.subject and own != said for own in here)
     return said.form == "sort" and (is_changed or said.body.startswith(("random", "event", "set")))
+
+
+def _is_a_narrow_guess(said: Assertion) -> bool:
+    """That a letter which is new here is whole, because the theorem's is."""
+    return said.body.startswith("integer") and said.subject not in INDICES | {*"NdMH"}
 
 
 def _bearing(hypotheses: list[Entry], conclusion: Assertion) -> list[Entry]:

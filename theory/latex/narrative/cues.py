@@ -37,6 +37,7 @@ _CUES = {
     r"|hope)(?! (?:an?|some|the following|to (?:define|introduce)) ))"
     r"|(?:suffices|sufficient|enough|remains?|left|have|going|like|try|able|turn|proceed|is|induction"
     rf"|needs?) to {_PROVE}"
+    r"|(?:is|sufficient|enough) to (?:get|obtain|have)"
     r"|it suffices|is (?:enough|sufficient) that|(?:is|what's) left is|(?:goal|aim|claim)(?=:)|in order for"
     r"|(?:goal|aim|objective|plan|task|claim|statement|hypothesis) (?:is|becomes|reads|states)"
     r"|claim(?: that|:)"
@@ -45,22 +46,26 @@ _CUES = {
     r"|(?:will|would) (?:imply|follow|give|yield)|(?:will|to|must) be (?:shown|proved|proven)",
     "doubt": r"would|could|might|ideally|hopefully|whether|unless|suggests?|roughly|approximately|informally"
     r"|intuitively"
-    r"|heuristically|ignoring|neglecting|asymptotically|eventually|on average|in the limit|infinitely often"
+    r"|heuristically|(?:low|high)(?:er)?-order"
+    r"|ignoring|neglecting|asymptotically|eventually|on average|in the limit|infinitely often"
     r"|conjecture|expect|tempting|instead of|rather than|e\.g|such as|typically|usually|often|sometimes"
     r"|either|may (?:be|not|have)|in the (?:best|worst) case|is said|we say",
     "deny": r"(?<!if )not(?! (?:hard|difficult|only|depend))|never|cannot|\w+n't|false|fails?|impossible|neither"
+    r"|unlike|regardless of|without(?! loss)|wrong|contradicts?|rules? out"
     r"|nor|there (?:is|are|exists?) no|no(?! (?:more|less|\w+er|loss))",
     "iff": r"if and only if|iff|only (?:if|when)|equivalent(?:ly| to)?|in other words|(?:re)?written as",
     "such": r"such that|(?:large|small) enough (?:so )?that|s\.t|satisfying|subject to|for which|with the property"
     r"|obeying",
     "so": r"so that|so as to",
-    "exists": r"there (?:must )?(?:exists?|is|are)|for some|we can (?:find|pick|choose)(?= (?:an?|some|§))",
+    "exists": r"there (?:must )?(?:exists?|is|are)|for some"
+    r"|(?:we|one) can (?:find|pick|choose)(?= (?:an?|some|§))",
     "all": r"for (?:all|any|every|each|arbitrary)|(?:at|in|on) (?:each|every|any) (?:round|iteration|step|time)"
     r"|given any"
     r"|(?:against|over) (?:any|all|every)",
-    "if": r"if|when(?:ever)?|provided|as long as|so long as|in (?:the )?case(?: where| when| that)?|once|assuming"
+    "if": r"if|when(?:ever)?|provided|as long as|so long as"
+    r"|in (?:the (?:special |particular )?)?case(?: where| when| that)?|once|assuming"
     r"|on the event|^(?:on|under)(?= §)|condition(?:ed|al|ally|ing) on|under the (?:condition|assumption) that",
-    "for": r"for",
+    "for": r"for(?! (?:now|the moment|the time being|simplicity|convenience))",
     "assume": r"suppose|assume[sd]?|without loss of generality|w\.?l\.?o\.?g|hypothesi[sz]e",
     "define": r"let|define[sd]?|denote[sd]?|introduce|fix|consider|given(?! that)|initiali[sz]e[sd]?|(?<=we )update"
     r"|(?:use|write)(?= §(?: and §)? (?:to|for) )"
@@ -96,6 +101,8 @@ class Mention:
     before: "list[Mention]" = field(default_factory=list)  # The conditions that govern it.
     after: "list[Mention]" = field(default_factory=list)
     is_only_likely: bool = False
+    is_hedged: bool = False  # Words round it that were not read may restrict it.
+    is_announced: bool = False  # The text goes on to prove it.
     counted: Content | None = None  # For "$t = 1$ to $T$".
 
     @property

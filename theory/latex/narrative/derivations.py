@@ -27,6 +27,10 @@ _QUALIFIES = re.compile(
     r"|subject"
     r"|such|up to|as|in (law|distribution|expectation))\b|^[^']*([<>]|\\(le|ge|in)\b)(?!.*(comma|bracket))"
 )
+_RESTRICTS = re.compile(
+    r"\b(even|odd|eventually|infinitely|i\.o|w\.?h\.?p|to (be )?(show|prove)\w*|want\w*|goal"
+    r"|claim(?= *\)|$)|false|wrong)\b"
+)
 _PROGRAMME = re.compile(r"(min|max|sup|inf|find).*\{[^{}]*\b(s\. ?t\b|subject\W+to|subj\.)", re.IGNORECASE)
 _LONGEST_CONTINUATION = 50
 
@@ -84,6 +88,16 @@ class Derivation:
     def is_programme(self) -> bool:
         """Whether it is an optimisation problem, whose relations are constraints."""
         return bool(_PROGRAMME.search(source(self.display.tokens)))
+
+    @cached_property
+    def is_hedged(self) -> bool:
+        """Whether a mark or a remark may restrict it. A bare `(x > 0)` may be a reason or a condition."""
+        return any(
+            note.mark in ("?", "!")
+            or _RESTRICTS.search(note.words)
+            or (any(clause.kind == "reason" for clause in link.clauses) and not note.words.strip())
+            for link, note in zip(self.links, self.notes, strict=True)
+        )
 
     @cached_property
     def unread(self) -> list[Assertion]:

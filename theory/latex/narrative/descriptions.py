@@ -89,6 +89,7 @@ def _attributes(sentence: Sentence, first: int) -> list[Description]:
         return []
     start = max((stop.end() for stop in _NO_ATTRIBUTE.finditer(text, words.start(), first)), default=words.start())
     is_noun = not text[start:first].endswith((", ", "ing ", "ed ", "and ", "or "))
+    is_noun &= not just_before(text, first).lower().endswith("with probability ")
     return [Description(sentence, start, first, is_predicate=False)] if is_noun else []
 
 

@@ -1,24 +1,29 @@
 """The moods that a formula takes from beyond its own sentence: from a list's opening, or from the kind of passage."""
 
 import re
+from itertools import zip_longest
 
 from .cues import CONDITIONS, Mood
+from .hedging import note_hedges
 from .moods import Parse
 from .outline import Passage
+from .qualifying import is_only_likely
 from .reasons import explains
-from .sentences import END_OF_LIST, FORMULA, LIST, Sentence, just_before, runs
+from .sentences import END_OF_LIST, FORMULA, ITEM, LIST, Sentence, just_before, runs
 
 CASE = re.compile(
     r"\(?((the |for the |in (the )?)?(base|basis|induct\w+|first|second|third|last|other|remaining) (case"
     r"|step)(?= ?[:.(§]|$)"
     r"|(for|in) the (base|induct\w+|first|second|third|last|other|remaining) case|(for|in) the induct\w+ step"
     r"|(\w+,? )?(we |let us )?consider (\w+ )?the case"
-    r"|in the [\w, -]{1,30} case(?=[,:])"
+    r"|in the [\w, -]{1,30} case(?=[,:])|(the )?[\w-]+ case(?=:|$)"
     r"|(in )?(sub-?)?case\b|base\b|basis\b|induction\b(?! (on|hyp)))",
     re.IGNORECASE,
 )
 _DEFAULTS: dict[str, Mood] = {"assumption": "assume", "definition": "define", "algorithm": "define"}
 _SUPPOSES = re.compile(r"(assum|suppose|\bif\b|conditions|such that)(?!.*\b(then|we have)\b)", re.IGNORECASE)
+_SETS_UP = re.compile(r"\b(let|suppose|assume|consider|fix|given|define|run|if|for|set|take|choose|under)\b", re.I)
+_ALTERNATIVES = re.compile(r"equivalent|\b(one|some|any|either) of the following", re.IGNORECASE)
 _BEFORE_A_CLAUSE = re.compile(
     r"(^|[,:;(]|\b(and|then|ha(ve|s)|that|is|satisf\w+|holds?|gives?|yields?|implies|get|obtain|so|hence|thus|therefore"
     r"|\w+ly|also|since|because|as|by|using|from|(in)?equality|identity|bound|fact|guarantees?|achieves?|e\.|now"
@@ -46,9 +51,39 @@ def discourse(passage: Passage) -> list[Parse | Passage]:
         for mention in last.mentions:
             previous = mention.mood if mention.states else previous
         found.append(last)
+    parses = [part for part in found if isinstance(part, Parse) and part.text]
+    _note_chances(parses)
+    for parse, following in zip_longest(parses, parses[1:]):
+        note_hedges(parse, following, passage.kind)
+        if passage.kind == "theorem" and not (following and following.text.startswith("Then")):
+            _hedge_outcomes(parse)
     if passage.kind == "theorem":
-        _find_conclusion([part for part in found if isinstance(part, Parse) and part.text])
+        _find_conclusion(parses)
     return found
+
+
+def _note_chances(parses: list[Parse]) -> None:
+    """A sentence that states nothing gives its "with probability" to the next one, or to its list."""
+    is_carried = False
+    for parse in parses:
+        is_likely = is_only_likely(parse.sentence) or (is_carried and END_OF_LIST not in parse.sentence.opening)
+        for mention in parse.mentions:
+            mention.is_only_likely = is_likely
+        is_listed = is_carried and ITEM in parse.sentence.opening
+        is_carried = is_likely and (
+            is_listed or not any(own.states and own.mood not in CONDITIONS for own in parse.mentions)
+        )
+
+
+def _hedge_outcomes(parse: Parse) -> None:
+    """In a theorem, "it returns x such that ..." may be a conclusion, if nothing in its clause supposes or claims."""
+    for mention in (own for own in parse.mentions if own.mood in ("assume", "where") and own.cue not in ("where", "")):
+        start = max(parse.text.rfind(";", 0, mention.at), 0)
+        end = (parse.text + ", and we").index(", and we", mention.at)
+        is_beside = any(
+            start <= own.at < end and own.states and own.mood in ("plain", "assert") for own in parse.mentions
+        )
+        mention.is_hedged |= not is_beside and not _SETS_UP.search(parse.text, start, mention.at)
 
 
 def _with_explanations(passage: Passage) -> list[Sentence | Passage]:
@@ -66,7 +101,7 @@ def _with_explanations(passage: Passage) -> list[Sentence | Passage]:
 
 
 def _of_a_list(opening: Parse) -> Mood:
-    if "equivalent" in opening.text:
+    if _ALTERNATIVES.search(opening.text):
         return "doubt"
     if opening.final_mood in ("goal", "doubt") or (opening.final_mood == "define" and "case" not in opening.text):
         return opening.final_mood
@@ -77,6 +112,8 @@ def _settle(parse: Parse, passage: Passage) -> None:
     is_case = bool(CASE.match(parse.text)) and passage.kind != "theorem"
     for mention in parse.mentions:
         words = just_before(parse.text, mention.at)
+        if re.search(rf"({_ALTERNATIVES.pattern})[\w ]*:", parse.text[: mention.at], re.IGNORECASE):
+            mention.mood = mention.mood if mention.mood in CONDITIONS else "doubt"
         if is_case and mention.cue == "consider" and mention.states:
             mention.mood, mention.cue = "assume", "case"
         if mention.mood not in ("plain", "assert") or not mention.states or mention.formula.display:

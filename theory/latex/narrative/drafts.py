@@ -25,6 +25,7 @@ class Draft:
     cited: set[Entry] = field(default_factory=set)
     gaps: list[Gap] = field(default_factory=list)
     is_meant_false: bool = False
+    wanted: set[str] = field(default_factory=set)  # What its proof is yet to prove.
 
     @cached_property
     def claim(self) -> Assertion:
@@ -53,9 +54,17 @@ class Draft:
         return Scene(display, links, self.position, self.role, facts, gaps, self.is_meant_false)
 
     def _is_allowed(self, entry: Entry) -> bool:
-        """Neither a link of the step's own chain, nor a reason that is the step itself."""
-        is_offered = entry.kind == "result" and entry.chain is None and entry in self.cited
-        return entry.chain is not self.chain and not (is_offered and entry.assertion.body == self.claim.body)
+        """No link of the step's own chain, and no mere announcement of the step, of its chain or of its theorem."""
+        said = entry.assertion
+        if entry.kind == "result" and (entry.chain is None or said.is_hedged) and said.body in self._shown:
+            return False
+        is_a_preview = entry.kind in ("result", "definition") and entry.owner not in self.local
+        return entry.chain is not self.chain and not (is_a_preview and said.body in self.wanted)
+
+    @cached_property
+    def _shown(self) -> set[str]:
+        chain = next(chain for chain in self.derivation.chains if self.position in chain)
+        return {self.claim.body, *(said.body for said in self.derivation.drawn[chain[-1]]), *self.wanted}
 
     def _bearing(self, entries: list[Entry]) -> list[Entry]:
         """From outside the proof come only the facts on symbols that it uses, directly or through other such facts."""

@@ -72,13 +72,15 @@ class FunctionPhrase(Phrase):
             self.words = before
             return
         yield sort("function", self.head.node)
+        is_confined = bool(space := domain or own) and not _WHOLE_SPACE.fullmatch(latex(space or ()))
         points = [row[0] for row in arguments if len(row) == 1 and is_plain(row[0])]
         others = [own for own in points if not name.startswith(f"{identity(own)} ")]
         for word, values in found:
             said = described(word, row, *values, *(() if is_whole else (domain,)), spelt=name)
             names = {identity(own) for own in others} if "->" in name else set[str]()
             said = replace(said, symbols=said.symbols | names, letters=said.letters | names)
-            yield said.for_all(names)
+            # What is smooth on a set need not be so beyond it, where a gradient step may lead.
+            yield said.for_all(names).hedged(word == "smooth" and is_confined)
 
     def optimum(self) -> Iterator[Assertion]:
         reached = self.take(

@@ -35,6 +35,9 @@ class SentenceReader(Remembering):
             self.conditions.suppose(supposed, self.parse.sentence.location, "supposed")
             if not any(mention.formula.display for mention in self.parse.mentions):
                 return
+        self.withdraw_properties()
+        for mention in self.parse.mentions:
+            self.pin(mention)
         for mention in self._in_order():
             self.conditions.end_others(mention)
             for condition in mention.before:
@@ -77,7 +80,6 @@ class SentenceReader(Remembering):
             said, is_marked = self.conditions.said(mention), bool(_DEFINING_SIGN.search(mention.formula.text))
             if _INTRODUCES.fullmatch(mention.cue) and mention.mood in ("define", "exists"):
                 self.introduce(said)
-            self.pin(mention)
             frame = self.conditions.frame(mention)
             for k, own in enumerate(said):
                 is_claimed = mention.cue == "named" and own.item in self.conditions.predicated
@@ -91,6 +93,7 @@ class SentenceReader(Remembering):
             for k in range(max(len(derivation.links), 1)):
                 self._draft(mention, derivation, k, "assumption")
             return
+        mention.is_hedged |= derivation.is_hedged
         for condition in mention.after:
             self.conditions.rebind(self.conditions.subjects(condition), is_explicit=False)
         frame = self.conditions.frame(mention)
@@ -115,6 +118,8 @@ class SentenceReader(Remembering):
         for label in derivation.labels:
             meant = [entry for k in derivation.labelled.get(label, ()) for entry in made[k]] or self.made[mention]
             result = Result(conclusions=[*dict.fromkeys(meant)], owner=stage.owner, turn=self.records.turn)
+            own = (entry for entry in self.memory.entries if entry.kind == "assumption" and entry.is_binding)
+            result.supposed = [entry for entry in own if stage.kind == "proof" and not entry.is_passing]
             self.records.labelled[label] = replace(result, is_goal=mention.mood in UNSURE)
             stage.labels.append(label)
 
@@ -200,6 +205,7 @@ class SentenceReader(Remembering):
         ]
         chain = derivation.chain_of(position) if derivation.links else derivation
         draft = Draft(derivation, position, role, self.memory.entries, self.memory.local, chain, own)
+        draft.wanted = {goal.body for goal in self.stage.goals}
         draft.is_meant_false = mention.mood == "deny" or self.stage.cases.is_absurd
         if mention.is_only_likely:
             draft.doubt("it is claimed only with some probability")

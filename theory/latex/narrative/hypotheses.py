@@ -40,7 +40,10 @@ def conclusions_ahead(stage: Stage, records: Records) -> list[Assertion]:
 def import_named(parse: Parse, stage: Stage, records: Records) -> None:
     """The assumptions, algorithms and equations that a statement names are among its hypotheses."""
     memory, references = records.memory, parse.sentence.references
-    found = [own for labels in references.values() for label in labels if (own := records.result(label))]
+    named = [(at, own) for at, labels in references.items() for label in labels if (own := records.result(label))]
+    found = [own for at, own in named if parse.references.get(at) != "deny"]
+    waived = {own.passage for _, own in named if own not in found and own.kind == "assumption"}
+    memory.keep(lambda entry: entry.owner not in waived or entry.kind in ("sort", "definition"))
     if _RANGE.search(parse.text):
         assumptions = [own for own in records.results.values() if own.kind == "assumption"]
         positions = [k for k, own in enumerate(assumptions) if own in found]

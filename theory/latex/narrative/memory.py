@@ -44,7 +44,9 @@ class Entry:
                 view = Gap(said.body, self.location, said.letters, is_cited)
             else:
                 letters = said.letters
-                view = Fact(self.let or said.item, self.location, self.kind, letters, is_cited, is_local)
+                view = Fact(
+                    self.let or said.item, self.location, self.kind, letters, is_cited, is_local, said.is_hedged
+                )
             self._views[is_cited, is_local] = view
         return view
 
@@ -72,7 +74,8 @@ class Memory:
                     entry = replace(entry, assertion=merged, reach=reach)
                 rest = [other for other in rest if other is not old]
             elif (same := next((e for e in rest if e.assertion.item == said.item), None)) is not None:
-                if same.owner is entry.owner or (same.reach < entry.reach and entry.owner not in self.local):
+                is_older = same.owner is entry.owner or (same.reach < entry.reach and entry.owner not in self.local)
+                if (is_older or said.is_hedged) and (said.is_hedged or not same.assertion.is_hedged):
                     continue
                 if same.let:  # It keeps its place, before those that use it.
                     self.entries = [replace(same, owner=entry.owner) if other is same else other for other in rest]
@@ -159,6 +162,9 @@ class Memory:
 
     def end_range(self, symbol: str, turn: int) -> None:
         self._end(symbol, turn, lambda entry: entry.is_passing and entry.kind != "sort")
+
+    def end_choice(self, symbol: str, turn: int, owner: object) -> None:
+        self._end(symbol, turn, lambda entry: entry.kind == "assumption" and entry.owner is owner)
 
     def _end(self, symbol: str, turn: int, is_meant: Callable[[Entry], bool]) -> None:
         """With what was said of the symbol before this turn goes whatever has been drawn from it since."""

@@ -33,6 +33,10 @@ class _Phrase:
     is_used: bool = False
 
 
+def _in_words(sentence: Sentence, phrase: _Phrase) -> Mention:
+    return Mention(Formula(sentence.location), phrase.start, phrase.mood, phrase.cue, phrase.start)
+
+
 class Parse:
     def __init__(
         self, sentence: Sentence, default: Mood = "plain", previous: Mood = "plain", is_definition: bool = False
@@ -59,7 +63,7 @@ class Parse:
                 self._bracket(match)
             else:
                 self._pause(match)
-        self._end_phrases()
+        self._turn_to(self.main)
         self.mentions.sort(key=lambda mention: mention.at)
         self.leading = attach(self.text, self.mentions)
 
@@ -87,7 +91,7 @@ class Parse:
         """A condition in words alone is mentioned as a formula with no text."""
         phrase = self.inner.pop()
         if phrase.mood == "if" and not phrase.is_used:
-            self.mentions.append(Mention(Formula(self.sentence.location), phrase.start, "if", phrase.cue, phrase.start))
+            self.mentions.append(_in_words(self.sentence, phrase))
 
     def _cue(self, name: str, match: re.Match[str]) -> None:
         while name != "such" and self.inner and self.inner[-1].is_short and not self._goes_on(name, match):
@@ -117,7 +121,13 @@ class Parse:
             self._main_verb(replace(words, mood=_MAIN[name]))
 
     def _turn_to(self, phrase: _Phrase) -> None:
+        """What is supposed in words alone is mentioned as a formula with no text."""
         self._end_phrases()
+        main = self.main
+        is_in_words = not re.search(f"[{FORMULA}{REFERENCE}]|following|:", self.text[main.start :].split(", ")[0])
+        if main.cue in ("suppose", "assume") and is_in_words and (phrase.mood == "assert" or phrase is main):
+            is_said = any(mention.at >= main.start for mention in self.mentions)
+            self.mentions += [] if is_said else [_in_words(self.sentence, main)]
         self.main = phrase
 
     def _with(self, phrase: _Phrase) -> None:
@@ -136,6 +146,7 @@ class Parse:
             return  # As in "defined by".
         is_idle = phrase.mood in ("reason", "where") and current in ("doubt", "deny", "if")
         is_idle |= phrase.mood == "reason" and current == "goal"
+        is_idle |= phrase.mood == "if" and current == "deny" and not self.text[self.last : phrase.start].strip()
         self.inner.append(replace(phrase, mood=current) if is_idle else phrase)
 
     def _such_that(self, phrase: _Phrase, match: re.Match[str]) -> None:
@@ -169,6 +180,8 @@ class Parse:
 
     def _main_verb(self, phrase: _Phrase) -> None:
         current = self._phrase
+        if current.mood == "deny" and not current.is_used and not self.text[self.last : phrase.start].strip():
+            return  # As in "we do not assume".
         if self.inner and current.mood == "if" and phrase.mood in ("define", "assume") and not current.is_used:
             self.inner.pop()  # "If we let" is no condition.
             self._turn_to(phrase)

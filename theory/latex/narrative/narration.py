@@ -31,7 +31,7 @@ def narrate(path: Path) -> Narrative:
     survey = Survey({passage: discourse(passage) for passage in _passages(root)}, derivations)
     # The first walk finds what each label stands for, since the text may cite it before it comes.
     first = Walk(root, Records(survey)).records
-    survey.labelled, survey.optional = first.labelled, first.asked
+    survey.labelled, survey.optional, survey.cites = first.labelled, first.asked, first.cites
     survey.reused = {symbol for symbol, meanings in first.meanings.items() if len(meanings) > 1}
     drafts = Walk(root, Records(survey)).records.drafts
     met = {draft.derivation for draft in drafts}

@@ -4,7 +4,7 @@ import re
 
 from .cues import CONDITIONS, Mention
 from .plain_formulas import Content, content_of
-from .sentences import Formula, just_after
+from .sentences import Formula, Sentence, just_after
 
 _RESTRICTED_AFTER = re.compile(
     r"[ ,]*(which )?(up to (?!§)|in the limit|asymptotically|eventually|infinitely|only (holds|is)"
@@ -21,7 +21,7 @@ _VAGUE = re.compile(
     r"\b(large|small|big|close|even|odd|many|most|certain|suitable|appropriate|such|these|those)( enough)? (\w+ )?§"
     r"|§ (is )?(sufficiently )?(large|small|close|even|odd)"
 )
-_CHANCE = re.compile(r"with (\w+ )?probability(?! (one|1|§ ?[,.]))|w\.h\.p|w\.p\.|whp", re.IGNORECASE)
+_CHANCE = re.compile(r"with (\w+ )?probability(?! (one|1)\b)|w\.h\.p|w\.p\.|whp", re.IGNORECASE)
 _FARTHEST_DEFINITION = 16  # Words between "let" and a display that it governs.
 
 
@@ -45,7 +45,11 @@ def qualify(mention: Mention, earlier: Mention | None, text: str, between: str) 
     is_vague = _VAGUE.search(f"{between}§{just_after(text, at + 1)}".split(",")[0])
     if is_limit or (is_vague and mention.mood in ("for", "all")):
         mention.cue, mention.mood = "or", "if"  # As after "or", the condition cannot be stated.
-    mention.is_only_likely = bool(_CHANCE.search(text))
+
+
+def is_only_likely(sentence: Sentence) -> bool:
+    bounds = (sentence.formulas.get(match.end() + 1) for match in _CHANCE.finditer(sentence.text))
+    return any(not bound or bound.text != "1" for bound in bounds)
 
 
 def ends_a_count(start: Mention, end: Formula, between: str) -> bool:

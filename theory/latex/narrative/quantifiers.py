@@ -192,9 +192,8 @@ class Conditions:
         said, location = self.said(condition), condition.formula.location
         if condition.mood == "if" or self._is_a_case(condition):
             is_stated = self.stage.kind == "theorem"
-            self.suppose(
-                [self.forms(condition, own, "assumption")[0] if is_stated else own for own in said], location, "flow"
-            )
+            forms = (self.forms(condition, own, "assumption") if is_stated else [own] for own in said)
+            self.suppose([form for own in forms for form in own], location, "flow")
             self._supposed.add(condition)
             return
         self.rebind(self.subjects(condition), is_explicit=condition.mood == "all")
@@ -227,7 +226,10 @@ class Conditions:
             return [said]
         is_supposed = mention.mood in ("assume", "if")
         fixed = frozenset[str]().union(*(goal.symbols for goal in goals)) if is_supposed else said.symbols
-        return generalised(self.memory, said, kind, fixed)
+        general, *others = generalised(self.memory, said, kind, fixed)
+        if general != said and any(goal.indices & said.indices & {*general.general} for goal in goals):
+            return [general.hedged(), said]  # The conclusion's index may be the only one that is meant.
+        return [general, *others]
 
     def rebind(self, names: set[str], is_explicit: bool) -> None:
         """A quantifier ends the range that an earlier one gave its letter."""

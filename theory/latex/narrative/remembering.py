@@ -3,22 +3,39 @@
 import re
 from dataclasses import replace
 
-from ..syntax.nodes import latex
+from ..syntax.nodes import latex, sides
 from .assertions import Assertion, gap, sort
 from .cues import CONDITIONS, Mention
 from .generalising import let_for, quoted_letters
+from .hedging import names_a_plain_range
 from .memory import DERIVATION, Entry, Kind
 from .moods import Parse
-from .notation import INDICES, index_rows, written
+from .notation import INDICES, index_rows, indices, symbol, written
 from .quantifiers import Conditions, Frame
 from .roles import is_a_case
 from .sentences import just_before
 from .stages import Records, Stage, starts_a_count
 
-_PARTICULAR = re.compile(
-    r"\b(last|first|final|this|that|particular|best|worst) (round|step|iteration|time|index|arm) $"
+_OF_AN_INDEX = re.compile(
+    r"\b(for(?= some | at least | all but )|last|first|final|this|that|particular|best|worst|each|every|any|all)"
+    r"((?: [a-z-]+){1,3}) $",
+    re.IGNORECASE,
 )
+_SPECIALISES = re.compile("choice|(sett|tak|choos|pick|putt|substitut|plugg)ing")
+_WITHDRAWN = re.compile(
+    r"\b(?:non-?|not (?:necessarily |be |assumed )?|no longer )((?:strongly )?convex|smooth|lipschitz)", re.I
+)
+_OF_A_FEW = re.compile(
+    r"\b(there (is|exists?)|most|some|many|one|distinct|different|selected|chosen|played|optimal) (\w+ ){0,2}$", re.I
+)
+_IS_CHOSEN = re.compile(r" (be (\w+ ){0,3})?(such that|satisfying|with §|for which)")
 _OF_AN_ALGORITHM = re.compile(r"iterat|generat|produc|output|comput|return|defined|as (in|above|before)")
+
+
+def _is_particular(words: re.Match[str]) -> bool:
+    if words[1].lower() in ("for", "each", "every", "any", "all"):
+        return not names_a_plain_range(words[2]) and not re.search(r"\b(we|have|and|that|is|of|over|to)\b", words[2])
+    return words[2].strip() in ("round", "step", "iteration", "time", "index", "arm")
 
 
 def _is_an_assignment(said: Assertion) -> bool:
@@ -42,12 +59,36 @@ class Remembering:
             is_old = any(entry.owner is self.stage.owner and not entry.is_passing for entry in earlier)
             is_sorted = own.form == "sort" and "set" not in own.body.split()
             is_ranged = own.is_range and self.stage.kind == "theorem"
+            if own.is_range and self.stage.kind == "proof" and re.match("(Now|Next),? ", self.parse.text):
+                self.memory.end_choice(name, self.records.turn, self.stage.owner)
             if (is_sorted and self.stage.kind == "proof") or ((is_sorted or is_ranged) and not is_old):
                 self.memory.introduce(name, self.records.turn)
 
+    def withdraw_properties(self) -> None:
+        """After "f need not be convex", an earlier assumption that it is has ended."""
+        names = {
+            symbol(row[0]) for own in self.parse.mentions for row in own.content.subjects if row and row[0].is_name
+        }
+        for word in _WITHDRAWN.findall(self.parse.text):
+            ended = {
+                entry
+                for name in names
+                for entry in self.memory.about(name)
+                if entry.assertion.form == "property" and word.lower().replace(" ", "_") in entry.assertion.body
+            }
+            self.memory.keep(lambda entry, ended=ended: entry not in ended)
+
     def pin(self, mention: Mention) -> None:
         """What is said after "for some i" or "at the last step t" is not said of every index."""
-        is_particular = mention.mood == "exists" or _PARTICULAR.search(just_before(self.parse.text, mention.at))
+        text = self.parse.text
+        words = _OF_AN_INDEX.search(just_before(text, mention.at))
+        is_particular = (
+            mention.mood == "exists"
+            or (words and _is_particular(words))
+            or (mention.mood == "assume" and self.stage.kind == "proof" and not mention.states)
+            or _OF_A_FEW.search(just_before(text, mention.at))
+            or (mention.mood in ("define", "assume") and _IS_CHOSEN.match(text, mention.at + 1))
+        )
         for row in mention.content.subjects if is_particular else ():
             if len(row) == 1 and latex(row).lstrip("\\") in INDICES:
                 pinned = self.conditions.entry(
@@ -67,8 +108,11 @@ class Remembering:
     ) -> list[Entry]:
         """Returns the entries as they may be cited. One that `is_minor` is kept only as it stands."""
         stage, memory, entry = self.stage, self.memory, self.conditions.entry
-        if kind == "assumption" and stage.kind == "algorithm" and _is_an_assignment(said):
+        is_assigned = stage.kind == "algorithm" or ":=" in mention.formula.text
+        if kind == "assumption" and is_assigned and _is_an_assignment(said):
+            memory.introduce(symbol(said.row[0]), self.records.turn)
             said = said.as_gap()
+        said = said.hedged(self._is_hedged(mention, kind))
         if kind == "definition" and said.subject in frame.names:
             return []
         whole = frame.round(said, self._bound(mention, said, kind, frame))
@@ -102,9 +146,20 @@ class Remembering:
         self._note_iterates(said, location)
         return entries
 
+    def _is_hedged(self, mention: Mention, kind: Kind | None) -> bool:
+        if kind != "result" and self.stage.conclusions and _SPECIALISES.match(mention.cue):
+            return True  # As in "Taking $c = 1$ gives", which the proof of the general bound may not use.
+        if kind == "definition":
+            is_unmarked = mention.mood == "plain" and self.stage.kind == "proof"
+            return mention.is_hedged and (
+                is_unmarked or (mention.cue in ("with", "named") and self.stage.kind == "theorem")
+            )
+        is_likely = mention.is_only_likely and self.stage.kind == "assumption"
+        return mention.is_hedged or is_likely or (mention.is_announced and kind == "result")
+
     def _bound(self, mention: Mention, said: Assertion, kind: Kind | None, frame: Frame) -> set[str]:
         if kind == "definition" and said.head:
-            return frame.names & {*said.indices, *(node.stem for node in said.head.parameters)}
+            return frame.names & {*indices(sides(said.row)[0]), *(node.stem for node in said.head.parameters)}
         if mention.mood == "reason" and not mention.formula.display:
             return frame.names | quoted_letters(self.memory, said, just_before(self.parse.text, mention.at))
         return frame.names

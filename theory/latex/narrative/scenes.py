@@ -23,6 +23,7 @@ class Fact:
     letters: frozenset[str]  # The stems of those that are free in it, as `nodes.letters` spells them.
     is_cited: bool = False  # The step, or the sentence that leads to it, refers to this.
     is_local: bool = False  # It stands in the same proof, or in the statement that is being proved.
+    is_hedged: bool = False  # Words that were not read may restrict it. It can clear a step, and never proves one.
 
 
 @dataclass(frozen=True)

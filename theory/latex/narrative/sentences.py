@@ -30,7 +30,7 @@ _IN_ALGORITHMS = {
     **dict.fromkeys(("\\elsif", "\\elseif", "\\uelseif"), f"{ITEM}Otherwise, if "),
 }  # fmt: skip
 _UNSPOKEN = re.compile(
-    r"\\(footnote(text)?|caption|[vh]space|includegraphics|index|todo|marginpar|(text)?color|Comment|COMMENT|tc[cp]"
+    r"\\(footnote(text)?|caption|[vh]space|includegraphics|index|todo|sout|marginpar|(text)?color|Comment|COMMENT|tc[cp]"
     r"|bibliography(style)?|set(length|counter)|title|author)"
 )
 _PICTURE = re.compile(r"\\(begin|end)\{(tikzpicture|tabular[x*]?|thebibliography|picture)\}")

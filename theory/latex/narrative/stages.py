@@ -20,6 +20,11 @@ _LASTS = re.compile(
     r"|(always|will|shall) assume",
     re.IGNORECASE,
 )
+_IN_PASSING = re.compile(
+    r"^(for|as an) (example|instance)|\bexperiments\b|(previous|prior|earlier|existing) (works?|analys|results)"
+    r"|† (\w+ )?(assume|require)",
+    re.IGNORECASE,
+)
 _SIGN = re.compile(r"\$([^=<>]+(>|\\ge) ?[012]|0(<|\\le)[^<]+(<|\\le) ?1)\$")
 _START = re.compile(r"\$([01]\\le|\w\\ge ?[01]\$)")
 
@@ -33,6 +38,15 @@ class Survey:
     labelled: dict[str, Result] = field(default_factory=dict)
     reused: set[str] = field(default_factory=set)  # The symbols that the running text gives several meanings.
     optional: set[Passage] = field(default_factory=set)  # The assumptions that some theorem asks for by name.
+    cites: dict[object, set[str]] = field(default_factory=dict)
+
+    def rests_on(self, theorem: object, others: tuple[object, ...]) -> bool:
+        reached, pending = set[object](), [theorem]
+        while pending:
+            cited = (own for label in self.cites.get(pending.pop(), ()) if (own := self.labelled.get(label)))
+            new = {(own.statement or own).passage for own in cited} - reached
+            reached, pending = reached | new, [*pending, *new]
+        return not reached.isdisjoint(others)
 
 
 @dataclass
@@ -51,6 +65,7 @@ class Records:
     meanings: dict[str, set[str]] = field(default_factory=dict)
     laws: dict[str, list[Entry]] = field(default_factory=dict)  # Of the letters that a definition averages over.
     carried: list[Entry] = field(default_factory=list)  # What the last sentence cited, if it had no display.
+    cites: dict[object, set[str]] = field(default_factory=dict)  # The labels that each one's proof cites.
     turn: int = 0
     section_start: int = 0  # The turn at which the appendix began, or else the section.
 
@@ -87,6 +102,8 @@ class Stage:
         if kind == "result":
             is_identity = any(node.is_sign("=") for node in said.row)
             return PARAGRAPH if not is_displayed else ANY_HEADING if is_identity else DERIVATION
+        if kind != "sort" and self.kind == "text" and _IN_PASSING.search(words):
+            return DERIVATION
         if kind == "assumption" and _LASTS.search(words):
             return self.widest
         if kind == "assumption" and re.search(r"[Ww]e (\w+ )?assume", words):

@@ -49,8 +49,15 @@ _HARMLESS = re.compile(
     r"|generic|real|valued"
     r"|(continuous|different|measur|twice|close|proper|lower|semi|non|empty|compact|finite|variable|parameter|point"
     r"|initial|sequence|iterate|loss|clear|obvious|evident|strict|mutual|joint|square|sample|draw|dimension|indeed|thus"
-    r"|scalar|number|constant|index|round|time|step|iteration|horizon)\w*|[^a-z]*"
+    r"|scalar|number|constant|index|round|time|step|iteration|horizon|sub|gaussian|bounded)\w*|[^a-z]*"
 )
+
+_NARROWS = re.compile(r"\b(or|given|near|except|wise|almost(?! surely)|lipschitz(.continuous)? hessian)\b")
+_APART = re.compile(r"\b(?:and|with(?! (?:high|prob|resp))|from|drawn|sampled)\b")  # What follows says something more.
+
+
+def _is_harmless(words: str) -> bool:
+    return all(map(_HARMLESS.fullmatch, re.findall(r"[a-z]+", words)))
 
 
 def stock_assertions(subject: Row, description: Description, domains: Mapping[str, Row]) -> list[Assertion]:
@@ -91,11 +98,18 @@ class _StockPhrase(FunctionPhrase):
         if nouns and self.head and nouns[0] != "set" and (self.node or nouns[0] == "function"):
             is_term = bool(index_rows(self.head.node) or self.head.node.sub)
             found += [] if nouns[0] == "real" and is_term else [sort(nouns[0], self.head.node)]
-        yield from found
-        is_unread = not all(map(_HARMLESS.fullmatch, re.findall(r"§|[a-z]+", self.words))) or "§" in self.words
+        is_narrowed, is_strange = self._is_narrowed(), not _is_harmless(_APART.split(self.words)[0])
+        yield from (own.hedged(is_narrowed or (is_strange and not own.is_range)) for own in found)
+        is_unread = not _is_harmless(self.words) or "§" in self.words
         if is_unread and (self.description.is_predicate or (found and "§" in self.words)):
             words = self.description.sentence.quoted(self.description.start, self.description.end)
             yield gap(f"{written(self.subject)}: {words}", self.subject)
+
+    def _is_narrowed(self) -> bool:
+        """As by "convex or concave", "independent given Y" and "increasing if x > 1"."""
+        following = self.description.sentence.text[self.description.end :]
+        is_conditional = self.description.is_predicate and re.match(r"(if|when)\b", following)
+        return bool(is_conditional or _NARROWS.search(self.description.words.lower()))
 
     def _is_called(self, pattern: str) -> bool:
         match = re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", self.words)
@@ -176,7 +190,7 @@ class _StockPhrase(FunctionPhrase):
             found.append(described("rademacher", self.subject))
         if "vector" not in self.words and self.take("standard (?:normal|gaussian)s?"):
             found.append(described("normal", self.subject, row_of("0"), row_of("1")))
-        if self.take("random(?= +(?:variable|vector|matri|sign))") or found:
+        if self.take("random(?= +(?:variable|vector|matri|sign|index|time|integer))|stopping times?") or found:
             yield from (sort("random", self.node), *found)
 
     def _is_random(self) -> bool:

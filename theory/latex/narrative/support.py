@@ -45,6 +45,8 @@ class Support:
                 self.memory.add(replace(entry, owner=self.stage.owner, under=(), let=""))
 
     def _labelled(self, labels: list[str], mood: Mood) -> list[Entry]:
+        for theorem in self.records.proved if mood not in ("goal", "doubt", "deny") else ():
+            self.records.cites.setdefault(theorem, set()).update(labels)
         found = [(label, self.records.result(label)) for label in labels if mood not in ("goal", "doubt", "deny")]
         is_met = self.records.labelled.__contains__
         return [entry for label, own in found if own for entry in self._usable(own, mood, not is_met(label))]
@@ -57,6 +59,10 @@ class Support:
         is_unproved = is_own or is_open or (is_ahead and not (result.passage or result.statement))
         wanted = {entry.assertion.body for theorem in records.proving for entry in theorem.conclusions}
         whole, found = result.statement or result, list[Entry]()
+        is_unproved |= is_ahead and records.survey.rests_on(whole.passage, proved)
+        known = {own.assertion.item for own in self.memory.entries}
+        is_foreign = any(own.assertion.item not in known for own in result.supposed)
+        is_foreign |= whole.is_only_likely and not any(theorem.is_only_likely for theorem in records.proving)
         for entry in result.hypotheses if is_own and result.passage else result.cited(self.memory):
             said = entry.assertion
             if entry.kind == "result" and (is_unproved or said.body in wanted):
@@ -64,9 +70,10 @@ class Support:
             if entry.kind == "assumption" and whole.kind == "definition" and mood != "reason":
                 continue  # The proof may be about to check that part of the definition.
             if entry not in self.memory.entries:
-                known = {own.assertion.item for own in self.memory.entries} if entry.under else set[str]()
                 closed = (own.assertion for own in entry.under if own.assertion.item not in known)
-                entry = replace(entry, assertion=said.given(closed), let="")
+                entry = replace(
+                    entry, assertion=said.given(closed).hedged(is_foreign and entry.kind == "result"), let=""
+                )
             found.append(entry)
         return found
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from ..syntax.tokens import Token
 from .assertions import Assertion
@@ -22,6 +23,7 @@ _ASIDE = re.compile(
     r"experiment|empirical (results|eval|stud)|numerical|simulation|discussion|related|prior work|example", re.I
 )
 _ANOTHER_CASE = re.compile(r"\b([Ii]f|When|Otherwise)\b")
+_OF_A_RESULT = re.compile(r"\bof (?:the )?(?:main )?(theorem|lemma|proposition|corollary|claim) ?([A-Z]?\.?\d)?", re.I)
 _SECTIONS_OF_A_COURSE = 14  # With more, and no chapters, each section is taken for a lecture with its own letters.
 
 
@@ -29,6 +31,7 @@ class Walk:
     def __init__(self, root: Passage, records: Records) -> None:
         self.records, self.memory, self.parts = records, records.memory, records.survey.parts
         self.unproved: Result | None = None  # The theorem that a proof with no title is of.
+        self.settled: set[Result | None] = set()  # The theorems whose proofs have begun.
         self.sections: list[tuple[int, list[Entry]]] = []  # Those that are proofs, with what was in force before each.
         self.titles: dict[int, str] = {}  # Of the open headings, by level.
         appendix = next((k for k, p in enumerate(root.parts) if isinstance(p, Token) and p.text == "\\appendix"), None)
@@ -120,10 +123,20 @@ class Walk:
 
     def _begin_proof(self, stage: Stage, outer: Stage) -> None:
         """One that stands inside its statement has the hypotheses already."""
-        theorem = next(iter(self._named_in(stage.owner)), self.unproved)
+        theorem = next(iter(self._named_in(stage.owner)), None) or self._meant_by(plain(stage.owner.title))
+        self.settled.add(theorem)
         if theorem and theorem.passage not in self.records.proved and outer.kind != "theorem":
             enter_proof(theorem, self.records)
         self.unproved, stage.goals = None, self._wanted() + (outer.goals if outer.kind == "theorem" else [])
+
+    def _meant_by(self, title: str) -> Result | None:
+        """A title such as "Proof of Theorem 2" has no label, and tells only if one result of that name is waiting."""
+        if not self.unproved or not (named := _OF_A_RESULT.search(title)):
+            return self.unproved
+        theorems = reversed(self.records.theorems)
+        alike = (own for own in theorems if own.passage and own.passage.name.lower().startswith(named[1].lower()))
+        found = list(takewhile(lambda own: own not in self.settled, alike))
+        return found[0] if len(found) == 1 or (found and not named[2]) else None
 
     def _after(self, result: Result, outer: Stage) -> None:
         """What a passage leaves in force in the text round it."""

@@ -25,7 +25,7 @@ class Question:
             (latex((*link.lhs, link.sign, *link.rhs)), [(c.kind, latex(c.row), c.text) for c in link.clauses])
             for link in scene.links
         ]
-        facts = [(fact.item, fact.kind, fact.is_cited, fact.is_local) for fact in self.facts]
+        facts = [(fact.item, fact.kind, fact.is_cited, fact.is_local, fact.is_hedged) for fact in self.facts]
         gaps = [(gap.text, gap.is_cited) for gap in self.gaps]
         parts = scene.position, scene.role, scene.is_meant_false, scene.problem, links, facts, gaps, self._hints
         return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -8,6 +8,7 @@ from ....theory.latex.reading.beside import StepBeside
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.term import Term
 from ...inputs.manuscript.withdrawal import legend
+from .conditions import is_simple
 from .instances import atoms, up_to_a_horizon
 from .judgement import Judgement, Status
 from .needs import Proof
@@ -16,6 +17,7 @@ from .repairs import Repair
 
 _CHANGES = {"shift": "a letter by 1", "factor": "one factor", "letter": "one letter"}
 _FOR_ALL_TIMES = re.compile(r"for all \w+$")
+_HEDGED = "it follows from these facts, but the text may restrict one of them in words that were not read"
 _FOR_FACTS_LEFT_OUT = 0.5  # Off a suspect's weight.
 
 
@@ -36,8 +38,17 @@ class Premises:
             self.places |= {x: k for x in useful if x not in self.places and x not in step.alone.given}
 
     def proved(self, proof: Proof) -> Judgement:
-        is_conditional = any(term not in self.places for term in proof.given)
-        found = self.record("conditional" if is_conditional else "follows", proof.result.method, proof.given)
+        """A fact that the text may not mean proves nothing, unless it is simple enough to be named as a condition."""
+        hedged = [x for x in proof.given if (k := self.places.get(x)) is not None and self._facts[k].is_hedged]
+        if not all(map(is_simple, hedged)) or any(self._facts[k].is_hedged for k in self._step.lets):
+            return self.record("open", _HEDGED, proof.given)
+        needed = [term for term in proof.given if term not in self.places or term in hedged]
+        if {*self._step.alone.statement} <= {*needed}:
+            return self.record("open", "it does not seem to follow from the facts that were found", ())
+        needs = tuple(map(str, needed))
+        found = replace(
+            self.record("conditional" if needs else "follows", proof.result.method, proof.given), needs=needs
+        )
         assumed = tuple(f"It takes for granted that {text}." for text in proof.result.assumes)
         return replace(found, explanation=proof.result.explanation, notes=(*found.notes, *assumed))
 

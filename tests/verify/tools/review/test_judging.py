@@ -93,3 +93,17 @@ def test_the_comment_makes_check_agree(tmp_path, power, verdict):
     step = rf"\|x_{{t+1}} - x_t\|^2 = \eta{power} \|\nabla f(x_t)\|^2"
     comment = judged(tmp_path, DESCENT, step)[1].comment
     assert [x.verdict for x in check_file(written(tmp_path, DESCENT, step, comment), timeout=60)] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("text", "step", "status", "needs"),
+    [
+        (r"We know that $a + b \le c$.", r"2a + 2b \le 2c", "follows", ()),
+        (r"We know that $a + b \le c^2$ on the good event.", r"2a + 2b \le 2c^2", "open", ()),
+        (r"We know that $a \le 1$ on the good event.", r"2a \le 2", "conditional", ("a <= 1",)),
+        ("", r"a \ge 0", "open", ()),  # No step is conditional on itself.
+    ],
+)
+def test_no_step_follows_from_a_hedged_fact(tmp_path, text, step, status, needs):
+    _, found = judged(tmp_path, text, step)
+    assert (found.status, found.needs) == (status, needs)
