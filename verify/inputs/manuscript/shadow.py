@@ -31,13 +31,13 @@ class Shadow:
     terms: dict[str, Term]  # What each new variable stands for.
 
 
-def _is_nonnegative(term: Term) -> bool:
+def is_plainly_nonnegative(term: Term) -> bool:
     if term.op == "pow" and term.args[1].value is not None and term.args[1].value % 2 == 0:
         return True
     if term.op in ("add", "mul", "div"):
-        return all(map(_is_nonnegative, term.args))
+        return all(map(is_plainly_nonnegative, term.args))
     if term.op in (*_KEEP_SIGNS, "pow"):
-        return _is_nonnegative(term.args[0])
+        return is_plainly_nonnegative(term.args[0])
     return term.op in _NONNEGATIVE or (term.op == "dot" and term.args[0] is term.args[1]) or (term.value or -1) > 0
 
 
@@ -74,7 +74,7 @@ def shadow_of(claim: AnyClaim) -> Shadow | None:
         return None
     for name, term in terms.items():
         inner = term.args[0] if term.op == "mean" else term
-        given += [nonnegative(sym(name))] if _is_nonnegative(term) else []
+        given += [nonnegative(sym(name))] if is_plainly_nonnegative(term) else []
         given += [below(sym(name), ONE)] if inner.op in _AT_MOST_ONE else []
     relations = tuple(filter(None, statement))
     free = frozenset[str]().union(*(part.free for part in (*relations, *given)))

@@ -12,6 +12,7 @@ from ....theory.terms.propositions import FALSE, TRUE, conjunction, conjuncts, d
 from ....theory.terms.renaming import canonical, resized
 from ....theory.terms.sorted_operations import zero_of
 from ....theory.terms.term import ONE, Term, add, all_subterms, call, mul, num, rebuild, replace, scope_of, sym
+from ...inputs.manuscript.shadow import is_plainly_nonnegative
 from ...kernel.models import folding
 from ...kernel.sequents.linear_form import linear_form
 
@@ -21,18 +22,45 @@ _ORDERS = {
 _OPAQUE = ("index", "apply", "grad", "hessian", "proj")
 _TOTALS = {"Sum": "add", "SumOver": "add", "Product": "mul", "ProductOver": "mul", "forall": "and", "exists": "or"}
 _TOTALS |= {"Sup": "max", "MaxOver": "max", "Inf": "min", "MinOver": "min"}
+AVERAGES = ("mean", "probability", "Var", "Cov", "Sup", "Inf", "MaxOver", "MinOver", "Integral", "SumOver")
 _BEYOND, _MOST_TERMS, _TERMS_OF_A_SERIES = 1, 12, 2
 
 
 class Grounding:
-    def __init__(self, integers: Mapping[Term, int], sizes: frozenset[str]) -> None:
+    def __init__(self, integers: Mapping[Term, int], sizes: frozenset[str], is_coarse: bool = False) -> None:
+        """If it `is_coarse`, means, extrema and integrals become letters too, and nothing is left random."""
+        self._is_coarse, self._averages = is_coarse, dict[Term, Term]()
         self._sizes = {symbol.name: n for symbol, n in integers.items() if symbol.name in sizes}
         self._numbers = {symbol: num(n) for symbol, n in integers.items() if symbol.name not in sizes}
         self._last = max([2, *integers.values()]) + _BEYOND
         self._written: dict[Term, Term] = {}
 
     def written_out(self, term: Term) -> Term:
-        return self.folded(replace(resized(term, self._sizes) if term.sizes else term, self._numbers))
+        return self.simplified(replace(resized(term, self._sizes) if term.sizes else term, self._numbers))
+
+    def simplified(self, term: Term) -> Term:
+        return self._coarsened(self.folded(term), frozenset()) if self._is_coarse else self.folded(term)
+
+    def _coarsened(self, term: Term, bound: frozenset[str]) -> Term:
+        if term.op == "sym":
+            return sym(term.name, term.sort.randomised(False))
+        if term.op == "surely":
+            return self._coarsened(term.args[0], bound)
+        if term.op not in AVERAGES or not term.free.isdisjoint(bound) or not term.sort.is_linear:
+            inner = bound | {term.args[1].name} if scope_of(term) else bound
+            return rebuild(term, (self._coarsened(arg, inner) for arg in term.args))
+        return self._by_pieces(linear_form().term(_unconditional(term)))
+
+    def _by_pieces(self, form: Term) -> Term:
+        if form.op not in AVERAGES:
+            return (
+                self._coarsened(form, frozenset())
+                if scope_of(form) or not form.args
+                else rebuild(form, map(self._by_pieces, form.args))
+            )
+        letter = sym(f"average_{len(self._averages)}", form.sort.randomised(False))
+        letter = self._averages.setdefault(canonical(form), letter)
+        return call("abs", letter) if is_plainly_nonnegative(form) and not form.sort.size else letter
 
     def folded(self, term: Term) -> Term:
         if term.args and term not in self._written:
@@ -103,6 +131,17 @@ class Letters:
         if is_closed:
             self._named[term] = found
         return found
+
+
+def _unconditional(average: Term) -> Term:
+    """Authors rarely write all that a mean is conditional on."""
+    if average.op != "mean":
+        return average
+    return call("mean", average.args[0], *(x for x in average.args[1:] if x.sort.kind == "truth"))
+
+
+def has_averages(term: Term) -> bool:
+    return any(node.op in AVERAGES for node in all_subterms(term))
 
 
 def is_opaque(term: Term) -> bool:

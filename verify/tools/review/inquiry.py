@@ -18,6 +18,7 @@ from ...engines.toolkit.search import Search
 from ...inputs.manuscript.shadow import shadow_of
 from ...records.result import Result
 from ...records.settings import Settings
+from .conditions import usual_conditions
 from .trials import Bench
 
 # In units of about a millisecond.
@@ -25,16 +26,23 @@ PROOF_WORK, SHORT_PROOF_WORK, _REFUTATION_WORK = 1500, 600, 600
 _SHARE_OF_TIME, _SHARE_OF_A_SEARCH = 0.9, 0.3
 
 
-class Inquiry:
-    def __init__(self, step: StepBeside, given: Sequence[Term], settings: Settings, start: float) -> None:
-        """`given` is all that may come to be assumed."""
-        self.step, self.settings = step, replace(settings, device="cpu", certificates=None)
-        self._deadline = start + _SHARE_OF_TIME * settings.timeout
-        self.bench = Bench(step.alone, given, settings.seed, self.keep_time)
+class Clock:
+    def __init__(self, timeout: float) -> None:
+        self.deadline = time.monotonic() + _SHARE_OF_TIME * timeout
 
     def keep_time(self) -> None:
-        if time.monotonic() > self._deadline:
+        if time.monotonic() > self.deadline:
             raise OutOfTimeError
+
+
+class Inquiry:
+    def __init__(
+        self, step: StepBeside, facts: Sequence[Term], settings: Settings, clock: Clock, is_coarse: bool
+    ) -> None:
+        self.step, self.settings = step, replace(settings, device="cpu", certificates=None)
+        self._deadline, self.keep_time = clock.deadline, clock.keep_time
+        self.usual = [x for x in usual_conditions(step.alone, (*step.alone.statement, *facts)) if x not in facts]
+        self.bench = Bench(step.alone, [*facts, *self.usual], settings.seed, self.keep_time, is_coarse)
 
     def _prover(self, work: int) -> Prover:
         """Some searches do far more than they count, so each also has a share of the time."""

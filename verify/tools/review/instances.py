@@ -27,6 +27,7 @@ from ....theory.terms.term import (
     sym,
 )
 from ...engines.reasoning.matching import matches
+from ...kernel.goal import RejectedError
 from .grounding import Grounding, is_opaque, parts_of
 
 _SHAPES = ("convex", "concave", "strongly_convex", "smooth", "lipschitz", "increasing", "decreasing")
@@ -109,7 +110,9 @@ def _instances(fact: Term, terms: Sequence[Term], grounding: Grounding) -> Itera
             if part.op == "forall" and not part.args[1].sort.whole:
                 general = call("implies", _without_sets(part.args[2]), part.args[0])
                 for value in _values(part, terms):
-                    yield from _instances(grounding.folded(replace(general, {part.args[1]: value})), terms, grounding)
+                    yield from _instances(
+                        grounding.simplified(replace(general, {part.args[1]: value})), terms, grounding
+                    )
             elif part.op == "implies" and part.args[1].op in ("forall", "and"):
                 yield from (call("implies", part.args[0], x) for x in _instances(part.args[1], terms, grounding))
             elif part.op == "subgradient":
@@ -131,7 +134,7 @@ def instances(statement: Term, facts: Sequence[Term], grounding: Grounding) -> d
     known, chosen, written = set(atoms(statement)), dict[Term, Term](), dict[Term, Term]()
     most_known, offered = len(known) + _MOST_NEW, dict[Term, tuple[Term, int]]()
     for fact in facts:
-        with suppress(IllFormedError):
+        with suppress(IllFormedError, RejectedError):
             written[fact] = grounding.written_out(fact)
 
     def strangeness(instance: Term) -> float:

@@ -1,6 +1,7 @@
 """The small edits after which a false step seems true, and how strongly each points to a slip."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,20 +10,27 @@ import numpy as np
 
 from ....numerics.certified.array import Array
 from ....theory.latex.narrative.scenes import Scene
+from ....theory.latex.reading.beside import StepBeside
 from ....theory.latex.reading.links import Link
 from ....theory.latex.syntax.nodes import walk
 from ....theory.terms.claim import SortedClaim
 from ....theory.terms.propositions import compare, conjunction
 from ....theory.terms.renaming import canonical
+from ....theory.terms.sort import IllFormedError
 from ....theory.terms.sorted_operations import RELATIONS
 from ....theory.terms.term import ZERO, Term, add, all_subterms, call, signed_terms
-from .edits import KINDS, REVERSED, edits
+from ...kernel.goal import RejectedError
+from ...kernel.sequents.combination import Combination
+from ...kernel.sequents.linear_form import linear_form
+from .edits import KINDS, edits
 from .inquiry import Inquiry
 from .judgement import Edit
 from .trials import CLEARLY, Trial, gap_of, relation_of, seems_true
 
 # `exact`: the sides become equal. `tight`: they are equal somewhere where the step as printed fails.
-Fit = Literal["exact", "tight", "slack"]
+# `partial`: it still fails, but a term now stands alike on both sides, or its chain now runs one way.
+Fit = Literal["exact", "tight", "slack", "partial"]
+_COPYING_SLIPS = ("sign", "constant", "exponent")
 _MOST_EXAMINED = 12
 _TIGHT, _EQUAL = 0.04, 1e-6  # The gap after the edit, over the amount by which the step fails.
 
@@ -85,38 +93,66 @@ def chain_of(scene: Scene) -> list[Link]:
     return links[first : last + 1]
 
 
-def _effect_on_the_chain(inquiry: Inquiry, scene: Scene, edit: Edit, seen: Sequence[Trial]) -> int:
-    link, chain = scene.link, chain_of(scene)
-    if edit.sign is not link.sign:
-        signs = {other.sign.text for other in chain if other is not link}
-        return (REVERSED[link.sign.text] in signs) - (link.sign.text in signs)
-    for other in chain:
+def _neighbour(step: StepBeside, scene: Scene, edit: Edit) -> list[Term]:
+    """The link that shares the edited side, as printed and as edited, if both can be read."""
+    link = scene.link
+    for other in chain_of(scene):
         if other.lhs is link.rhs is not edit.rhs or other.rhs is link.lhs is not edit.lhs:
             sides = (edit.rhs, other.rhs) if other.lhs is link.rhs else (other.lhs, edit.lhs)
-            claims = (inquiry.step.edited(a, other.sign, b) for a, b in ((other.lhs, other.rhs), sides))
-            before, after = (bool(claim and seems_true(conjunction(*claim.statement), seen)) for claim in claims)
-            return after - before
-    return 0
+            before, after = (step.edited(a, other.sign, b) for a, b in ((other.lhs, other.rhs), sides))
+            return [conjunction(*before.statement), conjunction(*after.statement)] if before and after else []
+    return []
+
+
+def _effect_on_the_chain(step: StepBeside, scene: Scene, edit: Edit, seen: Sequence[Trial]) -> int:
+    if edit.sign is not scene.link.sign:
+        signs = {other.sign.text for other in chain_of(scene) if other is not scene.link}
+        return (edit.sign.text in signs) - (scene.link.sign.text in signs)
+    if not (pair := _neighbour(step, scene, edit)):
+        return 0
+    before, after = pair
+    by_truth = seems_true(after, seen) - seems_true(before, seen)
+    return by_truth or _matches_more(before, after) - _matches_more(after, before)
+
+
+def _terms_of_sides(statement: Term) -> tuple[Combination, Combination]:
+    relation = relation_of(statement)
+    with suppress(RejectedError, IllFormedError):
+        if relation.op in RELATIONS and relation.args[0].sort.is_linear:
+            return linear_form()(relation.args[0]), linear_form()(relation.args[1])
+    return {}, {}
+
+
+def _unmatched(statement: Term) -> set[object]:
+    left, right = _terms_of_sides(statement)
+    return {term for term in left.keys() | right.keys() if left.get(term) != right.get(term)}
+
+
+def _matches_more(before: Term, after: Term) -> bool:
+    """Whether a term that differed between the sides is now the same on both, and all else is as it was."""
+    left, right = _terms_of_sides(after)
+    matched = _unmatched(before) - _unmatched(after)
+    return _unmatched(after) < _unmatched(before) and any(term in left and term in right for term in matched)
 
 
 class Mender:
-    def __init__(self, inquiry: Inquiry, scene: Scene) -> None:
-        self._inquiry, self._scene = inquiry, scene
+    def __init__(self, step: StepBeside, scene: Scene, keep_time: Callable[[], None]) -> None:
+        self._step, self._scene, self._keep_time = step, scene, keep_time
 
     @cached_property
     def _edited(self) -> dict[Term, tuple[int, Edit, SortedClaim]]:
         """By statement, with the least edit that gives it."""
         found: dict[Term, tuple[int, Edit, SortedClaim]] = {}
         for position, edit in sorted(enumerate(edits(self._scene)), key=lambda pair: _order(pair[1])):
-            self._inquiry.keep_time()
-            claim = self._inquiry.step.edited(edit.lhs, edit.sign, edit.rhs)
+            self._keep_time()
+            claim = self._step.edited(edit.lhs, edit.sign, edit.rhs)
             if claim:
                 found.setdefault(conjunction(*claim.statement), (position, edit, claim))
         return found
 
-    def repairs(self, given: Sequence[Term], seen: Sequence[Trial]) -> Iterator[Repair]:
+    def repairs(self, inquiry: Inquiry, given: Sequence[Term], seen: Sequence[Trial]) -> Iterator[Repair]:
         """`seen` are models of what is given, on some of which the step fails."""
-        inquiry, printed = self._inquiry, self._inquiry.step.alone
+        printed = self._step.alone
         seen = sorted(seen, key=lambda trial: -trial.failures(printed.statement[0]).mean())
         examined, own = 0, _cancellations(conjunction(*printed.statement))
         for statement, (position, edit, claim) in self._edited.items():
@@ -125,7 +161,21 @@ class Mender:
                 examined += 1
                 if _is_defined_at_failures(printed, statement, seen):
                     fit = "slack" if edit.kind == "direction" else _fit(inquiry, given, statement, seen)
-                    yield Repair(position, edit, claim, fit, _effect_on_the_chain(inquiry, self._scene, edit, seen))
+                    yield Repair(
+                        position, edit, claim, fit, _effect_on_the_chain(inquiry.step, self._scene, edit, seen)
+                    )
+
+    def partial_repairs(self, seen: Sequence[Trial]) -> Iterator[Repair]:
+        """Most terms of a long step are copied from the line before, so a slip shows even if a fact is missing."""
+        step = self._step
+        printed = conjunction(*step.alone.statement)
+        left, right = _terms_of_sides(printed)
+        has_copies = any(left[term] == right.get(term) for term in left)
+        for statement, (position, edit, claim) in self._edited.items():
+            self._keep_time()
+            is_reversal = edit.sign is not self._scene.link.sign
+            if is_reversal or (has_copies and edit.kind in _COPYING_SLIPS and _matches_more(printed, statement)):
+                yield Repair(position, edit, claim, "partial", _effect_on_the_chain(step, self._scene, edit, seen))
 
 
 def _order(edit: Edit) -> tuple[int, int]:

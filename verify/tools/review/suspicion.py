@@ -15,13 +15,17 @@ _BY_KIND = {
 }  # fmt: skip
 # An inequality that becomes an identity more likely uses a bound that was not found.
 _BY_FIT = {"equation": 0.8, "exact": 0.1, "tight": 0.5, "slack": -0.2}
+_IF_PARTIAL = {"equation": 0.3, "inequality": -0.3, "direction": -0.8}
 _FOR_THE_CHAIN, _FOR_A_CONDITION, _FOR_UNMET_FACTS, _FOR_A_CITED_GAP = 0.6, 0.6, 0.3, 0.15
 
 
 def weight(repair: Repair, question: Question, is_explained: bool, has_unmet_facts: bool) -> float:
     """`is_explained` if a condition that often goes unsaid would also make the step true."""
     total = _BY_KIND[repair.edit.kind] + _FOR_THE_CHAIN * repair.neighbour
-    if repair.edit.kind != "direction":
+    if repair.fit == "partial":
+        is_reversal = repair.edit.kind == "direction"
+        total += _IF_PARTIAL["equation" if is_equation(repair) else "direction" if is_reversal else "inequality"]
+    elif repair.edit.kind != "direction":
         total += _BY_FIT["equation" if is_equation(repair) else repair.fit]
     doubts = (
         (is_explained, _FOR_A_CONDITION),

@@ -119,7 +119,10 @@ def _integers(parts: Sequence[Term], given: Sequence[Term], draw: int, random: R
 class Bench:
     """A few groundings of one step, each with the instances of the facts that bear on it."""
 
-    def __init__(self, step: SortedClaim, given: Sequence[Term], seed: int, keep_time: Callable[[], None]) -> None:
+    def __init__(
+        self, step: SortedClaim, given: Sequence[Term], seed: int, keep_time: Callable[[], None], is_coarse: bool
+    ) -> None:
+        self._is_coarse = is_coarse
         self._step, self._seed, self._keep_time = step, abs(seed), keep_time
         self._given = [*step.given, *given]
         self._grounds: dict[int, tuple[Grounding, Term, dict[Term, list[Term]]] | None] = {}
@@ -130,7 +133,8 @@ class Bench:
             self._grounds[draw], parts = None, [*self._step.statement, *self._given]
             with suppress(*_UNSUITED):
                 values = _integers(parts, self._given, draw, Random(self._seed + draw))
-                grounding = Grounding(values, frozenset[str]().union(*(part.sizes for part in parts)))
+                sizes = frozenset[str]().union(*(part.sizes for part in parts))
+                grounding = Grounding(values, sizes, self._is_coarse)
                 statement = grounding.written_out(conjunction(*self._step.statement))
                 self._grounds[draw] = grounding, statement, instances(statement, self._given, grounding)
         return self._grounds[draw]

@@ -58,6 +58,9 @@ class Premises:
         refuted, given = refutation.result, refutation.given
         after, change = "is proved" if proof else "holds on every model tried", _CHANGES.get(repair.edit.kind)
         reason = f"it is false as printed, and {after} after a change of {change or repair.edit.kind}"
+        if repair.fit == "partial":
+            gain = "its chain runs one way" if repair.edit.kind == "direction" else "a term is the same on both sides"
+            reason = f"it is false as printed, and after a change of {repair.edit.kind} {gain}; the rest was not shown"
         doubts = [f"The counterexample is not certified to meet {fact}." for fact in left_out]
         doubts += (f"{text} stands beside it, and was not read." for text in self._step.unread)
         needed = [term for term in proof.given if term not in self.places] if proof else []
