@@ -140,3 +140,18 @@ def test_unknowns_are_shared_only_where_they_are_written_alike():
     (left, right), (fact,) = (side.args for side in step.alone.statement[0].args), step.facts[0]
     assert len({*left, *right}) == 4
     assert fact.args[0] is left[1]
+
+
+def test_each_relation_of_a_derivation_with_arrows_is_a_step():
+    latex = "a &= b + c \\\\\n &\\le d \\\\\n \\implies 2a &\\le 2d \\\\\n &= e_1"
+    links = contents(list(tokenize(latex)), guessing=True).links
+    assert texts(latex) == ["a == b + c", "b + c <= d", "2*a <= 2*d", "2*d == e_1"]
+    assert [link.sign.token.line for link in links] == [1, 2, 3, 4]
+    assert [link.is_consequence for link in links] == [False, False, True, True]
+
+
+@pytest.mark.parametrize("start", [r"x > 0 \implies", r"x &> 0 \\ \implies", r"x - 1 &= 0 \\ \implies"])
+def test_a_supposition_is_no_step_and_stays_a_premise(start):
+    first, second = guessed(rf"{start} a x &\le b \\ &\le c")
+    assert (first.claim().text, second.claim().text) == ("a*x <= b", "b <= c")
+    assert first.claim().hypotheses == second.claim().hypotheses != ()

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ...errors import InputError
 from ..syntax.cleaning import Annotation, cleaned
@@ -12,9 +12,10 @@ from ..syntax.layout_grammar import laid_out
 from ..syntax.mending import UNREADABLE, mended
 from ..syntax.nodes import Node, Row, has_label, has_relation, latex, letters, sides, split, walk
 from ..syntax.rows import GAPS, finished, is_label, is_layout, is_punctuation, ungrouped
-from ..syntax.symbols import DEFINITION, FORWARD, IMPLICATIONS
+from ..syntax.symbols import BACKWARD, DEFINITION, FORWARD, IMPLICATIONS
 from ..syntax.tokens import Token, spelling
 from .annotations import annotation_clauses
+from .arrows import is_derived
 from .chains import Chain, Splitter
 from .clauses import Clause
 from .names import identity
@@ -30,6 +31,8 @@ class Link:
     clauses: list[Clause] = field(default_factory=list)
     premises: list[Row] = field(default_factory=list)  # In a run of implications, those before its left side.
     is_by_definition: bool = False  # Its sign is labelled so.
+    is_consequence: bool = False  # An arrow leads to its run of relations from the run before.
+    stands_at: Node | None = None  # For an arrow that leads to several relations, the sign of this link's.
 
     @cached_property
     def defined(self) -> tuple[Row, Row] | None:
@@ -45,19 +48,32 @@ class Contents:
     labels: dict[str, list[int]]  # The links that each label names, by position.
 
 
-def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: None, guessing: bool = False) -> Contents:
-    """`before` gives the last link of the display before, for one that starts with a relation and so continues it."""
+def contents(
+    tokens: list[Token],
+    before: Callable[[], Link | None] = lambda: None,
+    guessing: bool = False,
+    after_assertion: bool = False,
+) -> Contents:
+    """`before` gives the last link of the display before, for one that starts with a relation and so continues it.
+
+    `after_assertion` says that this link holds outright, and so does what an opening arrow draws from it.
+    """
     kept, annotations = cleaned(mended(tokens) if guessing else tokens)
     nodes = tuple(ungrouped(laid_out(kept)))
     lines, splitter = split(nodes, ["\\\\"]), Splitter(guessing)
     unlabelled = [tuple(node for node in line if not is_label(node)) for line in lines]
     for line, following in pairwise([*unlabelled, ()]):
         splitter.line(line, following)
-    links = [link for chain in splitter.chains for link in _links(chain)]
+    links = [
+        link
+        for chain in splitter.chains
+        for link in (_guessed_links(chain, splitter.lines, after_assertion) if guessing else _links(chain))
+    ]
     if links and not links[0].lhs and (last := before()):
         is_implied = links[0].sign.text in IMPLICATIONS and last.sign.text not in IMPLICATIONS
-        links[0].lhs = (*last.lhs, last.sign, *last.rhs) if is_implied else last.rhs
-        links[0].clauses += [clause for clause in last.clauses if clause.kind not in ("reason", "chance")]
+        for link in (links[0], *takewhile(lambda own: own.stands_at and not own.lhs, links[1:])):
+            link.lhs = (*last.lhs, last.sign, *last.rhs) if is_implied else last.rhs
+            link.clauses += [clause for clause in last.clauses if clause.kind not in ("reason", "chance")]
     if len(links) > MAX_STEPS:
         raise InputError(f"the display has more than {MAX_STEPS} relations; split it")
     if not links:
@@ -72,7 +88,7 @@ def contents(tokens: list[Token], before: Callable[[], Link | None] = lambda: No
     for link in (link for link in links if any(node.is_sign(UNREADABLE) for node in (*link.lhs, *link.rhs))):
         link.clauses.append(Clause("refusal", text="its brackets do not match, or it has a sign that is not read"))
     line_of = {id(node): n for n, line in enumerate(splitter.lines) for node in line}
-    lines_of_links = [line_of[id(link.sign)] for link in links]
+    lines_of_links = [line_of[id(link.stands_at or link.sign)] for link in links]
 
     def on_line(n: int) -> list[Link]:
         """The steps of a line, or else the one that it is a part of."""
@@ -126,8 +142,49 @@ def _links(chain: Chain) -> list[Link]:
             Link(parts[k], row[i], parts[k + 1], chain.clauses_at(i), parts[:k] if is_forward else [])
             for k, i in enumerate(arrows)
         ]
+    return _relations(chain, 0, len(row))
+
+
+def _relations(chain: Chain, start: int, end: int) -> list[Link]:
+    row = tuple(chain.nodes[start:end])
     signs, parts = [i for i, node in enumerate(row) if node.is_relation], [finished(side) for side in sides(row)]
-    return [Link(lhs, row[i], rhs, chain.clauses_at(i)) for lhs, i, rhs in zip(parts, signs, parts[1:], strict=False)]
+    return [
+        Link(lhs, row[i], rhs, chain.clauses_at(start + i))
+        for lhs, i, rhs in zip(parts, signs, parts[1:], strict=False)
+    ]
+
+
+def _guessed_links(chain: Chain, lines: list[Row], after_assertion: bool) -> list[Link]:
+    """Each relation after a forward arrow is a link. So are those before it, unless they are only supposed."""
+    links, row = _links(chain), tuple(chain.nodes)
+    arrows = [i for i, node in enumerate(row) if node.is_sign(*IMPLICATIONS)]
+    if not arrows or any(row[i].text in BACKWARD for i in arrows):
+        return links
+    runs = [_relations(chain, start + 1, end) for start, end in pairwise([-1, *arrows, len(row)])]
+    is_asserted = is_derived(row[: arrows[0]], row[arrows[0] + 1 :], lines) if arrows[0] else after_assertion
+    is_forward = all(row[i].text in FORWARD for i in arrows)
+    if not is_asserted or not (is_forward or any(run[1:] for run in runs)):
+        return [own for link, run in zip(links, runs[1:], strict=True) for own in _one_by_one(link, run)]
+    found = runs[0]
+    for link, run in zip(links, runs[1:], strict=True):
+        found += [replace(own, is_consequence=True) for own in run] or [link]
+    return found
+
+
+def _one_by_one(arrow: Link, run: list[Link]) -> list[Link]:
+    """An implication for each relation of its consequence."""
+    if len(run) < 2 or arrow.sign.text not in FORWARD:
+        return [arrow]
+    return [
+        replace(
+            arrow,
+            sign=replace(arrow.sign, token=own.sign.token),
+            rhs=(*own.lhs, own.sign, *own.rhs),
+            clauses=own.clauses,
+            stands_at=own.sign,
+        )
+        for own in run
+    ]
 
 
 def _next_link(annotation: Annotation, links: list[Link], position: dict[int, int]) -> list[Link]:
