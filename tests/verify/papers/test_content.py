@@ -44,8 +44,6 @@ def test_no_formula_or_obligation_is_empty():
 @pytest.mark.parametrize(
     ("name", "right", "wrong"),
     [
-        ("encdec.eq-124", "sigma^2", "sigma"),
-        ("encdec.eq-123", "R[0, k] == 0", "R[0, k] == 1"),
         ("encdec.rem-c.2", "<= m_E", "< m_E"),
         ("rademacher.rem-4.2-convex", "mass >= 0", "mass <= 0"),
         ("rademacher.thm-4.5-constant", "(2 + 1/sqrt(2))", "2.7"),

@@ -35,6 +35,7 @@ def test_the_proof_and_the_numerical_check_read_one_tail(monkeypatch):
     [
         ("thm-d.1", "(tail)", "tail - lambda[N + 1]"),
         ("eq-72", ">= 0", "> 0"),
+        ("eq-124", "sigma^2", "sigma"),
         ("lem-d.1", "N <= m", "N < m"),
     ],
 )
