@@ -51,6 +51,7 @@ _CUES = {
     r"|conjecture|expect|tempting|instead of|rather than|e\.g|such as|typically|usually|often|sometimes"
     r"|either|may (?:be|not|have)|in the (?:best|worst) case|is said|we say",
     "deny": r"(?<!if )not(?! (?:hard|difficult|only|depend))|never|cannot|\w+n't|false|fails?|impossible|neither"
+    r"|(?:remov|dropp?|relax)(?:e|ing)? the (?:assumption|condition)(?: that)?"
     r"|unlike|regardless of|without(?! loss)|wrong|contradicts?|rules? out"
     r"|nor|there (?:is|are|exists?) no|no(?! (?:more|less|\w+er|loss))",
     "iff": r"if and only if|iff|only (?:if|when)|equivalent(?:ly| to)?|in other words|(?:re)?written as",

@@ -90,9 +90,16 @@ class Derivation:
         return bool(_PROGRAMME.search(source(self.display.tokens)))
 
     @cached_property
+    def has_loose_quantifiers(self) -> bool:
+        """Whether a quantifier became part of a relation, or several bind one letter."""
+        bound = re.findall(r"\\forall *(\\?[A-Za-z]+)", source(self.display.tokens))
+        is_within = any(node.is_sign("\\forall") for link in self.links for node in link.lhs)
+        return is_within or len({*bound}) < len(bound)
+
+    @cached_property
     def is_hedged(self) -> bool:
         """Whether a mark or a remark may restrict it. A bare `(x > 0)` may be a reason or a condition."""
-        return any(
+        return self.has_loose_quantifiers or any(
             note.mark in ("?", "!")
             or _RESTRICTS.search(note.words)
             or (any(clause.kind == "reason" for clause in link.clauses) and not note.words.strip())

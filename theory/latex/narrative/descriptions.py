@@ -9,7 +9,7 @@ from .sentences import FORMULA, Sentence, just_before
 _COPULA = re.compile(
     r"(?P<others>(?:(?:,| and|, and) §)*) ?,? ?(?:(?:that|which|and(?= (?:is|has) )) )?(?:(?:also|all|both|each|now) )?"
     r"(?:(?:is|are) (?:assumed|taken|chosen|supposed) to be|(?:to |must |will )?be|is|are|(?:to )?denotes?"
-    r"|(?<=rite § )for(?= §)|as(?= §)|represents?"
+    r"|(?<=rite § )for(?= §)|(?<!, )as(?= §)|represents?"
     r"|(?:as )?(?=(?:an?) )|as(?= the )|(?<=by § )(?=the )"
     r"|(?=ha(?:s|ve|ving) |attains |satisf(?:y|ies) (?!§)|achieves |admits |m..imi[sz]es? "
     r"|with (?:(?:finite )?mean|zero mean|diameter) "

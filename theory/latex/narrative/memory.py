@@ -33,6 +33,7 @@ class Entry:
     is_passing: bool = False  # The range of a quantifier, which lasts only until the next on its letter.
     is_binding: bool = False  # It is from a statement, a proof or a case, and so may tie a letter to one value.
     is_fading: bool = False  # Its symbol has other meanings elsewhere, so it lasts for one more section at most.
+    is_an_example: bool = False  # It defines a function whose letter the text may go on to use for any function.
     is_partial: bool = False  # It is a condition of only some of a theorem's conclusions.
     hidden: "tuple[Entry, ...]" = ()  # What a case on a counter sets aside while it is open.
     _views: dict[tuple[bool, bool], Fact | Gap] = field(default_factory=dict, init=False)
@@ -89,6 +90,14 @@ class Memory:
     def end_section(self) -> None:
         self.entries = [
             replace(e, reach=max(e.reach, SECTION), is_fading=False) if e.is_fading else e for e in self.entries
+        ]
+
+    def doubt_examples(self, symbol: str | None = None) -> None:
+        self.entries = [
+            replace(entry, assertion=entry.assertion.hedged(), let="")
+            if entry.is_an_example and not entry.assertion.is_hedged and symbol in (None, entry.assertion.subject)
+            else entry
+            for entry in self.entries
         ]
 
     def _end_sort(self, entry: Entry) -> None:

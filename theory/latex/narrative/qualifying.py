@@ -4,7 +4,7 @@ import re
 
 from .cues import CONDITIONS, Mention
 from .plain_formulas import Content, content_of
-from .sentences import Formula, Sentence, just_after
+from .sentences import Formula, Sentence, just_after, just_before
 
 _RESTRICTED_AFTER = re.compile(
     r"[ ,]*(which )?(up to (?!§)|in the limit|asymptotically|eventually|infinitely|only (holds|is)"
@@ -22,6 +22,7 @@ _VAGUE = re.compile(
     r"|§ (is )?(sufficiently )?(large|small|close|even|odd)"
 )
 _CHANCE = re.compile(r"with (\w+ )?probability(?! (one|1)\b)|w\.h\.p|w\.p\.|whp", re.IGNORECASE)
+_AN_OPTIMUM = re.compile(r"\b(m(in|ax)im\w+|attained|reached|achieved|tight|equality( holds)?|vanishes) $")
 _FARTHEST_DEFINITION = 16  # Words between "let" and a display that it governs.
 
 
@@ -39,6 +40,8 @@ def qualify(mention: Mention, earlier: Mention | None, text: str, between: str) 
     elif _DENIED_AFTER.match(text, at + 1) and mention.states:
         mention.cue, mention.mood = "not", mention.mood if mention.mood in CONDITIONS else "deny"
     said = formula.content.assertions[:1]
+    if mention.cue == "at" and _AN_OPTIMUM.search(just_before(text, mention.start)):
+        mention.mood = "doubt"
     if mention.mood == "for" and any(own.head and own.letters - {own.head.node.stem} for own in said):
         mention.mood, mention.cue = "where", "with"  # As in "for $\eta = 1/L$".
     is_limit = mention.cue == "as" and re.search(r"\\(to|rightarrow)\b", formula.text)

@@ -83,6 +83,7 @@ class Conditions:
             chain=chain,
             is_standing=stage.kind == "assumption",
             is_binding=stage.kind in ("proof", "theorem"),
+            is_an_example=kind == "definition" and stage.gives_an_example(said),
             is_fading=is_reused and stage.kind in ("text", "algorithm"),
         )
 

@@ -112,6 +112,8 @@ class Remembering:
         if kind == "assumption" and is_assigned and _is_an_assignment(said):
             memory.introduce(symbol(said.row[0]), self.records.turn)
             said = said.as_gap()
+        if kind == "assumption" and said.form == "property" and stage.kind == "theorem":
+            memory.doubt_examples(said.subject)
         said = said.hedged(self._is_hedged(mention, kind))
         if kind == "definition" and said.subject in frame.names:
             return []
@@ -149,6 +151,9 @@ class Remembering:
     def _is_hedged(self, mention: Mention, kind: Kind | None) -> bool:
         if kind != "result" and self.stage.conclusions and _SPECIALISES.match(mention.cue):
             return True  # As in "Taking $c = 1$ gives", which the proof of the general bound may not use.
+        display = mention.formula.display
+        if display and self.records.survey.derivations[id(display)].has_loose_quantifiers:
+            return True
         if kind == "definition":
             is_unmarked = mention.mood == "plain" and self.stage.kind == "proof"
             return mention.is_hedged and (

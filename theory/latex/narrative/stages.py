@@ -88,12 +88,20 @@ class Stage:
     widest: int = ANY_HEADING  # and of what it defines.
     goals: list[Assertion] = field(default_factory=list)  # What is yet to be proved.
     is_inductive: bool = False
+    is_setting: bool = False  # It is under a heading such as "Preliminaries".
     # Of a theorem:
     conclusions: list[Entry] = field(default_factory=list)
     concluding: set[object] = field(default_factory=set)  # The formulas that those come from.
     labels: list[str] = field(default_factory=list)  # Of its displays.
     supposed: list[Entry] = field(default_factory=list)  # The conditions of all its cases, open or not.
     is_only_likely: bool = False
+
+    def gives_an_example(self, said: Assertion) -> bool:
+        """An average of terms f_i is the objective, wherever it is defined."""
+        is_generic = said.head and said.head.parameters and said.subject in ("f", "g", "h")
+        return (
+            bool(is_generic) and self.kind == "text" and not self.is_setting and f"{said.subject}[]" not in said.symbols
+        )
 
     def reach(self, said: Assertion, kind: Kind, words: str, is_displayed: bool) -> int:
         """Letters are reused, so only notation and what is said to last outlive their section."""

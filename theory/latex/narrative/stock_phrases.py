@@ -10,7 +10,7 @@ from .assertions import Assertion, gap, relation, sort
 from .descriptions import Description
 from .function_phrases import FunctionPhrase
 from .memberships import described, distribution, membership
-from .notation import index_rows, row_of, symbol, written
+from .notation import COUNTERS, index_rows, row_of, symbol, written
 from .phrases import PREPOSITION, filled
 
 _SUBGAUSSIAN = "sub-?gaussian"
@@ -98,6 +98,8 @@ class _StockPhrase(FunctionPhrase):
         if nouns and self.head and nouns[0] != "set" and (self.node or nouns[0] == "function"):
             is_term = bool(index_rows(self.head.node) or self.head.node.sub)
             found += [] if nouns[0] == "real" and is_term else [sort(nouns[0], self.head.node)]
+        if (place := re.search(r"\bon §", self.words)) and latex(self.value(place)).startswith("\\mathbb{R}"):
+            self.take("on §", is_anywhere=True)
         is_narrowed, is_strange = self._is_narrowed(), not _is_harmless(_APART.split(self.words)[0])
         yield from (own.hedged(is_narrowed or (is_strange and not own.is_range)) for own in found)
         is_unread = not _is_harmless(self.words) or "§" in self.words
@@ -173,7 +175,11 @@ class _StockPhrase(FunctionPhrase):
             yield from filled(r"\mathbb{E}[@] = 0", subject=self.subject)
 
     def _chance(self) -> Iterator[Assertion]:
+        if self.node and symbol(self.node) in COUNTERS and "time" not in self.words:
+            return  # As in "X_i, for i in S, that are independent".
         if scale := self.scale(_SUBGAUSSIAN):
+            is_a_variance = len(scale) == 1 and latex(scale[0].sup) == "2"
+            scale = (Node("command", "\\sqrt", (scale,)),) if is_a_variance else scale
             yield from [sort("random", self.node)] if self.node else []
             yield described("subgaussian", self.subject, scale)
         if not self.node or "linearly" in self.words:

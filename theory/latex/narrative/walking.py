@@ -22,6 +22,7 @@ _SETTING = re.compile(r"prelim|notation|set-? ?up|setting|background|problem|mod
 _ASIDE = re.compile(
     r"experiment|empirical (results|eval|stud)|numerical|simulation|discussion|related|prior work|example", re.I
 )
+_PROOF = re.compile(r"\bproofs? (of|for)\b", re.IGNORECASE)
 _ANOTHER_CASE = re.compile(r"\b([Ii]f|When|Otherwise)\b")
 _OF_A_RESULT = re.compile(r"\bof (?:the )?(?:main )?(theorem|lemma|proposition|corollary|claim) ?([A-Z]?\.?\d)?", re.I)
 _SECTIONS_OF_A_COURSE = 14  # With more, and no chapters, each section is taken for a lecture with its own letters.
@@ -62,6 +63,8 @@ class Walk:
             memory.entries = self.sections.pop()[1]
             records.proving.pop()
         memory.keep(lambda entry: bool(self.sections) or entry.reach < heading.level)
+        if not _PROOF.search(title):
+            memory.doubt_examples()
         if heading.level <= SECTION:
             memory.end_section()
         if heading.level <= SECTION and not self.is_in_appendix:
@@ -71,7 +74,7 @@ class Walk:
         self.titles = {level: own for level, own in self.titles.items() if level < heading.level} | {
             heading.level: title
         }
-        named = self._named_in(heading) if re.search(r"\bproofs? (of|for)\b", title, re.IGNORECASE) else []
+        named = self._named_in(heading) if _PROOF.search(title) else []
         if len(named) == 1:
             self.sections.append((heading.level, memory.entries))
             enter_proof(named[0], records)
@@ -81,7 +84,8 @@ class Walk:
         if self.sections:
             return Stage("proof", heading, Cases(memory), level, level, self._wanted())
         widest = level if _ASIDE.search(titles) else self.widest
-        return Stage("text", heading, Cases(memory), widest if _SETTING.search(titles) else level, widest)
+        is_setting = bool(_SETTING.search(titles))
+        return Stage("text", heading, Cases(memory), widest if is_setting else level, widest, is_setting=is_setting)
 
     def _wanted(self) -> list[Assertion]:
         return [entry.assertion for result in self.records.proving for entry in result.conclusions]

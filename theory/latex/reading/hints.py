@@ -44,6 +44,7 @@ _CALLED = re.compile(
     r"(?:\((?:\w|\\\w+ )(?:_\w)?[,;)]|(?::|\\colon )[^$=]{1,40}\\(?:to|rightarrow) )"
 )
 _OTHER_NORM = re.compile(r"\b(arbitrary|any|general|some|be a|is a|dual) norms?\b")
+_NAMED_NORM = re.compile(r"\b(?:denotes?|be|is|for) the \W(\d+)\W[- ]norm\b")
 _VECTOR_SPACES = frozenset("BEHKVWX")  # In calligraphic capitals.
 _MATRIX_SPACES = re.compile(r"(\\math[a-z]+\{)?(S|M|\\mathrm\{(Sym|PSD|GL|SO)\})\}?[_^(].*")
 
@@ -106,7 +107,9 @@ def hints(text: Sequence[Token]) -> Hints:
     found.described.update(_RULE.findall(written.replace(" ", "")))
     for match in _PROPERTY.finditer(prose):
         found.described.update(re.findall("[A-Za-z]+", formulas[int(match[1] or match[2])].partition(":")[0]))
-    found.has_other_norm = bool(_OTHER_NORM.search(prose))
+    found.has_other_norm = bool(_OTHER_NORM.search(prose)) or any(
+        "2" not in formulas[int(order)] for order in _NAMED_NORM.findall(prose)
+    )
     for k, formula in enumerate(formulas):
         if k in called or re.search(r"\\(in|succ|prec|subset)|∈", formula):
             try:

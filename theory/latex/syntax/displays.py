@@ -9,6 +9,7 @@ from itertools import takewhile
 from ...errors import InputError
 from .command_names import DISPLAYS, SECTIONS
 from .foreign import UNSEEN_DISPLAY
+from .includes import LimitError
 from .macros import Macro
 from .preprocessor import ENTER, LEAVE, Expander
 from .symbols import RELATIONS, SYNONYMS
@@ -173,7 +174,7 @@ class _Scanner:
             fault = f"{opening.text} is not read as a display; use align or equation, or `by` or `skip`"
             display.tokens.append(opening._replace(fault=fault))
         elif "alignat" in closing or "IEEE" in closing:
-            self.stream.argument()
+            self._argument(opening)
         self._fill(display, closing)
         self._check_reach(display)
         self.waiting = []
@@ -233,11 +234,21 @@ class _Scanner:
             self.standing = [entry for entry in self.standing if entry.level < self.level]
         elif text in ("\\label", "\\vspace", "\\color"):
             self.stream.take("*")
-            self.stream.push([part for part in self.stream.argument() if part.is_comment])
+            self.stream.push([part for part in self._argument(token) if part.is_comment])
         elif self.standing and (text == UNSEEN_DISPLAY or text in _ONLY_IN_FORMULAS):
             self._report_unseen(token)
         elif text.isalnum():
             self._abandon_waiting()
+
+    def _argument(self, command: Token) -> list[Token]:
+        """A brace that is never closed is an error, and the displays after it are still found."""
+        try:
+            return self.stream.argument()
+        except LimitError:
+            raise
+        except InputError as error:
+            self._report(f"after {command.text}, {error.cause}", command)
+            return []
 
     def _abandon_waiting(self) -> None:
         for comment in self.waiting:

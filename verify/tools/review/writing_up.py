@@ -16,6 +16,7 @@ from .questions import Question
 from .repairs import Repair
 
 _CHANGES = {"shift": "a letter by 1", "factor": "one factor", "letter": "one letter"}
+_ANY_NORM = re.compile("the (dual )?norm is read as Euclidean")
 _FOR_ALL_TIMES = re.compile(r"for all \w+$")
 _HEDGED = "it follows from these facts, but the text may restrict one of them in words that were not read"
 _FOR_FACTS_LEFT_OUT = 0.5  # Off a suspect's weight.
@@ -46,6 +47,8 @@ class Premises:
         if {*self._step.alone.statement} <= {*needed}:
             return self.record("open", "it does not seem to follow from the facts that were found", ())
         needs = tuple(map(str, needed))
+        if any(map(_ANY_NORM.match, self._step.guesses)):
+            needs += ("the norm is Euclidean",)
         found = replace(
             self.record("conditional" if needs else "follows", proof.result.method, proof.given), needs=needs
         )

@@ -212,3 +212,38 @@ def test_an_assignment_is_no_equation(firm):
 def test_a_proof_that_names_its_theorem_in_words_skips_the_lemma_between(firm):
     text = r"<t>Let $a>0$. Then $R\le 1$.</t><l>Let $a<0$. Then $S\le 1$.</l><p>[Proof of Theorem 1] STEP(a)</p>"
     assert firm(text) == ["$a>0$"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_firm"),
+    [
+        (
+            r"\section{Momentum} Consider $f(x)=x^2$. <t>Suppose $f$ is convex. Then $R\le 1$.</t><p>STEP(f(x))</p>",
+            False,
+        ),
+        (r"\section{Momentum} Consider $f(x)=x^2$. \subsection{Rates} STEP(f(x))", False),
+        (r"\section{Momentum} Consider $f(x)=x^2$. <t>We have $R\le 1$.</t><p>STEP(f(x))</p>", True),
+        (r"\section{Setting} Consider $f(x)=x^2$. \section{Rates} STEP(f(x))", True),
+    ],
+)
+def test_the_function_of_an_example_is_not_every_later_f(firm, text, is_firm):
+    assert any("x^2" in item for item in firm(text)) == is_firm
+
+
+@pytest.mark.parametrize(
+    ("words", "facts"),
+    [
+        (r"Let $X$ be $\sigma^2$-sub-Gaussian.", [r"subgaussian($X$, $\sqrt{\sigma^2}$)"]),
+        (r"Let $X$ be a random variable on $\R$ with mean $m$.", [r"$\mathbb{E}[X]=m$"]),
+        (r"Take $\lambda>0$, as $x\mapsto e^x$ is increasing.", [r"$\lambda>0$"]),
+        (r"The function is maximal at $x=a$.", []),
+        (r"We now remove the assumption that $x\le 1$.", []),
+    ],
+)
+def test_words_are_said_of_their_own_subject(firm, words, facts):
+    assert firm(f"<p>{words} Next, STEP</p>") == facts
+
+
+def test_two_quantifiers_on_one_letter_do_not_give_both_cases(firm):
+    text = r"<p>Define \[ \forall T<a,\ L=0, \text{ and } \forall T\ge a,\ L=T. \] Next, STEP</p>"
+    assert not [item for item in firm(text) if item in ("$L=0$", "$L=T$")]

@@ -402,3 +402,10 @@ def test_the_facts_of_a_long_proof_are_bounded(narrated):
     narrative = narrated("<p>Let $c>0$. " + " ".join(rf"Then \[ a \le {k} \]" for k in range(450)) + "</p>")
     assert len(_last(narrative).facts) <= 400
     assert {"$c>0$", r"$a\le 448$"} <= {*_items(_last(narrative))}
+
+
+@pytest.mark.parametrize("fault", [r"\label{x", r"\vspace{1cm", r"\begin{alignat}{2 a\le b\end{alignat}"])
+def test_an_unclosed_brace_is_an_error_that_does_not_stop_the_manuscript(narrated, fault):
+    narrative = narrated(f"<p>Let $a>0$. {fault} So STEP</p>")
+    assert "$a>0$" in _items(_last(narrative))
+    assert ["'}' is missing" in error.cause for error in narrative.errors] == [True]

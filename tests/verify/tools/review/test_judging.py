@@ -10,6 +10,7 @@ from boundcheck.verify.tools.review.judging import judge
 from boundcheck.verify.tools.review.questions import question_for
 
 VECTORS = r"Let $x, y \in \mathbb{R}^d$."
+EUCLIDEAN = ("the norm is Euclidean",)
 DESCENT = r"Let $x_t \in \mathbb{R}^d$, $\eta > 0$ and $x_{t+1} = x_t - \eta \nabla f(x_t)$ for all $t$."
 
 
@@ -101,6 +102,13 @@ def test_the_comment_makes_check_agree(tmp_path, power, verdict):
         (r"We know that $a + b \le c$.", r"2a + 2b \le 2c", "follows", ()),
         (r"We know that $a + b \le c^2$ on the good event.", r"2a + 2b \le 2c^2", "open", ()),
         (r"We know that $a \le 1$ on the good event.", r"2a \le 2", "conditional", ("a <= 1",)),
+        (r"Let $\|\cdot\|$ be any norm.", r"\langle x, y\rangle \le \|x\| \|y\|", "conditional", EUCLIDEAN),
+        (
+            r"Let $\|\cdot\|$ be the $\ell_\infty$ norm.",
+            r"\langle x, y\rangle \le \|x\| \|y\|",
+            "conditional",
+            EUCLIDEAN,
+        ),
         ("", r"a \ge 0", "open", ()),  # No step is conditional on itself.
     ],
 )
