@@ -54,7 +54,9 @@ def _other_numbers(text: str, beside: Sequence[str], is_index: bool) -> Iterator
     if text.isdigit():
         n = int(text)
         near = (n + 1, n - 1, 2 * n, Fraction(n, 2), 4 * n, Fraction(n, 4), n + 2, n - 2, n * n)
-        yield from (str(other) for other in near if (other > 0 or is_index) and other % 1 == 0)
+        yield from (
+            str(other) for other in near[: 2 if is_index else None] if other >= (not is_index) and other % 1 == 0
+        )
     yield from beside
 
 
@@ -89,7 +91,8 @@ class _Editor:
             yield from ((kind, (replace(node, sub=row),)) for kind, row in self.changes(node.sub, is_index=True))
         is_limit = node.is_sign(*BIG_OPERATORS) or has_label(node)
         for kind, row in self.changes(node.sup, is_index or is_limit):
-            yield "exponent" if kind in ("constant", "shift") and not is_limit else kind, (replace(node, sup=row),)
+            is_exponent = kind in ("constant", "shift") and not is_limit and node.text != "e"
+            yield "exponent" if is_exponent else kind, (replace(node, sup=row),)
 
     def _of_a_node(self, node: Node, row: Row, i: int, is_index: bool) -> Iterator[Change]:
         if node.kind == "sign" and node.text in _OPPOSITES:

@@ -4,14 +4,27 @@ This forgets a little, and so only guides the search: no status rests on it.
 """
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
 from ....theory.terms.equations import head_and_arguments
 from ....theory.terms.propositions import FALSE, TRUE, conjunction, conjuncts, disjunction, range_of
 from ....theory.terms.renaming import canonical, resized
 from ....theory.terms.sorted_operations import zero_of
-from ....theory.terms.term import ONE, Term, add, all_subterms, call, mul, num, rebuild, replace, scope_of, sym
+from ....theory.terms.term import (
+    ONE,
+    Term,
+    add,
+    all_subterms,
+    call,
+    mul,
+    num,
+    rebuild,
+    replace,
+    scope_of,
+    subterms,
+    sym,
+)
 from ...inputs.manuscript.shadow import is_plainly_nonnegative
 from ...kernel.models import folding
 from ...kernel.sequents.linear_form import linear_form
@@ -29,7 +42,7 @@ _BEYOND, _MOST_TERMS, _TERMS_OF_A_SERIES = 1, 12, 2
 class Grounding:
     def __init__(self, integers: Mapping[Term, int], sizes: frozenset[str], is_coarse: bool = False) -> None:
         """If it `is_coarse`, means, extrema and integrals become letters too, and nothing is left random."""
-        self._is_coarse, self._averages = is_coarse, dict[Term, Term]()
+        self._is_coarse, self._averages, self._known = is_coarse, dict[Term, Term](), set[Term]()
         self._sizes = {symbol.name: n for symbol, n in integers.items() if symbol.name in sizes}
         self._numbers = {symbol: num(n) for symbol, n in integers.items() if symbol.name not in sizes}
         self._last = max([2, *integers.values()]) + _BEYOND
@@ -37,6 +50,11 @@ class Grounding:
 
     def written_out(self, term: Term) -> Term:
         return self.simplified(replace(resized(term, self._sizes) if term.sizes else term, self._numbers))
+
+    def take_as_known(self, statement: Term) -> None:
+        """What stands outside every mean in the step, as a starting point does, is its own mean."""
+        written = self.folded(replace(resized(statement, self._sizes), self._numbers))
+        self._known = _random_terms(written, AVERAGES)
 
     def simplified(self, term: Term) -> Term:
         return self._coarsened(self.folded(term), frozenset()) if self._is_coarse else self.folded(term)
@@ -58,6 +76,8 @@ class Grounding:
                 if scope_of(form) or not form.args
                 else rebuild(form, map(self._by_pieces, form.args))
             )
+        if form.op == "mean" and _random_terms(form.args[0], ()) <= self._known:
+            return self._coarsened(form.args[0], frozenset())
         letter = sym(f"average_{len(self._averages)}", form.sort.randomised(False))
         letter = self._averages.setdefault(canonical(form), letter)
         return call("abs", letter) if is_plainly_nonnegative(form) and not form.sort.size else letter
@@ -131,6 +151,11 @@ class Letters:
         if is_closed:
             self._named[term] = found
         return found
+
+
+def _random_terms(term: Term, closed: Sequence[str]) -> set[Term]:
+    nodes = subterms(term, children=lambda node: () if node.op in (*closed, "index") else node.args)
+    return {node for node in nodes if node.op in ("sym", "index") and node.sort.random}
 
 
 def _unconditional(average: Term) -> Term:

@@ -42,7 +42,7 @@ def judge(question: Question, settings: Settings) -> Judgement:
     try:
         everything = [*premises.places]
         plain = [fact for fact in everything if is_simple(fact) or (equation_of(fact) and not has_averages(fact))]
-        is_coarse = any(map(has_averages, everything))
+        is_coarse = any(map(has_averages, (*everything, *step.alone.given)))
         found, first = heard(everything, is_coarse), hearings[0]
         has_own_averages = any(map(has_averages, step.alone.statement))
         if not found and first.is_blind and has_own_averages and not is_coarse:

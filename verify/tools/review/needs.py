@@ -75,7 +75,8 @@ def on_letters_of(terms: Sequence[Term], ranges: list[Term], conditions: list[Te
 def _fewest_ranges(inquiry: Inquiry, statement: Term, kept: list[Term], optional: list[Term], firm: int) -> list[Term]:
     """The first `firm` of the optional ones are facts, which are left out last, and are not weakened."""
     seen, chosen = list(inquiry.bench.trials(kept)), list(optional)
-    faults = [~(trial.values(statement) >= -trial.threshold) for trial in seen]
+    # Where all of them hold, a value that is missing has only overflowed.
+    faults = [~(trial.values(statement) >= -trial.threshold) & ~_where(optional, trial) for trial in seen]
 
     def suffices(conditions: list[Term]) -> bool:
         masks = [_where(conditions, trial) for trial in seen]

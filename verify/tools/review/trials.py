@@ -135,6 +135,7 @@ class Bench:
                 values = _integers(parts, self._given, draw, Random(self._seed + draw))
                 sizes = frozenset[str]().union(*(part.sizes for part in parts))
                 grounding = Grounding(values, sizes, self._is_coarse)
+                grounding.take_as_known(conjunction(*self._step.statement))
                 statement = grounding.written_out(conjunction(*self._step.statement))
                 self._grounds[draw] = grounding, statement, instances(statement, self._given, grounding)
         return self._grounds[draw]
