@@ -27,6 +27,7 @@ _WIDENS = re.compile(
     r"(in|for) (the )?(general|opposite|contrary)\b|(\w+,? ){0,3}(remove|drop|lift) th\w+ (assumption|restriction)",
     re.I,
 )
+_THE_OTHER = re.compile(r"\b(treat|handle|turn to|deal with) the (other|remaining) (case|possibility)")
 _ALL_CASES = re.compile(
     r"\b(both|either|all|any|each|two|three|these) (of the )?cases\b|in (either|any|each) case", re.I
 )
@@ -115,7 +116,7 @@ class Cases:
             closed = self.close_from(self._first("flow")) or closed
         if _ALL_CASES.search(text) and "consider" not in text.lower():
             self.close_from(self._first("marked") or self._last("supposed"))
-        if _WIDENS.match(text):
+        if _WIDENS.match(text) or _THE_OTHER.search(text):
             self.close_from(self._last("supposed", "marked"))
         elif CASE.match(text):
             is_inner = bool(re.match("(in )?sub", text, re.IGNORECASE))
@@ -149,7 +150,7 @@ class Cases:
 
     def after(self, sentence: Sentence, first_scene: int) -> int | None:
         """If it reaches a contradiction: the first scene that was on the way there."""
-        if _SETTLED.search(sentence.text) and self.open and self.open[-1].span == "flow":
+        if _SETTLED.search(sentence.text) and self.open and self.open[-1].span in ("flow", "supposed"):
             self.close_from(self.open[-1])
         if len(_CONTRADICTS.findall(sentence.text)) <= len(_CONTRADICTS.findall("".join(_announced(sentence.text)))):
             return None

@@ -63,7 +63,7 @@ _CUES = {
     "all": r"for (?:all|any|every|each|arbitrary)|(?:at|in|on) (?:each|every|any) (?:round|iteration|step|time)"
     r"|given any"
     r"|(?:against|over) (?:any|all|every)",
-    "if": r"if|when(?:ever)?|provided|as long as|so long as"
+    "if": r"if|when(?:ever)?|provided|as soon as|as long as|so long as"
     r"|in (?:the (?:special |particular )?)?case(?: where| when| that)?|once|assuming"
     r"|on the event|^(?:on|under)(?= §)|condition(?:ed|al|ally|ing) on|under the (?:condition|assumption) that",
     "for": r"for(?! (?:now|the moment|the time being|simplicity|convenience))",

@@ -52,7 +52,9 @@ class Derivation:
         try:
             if self.display.closing is None:
                 raise InputError("this display is never closed")
-            found = contents(tokens, self._last_link, guessing=True)
+            last = self.earlier.links[-1:] if self.earlier else []
+            is_asserted = any(link.sign.text not in IMPLICATIONS for link in last)
+            found = contents(tokens, self._last_link, guessing=True, after_assertion=is_asserted)
         except InputError as error:
             self.problem = error.cause
             return
@@ -74,6 +76,14 @@ class Derivation:
     def chain_of(self, position: int) -> object:
         chain = next(chain for chain in self.chains if position in chain)
         return self.start if chain is self.chains[0] else self.links[chain[0]]
+
+    def premise_of(self, position: int) -> object:
+        """The chain that an arrow draws this link's from, if any."""
+        first = next(chain[0] for chain in self.chains if position in chain)
+        if not self.links[first].is_consequence:
+            return None
+        earlier, last = (self, first - 1) if first or not self.earlier else (self.earlier, len(self.earlier.links) - 1)
+        return earlier.chain_of(last) if last >= 0 else None
 
     @cached_property
     def labels(self) -> list[str]:

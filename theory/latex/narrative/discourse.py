@@ -16,7 +16,7 @@ CASE = re.compile(
     r"|step)(?= ?[:.(§]|$)"
     r"|(for|in) the (base|induct\w+|first|second|third|last|other|remaining) case|(for|in) the induct\w+ step"
     r"|(\w+,? )?(we |let us )?consider (\w+ )?the case"
-    r"|in the [\w, -]{1,30} case(?=[,:])|(the )?[\w-]+ case(?=:|$)"
+    r"|in the [\w, -]{1,30} case(?=[,:])|(the )?[\w-]+ case(?=:|$)|(small|large) §$"
     r"|(in )?(sub-?)?case\b|base\b|basis\b|induction\b(?! (on|hyp)))",
     re.IGNORECASE,
 )

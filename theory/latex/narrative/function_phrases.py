@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..reading.names import identity
-from ..syntax.nodes import Node, Row, latex, letters
+from ..syntax.nodes import Node, Row, latex, letters, walk
 from .assertions import Assertion, sort
 from .memberships import described, function_name, subgradient
 from .notation import COUNTERS, head_of, index_rows, is_plain, row_of, written
@@ -32,7 +32,8 @@ class FunctionPhrase(Phrase):
     def scale(self, pattern: str) -> Row:
         """The constant of "$L$-smooth", or of "smooth with constant $L$"."""
         match = self.take(rf"(?:with (?:an? )?)?{_VALUE}(?:{pattern})") or self.take(rf"(?:{pattern}){_WITH}")
-        return self.value(match)
+        value = self.value(match)
+        return () if any(node.is_sign(",") for node in walk(value)) else value
 
     def _function(self) -> tuple[str, Row]:
         """As a property names it, and the row with its letters."""

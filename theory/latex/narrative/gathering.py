@@ -145,7 +145,7 @@ class SentenceReader(Remembering):
                 kind = self._kind(rest, said)
                 kind = "result" if kind == "definition" else kind
                 made += self.note(rest, said, kind, frame, at, own_chain, is_minor=k != chain[-1])
-        for own in ranges if mention.mood not in ("reason", "assume") else ():
+        for own in ranges if mention.mood not in ("reason", "assume") and not derivation.has_loose_quantifiers else ():
             if not self.conditions.narrows(own):
                 self.conditions.keep_range(own, location)
         return made

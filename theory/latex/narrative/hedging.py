@@ -17,7 +17,9 @@ _CONNECTIVES = _words(
     " however again similarly likewise additionally overall altogether together trivially obviously immediately"
     " directly simply easily always indeed clearly then thus hence therefore so that this it we us one i e in addition"
     " particular fact turn summary total general other words conclusion short sum on hand at same time as result"
-    " consequence well still already here is are have has with for to of"
+    " consequence well still"
+    " specifically precisely formally concretely explicitly notably crucially importantly recall note fortunately"
+    " already here is are have has with for to of"
 )
 _NAMES_OF_A_FACT = _words(
     "inequality inequalities equality identity bound bounds estimate relation recursion equation formula following"
@@ -60,7 +62,8 @@ _CALCULATES = re.compile(
 _POSTPONED = re.compile(
     r"\b(prove[dn]?|shown?|verif\w+|establish\w*|see|check(ed)?) (\w+ ){0,2}(below|later|next|shortly)\b"
     r"|\bwe (shall|will) (see|have|obtain|get)|which we (\w+ )?(prove|show|verify|establish)"
-    r"|\b(desired|required) \w+ is|\bone of (the following|§)"
+    r"|\b(statement|claim|theorem|lemma|goal|task) (can be|reads|is)|\bare reduced to|\bwould\b"
+    r"|\bthe (heart|crux|key) of|\bwith confidence|\bcompare\b|\b(desired|required) \w+ is|\bone of (the following|§)"
     r"|\b(two|three|four|several|following) (cases|possibilities|alternatives)[,:] §"
 )
 _PROVES_IT = re.compile(
@@ -119,9 +122,17 @@ def _has_a_strange_tail(text: str, mention: Mention) -> bool:
     return bool(is_excepted or is_on_a_set) or not _are_among(tail, _AFTER)
 
 
+def _is_a_strange_remark(words: str) -> bool:
+    """As "Locally" and "Should the step be accepted" are, at the start of a sentence. A reason is not."""
+    is_read = any(cue.lastgroup or cue[0] == REFERENCE or not cue.start() for cue in CUE.finditer(words))
+    return not (is_read or re.search(r"\wing\b", words) or _CALCULATES.match(words) or _are_among(words, _OPENINGS))
+
+
 def _has_a_strange_opening(text: str, mention: Mention) -> bool:
     """As "In the convex setting," and "For quadratic losses we have"."""
     for clause in re.finditer(r"[^,;:]+", text[: mention.at].lower()):
+        if text[clause.end()] == "," and not clause.start() and _is_a_strange_remark(clause[0]):
+            return True
         if opening := _OPENS_WITH_A_SETTING.match(clause[0].lstrip()):
             start = clause.end() - len(clause[0].lstrip()) + opening.start(1)
             if not _are_among(_up_to_a_cue(text, start, clause.end()), _OPENINGS):

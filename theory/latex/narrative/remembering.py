@@ -152,8 +152,12 @@ class Remembering:
         if kind != "result" and self.stage.conclusions and _SPECIALISES.match(mention.cue):
             return True  # As in "Taking $c = 1$ gives", which the proof of the general bound may not use.
         display = mention.formula.display
-        if display and self.records.survey.derivations[id(display)].has_loose_quantifiers:
+        derivation = self.records.survey.derivations[id(display)] if display else None
+        if derivation and derivation.has_loose_quantifiers:
             return True
+        is_stated = self.stage.kind in ("theorem", "assumption", "definition")
+        if derivation and is_stated and any(link.is_consequence for link in derivation.links):
+            return True  # In a statement, an arrow between lines may be an implication.
         if kind == "definition":
             is_unmarked = mention.mood == "plain" and self.stage.kind == "proof"
             return mention.is_hedged and (

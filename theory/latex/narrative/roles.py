@@ -47,7 +47,7 @@ def _introduced(mention: Mention, said: Assertion, stage: Stage, memory: Memory)
     head = said.head
     if not head:
         is_drawn = mention.formula.display and mention.is_joined and not said.is_range and stage.kind != "definition"
-        is_drawn = is_drawn or (mention.formula.display and mention.cue == "with" and stage.kind == "proof")
+        is_drawn = is_drawn or (mention.formula.display and mention.cue in ("with", "here") and stage.kind == "proof")
         return "result" if is_drawn and said.form != "gap" and not said.subject else "assumption"
     if mention.cue in ("named", "with", "starting from", "starting at") and stage.kind in ("proof", "text"):
         is_number = not said.letters - {head.node.stem}

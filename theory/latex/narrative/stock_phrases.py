@@ -101,7 +101,9 @@ class _StockPhrase(FunctionPhrase):
         if (place := re.search(r"\bon §", self.words)) and latex(self.value(place)).startswith("\\mathbb{R}"):
             self.take("on §", is_anywhere=True)
         is_narrowed, is_strange = self._is_narrowed(), not _is_harmless(_APART.split(self.words)[0])
-        yield from (own.hedged(is_narrowed or (is_strange and not own.is_range)) for own in found)
+        yield from (
+            own.hedged(is_narrowed or (is_strange and (not own.is_range or "succ" in own.body))) for own in found
+        )
         is_unread = not _is_harmless(self.words) or "§" in self.words
         if is_unread and (self.description.is_predicate or (found and "§" in self.words)):
             words = self.description.sentence.quoted(self.description.start, self.description.end)

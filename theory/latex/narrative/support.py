@@ -102,6 +102,8 @@ class Support:
                     words += " " + parse.text[first:last]
                     draft.cited.update(entry for at, own in reasons.items() if first <= at < last for entry in own)
             draft.cited.update(noted[draft.position])
+            if premise := derivation.premise_of(draft.position):
+                draft.cited.update(entry for entry in draft.entries if entry.chain is premise)
             known = {*draft.entries}
             draft.nearest[:0] = [
                 own for own in (*shared, *noted[draft.position]) if own not in known and self._is_earlier(own)

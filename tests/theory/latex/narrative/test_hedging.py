@@ -107,6 +107,19 @@ NOT_IN_FORCE = [
     r"<t>Let $a>0$. Then $R\le 1$. In particular, taking $P=5$ gives $R\le 2$.</t><p>STEP</p>",
     r"<t>Let $a>0$. Then $R\le 1$. Setting $P=5$, we get $R\le 2$.</t><p>STEP</p>",
     r"<a>\label{s}$P\le 5$.</a><t>Without Assumption \ref{s}, $R\le 1$.</t><p>STEP</p>",
+    r"<p>The heart of the matter is the bound \[P\le 5.\] We begin with STEP</p>",
+    r"<p>So we are reduced to \[P\le 5.\] We have STEP</p>",
+    r"<p>The statement can be rephrased as \[P\le 5.\] We have STEP</p>",
+    r"<p>Restricted to the subspace $V$, we have $P\le 5$. Next, STEP</p>",
+    r"<p>Locally, we have \[P\le 5.\] Next, STEP</p>",
+    r"<p>With confidence $1-\delta$, \[P\le 5.\] Next, STEP</p>",
+    r"<p>Should the step be accepted, we have $P\le 5$. Next, STEP</p>",
+    r"<p>Were $f$ convex, we would get \[P\le 5.\] Instead, STEP</p>",
+    r"<p>Naively, one gets \[P\le 5.\] Next, STEP</p>",
+    r"<p>Compare this with $P\le 5$ in the noiseless model. Next, STEP</p>",
+    r"<p>The loop exits as soon as $P\le 5$. Next, STEP</p>",
+    r"<p>\textbf{Small $P$.} Suppose $P\le 5$. Then $R\le 1$. \par \textbf{Large $P$.} Here STEP</p>",
+    r"<p>Suppose $P\le 5$. Then $R\le 1$ and we are done. So STEP</p>",
 ]
 NOT_FOR_ALL = [
     r"<p>We have $P_t\le 5$ for all but one $t$. Hence STEP(P_1)</p>",
@@ -133,6 +146,7 @@ NOT_FOR_ALL = [
     r"<l>\label{l}For every integer $x$, $x^2\ge x$.</l><t>$R\le 1$.</t><p>By Lemma \ref{l}, STEP(x)</p>",
 ]
 NOT_THE_PROPERTY = [
+    r"<t>Let $f$ be $(L_0,L_1)$-smooth. Then $R\le 1$.</t><p>STEP(f(1))</p>",
     r"<t>Let $f:C\to\R$ be $L$-smooth. Then $R\le 1$.</t><p>STEP(f(x))</p>",
     r"<t>Let $f$ be convex near $x$. Then $R\le 1$.</t><p>STEP(f(3))</p>",
     r"<t>Let $f$ be convex in a neighbourhood of $0$. Then $R\le 1$.</t><p>STEP(f(3))</p>",
@@ -247,3 +261,15 @@ def test_words_are_said_of_their_own_subject(firm, words, facts):
 def test_two_quantifiers_on_one_letter_do_not_give_both_cases(firm):
     text = r"<p>Define \[ \forall T<a,\ L=0, \text{ and } \forall T\ge a,\ L=T. \] Next, STEP</p>"
     assert not [item for item in firm(text) if item in ("$L=0$", "$L=T$")]
+
+
+@pytest.mark.parametrize(
+    "text", [r"<align>a+1 &\le b \\ \implies 2a+2 &\le 2b</align>", r"\[ a+1 \le b \] \[ \implies 2a+2 \le 2b \]"]
+)
+def test_what_an_arrow_draws_cites_the_line_before(narrated, text):
+    scene = narrated(f"<p>We have {text}</p>").scenes[-1]
+    assert [(fact.item, fact.is_cited) for fact in scene.facts] == [(r"$a+1\le b$", True)]
+
+
+def test_an_arrow_in_an_assumption_asserts_neither_side(firm):
+    assert not firm(r"<a>We have <align>a+1 &\le b \\ \implies c &\le d</align></a> STEP(a+c)")

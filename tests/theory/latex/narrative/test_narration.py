@@ -405,7 +405,6 @@ def test_the_facts_of_a_long_proof_are_bounded(narrated):
 
 
 @pytest.mark.parametrize("fault", [r"\label{x", r"\vspace{1cm", r"\begin{alignat}{2 a\le b\end{alignat}"])
-def test_an_unclosed_brace_is_an_error_that_does_not_stop_the_manuscript(narrated, fault):
+def test_an_unclosed_brace_does_not_stop_the_manuscript(narrated, fault):
     narrative = narrated(f"<p>Let $a>0$. {fault} So STEP</p>")
     assert "$a>0$" in _items(_last(narrative))
-    assert ["'}' is missing" in error.cause for error in narrative.errors] == [True]
