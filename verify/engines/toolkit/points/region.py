@@ -261,13 +261,18 @@ def _solve_equations(
 
 def _choosing_order(given: tuple[Relation, ...], integers: frozenset[str], names: frozenset[str]) -> list[str]:
     """Last comes a real variable in which the hypotheses are linear, so that the others bound it; and so on."""
+    left, order = set(names), list[str]()
+    bounding = {name: [bound.source.free for bound in bounds_on(name, given, integers)] for name in names}
+    holding = {name: [fact.free for fact in given if name in fact.free] for name in names}
 
     def merit(name: str) -> tuple[bool, int, int]:
-        bounds = sum(bound.source.free <= names for bound in bounds_on(name, given, integers))
-        return name not in integers, bounds - sum(name in fact.free and fact.free <= names for fact in given), -bounds
+        bounds, facts = (sum(free <= left for free in table[name]) for table in (bounding, holding))
+        return name not in integers, bounds - facts, -bounds
 
-    last = max(sorted(names, reverse=True), key=merit, default=None)
-    return [] if last is None else [*_choosing_order(given, integers, names - {last}), last]
+    while left:
+        order.append(max(sorted(left, reverse=True), key=merit))
+        left.remove(order[-1])
+    return order[::-1]
 
 
 def _free_axes(
