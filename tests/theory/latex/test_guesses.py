@@ -155,3 +155,14 @@ def test_a_supposition_is_no_step_and_stays_a_premise(start):
     first, second = guessed(rf"{start} a x &\le b \\ &\le c")
     assert (first.claim().text, second.claim().text) == ("a*x <= b", "b <= c")
     assert first.claim().hypotheses == second.claim().hypotheses != ()
+
+
+def test_an_unknown_is_one_function_in_a_step_and_in_a_fact_for_all_times():
+    [step] = guessed(r"\lim_n a_{n,k} \le 2", [r"$\lim_n a_{n,s} \le 1$ for all s", r"$\lim_n a_{n,k} \ge 0$ for all k"])
+    assert step.claim([0]).text == "unknown1(k) <= 2"
+    assert [unknown.name for unknown in step.unknowns] == ["unknown1"]
+
+
+def test_a_relation_between_differentials_is_no_fact():
+    [step] = guessed(r"t \le u", [r"$dt = \frac{du}{u}$", "$d t = 2$"])
+    assert [*step.dropped] == [0]

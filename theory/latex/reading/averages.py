@@ -11,6 +11,7 @@ from .reader_state import Reader
 from .values import bound_in, free_names, made, named
 
 _AVERAGED = "an average over "
+_SIGNS = ("sigma", "epsilon", "varepsilon")
 
 
 def average(reader: Reader, name: str, node: Node, bodies: list[Tree], conditions: list[Row]) -> Tree:
@@ -69,6 +70,13 @@ def _subjects(script: Row) -> list[Node]:
     return found
 
 
+def _time_of_a_draw(subjects: list[Node], bodies: list[Tree]) -> Row:
+    """The `k` of `E_{z_k}`. An average over one of many signs, or round another average, may hold later draws fixed."""
+    if len(subjects) != 1 or subjects[0].stem in _SIGNS or letters(subjects[0].sub) not in ({"k"}, {"t"}):
+        return ()
+    return () if any(part.kind == "given" for body in bodies for part in body.walk()) else subjects[0].sub
+
+
 def _held_fixed(reader: Reader, node: Node, bodies: list[Tree]) -> list[Tree]:
     """What a subscript leaves out of the average: the past, or the random symbols that it does not name."""
     lexicon, script, subjects = reader.lexicon, node.sub, _subjects(node.sub)
@@ -76,8 +84,11 @@ def _held_fixed(reader: Reader, node: Node, bodies: list[Tree]) -> list[Tree]:
     inside = {name for body in bodies for name in free_names(body)}
     averaged = {name for name in inside if name in own or name.rpartition("_")[0] in own}
     is_time = script and not has_relation(script) and letters(script) <= {*"ijknst"} and not averaged & _random(reader)
+    filtrations = [name for name in lexicon.declared if lexicon.is_declared(name, "filtration")]
+    if reader.guessing and (time := _time_of_a_draw(subjects, bodies)):
+        reader.guesses[f"{latex((node,))} is read as an average given all that came before that draw"] = ""
+        return [made("bracket", reader.symbol(PAST.name, "real", "filtration"), reader.real(time))]
     if is_time:
-        filtrations = [name for name in lexicon.declared if lexicon.is_declared(name, "filtration")]
         if len(filtrations) == 1 and len(split(script, ",")) == 1:
             return [made("bracket", reader.symbol(filtrations[0], "real"), reader.real(script))]
         if reader.guessing and len(split(script, ",")) == 1:

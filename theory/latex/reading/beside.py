@@ -12,7 +12,7 @@ from ...formula.syntax import Node as Tree
 from ...terms.claim import AnyClaim, Constant, SortedClaim
 from ...terms.propositions import conjuncts
 from ...terms.term import OPERATIONS, Term, all_subterms, rebuild, sym, symbols_of
-from ..syntax.nodes import Node, Row, latex, letters, walk
+from ..syntax.nodes import Node, Row, latex, letters, sides, walk
 from .assembly import assembled, known_of_unknowns, sorted_like
 from .assumptions import Setting
 from .comment_formulas import spliced
@@ -21,6 +21,7 @@ from .given_the_past import Past, past_of
 from .lexicon import LearntError
 from .links import Link
 from .names import Unknown, family, identity
+from .reach import is_d, is_variable
 from .reader_state import Reader
 from .steps import norm_facts
 from .surroundings import Context
@@ -151,12 +152,21 @@ def _compatible(candidates: list[int], trial: Callable[[list[int]], object]) -> 
     return kept, causes
 
 
+def _relates_differentials(row: Row) -> bool:
+    """As `du = 2x\\,dx` does."""
+    first, *others = sides(row)
+    is_lone = len(first) == 2 and is_d(first[0]) and is_variable(first[1:])
+    return is_lone and any(is_d(node) for side in others for node in walk(side))
+
+
 def _fact(reader: Reader, trial: Trial, setting: Setting, name: str) -> list[Tree]:
     rows = setting.comparisons + setting.memberships
     if not rows and not setting.formulas:
         if setting.declared and setting.declared.keys() <= trial.waived:
             raise InputError(OTHER_SORTS)
         return []
+    if any(map(_relates_differentials, _rows_of(setting))):
+        raise InputError("it relates differentials, which are no numbers")
     trial.define_lets(reader, frozenset[str]().union(*map(letters, rows), *(own.letters for own in setting.formulas)))
     known = len(reader.implied)
     with reader.apart(_rows_of(setting)):

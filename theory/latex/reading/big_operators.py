@@ -110,6 +110,12 @@ def _operator(reader: Reader, node: Node, body: Row) -> Value:
         if len(parts) == 2:
             node, body = replace(node, sub=parts[1]), parts[0]
     indices = frozenset[str]().union(*(letters(part.sub) for part in walk(body) if part.is_name)) & {*"ijkst"}
+    if (
+        reader.guessing
+        and latex(node.sub) in ("s>0", "t>0")
+        and not reader.lexicon.is_declared(node.sub[0].stem, "integer")
+    ):
+        indices = frozenset[str]()  # A count would start with \ge.
     try:
         variables, conditions = ranges(reader, node, name in _FINITE or bool(indices & bound_letters((node,))))
     except InputError:

@@ -4,13 +4,16 @@ from dataclasses import replace
 
 from ...errors import InputError
 from ..syntax.nodes import Node, Row, TooDeepError, latex, letters, split, walk
-from .calls import arguments, function_of
+from .calls import arguments, function_of, unknown_function
 from .names import identity
 from .ranges import bound_variable, check_untied
 from .reach import differential, is_d, is_variable, loose_letters
 from .reader_state import Bound, Reader
 from .usage import argument_after
 from .values import Factor, Kind, Value, called, free_names, made, named
+
+_JOINT = (("x", "y"), ("u", "v"), ("x", "lambda"), ("w", "b"))  # Pairs of variables, neither of which is a sample.
+_WHOLE_LINE = {"sub": (Node("sign", "-"), Node("sign", "\\infty")), "sup": (Node("sign", "\\infty"),)}
 
 
 def read(reader: Reader, row: Row, i: int) -> Factor | None:
@@ -35,8 +38,20 @@ def _in_a_real(reader: Reader, row: Row, variable: Node) -> Value:
     return body
 
 
+def _is_over_a_density(reader: Reader, integrand: Row, variable: Node) -> bool:
+    """As against an antiderivative, whose variable is free beside it."""
+    is_weighted = any(
+        node.kind == "letter" and (own := argument_after(integrand, k)) and own.inside == (variable,)
+        for k, node in enumerate(integrand)
+    )
+    return is_weighted and variable.stem not in reader.free_letters and reader.term((variable,)).kind == "real"
+
+
 def _integral(reader: Reader, row: Row, i: int) -> Factor:
     node, found = row[i], differential(row, i)
+    if reader.guessing and found and not node.has_scripts and _is_over_a_density(reader, *found[:2]):
+        reader.guesses["an integral with no limits is read as over all numbers"] = ""
+        node = replace(node, **_WHOLE_LINE)
     if found is None or not (node.sub and node.sup) or argument_after(row, found[2] - 1) or letters(found[1].sub):
         body = tuple(part for part in (found[0] if found else row[i + 1 :]) if not reader.usage.is_function(part))
         return reader.unknown_like(row[i:], body, keeps_sign=False), len(row)
@@ -111,7 +126,9 @@ def _gradient(reader: Reader, row: Row, i: int) -> Factor:
         raise
     except InputError as error:
         reader.may_pass_over(error)
-        value = reader.unknown(bare, "matrix" if order else "tensor" if node.sub else "vector", error.cause)
+        kind: Kind = "matrix" if order else "tensor" if node.sub else "vector"
+        value = unknown_function(reader, bare[:2], bare[2], kind, error.cause, {}) if is_call else None
+        value = value or reader.unknown(bare, kind, error.cause)
     return (reader.scripted(value, argument) if is_call and argument else value), end
 
 
@@ -126,12 +143,15 @@ def _of_a_call(reader: Reader, node: Node, head: Node, argument: Node) -> Value 
     """Nothing if the subscript asks for the gradient of the whole formula."""
     inside = argument.inside
     is_named = len(node.sub) == 1 and len(inside) == 1 and node.sub[0].stem == inside[0].stem
-    first, *others = split(inside, ";")
-    if others and not node.sub and len(first) == 1 and first[0].is_name:  # What follows the ; is held fixed.
+    first, *others = split(inside, ",;" if reader.guessing else ";")
+    is_in_first = not node.sub and len(first) == 1 and first[0].is_name
+    if reader.guessing and others:
+        is_in_first = _is_in_the_first(node, first, others) or (is_in_first and first == split(inside, ";")[0])
+    if others and is_in_first:  # The other arguments are held fixed.
         variable, point = Node("letter", "point"), reader.term(first)
         reader.lexicon.learn(point.open, "vector")
         with reader.binding({"point": Bound(Value(named("point"), point.kind))}):
-            body = reader.term((head, replace(argument, rows=((variable, *inside[1:]),), sub=(), sup=())))
+            body = reader.term((head, replace(argument, rows=((variable, *inside[len(first) :]),), sub=(), sup=())))
         function = made("binder", body.tree, named("point", *{point.kind} - {"real"}), text="function")
         return _differentiated(node, body.like(function), point)
     if (node.sub and not is_named) or len(split(inside, ",;")) > 1:
@@ -145,6 +165,16 @@ def _of_a_call(reader: Reader, node: Node, head: Node, argument: Node) -> Value 
     if point.kind == "real" and not any(slot[0].isupper() for slot in point.open):
         reader.lexicon.learn(point.open, "vector")
     return _differentiated(node, function, arguments(reader, function.tree, inside)[0])
+
+
+def _is_in_the_first(node: Node, first: Row, others: list[Row]) -> bool:
+    """Whether the gradient is in the first of several arguments. That of `f(x, y)` may as well be in both."""
+    stems = {part.stem for row in others for part in row if part.is_name}
+    if node.sub:
+        name = latex(node.sub) if latex(node.sub) == "1" else node.sub[0].stem
+        return len(node.sub) == 1 and name not in stems and (name == "1" or name in letters(first))
+    own = {part.stem for part in first if part.is_name}
+    return own.isdisjoint(stems) and not any(a in own and b in stems for a, b in _JOINT)
 
 
 def _of_a_formula(reader: Reader, node: Node, row: Row) -> Value:

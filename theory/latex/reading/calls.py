@@ -104,21 +104,37 @@ def _is_unsigned(node: Node) -> bool:
     return not node.sup and (is_divergence or (node.kind != "letter" and node.stem in _NONNEGATIVE))
 
 
-def _unknown_function(
-    reader: Reader, node: Node, argument: Node, kind: Kind, why: str, known: dict[str, bool]
+def unknown_function(
+    reader: Reader, name: Row, argument: Node, kind: Kind, why: str, known: dict[str, bool]
 ) -> Value | None:
     """If the arguments can be read, only the function is unknown."""
-    if not reader.guessing or argument.has_scripts or any(part.is_sign("\\dots") for part in argument.inside):
+    if not reader.guessing or argument.has_scripts:
         return None
     try:
-        values = [reader.term(part) for part in split(argument.inside, _LOOSE_SEPARATORS)]
-        head, indices = with_indices_apart(reader, node)
+        shape, values = _shape(reader, argument.inside)
+        head, indices = with_indices_apart(reader, name[-1])
     except InputError:
         return None
     if any(value.kind not in ("real", "vector", "matrix") for value in (*indices, *values)):
         return None
-    shape = replace(argument, rows=(_separators(argument.inside),))
-    return reader.unknown((head, shape), kind, why, indices + values, **known)
+    return reader.unknown((*name[:-1], head, replace(argument, rows=(shape,))), kind, why, indices + values, **known)
+
+
+def _shape(reader: Reader, row: Row) -> tuple[Row, list[Value]]:
+    """What is left of a list of arguments without its values. Of `X_1, \\dots, X_n`, those are the two indices."""
+    parts, shape, values = split(row, _LOOSE_SEPARATORS), list[Node](), list[Value]()
+    dots = {k for k, part in enumerate(parts) if latex(part) == "\\dots"}
+    for k, part in enumerate(parts):
+        if k in dots:
+            shape += part
+        elif dots & {k - 1, k + 1} and len(part) == 1:
+            end, indices = with_indices_apart(reader, part[0])
+            shape.append(end)
+            values += indices
+        else:
+            values.append(reader.term(part))
+        shape += _separators(row)[k : k + 1]
+    return tuple(shape), values
 
 
 def _separators(row: Row) -> Row:
@@ -133,7 +149,7 @@ def _unknown_call(reader: Reader, node: Node, argument: Node, why: str = "") -> 
         "tensor" if node.stem in _UNNUMERIC else "vector" if declared and "vector" in declared.words else "real"
     )
     known = {"nonnegative": True} if _is_unsigned(node) and not own.has_scripts else {}
-    value = _unknown_function(reader, node, own, kind, why, known) or reader.unknown(
+    value = unknown_function(reader, (node,), own, kind, why, known) or reader.unknown(
         (node, own), kind, why, (), **known
     )
     return reader.scripted(value, Node("sign", "", sup=() if is_kept else argument.sup))
@@ -210,6 +226,18 @@ def _projection(reader: Reader, node: Node, argument: Node) -> Value:
     return Value(called("proj", members, point.tree), point.kind)
 
 
+def _for_so_many(reader: Reader, function: Value, node: Node, argument: Node) -> Value:
+    """`f(w, z)` is another function than `f(w)`, which keeps the name."""
+    count, name = len(split(argument.inside, _SEPARATORS)), function.tree.text
+    if not reader.guessing or function.tree.kind != "name" or count == 1 or name in reader.bound:
+        return function
+    defined = reader.definitions.get(name)
+    is_unary = identity(node) in reader.usage.unary or name in reader.lexicon.stated
+    if not (len(defined.parameters) == 1 if defined else is_unary):
+        return function
+    return replace(function, tree=reader.symbol(f"{name}_of_{count}", function.kind, "function"))
+
+
 def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Value:
     lexicon, plain = reader.lexicon, replace(node, primes=0)
     if _is_projection(reader, node):
@@ -230,6 +258,7 @@ def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Valu
     if reader.guessing and node.primes in (1, 2) and identity(node) not in reader.bound:
         is_derivative = _is_derivative(reader, plain, argument)
     function, scripts = function_of(reader, plain if is_derivative else node)
+    function = _for_so_many(reader, function, node, argument)
     values = arguments(reader, function.tree, argument.inside)
     if is_derivative:
         if reader.guessing and values[1:]:  # It is taken in the first argument.

@@ -93,6 +93,8 @@ class Splitter:
                 terms.add(id(node))
         opened: list[Node] = []
         for node in line:
+            if _is_closing_remark(content, node):
+                opened.append(Node("sign", "\\quad"))
             try:
                 opened += (Node("bracket", "(", ((node,),), ")"),) if id(node) in terms else with_prose_opened((node,))
             except InputError:
@@ -229,6 +231,17 @@ class Splitter:
                 if not goes_on and (not rest[0].is_sign("-") or has_relation(rest)):
                     return i
         return len(line)
+
+
+def _is_closing_remark(content: Row, node: Node) -> bool:
+    """As in `\\ \\ (\\text{by Jensen})`, where only thin spaces set the brackets apart from the formula."""
+    row = content[:-1] if content[-1].is_sign(",", ".", ";") else content
+    if len(row) < 2 or node is not row[-1] or not node.is_bracket("(", "[") or node.has_scripts or not node.inside:
+        return False
+    is_applied = row[-2].stem in ("P", "Pr", "E", "I", "1", "O") and (row[-2].is_name or row[-2].is_sign("\\Pr"))
+    has_words = node.inside[0].kind == "text"
+    is_said = has_words and bool(JUSTIFICATION.fullmatch(words_of(node.inside[0])))
+    return ends_operand(row[-2]) and not is_applied and (is_said or (node.spaced and has_words))
 
 
 def _opens_a_statement(line: Row) -> bool:

@@ -138,7 +138,8 @@ def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
             is_centred = any(node.is_sign("-") for node in argument.inside[1:]) and not any(
                 node.is_sign(*_BARS) for node in argument.inside
             )
-            is_inside = is_centred if reader.guessing else reader.takes_second_reading
+            is_usual = is_centred or _is_beside_squared_norms(reader, argument)
+            is_inside = is_usual if reader.guessing else reader.takes_second_reading
             if reader.guessing:
                 whose = "what is averaged" if is_inside else "the mean"
                 reader.guesses[f"in {latex((node, argument))} the power is read as of {whose}"] = ""
@@ -165,6 +166,15 @@ def _expectation(reader: Reader, row: Row, i: int) -> Factor | None:
         reader.may_pass_over(error)
         value = reader.unknown_like((node, Node("bracket", "[", (body,), "]")), split(body, _BARS)[0], error.cause)
     return (reader.scripted(replace(value, suspects=()), argument) if argument else replace(value, suspects=())), end
+
+
+def _is_beside_squared_norms(reader: Reader, argument: Node) -> bool:
+    """As `E[\\|x_k\\|]^2 \\le c\\|x_0\\|^2` is. Jensen's inequality would have the one norm twice."""
+    if len(argument.inside) != 1 or not argument.inside[0].is_bracket("\\lVert") or argument.inside[0].sup:
+        return False
+    norms = [node for row in reader.at_hand for node in walk(row) if node.is_bracket("\\lVert")]
+    others = [node for node in norms if node.inside != argument.inside[0].inside]
+    return len(norms) - 1 == len(others) > 0 and all(node.sup == argument.sup for node in others)
 
 
 def _power_inside(argument: Node) -> Node | None:

@@ -11,6 +11,7 @@ from .reader_state import Reader
 from .values import Value, made, number
 
 ENTRY_INDICES = frozenset("ijkl")
+_DOT = Node("sign", "\\cdot")
 
 
 def with_indices_apart(reader: Reader, node: Node) -> tuple[Node, list[Value]]:
@@ -18,12 +19,14 @@ def with_indices_apart(reader: Reader, node: Node) -> tuple[Node, list[Value]]:
     values: list[Value] = []
     is_above = len(node.sup) == 1 and node.sup[0].is_bracket("(")
     for slot, script in (("sub", node.sub), ("sup", node.sup[0].inside if is_above else ())):
-        indices = split(script, ",")
+        indices = split(script, ",:")
         is_word = any(len(index) > 1 and all(part.is_name for part in index) for index in indices)
         is_complete = all(index and index[-1].kind != "sign" for index in indices)
         if is_complete and not is_word and are_indices(reader, indices, False):
             values += map(reader.term, indices)
-            node = replace(node, **{slot: (Node("sign", "\\cdot"),)})
+            is_span = any(part.is_sign(":") for part in script)
+            between = (own for part in script if is_span and part.is_sign(",", ":") for own in (part, _DOT))
+            node = replace(node, **{slot: (_DOT, *between)})
     return node, values
 
 

@@ -10,6 +10,7 @@ from .usage import INDEXED_ABOVE, Role, argument_after
 
 TIME = re.compile(r"[ijklmnrstKNT]([-+][0-9])?|\\(tau|ell)([-+]1)?")
 _ENTRY = re.compile(r"([ijkla]'?(_\w|\^\*)?|[dnNK])([-+]1)?|[1-9]")
+_COMPARED = re.compile(r"(<|>|\\[lg]e) ?1|-1")  # What follows the base of a geometric sequence.
 POINTS = frozenset({*"uvwxyz", "theta"})
 
 
@@ -26,15 +27,16 @@ def iterates(parts: list[Row], places: list[tuple[Row, int]], roles: Mapping[str
         is_timed = script != "T" and TIME.fullmatch(script) and (is_point or is_vector or is_counted)
         if role not in ("real", "matrix") and (is_timed or (script in "01" and node.stem.islower())):
             yield family(node)
+    numbers = {latex(part[:1]) for part in parts if len(part) == 3 and _COMPARED.fullmatch(latex(part[1:]))}
     for part in parts:
         for i, node in enumerate(part):
-            for inner in _as_points(part, i) if node.kind == "bracket" or node.is_sign("\\odot") else ():
+            for inner in _as_points(part, i, numbers) if node.kind == "bracket" or node.is_sign("\\odot") else ():
                 is_timed = latex(inner.sup) != "T" and TIME.fullmatch(latex(inner.sup))
                 if is_timed and inner.text != "e" and roles.get(family(inner)) not in ("real", "matrix"):
                     yield family(inner)
 
 
-def _as_points(row: Row, i: int) -> list[Node]:
+def _as_points(row: Row, i: int, numbers: set[str]) -> list[Node]:
     """The letters that this bracket or sign shows to be no powers, as in `f(x^k)` and `(x^k)^2`."""
     node = row[i]
     if node.kind == "sign":
@@ -43,7 +45,8 @@ def _as_points(row: Row, i: int) -> list[Node]:
         found = split(node.inside, "+-,")
     else:
         is_argument = i > 0 and row[i - 1].kind == "letter" and row[i - 1].stem not in ("O", "o", "Omega", "Theta")
-        found = split(node.inside, ",;") if node.sup or is_argument else []
+        found = split(node.inside, ",;") if latex(node.sup) == "2" or is_argument else []
+        found = [own for own in found if own and latex((own[0].without_sup,)) not in numbers]
     return [own[0] for own in found if len(own) == 1 and own[0].kind == "letter" and own[0].stem.islower()]
 
 

@@ -56,6 +56,7 @@ class Lexicon:
         self._plain_stems = {node.stem for row in rows for node in walk(row) if node.is_name and not node.marks}
         self.states_independence = any(head.text == "independent" for head in heads)
         self.ranges = _ranges(trees)
+        self.quantified = {variable.text for tree in trees for variable in bound_in(tree)}
         self.waived: set[str] = set()  # The letters of which what the text says does not fit.
         self.indexed_only: set[str] = set()  # Those that keep their names as sequences, though they also stand bare.
         self.met: dict[str, Kind] = {}  # The slots whose kinds are not declared, as they were last read.

@@ -53,6 +53,7 @@ class Reader(ABC):
         self.entry_indices: set[str] = set()
         self.sequence_indices: set[str] = set()
         self.free_letters: frozenset[str] = frozenset()  # Those that are free somewhere in the step.
+        self.at_hand: list[Row] = []  # The sides of the step, or the rows of the fact that is being read.
         self.equations: list[frozenset[str]] = []  # The letters of each hypothesis that is an equation.
         self.equated: set[str] = set()  # The names that stand alone on a side of one.
         self.implied: list[Tree] = []  # Hypotheses that go without saying.
@@ -82,13 +83,14 @@ class Reader(ABC):
     @contextmanager
     def apart(self, rows: Iterable[Row]) -> Iterator[None]:
         """For a fact from elsewhere in the text, which has free letters and guesses of its own."""
-        outer = self.free_letters, self.guesses, self.clashes, self.doubts
-        self.free_letters = frozenset[str]().union(*map(free_letters, rows))
+        outer = self.at_hand, self.free_letters, self.guesses, self.clashes, self.doubts
+        self.at_hand = [*rows]
+        self.free_letters = frozenset[str]().union(*map(free_letters, self.at_hand))
         self.guesses, self.clashes, self.doubts = {}, set(), {}
         try:
             yield
         finally:
-            self.free_letters, self.guesses, self.clashes, self.doubts = outer
+            self.at_hand, self.free_letters, self.guesses, self.clashes, self.doubts = outer
 
     @abstractmethod
     def term(self, row: Row) -> Value: ...
@@ -166,8 +168,12 @@ class Reader(ABC):
             raise InputError(f"O(...) is not read inside {latex(row)}")
         mentioned = self.letters_of(row)
         variables = [name for name in self.bound if {name.split("_")[0], ANYTHING} & mentioned]
-        name = self.names.name(" ".join([self._key(row, variables, mentioned), *(value.kind for value in arguments)]))
-        inputs = [*(self.bound[variable].value.tree for variable in variables), *(value.tree for value in arguments)]
+        values = {variable: self.bound[variable].value for variable in variables}
+        if self.guessing:
+            values = self._parameters(row, values, kind != "set" and not known.get("at_most_one"))
+        kinds = [value.kind for value in (*(values.values() if self.guessing else ()), *arguments)]
+        name = self.names.name(" ".join([self._key(row, [*values], mentioned), *kinds]))
+        inputs = [value.tree for value in (*values.values(), *arguments)]
         learnt = self.lexicon.met[name] = self.lexicon.kinds.get(
             name, "real" if self.guessing and kind == "tensor" else kind
         )
@@ -178,6 +184,21 @@ class Reader(ABC):
         if inputs and known.get("nonnegative"):
             tree = called("abs", tree)
         return Value(tree, learnt, () if any(known.values()) or learnt not in ("real", "tensor") else (name,))
+
+    def _parameters(self, row: Row, bound: dict[str, Value], with_free: bool) -> dict[str, Value]:
+        """With the free letters that a fact or a sum binds, so that the term is one function there and here."""
+        nodes = [node for node in walk(row) if node.is_name]
+        varying = (self.lexicon.quantified | self.lexicon.counters | self.limits.keys()) & free_letters(row)
+        varying -= {node.stem for node in nodes if node.kind != "letter" or node.marks or node.sub or node.primes}
+        found: dict[str, Value] = {}
+        for node in nodes:
+            if node.stem in bound:
+                found[node.stem] = bound[node.stem]
+            elif with_free and node.stem in varying - self.usage.called - self.lets.keys() - found.keys():
+                value = self.term((node.without_sup,))
+                if value.kind in ("real", "vector", "matrix"):
+                    found[node.stem] = value
+        return found | bound
 
     def _key(self, row: Row, variables: list[str], mentioned: frozenset[str]) -> str:
         """One name under two definitions makes two terms. A bound letter's name is dropped if no trace can remain."""

@@ -22,6 +22,8 @@ _WORD = re.compile(
 )
 _OPERATORS = {f"\\{name}" for name in ("tr", "Tr", "trace", "rank", "diag", "sign", "sgn", "argmin", "argmax", "ker")}
 _OPTIMA = {"\\min": "argmin", "\\inf": "argmin", "\\max": "argmax", "\\sup": "argmax"}
+_OWN_FONT = re.compile(r"\\(math[a-z]+|bb[a-z]*)")  # One that the manuscript or a rare package declares.
+_DOUBLE_ONE = re.compile(r"\W*usefont.*\W1[ }]*|1\W+[1Il]")
 _CONFIDENCES = ("delta", "epsilon", "varepsilon")  # Under a logarithm one of these divides its argument.
 
 
@@ -132,6 +134,16 @@ class Respelling:
             end = i + 1
             if node.stem == "arg" and after.is_sign(*_OPTIMA):
                 node, end = replace(after, kind="word", text=_OPTIMA[after.text], sub=after.sub or node.sub), i + 2
+            elif node.is_sign("|") and after.is_sign("|") and not node.has_scripts:
+                node, end = replace(after, text="\\|"), i + 2
+            elif (
+                node.kind == "sign"
+                and _OWN_FONT.fullmatch(node.text)
+                and (after.text == "1" or _is_double(node, after))
+            ):
+                node, end = replace(after, kind="letter", marks=("\\mathbb",)), i + 2
+            elif node.kind in ("text", "word") and _DOUBLE_ONE.fullmatch(node.text):
+                node = replace(node, kind="letter", text="1", marks=("\\mathbb",))
             elif node.is_sign(".") and latex(row[i : i + 3]) == "...":
                 node, end = replace(node, text="\\dots"), i + 3
             elif node.text == "\\Delta" and may_be_operator(row, i) and after.stem in _INCREMENTED:
@@ -246,6 +258,10 @@ def _word_at(row: Row, i: int) -> str:
     word = "".join(node.text for node in row[i:end])
     is_spoken = len(word) < 4 or re.search("[aeiou]", word[1:]) or word == "sgn"
     return word if is_spoken and (word not in ("tr", "Tr") or argument_after(row, end - 1)) else ""
+
+
+def _is_double(font: Node, letter: Node) -> bool:
+    return "bb" in font.text and letter.kind == "letter" and letter.text.isupper()
 
 
 def _is_mean_in_brackets(node: Node, after: Node) -> bool:

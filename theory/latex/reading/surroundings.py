@@ -190,7 +190,7 @@ class Context:
             }
             reader.limits = {letter: found for letter, found in reader.limits.items() if is_usual[letter]}
             reader.limits |= _limits(self.sides) | _limits(own)
-        reader.guessing = self.guessing
+        reader.guessing, reader.at_hand = self.guessing, own
         if self.guessing and _has_a_norm_and_its_dual(link):
             reader.has_unknown_norm = reader.takes_second_reading = True
         return reader

@@ -12,6 +12,7 @@ from ...formula.syntax import Node as Tree
 from ..syntax.nodes import Node, Row, letters, walk
 from .assembly import assembled
 from .assumptions import Formula, Setting
+from .call_or_product import never_called
 from .comment_formulas import define
 from .hints import key
 from .lexicon import TERMS, LearntError, is_bare
@@ -99,6 +100,7 @@ class Trial:
         bare = {identity(node) for node in nodes if is_bare(node) and id(node) not in averaged}
         indexed = {family(node) for node in nodes if not is_bare(node) and not is_star(node.sub)}
         self._forget_sequences(bare - indexed)
+        self._forget_functions()
         self.offered = own_conditions(self.link, self.context, self.setting)
         definitions = (row for row in self.context.definitions(self.setting) if row != definition_of(self.link))
         stems = {node.stem for node in walk(self.link.lhs + self.link.rhs)}
@@ -117,6 +119,12 @@ class Trial:
                 del self.setting.heads[name], self.setting.lets[name]
             if (declared := self.setting.declared.pop(name, None)) and declared.words != {"sequence"}:
                 self.setting.declared[name] = replace(declared, words=declared.words - {"sequence"})
+
+    def _forget_functions(self) -> None:
+        """The text's "function" may have been said of something near the letter."""
+        names = {name for name, own in self.setting.declared.items() if own.words == {"function"}}
+        for name in never_called(names, self.context.sides, written_in(self.setting)[1]) if names else ():
+            del self.setting.declared[name]
 
     @property
     def waived(self) -> set[str]:

@@ -48,6 +48,7 @@ class Usage:
         self.known_numbers = set(numbers)  # Declared as integers or constants.
         self.called: set[str] = set()  # Without subscripts: `f_t(x)` makes `f_s(x + 1)` a call too.
         self.functions: set[str] = set()  # With them: `\lambda_1(A)` leaves `\lambda` a number.
+        self.unary: set[str] = set()  # Those of them that are somewhere called with one letter.
         self.operands: set[str] = set()
         rows = list(rows)
         if not guessing:
@@ -119,6 +120,8 @@ class Usage:
             ):
                 self.called.add(family(node))
                 self.functions.add(identity(node))
+                if is_lone(argument.inside):
+                    self.unary.add(identity(node))
 
     def _note_operands(self, rows: list[Row]) -> None:
         """Letters that take part in arithmetic. What is inside `f(...)` counts once that is known to be a product."""
