@@ -158,7 +158,9 @@ def test_a_supposition_is_no_step_and_stays_a_premise(start):
 
 
 def test_an_unknown_is_one_function_in_a_step_and_in_a_fact_for_all_times():
-    [step] = guessed(r"\lim_n a_{n,k} \le 2", [r"$\lim_n a_{n,s} \le 1$ for all s", r"$\lim_n a_{n,k} \ge 0$ for all k"])
+    [step] = guessed(
+        r"\lim_n a_{n,k} \le 2", [r"$\lim_n a_{n,s} \le 1$ for all s", r"$\lim_n a_{n,k} \ge 0$ for all k"]
+    )
     assert step.claim([0]).text == "unknown1(k) <= 2"
     assert [unknown.name for unknown in step.unknowns] == ["unknown1"]
 
@@ -166,3 +168,17 @@ def test_an_unknown_is_one_function_in_a_step_and_in_a_fact_for_all_times():
 def test_a_relation_between_differentials_is_no_fact():
     [step] = guessed(r"t \le u", [r"$dt = \frac{du}{u}$", "$d t = 2$"])
     assert [*step.dropped] == [0]
+
+
+def test_a_gradient_in_the_first_argument_is_one_function_however_it_is_marked():
+    [step] = guessed(r"\nabla_w f(w, z) = \nabla f(v, z) + \nabla_z f(w, z)")
+    assert re.fullmatch(r"(unknown\d+)\(w, z\) == \1\(v, z\) \+ grad\(.*z -> f\(w, z\)\), z\)", step.claim().text)
+
+
+def test_a_condition_between_the_lines_holds_for_what_is_drawn_from_it():
+    steps = guessed(
+        r"a &\le b + c \\ \intertext{Case 1: If $c \le 0$ then $2c \le 0$, and} a &\le b + 0 \\ \implies 2a &\le 2b \\"
+        r"\intertext{Case 2: If $c > 0$,} a &\le b + 2c \\ \intertext{Summing from $k = 0$ to $n$,} a &\le b + 2|c|"
+    )
+    assert [step.claim().hypotheses for step in steps] == [(), ("c <= 0",), ("c <= 0",), ("c > 0",), ()]
+    assert not steps[-1].reasons

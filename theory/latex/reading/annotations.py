@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from ...errors import InputError
 from ..syntax.cleaning import Annotation, cleaned
@@ -17,6 +18,11 @@ _EQUALS = Node("sign", "=")
 # Text between lines speaks of the next one only if it opens a sentence, and does not end it.
 _LOOKS_AHEAD = re.compile(r"\s*(and|so|then|hence|thus|[A-Z])[^.]*(\.\d[^.]*)*")
 _OPENING = re.compile(r"^\W*((and|so|then|hence|thus|therefore|now|next|finally)\W+)+(?=\w)", re.IGNORECASE)
+_CASE = re.compile(r"^\W*(?:(?:text\w+|emph|underline)\W+)?Case\W+\w+[\s}):.]*")
+
+
+def starts_a_case(annotation: Annotation) -> bool:
+    return bool(_CASE.match(spelling(annotation.content).removeprefix("\\text")))
 
 
 def annotation_clauses(annotation: Annotation, formula: Row, guessing: bool) -> list[Clause]:
@@ -37,14 +43,32 @@ def _clauses(annotation: Annotation, formula: Row, guessing: bool) -> list[Claus
         return found
     is_intertext = annotation.command.endswith("intertext")
     prose = "".join(node.text for node in row)
+    if is_intertext and guessing and starts_a_case(annotation):
+        row = (replace(row[0], text=_CASE.sub("", row[0].text, count=1)), *row[1:])
     if is_intertext:
         row = tuple(replace(node, text=_OPENING.sub("", node.text)) for node in row)
     found = clauses(with_prose_opened(row), formula, "note", guessing)
+    if is_intertext and guessing:
+        found = _with_consequences(found)
+        prose = _CASE.sub("", prose, count=1)
     if is_intertext and not _LOOKS_AHEAD.fullmatch(prose):
         return [Clause("doubt", text=latex(c.row)) if c.kind == "condition" else c for c in found]
     if annotation.is_on_a_relation:  # What stands there is more often known than assumed.
         return [replace(c, kind="reason") if c.kind == "condition" and has_relation(c.row) else c for c in found]
     return found
+
+
+def _with_consequences(found: list[Clause]) -> list[Clause]:
+    """In "if A then B", B is offered as true, and restricts nothing. In "from k = 0 to n", k = 0 is not."""
+    result = found[:1]
+    for before, clause in pairwise(found):
+        if before.kind == "reason" and any(n.kind == "text" and words_of(n) == "to" for n in clause.source[:1]):
+            result[-1] = Clause("remark", source=before.source)
+        is_drawn = any(node.kind == "text" and words_of(node) == "then" for node in before.source)
+        is_formula = has_relation(clause.source) and all(node.kind != "text" for node in clause.source)
+        is_reason = clause.kind == "doubt" and is_drawn and is_formula
+        result.append(Clause("reason", finished(clause.source), source=clause.source) if is_reason else clause)
+    return result
 
 
 def _on_a_brace(label: Row, spanned: Row, formula: Row) -> list[Clause]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...errors import InputError
 from ..syntax.nodes import Node, Row, TooDeepError, latex, letters, split, walk
 from .calls import arguments, function_of, unknown_function
+from .iterates import POINTS
 from .names import identity
 from .ranges import bound_variable, check_untied
 from .reach import differential, is_d, is_variable, loose_letters
@@ -12,7 +13,6 @@ from .reader_state import Bound, Reader
 from .usage import argument_after
 from .values import Factor, Kind, Value, called, free_names, made, named
 
-_JOINT = (("x", "y"), ("u", "v"), ("x", "lambda"), ("w", "b"))  # Pairs of variables, neither of which is a sample.
 _WHOLE_LINE = {"sub": (Node("sign", "-"), Node("sign", "\\infty")), "sup": (Node("sign", "\\infty"),)}
 
 
@@ -143,15 +143,14 @@ def _of_a_call(reader: Reader, node: Node, head: Node, argument: Node) -> Value 
     """Nothing if the subscript asks for the gradient of the whole formula."""
     inside = argument.inside
     is_named = len(node.sub) == 1 and len(inside) == 1 and node.sub[0].stem == inside[0].stem
-    first, *others = split(inside, ",;" if reader.guessing else ";")
-    is_in_first = not node.sub and len(first) == 1 and first[0].is_name
-    if reader.guessing and others:
-        is_in_first = _is_in_the_first(node, first, others) or (is_in_first and first == split(inside, ";")[0])
-    if others and is_in_first:  # The other arguments are held fixed.
+    if reader.guessing and (value := _in_the_first(reader, node, head, argument)):
+        return value
+    first, *others = split(inside, ";")
+    if others and not node.sub and len(first) == 1 and first[0].is_name:  # What follows the ; is held fixed.
         variable, point = Node("letter", "point"), reader.term(first)
         reader.lexicon.learn(point.open, "vector")
         with reader.binding({"point": Bound(Value(named("point"), point.kind))}):
-            body = reader.term((head, replace(argument, rows=((variable, *inside[len(first) :]),), sub=(), sup=())))
+            body = reader.term((head, replace(argument, rows=((variable, *inside[1:]),), sub=(), sup=())))
         function = made("binder", body.tree, named("point", *{point.kind} - {"real"}), text="function")
         return _differentiated(node, body.like(function), point)
     if (node.sub and not is_named) or len(split(inside, ",;")) > 1:
@@ -167,14 +166,20 @@ def _of_a_call(reader: Reader, node: Node, head: Node, argument: Node) -> Value 
     return _differentiated(node, function, arguments(reader, function.tree, inside)[0])
 
 
-def _is_in_the_first(node: Node, first: Row, others: list[Row]) -> bool:
-    """Whether the gradient is in the first of several arguments. That of `f(x, y)` may as well be in both."""
+def _in_the_first(reader: Reader, node: Node, head: Node, argument: Node) -> Value | None:
+    """The gradient in the first of several arguments, as a function of them all. Proofs can use that as an atom."""
+    first, *others = split(argument.inside, ",;")
     stems = {part.stem for row in others for part in row if part.is_name}
-    if node.sub:
-        name = latex(node.sub) if latex(node.sub) == "1" else node.sub[0].stem
-        return len(node.sub) == 1 and name not in stems and (name == "1" or name in letters(first))
-    own = {part.stem for part in first if part.is_name}
-    return own.isdisjoint(stems) and not any(a in own and b in stems for a, b in _JOINT)
+    variable = node.sub[0].stem if len(node.sub) == 1 else latex(node.sub)
+    if not others or (node.sub and (variable in stems or variable not in {"1", *letters(first)})):
+        return None
+    if not node.sub and (latex(first[:1])[:1], latex(others[0][:1])[:1]) in (("x", "y"), ("u", "v")):
+        return None  # It may as well be in both.
+    point = reader.term(first)
+    if not node.sub or variable in POINTS:
+        reader.lexicon.learn([slot for slot in point.open if slot[0].islower()], "vector")
+    kind: Kind = "matrix" if node.sup and point.kind == "vector" else point.kind
+    return unknown_function(reader, (node.without_sub, head), replace(argument, sub=(), sup=()), kind, "", {})
 
 
 def _of_a_formula(reader: Reader, node: Node, row: Row) -> Value:

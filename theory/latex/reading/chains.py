@@ -9,8 +9,10 @@ from ..syntax.rows import GAPS, ends_operand, finished, is_punctuation, without_
 from ..syntax.symbols import IMPLICATIONS
 from .clauses import COMMA, Clause, as_integers, clauses
 from .prose import CONDITION, CONSEQUENCE, JUSTIFICATION, undoes, with_prose_opened, words_of
+from .respelling import as_indicator
 
 _NO_OPERATOR = "a line goes on without an operator; start it with +, - or \\cdot"
+_NAME = re.compile(r"\\mathrm\{[A-Z][a-z]{3,}[A-Za-z-]*\}")
 _AIM = re.compile("m(in|ax)imi[sz]e|find|solve")
 
 
@@ -79,6 +81,7 @@ class Splitter:
 
     def _as_usually_meant(self, line: Row) -> Row:
         """Text is a term where one must stand, and a line of dots says only that steps were left out."""
+        line = tuple(map(as_indicator, line))
         content = without_gaps(line)
         if all(node.is_sign("\\vdots", "\\dots", ",") for node in content):
             return ()
@@ -239,7 +242,7 @@ def _is_closing_remark(content: Row, node: Node) -> bool:
     if len(row) < 2 or node is not row[-1] or not node.is_bracket("(", "[") or node.has_scripts or not node.inside:
         return False
     is_applied = row[-2].stem in ("P", "Pr", "E", "I", "1", "O") and (row[-2].is_name or row[-2].is_sign("\\Pr"))
-    has_words = node.inside[0].kind == "text"
+    has_words = node.inside[0].kind == "text" or bool(_NAME.fullmatch(latex(node.inside)))
     is_said = has_words and bool(JUSTIFICATION.fullmatch(words_of(node.inside[0])))
     return ends_operand(row[-2]) and not is_applied and (is_said or (node.spaced and has_words))
 

@@ -14,7 +14,7 @@ from ..syntax.nodes import Node, Row, has_label, has_relation, latex, letters, s
 from ..syntax.rows import GAPS, finished, is_label, is_layout, is_punctuation, ungrouped
 from ..syntax.symbols import BACKWARD, DEFINITION, FORWARD, IMPLICATIONS
 from ..syntax.tokens import Token, spelling
-from .annotations import annotation_clauses
+from .annotations import annotation_clauses, starts_a_case
 from .arrows import is_derived
 from .chains import Chain, Splitter
 from .clauses import Clause
@@ -100,11 +100,18 @@ def contents(
     position = {id(token): i for i, token in enumerate(kept)}
     breaks = [position[id(node.token)] for node in nodes if node.is_sign("\\\\")]
     formula = tuple(node for chain in splitter.chains for node in chain.nodes)
+    lingering: list[Clause] = []
     for annotation in annotations:
         own = _next_link(annotation, links, position) or on_line(bisect_left(breaks, annotation.position))
         if annotation.is_on_a_relation and "def" in spelling(annotation.content).lower():
             own[0].is_by_definition = True
-        _attach(annotation_clauses(annotation, formula, guessing), own, links, guessing)
+        found = annotation_clauses(annotation, formula, guessing)
+        if guessing and annotation.command.endswith("intertext") and _next_link(annotation, links, position):
+            later = links[next(k for k, link in enumerate(links) if link is own[0]) :]
+            lingering = _suppose(found, later, lingering, starts_a_case(annotation))
+            _attach([clause for clause in found if clause.kind != "condition"], own, links, guessing)
+        else:
+            _attach(found, own, links, guessing)
     everything = list(range(len(links)))
     labels = {
         node.text[len("\\label{") : -1]: [k for k in everything if lines_of_links[k] == n]
@@ -201,6 +208,21 @@ def _attach(found: list[Clause], own: list[Link], links: list[Link], guessing: b
     ]
     for link in links:
         link.clauses += found if any(link is other for other in own) else shared
+
+
+def _suppose(found: list[Clause], later: list[Link], lingering: list[Clause], is_new_case: bool) -> list[Clause]:
+    """A condition between the lines holds for the derivation that follows, and may hold until the next case.
+
+    Returns the doubts that say so, with those that are `lingering` from earlier conditions.
+    """
+    conditions = [clause for clause in found if clause.kind == "condition"]
+    doubts = [Clause("doubt", text=latex(clause.row)) for clause in conditions]
+    is_drawn = True
+    for before, link in zip([None, *later], later, strict=False):
+        is_drawn &= before is None or link.lhs is before.rhs or link.is_consequence
+        kept = [own for own in link.clauses if not (is_new_case and any(own is old for old in lingering))]
+        link.clauses = kept + (conditions if is_drawn else doubts)
+    return lingering + doubts
 
 
 def _introduces(name: Row, value: Row) -> bool:

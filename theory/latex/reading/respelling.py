@@ -27,6 +27,12 @@ _DOUBLE_ONE = re.compile(r"\W*usefont.*\W1[ }]*|1\W+[1Il]")
 _CONFIDENCES = ("delta", "epsilon", "varepsilon")  # Under a logarithm one of these divides its argument.
 
 
+def as_indicator(node: Node) -> Node:
+    """If it is a 1 that is set in text to get its font."""
+    is_one = node.kind in ("text", "word") and _DOUBLE_ONE.fullmatch(node.text)
+    return replace(node, kind="letter", text="1", marks=("\\mathbb",)) if is_one else node
+
+
 def _bracketed(row: Row) -> Node:
     return Node("bracket", "(", (row,), ")")
 
@@ -81,6 +87,7 @@ class Respelling:
         return new if len(new) != len(row) or any(map(is_not, row, new)) else row
 
     def _within(self, node: Node) -> Node:
+        node = as_indicator(node)
         if node.rows or node.sub or node.sup:
             old = (node.sub, node.sup, *node.rows)
             new = [*map(self, old)]
@@ -142,8 +149,6 @@ class Respelling:
                 and (after.text == "1" or _is_double(node, after))
             ):
                 node, end = replace(after, kind="letter", marks=("\\mathbb",)), i + 2
-            elif node.kind in ("text", "word") and _DOUBLE_ONE.fullmatch(node.text):
-                node = replace(node, kind="letter", text="1", marks=("\\mathbb",))
             elif node.is_sign(".") and latex(row[i : i + 3]) == "...":
                 node, end = replace(node, text="\\dots"), i + 3
             elif node.text == "\\Delta" and may_be_operator(row, i) and after.stem in _INCREMENTED:
