@@ -12,7 +12,8 @@ from pathlib import Path
 
 from ...theory.papers import PAPERS
 from ...theory.terms.claim import AnyClaim, SortedClaim
-from ..checks.kinds import Formula, Reduction
+from ..checks.kinds import Reduction
+from ..checks.kinds.formula import FormulaEntry
 from ..checks.linking import linked
 from ..checks.settle import settle_with
 from ..checks.stored_certificates import StoredCertificates
@@ -30,8 +31,8 @@ _SLOW_SECONDS = 0.3
 def stored_claims(prefixes: Sequence[str]) -> Iterator[tuple[Path, AnyClaim]]:
     """The formulas and obligations that come from a paper's TOML files, and are not cited."""
     for check in select(prefixes, catalogue(prefixes)):
-        if isinstance(check, Formula | Reduction) and check.stored_in:
-            claims = [check.claim] if isinstance(check, Formula) else [goal.stated for goal in check.goals()]
+        if isinstance(check, FormulaEntry | Reduction) and check.stored_in:
+            claims = [check.claim] if isinstance(check, FormulaEntry) else [goal.stated for goal in check.goals()]
             yield from ((check.stored_in, claim) for claim in claims if claim.name and not claim.by)
 
 

@@ -7,7 +7,8 @@ from boundcheck.theory.papers.formulas import claim_of, entries
 from boundcheck.theory.terms.renaming import canonical
 from boundcheck.theory.terms.sorted_operations import RELATIONS
 from boundcheck.verify import claim
-from boundcheck.verify.checks.kinds import Formula, Reduction
+from boundcheck.verify.checks.kinds import Reduction
+from boundcheck.verify.checks.kinds.formula import FormulaEntry
 from boundcheck.verify.checks.settle import settle
 from boundcheck.verify.kernel.sequents.linear_form import linear_form
 from boundcheck.verify.papers import catalogue
@@ -36,7 +37,8 @@ def test_empty_claims_are_recognised():
 
 def test_no_formula_or_obligation_is_empty():
     checks = catalogue().values()
-    stated = [(check.name, check.claim) for check in checks if isinstance(check, Formula)]
+    stated = [(check.name, check.claim) for check in checks if isinstance(check, FormulaEntry)]
+    assert len(stated) > len(checks) / 2
     stated += [(check.name, goal.stated) for check in checks if isinstance(check, Reduction) for goal in check.goals()]
     assert [name for name, item in stated if says_nothing(item)] == []
 

@@ -9,8 +9,7 @@ from ..settle import heading_of
 from .entry import Entry
 
 
-@dataclass(frozen=True)
-class Formula(Entry):
+class FormulaEntry(Entry):
     claim: AnyClaim
 
     @property
@@ -22,3 +21,8 @@ class Formula(Entry):
 
     def decide(self, settings: Settings) -> Result:
         return self.labelled(self.settled(self.claim, settings).result)
+
+
+@dataclass(frozen=True)
+class Formula(FormulaEntry):
+    claim: AnyClaim

@@ -2,7 +2,8 @@
 
 from ....theory.papers.encdec import functionals
 from ....theory.papers.encdec.past_scalars import FORMULAS
-from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
+from ...checks.kinds import Bound, Cited, Reduction, Sampled
+from ..stated_formula import Stated
 from . import measures, strategies
 from .stock_arguments import Entries
 
@@ -12,36 +13,36 @@ _NULL_SET = "The limits may fail where z is not 0, which is any null set."
 
 def _model() -> Entries:
     return [
-        Formula(
+        Stated(
             "eq-5",
-            FORMULAS["eq-5"],
+            FORMULAS,
             notes=(
                 "The output of the system (2) is the functional (5). The input and the encoder's state need only be "
                 "bounded, as they are if they vanish at -oo.",
             ),
         ),
-        Formula(
+        Stated(
             "eq-10",
-            FORMULAS["eq-10"],
+            FORMULAS,
             notes=("In each product, the first factor depends on t alone and the second on s alone.",),
         ),
-        Formula(
+        Stated(
             "sec-3-gaussian",
-            FORMULAS["sec-3-gaussian"],
+            FORMULAS,
             notes=("This is the norm of smoothing with the Gaussian g, whose kernel is g(t + s).",),
         ),
-        Formula("sec-3-rnn", FORMULAS["sec-3-rnn"], notes=("So every linear RNN is an encoder-decoder.",)),
-        Formula(
+        Stated("sec-3-rnn", FORMULAS, notes=("So every linear RNN is an encoder-decoder.",)),
+        Stated(
             "rem-3.2",
-            FORMULAS["rem-3.2"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "These are H_0(x) and H_1 of x shifted by 1, for the input x = exp(s). No theorem uses the identity.",
             ),
         ),
-        Formula(
+        Stated(
             "rem-3.2.corrected",
-            FORMULAS["rem-3.2.corrected"],
+            FORMULAS,
             notes=("Smoothing with any g obeys the shift identity, for inputs that vanish on [-tau, 0].",),
         ),
     ]
@@ -49,20 +50,20 @@ def _model() -> Entries:
 
 def _regularity() -> Entries:
     return [
-        Formula("eq-13", FORMULAS["eq-13"], notes=(_RATES,)),
-        Formula(
+        Stated("eq-13", FORMULAS, notes=(_RATES,)),
+        Stated(
             "eq-14",
-            FORMULAS["eq-14"],
+            FORMULAS,
             notes=(_RATES, "The x[n] are any inputs of norm at most 1, so this bounds the functional's norm."),
         ),
-        Formula(
+        Stated(
             "dominated-convergence",
-            FORMULAS["dominated-convergence"],
+            FORMULAS,
             notes=("This is Lebesgue's theorem on the half-line.", _NULL_SET),
         ),
-        Formula(
+        Stated(
             "prop-3.1",
-            FORMULAS["prop-3.1"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "This is regularity at width 1, on inputs that vanish at infinity and tend to 0 everywhere. "
@@ -71,9 +72,9 @@ def _regularity() -> Entries:
                 "Linearity, continuity and decay survive, and the later claims read 'regular' in the repaired sense.",
             ),
         ),
-        Formula(
+        Stated(
             "prop-3.1.corrected",
-            FORMULAS["prop-3.1.corrected"],
+            FORMULAS,
             rests_on=("eq-14",),
             notes=(
                 "Every stable model is linear, and regular for uniformly bounded inputs. Its norm decays by (14).",
@@ -91,9 +92,9 @@ def _representation() -> Entries:
         Cited("thm-b.2", "A signed measure is, in one way only, the difference of two mutually singular measures"),
         Cited("prop-b.1", "A signed measure is absolutely continuous exactly when both of its parts are"),
         Cited("thm-b.3", "An absolutely continuous measure has a density, unique almost everywhere"),
-        Formula(
+        Stated(
             "rem-b.1",
-            FORMULAS["rem-b.1"],
+            FORMULAS,
             notes=(
                 "A finite signed measure has a density f against some probability, and the A[i] are any partition. So "
                 "no partition has a larger sum than that by the sign of f, whose sum is the L1 norm of the density.",
@@ -113,50 +114,50 @@ def _representation() -> Entries:
             witness={"K_n": "the midpoint of an interval that sweeps [-1, 0]"},
             notes=("At each point of [-1, 0], infinitely many of the inputs are at least 1/2.",),
         ),
-        Formula(
+        Stated(
             "eq-19.nested.corrected",
-            FORMULAS["eq-19.nested.corrected"],
+            FORMULAS,
             notes=(
                 "K[n] is the closed set K'_n, and x[n] vanishes on the union of the first n, which is closed too.",
                 "P has the density exp(s) on s <= 0. It is below Lebesgue's measure, and has the same null sets.",
             ),
         ),
-        Formula(
+        Stated(
             "eq-20",
-            FORMULAS["eq-20"],
+            FORMULAS,
             notes=(
                 "Here mu is mass times P, and a and b are the distances to the closed sets K and L. So the input "
                 "(19) lies in [0, 1], and its output is within 3/n of mu(A).",
                 "To lie in C_0 the inputs also need a cut-off, far enough out to change the outputs little.",
             ),
         ),
-        Formula(
+        Stated(
             "lusin",
-            FORMULAS["lusin"],
+            FORMULAS,
             notes=(
                 "Against a finite measure, a function bounded by 1 is near in the mean to a continuous one of bounded "
                 "support that is bounded by 1.",
             ),
         ),
-        Formula(
+        Stated(
             "eq-22",
-            FORMULAS["eq-22"],
+            FORMULAS,
             notes=(
                 "No input w of norm at most 1 exceeds the L1 norm of the kernel, and inputs x in C_0 come as near to "
                 "it as one likes. So it is the norm of the functional at each time t, for any integrable kernel.",
             ),
         ),
-        Formula(
+        Stated(
             "eq-24",
-            FORMULAS["eq-24"],
+            FORMULAS,
             notes=(
                 "Here rho is the difference of the two kernels, and x is any choice of an input for each t. So "
                 "this bounds the supremum in (23).",
             ),
         ),
-        Formula(
+        Stated(
             "lem-b.1",
-            FORMULAS["lem-b.1"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "By the hypothesis, rho gives a linear, continuous and regular functional for each t. Its kernel is "
@@ -188,22 +189,22 @@ def _representation() -> Entries:
 
 def _density() -> Entries:
     return [
-        Formula(
+        Stated(
             "continuous-density",
-            FORMULAS["continuous-density"],
+            FORMULAS,
             notes=("Bounded continuous functions are dense in L1 of the unit square.",),
         ),
-        Formula(
+        Stated(
             "weierstrass",
-            FORMULAS["weierstrass"],
+            FORMULAS,
             notes=("Polynomials are dense in the continuous functions on the square.",),
         ),
-        Formula(
+        Stated(
             "eq-27",
-            FORMULAS["eq-27"],
+            FORMULAS,
             notes=("Here S is the continuous function of the proof, and q may be any function.",),
         ),
-        Formula("lem-b.2", FORMULAS["lem-b.2"], notes=("The double sum is a polynomial in exp(-t) and exp(-s).",)),
+        Stated("lem-b.2", FORMULAS, notes=("The double sum is a polynomial in exp(-t) and exp(-s).",)),
         Reduction(
             "thm-4.1-assembly",
             "Encoder-decoders are dense among the sequences of linear, continuous and regular functionals of finite "

@@ -3,6 +3,7 @@
 from ....theory.papers.encdec import jackson
 from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
+from ..stated_formula import Stated
 from . import measures, strategies
 from .stock_arguments import Entries
 
@@ -19,9 +20,9 @@ def _jackson() -> Entries:
         instances=60,
     )
     return [
-        Formula(
+        Stated(
             "thm-c.1",
-            FORMULAS["thm-c.1"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "This is (40) on the interval, where f[k] is the k-th derivative and H bounds the seminorm (39). For "
@@ -31,14 +32,14 @@ def _jackson() -> Entries:
         ),
         Cited("thm-c.1.corrected", "Jackson's theorem (40), for n >= alpha", on_an_interval, source="Schultz (1969)"),
         Formula("eq-41", jackson.oscillation_within_twice_the_sup()),
-        Formula(
+        Stated(
             "eq-42",
-            FORMULAS["eq-42"],
+            FORMULAS,
             notes=("Here z is the x_0 of the text, and the right side is the oscillation of f - p.",),
         ),
-        Formula(
+        Stated(
             "cor-c.1",
-            FORMULAS["cor-c.1"],
+            FORMULAS,
             expect="fails",
             notes=("This is (43) on the interval. For x^2 at alpha = 3 the right side is 0.", _SURVIVES),
         ),
@@ -66,9 +67,9 @@ def _polynomials() -> Entries:
         ),
         Formula("eq-53", jackson.correction_costs_four()),
         Formula("eq-54", jackson.smaller_width_rate()),
-        Formula(
+        Stated(
             "eq-55",
-            FORMULAS["eq-55"],
+            FORMULAS,
             notes=(
                 "Every polynomial has this form, for polynomials f, g and h. So only the monomials u^i v^j with "
                 "i, j >= 1 are left.",
@@ -80,23 +81,23 @@ def _polynomials() -> Entries:
 
 def _explicit_constant() -> Entries:
     return [
-        Formula(
+        Stated(
             "legendre",
-            FORMULAS["legendre"],
+            FORMULAS,
             notes=(
                 "Here f[k] is the k-th derivative, and c[j] are the coefficients of f[1] in the orthonormal Legendre "
                 "polynomials on [0, 1]. The polynomial is the integral of that series, cut before degree m.",
             ),
         ),
-        Formula(
+        Stated(
             "constant-projection",
-            FORMULAS["constant-projection"],
+            FORMULAS,
             notes=("This bounds the squared L2 distance from f[0] to the span of u, ..., u^m.",),
         ),
-        Formula("constant-factorials", FORMULAS["constant-factorials"]),
-        Formula(
+        Stated("constant-factorials", FORMULAS),
+        Stated(
             "constant-small-width",
-            FORMULAS["constant-small-width"],
+            FORMULAS,
             notes=("So where a width is below alpha, the zero model is within the repaired bound.",),
         ),
         Reduction(

@@ -3,7 +3,8 @@
 from ....theory.papers.encdec import pod
 from ....theory.papers.encdec.notation import sp
 from ....theory.papers.encdec.past_scalars import FORMULAS
-from ...checks.kinds import Bound, Cited, Formula, Reduction, Sampled
+from ...checks.kinds import Bound, Cited, Reduction, Sampled
+from ..stated_formula import Stated
 from . import extremal, measures, strategies, theorem_measures
 from .stock_arguments import LATE_TAIL, TORCH, Entries
 
@@ -23,16 +24,14 @@ _STEP_KERNEL = "R is the step kernel, and G[i, j] its value on a cell. The cell 
 
 def _operator() -> Entries:
     return [
-        Formula(
-            "eq-64", FORMULAS["eq-64"], notes=("So the integral operator of R has norm at most the L2 norm of R.",)
-        ),
-        Formula("eq-65", FORMULAS["eq-65"]),
+        Stated("eq-64", FORMULAS, notes=("So the integral operator of R has norm at most the L2 norm of R.",)),
+        Stated("eq-65", FORMULAS),
         Cited("eq-66", "An integral operator with a square-integrable kernel is compact", source="Hilbert and Schmidt"),
-        Formula("eq-68", FORMULAS["eq-68"]),
-        Formula("eq-69", FORMULAS["eq-69"]),
-        Formula(
+        Stated("eq-68", FORMULAS),
+        Stated("eq-69", FORMULAS),
+        Stated(
             "prop-d.1",
-            FORMULAS["prop-d.1"],
+            FORMULAS,
             notes=(
                 "In turn: linear, bounded, compact, self-adjoint and non-negative. Compactness is shown in the "
                 "stronger form that the operator is of Hilbert and Schmidt's class: the squared norms of the images "
@@ -44,20 +43,20 @@ def _operator() -> Entries:
             "A compact self-adjoint operator has an orthonormal basis of eigenfunctions",
             source="Hilbert and Schmidt",
         ),
-        Formula("eq-72", FORMULAS["eq-72"]),
-        Formula("eq-117", FORMULAS["eq-117"]),
-        Formula("eq-74", FORMULAS["eq-74"]),
-        Formula("eq-75", FORMULAS["eq-75"]),
-        Formula("eq-76", FORMULAS["eq-76"], notes=("So the image of psi is 0 almost everywhere.",)),
+        Stated("eq-72", FORMULAS),
+        Stated("eq-117", FORMULAS),
+        Stated("eq-74", FORMULAS),
+        Stated("eq-75", FORMULAS),
+        Stated("eq-76", FORMULAS, notes=("So the image of psi is 0 almost everywhere.",)),
     ]
 
 
 def _tails() -> Entries:
     return [
-        Formula("eq-77", FORMULAS["eq-77"], notes=(_EIGENSYSTEM, _ALMOST_EVERYWHERE)),
-        Formula("eq-78", FORMULAS["eq-78"], notes=(_EIGENSYSTEM, _ALMOST_EVERYWHERE)),
-        Formula("eq-81", FORMULAS["eq-81"]),
-        Formula("thm-d.1", FORMULAS["thm-d.1"], notes=(_EIGENSYSTEM,)),
+        Stated("eq-77", FORMULAS, notes=(_EIGENSYSTEM, _ALMOST_EVERYWHERE)),
+        Stated("eq-78", FORMULAS, notes=(_EIGENSYSTEM, _ALMOST_EVERYWHERE)),
+        Stated("eq-81", FORMULAS),
+        Stated("thm-d.1", FORMULAS, notes=(_EIGENSYSTEM,)),
         Sampled(
             "eq-83",
             "The same for polynomial kernels, whose singular values are prescribed",
@@ -71,27 +70,27 @@ def _tails() -> Entries:
 
 def _polynomials() -> Entries:
     return [
-        Formula("eq-84", FORMULAS["eq-84"], notes=(_DERIVATIVES,)),
-        Formula("eq-85", FORMULAS["eq-85"], notes=(_DERIVATIVES,)),
-        Formula("eq-86", FORMULAS["eq-86"], notes=(_DERIVATIVES,)),
-        Formula("eq-87", FORMULAS["eq-87"], notes=(_DERIVATIVES,)),
-        Formula(
+        Stated("eq-84", FORMULAS, notes=(_DERIVATIVES,)),
+        Stated("eq-85", FORMULAS, notes=(_DERIVATIVES,)),
+        Stated("eq-86", FORMULAS, notes=(_DERIVATIVES,)),
+        Stated("eq-87", FORMULAS, notes=(_DERIVATIVES,)),
+        Stated(
             "eq-88",
-            FORMULAS["eq-88"],
+            FORMULAS,
             notes=("Here D is a derivative of the polynomial R at a point, and (87) bounds both.",),
         ),
-        Formula(
+        Stated(
             "eq-89",
-            FORMULAS["eq-89"],
+            FORMULAS,
             notes=(
                 _DERIVATIVES,
                 "A is the image of the eigenfunction phi. The eigenvalue is that of the polynomial kernel; the scan "
                 "may have lost its tilde.",
             ),
         ),
-        Formula(
+        Stated(
             "lem-d.1",
-            FORMULAS["lem-d.1"],
+            FORMULAS,
             notes=("That is, at most m orthonormal eigenfunctions have an eigenvalue that is not 0.",),
         ),
     ]
@@ -108,9 +107,9 @@ def _perturbation() -> Entries:
             [FORMULAS["eq-69"]],
             rests_on=("thm-d.2", "prop-d.1", "eq-69"),
         ),
-        Formula(
+        Stated(
             "eq-93",
-            FORMULAS["eq-93"],
+            FORMULAS,
             rests_on=("eq-92",),
             notes=(
                 "Here s is a subspace, and phi[s, t] runs over its unit sphere. By (92), the two suprema are the k-th "
@@ -155,24 +154,24 @@ def _perturbation() -> Entries:
 
 def _grid() -> Entries:
     return [
-        Formula("eq-122", FORMULAS["eq-122"], notes=(_STEP_KERNEL,)),
-        Formula(
+        Stated("eq-122", FORMULAS, notes=(_STEP_KERNEL,)),
+        Stated(
             "eq-123",
-            FORMULAS["eq-123"],
+            FORMULAS,
             notes=(
                 _STEP_KERNEL,
                 "The right side is entry k of the grid matrix's transpose times itself times V.",
             ),
         ),
-        Formula(
+        Stated(
             "eq-124",
-            FORMULAS["eq-124"],
+            FORMULAS,
             notes=(
                 _STEP_KERNEL,
                 "U and V are singular vectors of the grid matrix G/n.",
             ),
         ),
-        Formula("eq-125", FORMULAS["eq-125"], notes=("By (46), M may be C(alpha) gamma.",)),
+        Stated("eq-125", FORMULAS, notes=("By (46), M may be C(alpha) gamma.",)),
         Sampled(
             "eq-125-targets",
             "The singular values of the n by n grid matrix are within 2 C(alpha) gamma/n of those of R",

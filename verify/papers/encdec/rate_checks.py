@@ -4,6 +4,7 @@ from ....theory.papers.encdec import rates
 from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Formula, Reduction
 from ...checks.kinds.entry import Entry
+from ..stated_formula import Stated
 
 _MODELS = (
     "Here y[k, l] is the derivative of the step response of order k in t and l in s, after any index of a channel. By "
@@ -18,8 +19,8 @@ _SMALL_TARGETS = (
 _OF_KERNELS = ("eq-10", "eq-22")
 
 
-def _false(name: str, *notes: str, rests_on: tuple[str, ...] = _OF_KERNELS) -> Formula:
-    return Formula(name, FORMULAS[name], expect="fails", notes=notes, rests_on=rests_on)
+def _false(name: str, *notes: str, rests_on: tuple[str, ...] = _OF_KERNELS) -> Stated:
+    return Stated(name, FORMULAS, expect="fails", notes=notes, rests_on=rests_on)
 
 
 def _widths() -> list[Entry]:
@@ -63,9 +64,9 @@ def _small_target(name: str) -> Formula:
 
 def _ranks() -> list[Entry]:
     return [
-        Formula(
+        Stated(
             "eq-96-splitting",
-            FORMULAS["eq-96-splitting"],
+            FORMULAS,
             rests_on=("eq-44", "eq-132", "eq-83"),
             notes=(
                 "Here a and b are the singular values of R and of the polynomial. The earlier lines of (96) are "
@@ -95,17 +96,17 @@ def _ranks() -> list[Entry]:
             "A missing definition: the singular values must be those of the row of operators (R_1 ... R_d).",
             _MODELS,
         ),
-        Formula(
+        Stated(
             "thm-4.3-orthogonality",
-            FORMULAS["thm-4.3-orthogonality"],
+            FORMULAS,
             notes=(
                 "Here p is the projection of R on the polynomials, and q is its truncation. So their squared "
                 "errors add.",
             ),
         ),
-        Formula(
+        Stated(
             "sec-4.3-singular-values",
-            FORMULAS["sec-4.3-singular-values"],
+            FORMULAS,
             notes=(
                 "These are the squares of the one singular value of R, at c0 = 2, and of rho. Section 4.3 "
                 "introduces sigma_n informally for rho, and refers to Appendix D, where they are those of R.",

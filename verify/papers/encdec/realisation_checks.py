@@ -6,6 +6,7 @@ from ....theory.papers.encdec import matrix_sizes, realisation
 from ....theory.papers.encdec.notation import sp
 from ....theory.papers.encdec.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Sampled
+from ..stated_formula import Stated
 from . import measures, theorem_strategies
 from .stock_arguments import TORCH, Entries
 
@@ -17,35 +18,33 @@ _BLOCKS = (
 
 def _diagonal() -> Entries:
     return [
-        Formula(
-            "eq-56", FORMULAS["eq-56"], notes=("This is the kernel of any diagonal model whose c and u are all ones.",)
-        ),
-        Formula(
+        Stated("eq-56", FORMULAS, notes=("This is the kernel of any diagonal model whose c and u are all ones.",)),
+        Stated(
             "eq-32",
-            FORMULAS["eq-32"],
+            FORMULAS,
             notes=("So the model (30) is stable, and its kernel is the polynomial with the coefficients M.",),
         ),
-        Formula(
+        Stated(
             "eq-57",
-            FORMULAS["eq-57"],
+            FORMULAS,
             notes=("So the model is stable, and the transform (44) of its kernel has the coefficients M.",),
         ),
-        Formula(
+        Stated(
             "eq-58",
-            FORMULAS["eq-58"],
+            FORMULAS,
             notes=("Here x is any choice of an input for each t, and rho_hat is the model's kernel.",),
         ),
-        Formula("eq-59", FORMULAS["eq-59"], notes=("The two widths may differ.",)),
-        Formula("rem-c.2", FORMULAS["rem-c.2"], notes=("So a coding size above the smaller width adds no model.",)),
-        Formula("eq-101", FORMULAS["eq-101"], notes=("By (97), the inner sums are the modes.",)),
+        Stated("eq-59", FORMULAS, notes=("The two widths may differ.",)),
+        Stated("rem-c.2", FORMULAS, notes=("So a coding size above the smaller width adds no model.",)),
+        Stated("eq-101", FORMULAS, notes=("By (97), the inner sums are the modes.",)),
     ]
 
 
 def _blocks() -> Entries:
     return [
-        Formula(
+        Stated(
             "eq-31",
-            FORMULAS["eq-31"],
+            FORMULAS,
             notes=(_BLOCKS, "The diagonal blocks are read as those of one channel; the text has the whole W there."),
         ),
         Formula(
@@ -54,9 +53,9 @@ def _blocks() -> Entries:
             notes=("So the encoder of (106) fits within m_E if each channel has floor(m_E/d) units.",),
         ),
         Formula("eq-107", FORMULAS["eq-31"], notes=("It is (31) again.", _BLOCKS)),
-        Formula(
+        Stated(
             "eq-108",
-            FORMULAS["eq-108"],
+            FORMULAS,
             notes=(
                 "The Q[j, i] are the blocks of the block-diagonal Q, and c and x are arbitrary. So block i of P Q "
                 "is P_i Q_i, which is M_i.",
@@ -67,27 +66,27 @@ def _blocks() -> Entries:
             matrix_sizes.block_parameters(),
             notes=("The count d N (m_E + m_D) is that of P and the blocks of Q. It leaves out W, U, V and c.",),
         ),
-        Formula("eq-109", FORMULAS["eq-109"], notes=(_BLOCKS, "The last hypothesis is (104).")),
+        Stated("eq-109", FORMULAS, notes=(_BLOCKS, "The last hypothesis is (104).")),
     ]
 
 
 def _triangular() -> Entries:
     return [
-        Formula(
+        Stated(
             "triangular-recurrence",
-            FORMULAS["triangular-recurrence"],
+            FORMULAS,
             notes=(
                 "W is the triangular matrix, D the diagonal one of (57), and row n of B has the coefficients of q_n.",
             ),
         ),
-        Formula(
+        Stated(
             "triangular-start",
-            FORMULAS["triangular-start"],
+            FORMULAS,
             notes=("The vector b is both c and u of the triangular model.",),
         ),
-        Formula(
+        Stated(
             "triangular-same-function",
-            FORMULAS["triangular-same-function"],
+            FORMULAS,
             notes=("So each triangular model has the kernel of a diagonal model (56)-(57), and the other way round.",),
         ),
         Sampled(
@@ -99,9 +98,9 @@ def _triangular() -> Entries:
             spoiled={"they differ in the twentieth digit": realisation.two_forms(1 + sp.Rational(1, 10**20))},
             preload=TORCH,
         ),
-        Formula(
+        Stated(
             "triangular-orthonormal",
-            FORMULAS["triangular-orthonormal"],
+            FORMULAS,
             notes=("The two sums are the polynomials q_i and q_j.",),
         ),
     ]

@@ -3,7 +3,8 @@
 from ....theory.papers.encdec import transform
 from ....theory.papers.encdec.notation import u, v
 from ....theory.papers.encdec.past_scalars import FORMULAS
-from ...checks.kinds import Bound, Formula, Sampled
+from ...checks.kinds import Bound, Sampled
+from ..stated_formula import Stated
 from . import extremal, measures, strategies
 from .stock_arguments import TORCH, Entries
 
@@ -11,8 +12,8 @@ _ORDERS = "Here rho[i, j] is the derivative of the kernel of order i in t and j 
 _OF_R = "The sum is that of (45), so it is the derivative of R of order (k, l)."
 
 
-def _proved(name: str, *notes: str, rests_on: tuple[str, ...] = ()) -> Formula:
-    return Formula(name, FORMULAS[name], notes=notes, rests_on=rests_on)
+def _proved(name: str, *notes: str, rests_on: tuple[str, ...] = ()) -> Stated:
+    return Stated(name, FORMULAS, notes=notes, rests_on=rests_on)
 
 
 def _hypotheses() -> Entries:
@@ -23,17 +24,17 @@ def _hypotheses() -> Entries:
             "C_0, so the response is read as the integral of rho from s onward.",
             "The first part says that rho is -y[0, 1] for almost every s. The others are its (34) and (35).",
         ),
-        Formula(
+        Stated(
             "thm-4.2.step",
-            FORMULAS["thm-4.2.step"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "The step has a jump too. The response is read as the integral of rho from s onward, as (34) uses it.",
             ),
         ),
-        Formula(
+        Stated(
             "eq-34.converse",
-            FORMULAS["eq-34.converse"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "This is the part of (7) that gives the response a continuous t-derivative of order alpha + 1. "

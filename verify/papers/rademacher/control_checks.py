@@ -8,14 +8,15 @@ from ....theory.papers.rademacher import control
 from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Cited, Formula, Sampled
 from ...checks.kinds.entry import Entry
+from ..stated_formula import Stated
 from . import measures, strategies
 
 
 def entries() -> list[Entry]:
     return [
-        Formula(
+        Stated(
             "eq-6.3",
-            FORMULAS["eq-6.3"],
+            FORMULAS,
             notes=("So for a linear-quadratic problem the Riccati recursion gives the values (6.3), at any stage.",),
         ),
         Formula(
@@ -39,30 +40,30 @@ def entries() -> list[Entry]:
             rests_on=("eq-6.3", "eq-6.3-square", "sec-6-representation"),
             spoiled={"a fiftieth of the bound": control.lost_value(Fraction(1, 50))},
         ),
-        Formula(
+        Stated(
             "eq-6.4",
-            FORMULAS["eq-6.4"],
+            FORMULAS,
             expect="fails",
             notes=("Here D(x, y) >= 0 says that the move from x to y is feasible, and g is the printed maximiser.",),
         ),
-        Formula(
+        Stated(
             "eq-6.4.corrected",
-            FORMULAS["eq-6.4.corrected"],
+            FORMULAS,
             notes=("Here D holds the feasible moves from x, and the right side is (6.3) for i = N - 1.",),
         ),
         Cited("sec-6-fixed-point", "A continuous policy on a compact convex set has a stationary point (Brouwer)."),
-        Formula(
+        Stated(
             "sec-6-lipschitz",
-            FORMULAS["sec-6-lipschitz"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "Here z is the stationary point. However small L is, g(x) stays near z and not near x. The scan may "
                 "have lost the subscript of x0.",
             ),
         ),
-        Formula(
+        Stated(
             "sec-6-lipschitz.corrected",
-            FORMULAS["sec-6-lipschitz.corrected"],
+            FORMULAS,
             notes=("Here z is the stationary point.",),
         ),
     ]

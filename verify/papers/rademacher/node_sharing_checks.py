@@ -10,6 +10,7 @@ from ....theory.papers.rademacher.error_bounds import n
 from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Growth, Sampled
 from ...checks.kinds.entry import Entry
+from ..stated_formula import Stated
 from . import measures, site_strategies, strategies, trace_measures, wrong_constructions
 from .proved_theorems import proved
 from .site_screens import Points, trace_screen
@@ -23,7 +24,7 @@ def _trace() -> list[Entry]:
     theorem = node_sharing.trace_claim(node_sharing.TRACE_BOUND, node_sharing.EIGENVALUE_CONDITION)
     unconditional = node_sharing.trace_claim(node_sharing.TRACE_BOUND)
     return [
-        Formula("sec-5-dot-product", FORMULAS["sec-5-dot-product"], notes=("So the dot product is a kernel.",)),
+        Stated("sec-5-dot-product", FORMULAS, notes=("So the dot product is a kernel.",)),
         Formula(
             "prop-5.1-moments",
             node_sharing.CROSS_TERMS_CANCEL,
@@ -58,18 +59,18 @@ def _trace() -> list[Entry]:
             rests_on=("prop-5.1-moments",),
             spoiled={"9/10 of the bound": node_sharing.trace_claim(_SMALLER)},
         ),
-        Formula(
+        Stated(
             "prop-5.1.repeated",
-            FORMULAS["prop-5.1.repeated"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "The definition allows x = y. With the weights 1 and -1 the form is then 0 for every kernel, so as "
                 "printed Proposition 5.1 would be about none.",
             ),
         ),
-        Formula(
+        Stated(
             "prop-5.1.repeated.corrected",
-            FORMULAS["prop-5.1.repeated.corrected"],
+            FORMULAS,
             notes=("So with distinct points some kernel is positive definite.",),
         ),
     ]
@@ -77,43 +78,43 @@ def _trace() -> list[Entry]:
 
 def _counts() -> list[Entry]:
     return [
-        Formula(
+        Stated(
             "sec-5-counts",
-            FORMULAS["sec-5-counts"],
+            FORMULAS,
             rests_on=("prop-5.1", "cor-4.3", "cor-4.10"),
             notes=(
                 "Both counts grow with R_n, so (i) and (ii) suffice, with B the bound of Proposition 5.1. They "
                 "are not lower bounds on what is needed.",
             ),
         ),
-        Formula(
+        Stated(
             "sec-5-sharing",
-            FORMULAS["sec-5-sharing"],
+            FORMULAS,
             notes=(
                 "The two sides are the counts of nodes that suffice, shared and separate, for equal norms and "
                 "without their common factor. Neither is a lower bound on what is needed.",
             ),
         ),
-        Formula(
+        Stated(
             "sec-5-many-components",
-            FORMULAS["sec-5-many-components"],
+            FORMULAS,
             notes=(
                 "These are the counts of nodes that suffice, shared and separate, for equal norms. Neither is a "
                 "lower bound on what is needed. The last relation shows that k = 8 is not always enough.",
             ),
         ),
-        Formula(
+        Stated(
             "sec-5-rich-kernel",
-            FORMULAS["sec-5-rich-kernel"],
+            FORMULAS,
             notes=(
                 "These are the counts of nodes that suffice, shared and separate, for equal norms. Neither is a "
                 "lower bound on what is needed. The last relation shows that 0.2102 is not enough.",
             ),
         ),
         Formula("sec-5-bits", node_sharing.BITS, notes=("So the shared count of bits is never the lower.",)),
-        Formula(
+        Stated(
             "sec-5-unequal-norms",
-            FORMULAS["sec-5-unequal-norms"],
+            FORMULAS,
             notes=(
                 "Here 16 components have disjoint supports of mass 1/16. The count that suffices for shared nodes "
                 "is then over 44 times that for separate ones. This does not say that so many are needed.",

@@ -1,8 +1,8 @@
 """The entries for the paper's main theorems and ours, and for what they cite. Their other lemmas need none."""
 
 from ....theory.papers.rademacher.past_scalars import FORMULAS
-from ...checks.kinds import Formula
 from ...checks.kinds.entry import Entry
+from ..stated_formula import Stated
 
 _NOTES = {
     "sec-4-symmetrisation-lemma": "The mean largest deviation of averages is at most twice that of signed averages.",
@@ -28,8 +28,7 @@ _ROUNDED = ("thm-4.7", "cor-4.10")
 
 
 def _entry(name: str) -> Entry:
-    claim = FORMULAS[name]
-    return Formula(name, claim, notes=(_NOTES[name],), rests_on=("thm-4.7-signs",) if name in _ROUNDED else ())
+    return Stated(name, FORMULAS, notes=(_NOTES[name],), rests_on=("thm-4.7-signs",) if name in _ROUNDED else ())
 
 
 def proved(*names: str) -> list[Entry]:

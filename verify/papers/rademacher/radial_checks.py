@@ -19,6 +19,7 @@ from ...checks.kinds import Bound, Cited, CrossCheck, Formula, Growth, Measureme
 from ...checks.kinds.entry import Entry
 from ...checks.scaling import mismatches
 from ...kernel.goal import Fails
+from ..stated_formula import Stated
 from . import site_measures, site_strategies, strategies, wrong_constructions
 from .measures import DIGITS
 from .site_measures import AS_DRAWN
@@ -63,9 +64,9 @@ def _potentials() -> list[Entry]:
             spoiled={"use (3.5) as printed": partial(_closed_form, bessel.PRINTED)},
         ),
         Cited("eq-3.2", "The L1 norm of lambda is a norm on the Bessel potential space."),
-        Formula(
+        Stated(
             "eq-3.5",
-            FORMULAS["eq-3.5"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "The left side is the function on the line whose transform is (3.1). In d dimensions the printed "
@@ -81,17 +82,17 @@ def _potentials() -> list[Entry]:
             necessary=True,
             spoiled={"the printed prefactor": bessel.subordination(2 ** (-bessel.d / 2))},
         ),
-        Formula(
+        Stated(
             "sec-3-decreasing",
-            FORMULAS["sec-3-decreasing"],
+            FORMULAS,
             notes=(
                 "This is the right side of (3.5), with any positive prefactor c. The paper quotes that form of the "
                 "potential.",
             ),
         ),
-        Formula(
+        Stated(
             "sec-3-peak",
-            FORMULAS["sec-3-peak"],
+            FORMULAS,
             notes=("The left side is (3.5) with the right prefactor.",),
         ),
         Sampled(
@@ -117,40 +118,40 @@ def _potentials() -> list[Entry]:
 
 def _vc_dimension() -> list[Entry]:
     return [
-        Formula("eq-3.8", FORMULAS["eq-3.8"], notes=("So it lies in the span of the functions (3.8).",)),
-        Formula(
+        Stated("eq-3.8", FORMULAS, notes=("So it lies in the span of the functions (3.8).",)),
+        Stated(
             "prop-3.2",
-            FORMULAS["prop-3.2"],
+            FORMULAS,
             rests_on=("sec-3-decreasing",),
             notes=(
                 "So no d + 2 points are shattered, and the VC dimension is at most d + 1, where the paper has d + 2. "
                 "The profile beta is any that decreases strictly, as the potential does.",
             ),
         ),
-        Formula(
+        Stated(
             "prop-3.2-exact",
-            FORMULAS["prop-3.2-exact"],
+            FORMULAS,
             rests_on=("sec-3-decreasing",),
             notes=("So the origin and the d unit vectors are shattered, and the VC dimension is exactly d + 1.",),
         ),
-        Formula(
+        Stated(
             "eq-3.7",
-            FORMULAS["eq-3.7"],
+            FORMULAS,
             rests_on=("sec-3-decreasing",),
             notes=("So the VC dimension is at most d + 3, for the potential and for the Gaussian.",),
         ),
-        Formula(
+        Stated(
             "eq-3.7.injective",
-            FORMULAS["eq-3.7.injective"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "Gaussians on the line shatter no three points, by Proposition 3.2, and this says that neither does a"
                 " one-to-one function of them. Proposition 3.2 stands, as its function is strictly monotone.",
             ),
         ),
-        Formula(
+        Stated(
             "eq-3.7.injective.corrected",
-            FORMULAS["eq-3.7.injective.corrected"],
+            FORMULAS,
             notes=(
                 "So any two profiles that decrease strictly, such as the potential and the Gaussian, separate the "
                 "same subsets, and have the same VC dimension.",
@@ -162,7 +163,7 @@ def _vc_dimension() -> list[Entry]:
 def _bounded_variation() -> list[Entry]:
     return [
         Cited("sec-3-jordan", "A function of bounded variation is a difference of two decreasing functions."),
-        Formula("eq-3.10", FORMULAS["eq-3.10"], notes=("The mean is over a uniform point of X.",)),
+        Stated("eq-3.10", FORMULAS, notes=("The mean is over a uniform point of X.",)),
         Reduction(
             "prop-3.3",
             "For a radial kernel of bounded variation, some n nodes and signs have "

@@ -15,6 +15,7 @@ from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Reduction, Sampled
 from ...checks.kinds.bound import Quantities
 from ...checks.kinds.entry import Entry
+from ..stated_formula import Stated
 from . import measures, site_measures, site_strategies, strategies, wrong_constructions
 from .instances import Block, Scattered
 from .proved_theorems import proved
@@ -79,9 +80,9 @@ def _existence() -> list[Entry]:
                 **wrong_constructions.spoiled(theorem, site_measures.quantities, wrong_constructions.SCALAR),
             },
         ),
-        Formula(
+        Stated(
             "thm-4.1-lower",
-            FORMULAS["thm-4.1-lower"],
+            FORMULAS,
             notes=(
                 "Take lambda = 1 on [0, 1] and n = 1. Then R_n <= tau = 1, so the bound (4.1) is at most 2C, and "
                 "every node t errs by more with either sign. No constant below 1 serves.",
@@ -96,9 +97,9 @@ def _existence() -> list[Entry]:
             rests_on=("rem-4.2-convex",),
             spoiled={"C = 9/10": vector.within(error_bounds.scalar_bound(Rational(9, 10)))},
         ),
-        Formula(
+        Stated(
             "rem-4.2-convex",
-            FORMULAS["rem-4.2-convex"],
+            FORMULAS,
             notes=(
                 "With lambda >= 0 every sign is +1, so these are the approximant and f. The mean is over a "
                 "uniform point u of X.",
@@ -131,9 +132,9 @@ def _deviation() -> list[Entry]:
         Formula("eq-4.7", vector.EQ_4_7),
         replace(same, spoiled={"halve the weight": Bound(vector.SAME_COMPLEXITY, measures.halved_weight)}),
         *proved("sec-4-mcdiarmid"),
-        Formula(
+        Stated(
             "thm-4.5-constant",
-            FORMULAS["thm-4.5-constant"],
+            FORMULAS,
             notes=(
                 "With L = log(1/delta), symmetrisation and McDiarmid's inequality give the left side. So (4.10) "
                 "holds with C = 2 + 1/sqrt(2).",

@@ -13,6 +13,7 @@ from ....theory.papers.rademacher.past_scalars import FORMULAS
 from ...checks.kinds import Bound, Formula, Sampled
 from ...checks.kinds.bound import Quantities
 from ...checks.kinds.entry import Entry
+from ..stated_formula import Stated
 from . import measures, site_measures, site_strategies, strategies, wrong_constructions
 from .instances import Digits, Triple
 from .proved_theorems import proved
@@ -36,43 +37,43 @@ def _every_weight(problem: Finite) -> Quantities:
 def _lemma() -> list[Entry]:
     lemma = vector.within(vector.LEMMA_4_6)
     return [
-        Formula(
+        Stated(
             "eq-4.12",
-            FORMULAS["eq-4.12"],
+            FORMULAS,
             notes=(
                 "By uniform continuity each eta has such a delta, and a compact set splits into finitely many "
                 "cells A, B of diameter delta.",
             ),
         ),
-        Formula("eq-4.13", FORMULAS["eq-4.13"], notes=("Here w is the weight, and c its signs.",)),
-        Formula("eq-4.14", FORMULAS["eq-4.14"]),
-        Formula(
+        Stated("eq-4.13", FORMULAS, notes=("Here w is the weight, and c its signs.",)),
+        Stated("eq-4.14", FORMULAS),
+        Stated(
             "eq-4.15",
-            FORMULAS["eq-4.15"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "The mean is over a uniform point of X, and the events are the cells P_i and P_j. The scan may have "
                 "misread the subscript.",
             ),
         ),
-        Formula(
+        Stated(
             "eq-4.15.corrected",
-            FORMULAS["eq-4.15.corrected"],
+            FORMULAS,
             notes=("The mean is over a uniform point of X, and B is the cell P_j.",),
         ),
-        Formula(
+        Stated(
             "eq-4.16",
-            FORMULAS["eq-4.16"],
+            FORMULAS,
             notes=("The signs are those of lambda on A, and the opposite on the rest of B.",),
         ),
-        Formula(
+        Stated(
             "eq-4.17",
-            FORMULAS["eq-4.17"],
+            FORMULAS,
             notes=("This is at any one x. Over all the cells, the last sum is ||lambda||.",),
         ),
-        Formula(
+        Stated(
             "eq-4.19.continuity",
-            FORMULAS["eq-4.19.continuity"],
+            FORMULAS,
             expect="fails",
             notes=(
                 "For K = 1, (4.19) applies Theorem 4.5 to the signs c of Lemma 4.6, which take both values. Theorem "
@@ -100,8 +101,8 @@ def _theorem() -> list[Entry]:
     corollary = vector.enough_nodes(needed)
     at_some_accuracy = partial(site_measures.at_some_accuracy, site_measures.SHARED_NODES)
     return [
-        Formula("eq-4.20", FORMULAS["eq-4.20"], notes=("So some draw serves all k components.",)),
-        Formula("eq-4.21", FORMULAS["eq-4.21"]),
+        Stated("eq-4.20", FORMULAS, notes=("So some draw serves all k components.",)),
+        Stated("eq-4.21", FORMULAS),
         Formula("eq-4.22", vector.EQ_4_22, rests_on=("eq-4.20", "eq-4.21")),
         *proved("thm-4.7-signs", "thm-4.7"),
         Sampled(
@@ -136,9 +137,9 @@ def _theorem() -> list[Entry]:
             preload=measures.WITH_TORCH,
             spoiled={"drop ln k": vector.within(error_bounds.IID_BOUND.subs(error_bounds.k, 1))},
         ),
-        Formula(
+        Stated(
             "thm-4.7-constant",
-            FORMULAS["thm-4.7-constant"],
+            FORMULAS,
             notes=("So the bound on the mean error gives (4.18) with C = 2 + 1/sqrt(2).",),
         ),
         Sampled(
@@ -151,12 +152,12 @@ def _theorem() -> list[Entry]:
             spoiled={"equality": vector.SAME_COMPLEXITY},
         ),
         Formula("rem-4.9", vector.REMARK_4_9),
-        Formula(
+        Stated(
             "rem-4.9-range",
-            FORMULAS["rem-4.9-range"],
+            FORMULAS,
             notes=("So where R_n <= tau, as for a positive definite kernel, Remark 4.9 applies only to k <= 2.",),
         ),
-        Formula("eq-4.24", FORMULAS["eq-4.24"], notes=("With that many nodes, the bound (4.18) is at most epsilon.",)),
+        Stated("eq-4.24", FORMULAS, notes=("With that many nodes, the bound (4.18) is at most epsilon.",)),
         *proved("cor-4.10"),
         Sampled(
             "cor-4.10-targets",
