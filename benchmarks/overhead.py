@@ -79,9 +79,9 @@ def scaling_jobs(folder: Path) -> Iterator[tuple[str, tuple[int, int], Callable[
         return workloads.manuscript(folder, n, comments)
 
     one, saving, target = "--jobs=1", f"--certificates={folder}/saved-", "exp(-t - 2*s)/(2 + t + s^2)"
-    yield "`check`: claims in TOML", (100, 1000), lambda n: command("check", claims(n), one, f"{saving}{n}")
-    yield "`recheck`: certificates of that `check`", (100, 1000), lambda n: command("recheck", f"{folder}/saved-{n}")
-    yield "`check --jobs 2`: claims in TOML", (100, 1000), lambda n: command("check", claims(n), "--jobs=2")
+    yield "`check`: claims in TOML", (50, 500), lambda n: command("check", claims(n), one, f"{saving}{n}")
+    yield "`recheck`: certificates of that `check`", (50, 500), lambda n: command("recheck", f"{folder}/saved-{n}")
+    yield "`check --jobs 2`: claims in TOML", (50, 500), lambda n: command("check", claims(n), "--jobs=2")
     yield "`check`: claims in Python", (20, 200), lambda n: command("check", workloads.python_file(folder, n), one)
     yield "`check_file()`: claims", (20, 200), lambda n: call(f"assert b.check_file({claims(n)!r}, jobs=1)")
     yield "`table`: claims", (20, 200), lambda n: command("table", claims(n), "--out", folder, one)

@@ -2,7 +2,7 @@
 
 from ....theory.papers.encdec import rates
 from ....theory.papers.encdec.past_scalars import FORMULAS
-from ...checks.kinds import Formula, Reduction
+from ...checks.kinds import Reduction
 from ...checks.kinds.entry import Entry
 from ..stated_formula import Stated
 
@@ -57,7 +57,7 @@ def _widths() -> list[Entry]:
     ]
 
 
-def _small_target(name: str) -> Formula:
+def _small_target(name: str) -> Entry:
     reading = "The polynomial's rank is replaced by m, and its modes by any functions. Both only weaken the statement."
     return _false(name, *_SMALL_TARGETS, reading, _VALUES, rests_on=("eq-10",))
 

@@ -1,8 +1,8 @@
 """What several parts of the catalogue share."""
 
-from ...checks.kinds import Cited, Formula, Reduction, Sampled
+from ...checks.kinds.entry import Entry
 
-Entries = list[Cited | Formula | Reduction | Sampled]
+Entries = list[Entry]
 
 # For the checks that compare their enclosures with torch.
 TORCH = ("hypothesis", "torch", f"{__name__.rpartition('.verify.')[0]}.numerics.papers.encdec.families.rough_batch")
