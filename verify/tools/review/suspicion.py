@@ -17,6 +17,7 @@ _BY_KIND = {
 _BY_FIT = {"equation": 0.8, "exact": 0.1, "tight": 0.5, "slack": -0.2}
 _IF_PARTIAL = {"equation": 0.3, "inequality": -0.3, "direction": -0.8}
 _FOR_THE_CHAIN, _FOR_A_CONDITION, _FOR_UNMET_FACTS, _FOR_A_CITED_GAP = 0.6, 0.6, 0.3, 0.15
+_SHORT, _FOR_A_SHORT_STEP = 12, 0.6  # One of so few nodes most often says that two different things are equal.
 
 
 def weight(repair: Repair, question: Question, is_explained: bool, has_unmet_facts: bool) -> float:
@@ -30,6 +31,7 @@ def weight(repair: Repair, question: Question, is_explained: bool, has_unmet_fac
     doubts = (
         (is_explained, _FOR_A_CONDITION),
         (has_unmet_facts, _FOR_UNMET_FACTS),
+        (repair.edit.kind in ("letter", "index") and repair.claim.statement[0].size < _SHORT, _FOR_A_SHORT_STEP),
         (any(gap.is_cited for gap in question.gaps), _FOR_A_CITED_GAP),
     )
     return total - sum(cost for applies, cost in doubts if applies)
@@ -40,7 +42,9 @@ def is_equation(repair: Repair) -> bool:
 
 
 def stands_without_proof(repair: Repair) -> bool:
-    """An inequality that floats cannot break may just be hard to break."""
+    """An inequality that floats cannot break may just be hard to break, and two letters may be equal only in them."""
+    if repair.edit.kind in ("letter", "index") and not repair.neighbour:
+        return False
     return is_equation(repair) or repair.fit == "exact" or repair.neighbour > 0
 
 
