@@ -22,6 +22,7 @@ _DEPTH_FOR_DEFINEDNESS = 3
 _SCALAR_WORK = (60, 250, 1_000, 3_000, 10_000)
 _SIDE_SCALAR_WORK = 40
 _FEW_VARIABLES = 4
+_MOST_NESTED = 40  # Methods that take no depth may otherwise feed one another for ever.
 # Definedness comes last, so it has work held back for it, this many times in a round.
 _RESERVE, _RESERVES = 200, 4
 
@@ -131,6 +132,8 @@ class Reasoner:
             self.prover.work, self._reserves = _RESERVE, self._reserves - 1
         strength = self.effort, depth, not self.is_aside
         failed = self._failed.get(goal)
+        if len(self._open) > _MOST_NESTED:
+            return None
         if goal in self._open or (failed and all(before >= now for before, now in zip(failed, strength, strict=True))):
             return None
         self._open.add(goal)
