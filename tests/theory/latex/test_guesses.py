@@ -182,3 +182,12 @@ def test_a_condition_between_the_lines_holds_for_what_is_drawn_from_it():
     )
     assert [step.claim().hypotheses for step in steps] == [(), ("c <= 0",), ("c <= 0",), ("c > 0",), ()]
     assert not steps[-1].reasons
+
+
+def test_a_mean_over_one_draw_takes_neither_it_nor_the_next_iterate_for_a_constant():
+    [step] = guessed(
+        r"\mathbb{E}_{z_k}[\langle \nabla f(w_k, z_k), w_{k+1} \rangle] \le \|w_k\|", ["sequence vector w"]
+    )
+    assert step.alone.symbols["w"].sort.random
+    assert step.alone.symbols["z"].sort.random
+    assert step.claim().hypotheses == ("known(w[k], history[k])",)

@@ -11,6 +11,7 @@ from .reader_state import Reader
 from .values import bound_in, free_names, made, named
 
 _AVERAGED = "an average over "
+_ITERATES = frozenset({"sequence", "vector"})
 _SIGNS = ("sigma", "epsilon", "varepsilon")
 
 
@@ -87,6 +88,8 @@ def _held_fixed(reader: Reader, node: Node, bodies: list[Tree]) -> list[Tree]:
     filtrations = [name for name in lexicon.declared if lexicon.is_declared(name, "filtration")]
     if reader.guessing and (time := _time_of_a_draw(subjects, bodies)):
         reader.guesses[f"{latex((node,))} is read as an average given all that came before that draw"] = ""
+        iterates = {name for name in inside & reader.symbols.keys() if reader.symbols[name].words >= _ITERATES}
+        reader.averaged |= averaged | iterates  # Those depend on earlier draws, or on this one.
         return [made("bracket", reader.symbol(PAST.name, "real", "filtration"), reader.real(time))]
     if is_time:
         if len(filtrations) == 1 and len(split(script, ",")) == 1:

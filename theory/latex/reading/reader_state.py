@@ -189,7 +189,11 @@ class Reader(ABC):
         """With the free letters that a fact or a sum binds, so that the term is one function there and here."""
         nodes = [node for node in walk(row) if node.is_name]
         varying = (self.lexicon.quantified | self.lexicon.counters | self.limits.keys()) & free_letters(row)
-        varying -= {node.stem for node in nodes if node.kind != "letter" or node.marks or node.sub or node.primes}
+        varying -= {
+            node.stem
+            for node in nodes
+            if node.kind != "letter" or node.marks or node.sub or node.primes or self.lexicon.is_sequence(node.stem)
+        }
         found: dict[str, Value] = {}
         for node in nodes:
             if node.stem in bound:
