@@ -65,7 +65,7 @@ def quick_jobs() -> Iterator[tuple[str, Command, int]]:
 def single_jobs(folder: Path) -> Iterator[tuple[str, Command]]:
     yield "`verify --list`", command("verify", "--list")
     yield "`verify` of one formula", command("verify", "rademacher.thm-4.1-constant")
-    yield "`show` of a stored proof", command("show", "rademacher.thm-4.1")
+    yield "`show` of a theorem that cites two lemmas", command("show", "rademacher.thm-4.1")
     yield "`figure encdec.fig-1`", command("figure", "encdec.fig-1", "--out", folder)
 
 

@@ -11,7 +11,7 @@ from ..options import Device, Devices, Out, Seed
 
 
 def figure(
-    name: Annotated[str, typer.Argument(help=f"One of {', '.join(FIGURES)}.", show_default=False)],
+    name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of {', '.join(FIGURES)}.", show_default=False)],
     out: Out = Path("."),
     full: Annotated[
         bool, typer.Option("--full", help="Train Figure 3 by the paper's protocol: hours. Run it again to resume.")
@@ -19,7 +19,7 @@ def figure(
     seed: Seed = 0,
     device: Device = Devices.auto,
 ) -> None:
-    """Draw one of the papers' figures as PDF and PNG, with its data as CSV."""
+    """Draw one of the papers' figures, as PDF, PNG and CSV."""
     if name not in FIGURES:
         raise InputError(f"{name!r} is not one of the figures ({', '.join(FIGURES)}){did_you_mean(name, FIGURES)}")
     from ...reports.figure_style import prepare_folder, save

@@ -37,7 +37,9 @@ def kernel(
     timeout: ToolTimeout = 1200,
     output_format: TextOrJson = PlainFormats["text"],
 ) -> None:
-    """Approximate kernel integrals, or compress a kernel model, on shared nodes with a certified error.
+    """Approximate kernel integrals, or compress a kernel model.
+
+    All outputs share their nodes, and the error is certified.
 
     Try:  boundcheck kernel examples/kernels/gaussian.toml --nodes 256
     """

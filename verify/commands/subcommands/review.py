@@ -28,7 +28,7 @@ def review(
     seed: options.Seed = 0,
     cache: Annotated[bool, typer.Option(help="Reuse, and keep, the judgements of steps that have not changed.")] = True,
 ) -> None:
-    """Find the steps worth a second look in a manuscript that has no comments."""
+    """Find the suspect steps of a LaTeX manuscript, as it is."""
     from ...records.settings import Settings
     from ...reports.github import append_job_summary
     from ...reports.terminal import error_text, printable

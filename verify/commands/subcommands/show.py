@@ -20,7 +20,7 @@ def show(
     device: options.Device = options.Devices.auto,
     certificates: options.Certificates = None,
 ) -> None:
-    """Explain one claim: its statement, what it rests on, and its proof."""
+    """Explain one claim: its statement, premises and proof."""
     from ...inputs.arguments import read_file, refuse_own_claims
     from ...papers import catalogue, unknown_name
     from ...records.collection import Collection

@@ -28,7 +28,7 @@ def verify(
     every: Annotated[bool, typer.Option("--all", help="Print every result, in place of the summary.")] = False,
     list_only: Annotated[bool, typer.Option("--list", help="Print the claims' names, and check nothing.")] = False,
 ) -> None:
-    """Check the built-in papers, and sum up their main theorems and faults."""
+    """Check the built-in papers, and sum up their faults."""
     from ...inputs.arguments import refuse_own_claims
     from ...papers import catalogue, overviews, select
     from ...records.collection import Collection
