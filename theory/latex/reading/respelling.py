@@ -22,7 +22,7 @@ _WORD = re.compile(
 )
 _OPERATORS = {f"\\{name}" for name in ("tr", "Tr", "trace", "rank", "diag", "sign", "sgn", "argmin", "argmax", "ker")}
 _OPTIMA = {"\\min": "argmin", "\\inf": "argmin", "\\max": "argmax", "\\sup": "argmax"}
-_OWN_FONT = re.compile(r"\\(math[a-z]+|bb[a-z]*)")  # One that the manuscript or a rare package declares.
+_OWN_FONT = re.compile(r"\\(math[a-z]+|bb[a-z]*|\?)")  # One that the manuscript or a rare package declares.
 _DOUBLE_ONE = re.compile(r"\W*usefont.*\W1[ }]*|1\W+[1Il]")
 _CONFIDENCES = ("delta", "epsilon", "varepsilon")  # Under a logarithm one of these divides its argument.
 
@@ -143,11 +143,7 @@ class Respelling:
                 node, end = replace(after, kind="word", text=_OPTIMA[after.text], sub=after.sub or node.sub), i + 2
             elif node.is_sign("|") and after.is_sign("|") and not node.has_scripts:
                 node, end = replace(after, text="\\|"), i + 2
-            elif (
-                node.kind == "sign"
-                and _OWN_FONT.fullmatch(node.text)
-                and (after.text == "1" or _is_double(node, after))
-            ):
+            elif node.kind == "sign" and _OWN_FONT.fullmatch(node.text) and _is_double(row, i):
                 node, end = replace(after, kind="letter", marks=("\\mathbb",)), i + 2
             elif node.is_sign(".") and latex(row[i : i + 3]) == "...":
                 node, end = replace(node, text="\\dots"), i + 3
@@ -265,8 +261,12 @@ def _word_at(row: Row, i: int) -> str:
     return word if is_spoken and (word not in ("tr", "Tr") or argument_after(row, end - 1)) else ""
 
 
-def _is_double(font: Node, letter: Node) -> bool:
-    return "bb" in font.text and letter.kind == "letter" and letter.text.isupper()
+def _is_double(row: Row, i: int) -> bool:
+    """Whether the unknown font at `i` makes an indicator or a blackboard letter of what follows."""
+    after = row[i + 1] if i + 1 < len(row) else _NOTHING
+    if after.text == "1":
+        return bool(after.sub or after.marks or argument_after(row, i + 1))
+    return "bb" in row[i].text and after.kind == "letter" and after.text.isupper()
 
 
 def _is_mean_in_brackets(node: Node, after: Node) -> bool:
