@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from operator import is_not
 
-from ..syntax.nodes import Node, Row, adds_a_number, has_label, latex, rows_within, tokens_of
+from ..syntax.nodes import Node, Row, adds_a_number, has_label, latex, rows_within, split, tokens_of
 from ..syntax.symbols import ACCENTS, BARS, BIG_OPERATORS, BRACKETS, FONTS, FUNCTIONS
 from .hints import Hints, key
 from .iterates import POINTS, TIME, iterates, listed_vectors
@@ -82,9 +82,27 @@ class Respelling:
         """What does not change stays the same object, with all that it remembers."""
         if not row or (len(row) == 1 and row[0].kind in ("letter", "number") and not row[0].has_scripts):
             return row
-        new = self._joined(self._with_bars_paired(tuple(map(self._within, row))))
+        new = self._joined(self._with_bars_paired(tuple(map(self._within, self._with_nablas(row)))))
         new = self._grouped(tuple(self._scripted(new, i) for i in range(len(new))))
         return new if len(new) != len(row) or any(map(is_not, row, new)) else row
+
+    def _with_nablas(self, row: Row) -> Row:
+        """Other ways to write a gradient or a Hessian."""
+        nodes: list[Node] = []
+        for i, node in enumerate(row):
+            is_bold = node.kind == "command" and node.text == "\\mathbf" and not node.has_scripts
+            is_of_a_function = latex(node.sub) in ("f", "g", "F") and not (node.sup or node.primes)
+            is_hessian = node.marks == ("\\mathbf",) or (not node.marks and "Hessian" in self.hints.text)
+            if is_bold and len(node.inside) == 2 and node.inside[0].is_sign("\\nabla"):
+                nodes += node.inside
+            elif node.text == "H" and is_of_a_function and is_hessian and argument_after(row, i):
+                self._guess((node,), "a Hessian")
+                nodes += [Node("sign", "\\nabla", sup=(Node("number", "2"),), token=node.token), *node.sub]
+            elif latex(node.sup) in ("\\mathbf{T}", "\\text{T}"):
+                nodes.append(replace(node, sup=_TOP))
+            else:
+                nodes.append(node)
+        return tuple(nodes)
 
     def _within(self, node: Node) -> Node:
         node = as_indicator(node)
@@ -108,6 +126,9 @@ class Respelling:
             return replace(node, text="\\underbraced", rows=(tuple(bold),))
         if node.is_bracket("\\lvert") and _ORDER_OF_A_NORM.fullmatch(latex(node.sub)):
             return replace(node, text="\\lVert", closing="\\rVert")
+        if node.is_bracket("\\langle") and len(parts := split(node.inside, "|,")) == 2:
+            comma = replace(node.inside[len(parts[0])], text=",")  # Dirac's bar.
+            return node if comma in node.inside else replace(node, rows=((*parts[0], comma, *parts[1]),))
         if node.is_sign("\\int") and latex(node.sub) == "\\mathbb{R}" and not node.sup:
             return replace(node, sub=(Node("sign", "-"), _INFINITY), sup=(_INFINITY,))
         if node.kind == "word" and node.token.text == "\\mathbf" and re.fullmatch("[A-Z][a-qs-z]", node.text):

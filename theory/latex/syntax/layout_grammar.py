@@ -36,9 +36,12 @@ _TERMINALS = {
     **dict.fromkeys([*ACCENTS, *FONTS, "\\underbraced", "\\substack"], "UNARY"),
     **dict.fromkeys(BRACKETS, "OPEN"), **dict.fromkeys(BRACKETS.values(), "CLOSE"),
 }  # fmt: skip
+_SAME_IN_BOLD = ("\\nabla", "\\partial", "\\top", "\\prime")
 
 
 def _marked(mark: str, row: Row) -> Node:
+    if mark == "\\mathbf" and len(row) == 1 and row[0].is_sign(*_SAME_IN_BOLD):
+        return row[0]
     if len(row) > 1 and all(node.kind == "letter" and not node.has_scripts for node in row) and mark in FONTS:
         if row[-1].text.islower() and row[0].text.isupper():
             return Node("word", "".join(node.stem for node in row), companions=tokens_of(row))

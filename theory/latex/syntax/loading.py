@@ -10,7 +10,8 @@ from .assignments import Definitions
 from .command_names import KERNEL, may_read_a_file, reads_a_file
 from .expansion import Expansion
 from .includes import DISTRIBUTED, IMPORTS, INPUTS, LOADS, Includes, LimitError, OpenFile
-from .macros import PACKAGE_MACROS, UNKNOWN, WILDCARD
+from .macros import UNKNOWN, WILDCARD
+from .packages import PACKAGE_MACROS
 from .tokens import Stream, Token, spelling, tokenize
 
 _LONGEST_NAME = 255
@@ -184,7 +185,8 @@ class Loader:
                 self._load(OpenFile(main, main.parent, is_package=True, preamble_only=True), token)
         for name in names:
             for defined, macro in PACKAGE_MACROS.get(name, {}).items():
-                self.definitions.define(defined, macro, token)
+                if not (macro.tentative and defined in self.scopes.macros):
+                    self.definitions.define(defined, macro, token)
             name = f"beamertheme{name}" if token.text == "\\usetheme" else name
             name += ".cls" if "class" in token.text.lower() else ".sty"
             if WILDCARD in name or name in self.includes.written:

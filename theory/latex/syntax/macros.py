@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ...errors import InputError
-from .tokens import Stream, Token, spelling, tokenize
+from .tokens import Stream, Token, spelling
 
 WILDCARD = "\0"  # In a command's name, a part that could not be worked out. No manuscript holds this character.
 UNKNOWN = "\\" + WILDCARD
@@ -24,6 +24,7 @@ class Macro:
     parameters: tuple[Parameter, ...] = ()
     prefix: tuple[str, ...] = ()  # What must follow the name, as in `\def\a(#1){...}`.
     sized: bool = False  # A star or `[\big]` may come first, and changes nothing.
+    longer: tuple[tuple[str, ...], ...] = ()  # The bodies for one, two, ... further arguments, if they are in braces.
     primitive: bool = False  # From `\let`: the body is a built-in command, whatever its name means later.
     fault: str = ""  # Why it is unknown.
     versions: tuple["Macro", ...] = ()  # What an unknown macro may be, as far as that was seen.
@@ -41,11 +42,14 @@ class Macro:
     @property
     def is_plain(self) -> bool:
         """Whether one step of TeX's expansion gives its body, with no command of LaTeX's in between."""
-        return not (self.robust or self.sized or any(part.default is not None for part in self.parameters))
+        has_option = any(part.default is not None for part in self.parameters)
+        return not (self.robust or self.sized or self.longer or has_option)
 
     def arguments(self, stream: Stream) -> list[list[Token]]:
         if self.sized and not stream.take("*"):
             stream.option()
+        if self.tentative and (self.sized or self.longer) and re.fullmatch(r"\\[bB]igg?", stream.peek()):
+            next(stream)  # As in physics's `\qty\big{...}`.
         for text in self.prefix:
             if not stream.take(text):
                 raise InputError(f"{text!r} is missing")
@@ -58,11 +62,13 @@ class Macro:
             else:
                 option = stream.option()
                 found.append([Token(text) for text in parameter.default] if option is None else option)
+        while len(found) < len(self.parameters) + len(self.longer) and stream.following() == "{":
+            found.append(stream.argument())
         return found
 
     def replacement(self, call: Token, arguments: list[list[Token]]) -> Iterator[Token]:
         """The body takes the place of the call, and arguments keep their own lines."""
-        body = iter(self.body)
+        body = iter((self.body, *self.longer)[max(len(arguments) - len(self.parameters), 0)])
         for text in body:
             if text == "#" and (text := next(body, "#")) in "123456789" and int(text) <= len(arguments):
                 for token in arguments[int(text) - 1]:
@@ -78,10 +84,6 @@ Manner = Literal["new", "provide", "replace"]
 
 def _texts(tokens: list[Token]) -> tuple[str, ...]:
     return tuple(token.text for token in tokens)
-
-
-def _source(text: str) -> tuple[str, ...]:
-    return _texts(list(tokenize(text)))
 
 
 def _name(stream: Stream) -> str:
@@ -186,13 +188,3 @@ DEFINERS: dict[str, tuple[Callable[[Stream], Definitions], Manner]] = {
     "\\newunicodechar": (_command, "replace"),
 }
 DEFINERS |= {name: (read, manner) for verb, manner in _VERBS.items() for name, read in _forms(verb).items()}
-
-# What the physics and commath packages define, for manuscripts that load one of them.
-PACKAGE_MACROS = dict.fromkeys(
-    ["physics", "commath"],
-    {
-        "\\abs": Macro(_source(r"\left|#1\right|"), (Parameter(),), sized=True),
-        "\\norm": Macro(_source(r"\left\|#1\right\|"), (Parameter(),), sized=True),
-    },
-)
-PACKAGE_MACROS["physics"] = PACKAGE_MACROS["physics"] | {"\\div": Macro(fault="physics makes it a divergence")}

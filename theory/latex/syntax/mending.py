@@ -6,7 +6,7 @@ from contextlib import suppress
 from ...errors import InputError
 from .cleaning import cleaned
 from .layout_grammar import laid_out
-from .symbols import RELATIONS, SYNONYMS
+from .symbols import BRACKETS, RELATIONS, SYNONYMS
 from .tokens import Stream, Token, spelling
 
 UNREADABLE = "\\unreadable"  # Stands for a part that cannot be laid out.
@@ -15,12 +15,21 @@ _SIZE = re.compile(r"\\(left|right|[bB]igg?[lr])")
 _WHOLE = re.compile(r"\\(begin|end)\{\w*(matrix|cases|array)\*?\}")
 _GAPS = (" ", "&", "\\quad", "\\,")
 _MAX_LINES_IN_A_BRACKET = 6
+_NAMED_BRACKET = re.compile(
+    r"\\(?:[bB]igg?|lr|auto)?(?:(?P<round>paren(?:s|th|thes[ei]s)?|prn|rbr|pqty)|(?P<square>brackets?|bracks|sbr|bqty)"
+    r"|(?P<curly>braces|curly|cbr)|(?P<abs>abs)|(?P<norm>norm)|(?P<floor>floor)|(?P<ceil>ceil))",
+    re.IGNORECASE,
+)
+_OPENINGS = {
+    "round": "(", "square": "[", "curly": "\\{", "abs": "\\lvert", "norm": "\\lVert", "floor": "\\lfloor",
+    "ceil": "\\lceil",
+}  # fmt: skip
 
 
 def mended(tokens: list[Token]) -> list[Token]:
     """Tokens that can be laid out. A macro whose value is in doubt has its usual one, if there is any."""
     kept = [token._replace(fault="") for token in tokens if not (token.fault and token.text.startswith("\\begin{"))]
-    kept = _with_cases(_with_angles(kept))
+    kept = _with_cases(_with_angles(_with_named_brackets(kept)))
     if _is_sound(kept):
         return kept
     breaks = [i + 1 for i in _outermost(kept) if kept[i].text == "\\\\"]
@@ -55,6 +64,27 @@ def _outermost(tokens: list[Token]) -> list[int]:
         if depth == 0:
             found.append(i)
     return found
+
+
+def _with_named_brackets(tokens: list[Token]) -> list[Token]:
+    """A command that was never defined, and whose name is that of a bracket, is one if it has one argument."""
+    stream, result = Stream(tokens), list[Token]()
+    for token in stream:
+        named = _NAMED_BRACKET.fullmatch(token.text)
+        if named and _has_one_argument(stream):
+            stream.take("*")
+            opening, inside = _OPENINGS[named.lastgroup or ""], stream.argument()
+            stream.push([*inside, stream.last._replace(text=BRACKETS[opening])])
+            token = token._replace(text=opening)
+        result.append(token)
+    return result
+
+
+def _has_one_argument(stream: Stream) -> bool:
+    with stream.looking_ahead(), suppress(InputError):
+        stream.take("*")
+        return stream.peek() == "{" and bool(stream.argument()) and stream.peek() != "{"
+    return False
 
 
 def _with_angles(tokens: list[Token]) -> list[Token]:
