@@ -16,7 +16,7 @@ DRIFT = Matrix([[2, 1], [-1, 2]]) / 4
 STATE_COST = Matrix([[2, 0], [0, 1]]) / 2
 FINAL_COST = Matrix([[4, 1], [1, 2]]) / 2
 
-STATE, NEXT, NODE = (Matrix(symbols(f"{letter}1:3", real=True)) for letter in "xyt")
+STATE, NODE = (Matrix(symbols(f"{letter}1:3", real=True)) for letter in "xt")
 KERNEL = STATE.dot(NODE)
 DENSITY = Rational(3, 4)
 
