@@ -1,15 +1,15 @@
 """Handing a model to the kernel, and its goals to the scalar prover."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 from ....numerics.certified.arb import fraction, precision
 from ....theory.terms.claim import Claim, SortedClaim
 from ....theory.terms.relation import Relation
 from ....theory.terms.term import Term, has_binder
-from ...kernel.goal import Fails, Goal, RejectedError
+from ...kernel.goal import Fails, Goal, Regular, RejectedError, Undefined
 from ...kernel.models.concrete_model import Model
-from ...kernel.models.writing_out import UnmetError, written_out
+from ...kernel.models.writing_out import UnmetError, meets_hypotheses, run, written_out
 from ...kernel.rules.models import on_model
 from ...kernel.theorem import KERNEL_BITS, Step, Theorem
 from ..refute.inspection import status_at
@@ -61,6 +61,14 @@ def _is_a_tie(goal: Goal) -> bool:
         return status_at(goal.target, {}) == "tie"
 
 
+def _breaks_a_hypothesis(claim: SortedClaim, model: Model, goal: Goal, prover: Prover) -> bool:
+    """Whether a hypothesis needs this term, and it diverges. One in the statement alone may be what refutes it."""
+    if goal.given or not isinstance(goal.target, Regular):
+        return False
+    needed = run(claim, model, lambda world: meets_hypotheses(world, claim)).cases.goals
+    return goal in needed and bool(prover.prove(replace(goal, target=Undefined(goal.target.term))))
+
+
 def certify(claim: SortedClaim, model: Model, link: int, prover: Prover, *known: Theorem) -> Verdict:
     try:
         step = step_for(claim, model, link)
@@ -79,6 +87,9 @@ def certify(claim: SortedClaim, model: Model, link: int, prover: Prover, *known:
             return Verdict("certified", theorem)
         own.work = 0
         goal = next((goal for goal in step.subgoals if goal not in shown and not own.prove(goal)), None)
+        own.work = work
+        if isinstance(goal, Goal) and _breaks_a_hypothesis(claim, model, goal, own):
+            return Verdict("cleared")
         if isinstance(goal, Goal) and isinstance(goal.target, Relation) and goal.free:
             claim_of_goal = Claim((goal.target,), goal.given, goal.integers)
             if Refuter(claim_of_goal, prover.with_tactics(prover.tactics)).round(effort):

@@ -223,6 +223,15 @@ def test_a_symmetric_matrix_is_chosen_afresh_when_shrinking_makes_it_oblong():
     assert search.problem(Choices(0, 2, layout.choose.made | {"m": 1})).layout.cells["A", ()].family.kind != "symmetric"
 
 
+@pytest.mark.parametrize(
+    ("given", "word"), [(["Integral(abs(f(s)), (s, 0, oo)) < oo"], "cleared"), (["f(0) > 0"], "uncertified")]
+)
+def test_a_divergent_integral_clears_a_model_only_if_a_hypothesis_needs_it(given, word):
+    claim = claim_of("f(0) < 0*Integral(f(s), (s, 0, oo))", "function f", given)
+    faint = Model({"f": call("function", read_term("1/10^7"), sym("x"))})
+    assert certification.certify(claim, faint, 0, Prover(TACTICS)).word == word
+
+
 def test_a_gap_that_only_rough_quadrature_sees_is_cleared():
     claim = claim_of("Integral(grad(f, x), (x, 0, 1)) == f(1) - f(0)", "function f")
     wave = Model({"f": call("function", read_term("cos(25*x - 1)"), sym("x"))})
