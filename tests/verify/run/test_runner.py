@@ -93,12 +93,18 @@ def test_a_cluster_gives_the_same_results(boundcheck):
     assert sorted(os.listdir("kept")) == ["after.json", "before.json"]
 
 
+def heed_ctrl_c():
+    """A shell starts a background job with SIGINT ignored, and the job's children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_prints_the_results_so_far_and_ends_the_workers(tmp_path, sent):
     pause = "Does('pauses', lambda: __import__('time').sleep(0.5))"
     (tmp_path / "slow.py").write_text(SCRIPT.format(f"{pause}, Does('spins', spin)"))
     command = [sys.executable, "-m", "boundcheck.verify", "check", "slow.py", "--jobs", "1", "--format", "json"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, preexec_fn=heed_ctrl_c, **pipes) as process:
         worker = int(process.stderr.readline().split()[1])
         process.send_signal(sent)
         report = json.loads(process.communicate(timeout=60)[0])

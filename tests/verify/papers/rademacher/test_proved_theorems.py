@@ -40,12 +40,16 @@ def test_a_theorem_is_proved_from_its_citations_and_replays(name, tmp_path):
     assert replay(json.loads(json.dumps({"format": FORMAT, **result.certificate}))).goal == theorem.goal
 
 
-def changed(name, right, wrong):
+def formulas_with(name, right, wrong):
     stated = STATED | {name: (entry := dict(STATED[name]))}
     assert any(right in text for text in (entry["statement"], *entry.get("given", ()), *entry.get("declare", ())))
     entry["statement"] = entry["statement"].replace(right, wrong)
     entry |= {key: [text.replace(right, wrong) for text in entry.get(key, ())] for key in ("given", "declare")}
-    return Formulas("rademacher", stated)[name]
+    return Formulas("rademacher", stated)
+
+
+def changed(name, right, wrong):
+    return formulas_with(name, right, wrong)[name]
 
 
 def has_small_counterexample(claim):
@@ -107,7 +111,7 @@ def test_the_proof_and_the_numerical_check_read_one_bound(name, module, bound, m
 def test_a_cited_lemma_prints_the_formula_that_is_applied_and_is_searched():
     check = catalogue(["rademacher"])["rademacher.sec-4-contraction"]
     assert check.heading().statement == FORMULAS["sec-4-contraction"].text
-    false = replace(check, claim=changed("sec-4-contraction", "<= E[signed]", "<= E[signed]/2"))
+    false = replace(check, formulas=formulas_with("sec-4-contraction", "<= E[signed]", "<= E[signed]/2"))
     assert false.decide(Settings(timeout=600, device="cpu")).verdict == "refuted"
 
 
