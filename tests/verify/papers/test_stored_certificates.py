@@ -1,6 +1,9 @@
 import shutil
 from dataclasses import replace
 
+import pytest
+
+from boundcheck.theory.papers import PAPERS
 from boundcheck.theory.papers.formulas import Formulas, entries
 from boundcheck.theory.terms.claim import SortedClaim, lemmas_within
 from boundcheck.verify.checks.stored_certificates import StoredCertificates
@@ -8,10 +11,15 @@ from boundcheck.verify.papers import catalogue
 from boundcheck.verify.papers.prove_formulas import prove, stored_claims
 
 
-def test_each_proof_from_lemmas_is_stored_and_each_cited_lemma_has_an_entry():
-    names = catalogue().keys()
-    for folder, claim in stored_claims([""]):
-        assert {lemma.name for lemma in lemmas_within(claim) if lemma.by} <= names
+def test_each_cited_lemma_has_an_entry():
+    used = {lemma.name for _, claim in stored_claims([""]) for lemma in lemmas_within(claim) if lemma.by}
+    assert used and used <= catalogue().keys()
+
+
+# The encoder-decoder paper's are replayed once, where its catalogue is tested.
+@pytest.mark.parametrize("paper", [paper for paper in PAPERS if paper != "encdec"])
+def test_each_proof_from_lemmas_is_stored(paper):
+    for folder, claim in stored_claims([paper]):
         if isinstance(claim, SortedClaim) and claim.uses:
             assert StoredCertificates(folder, claim).verdict(), f"run prove_formulas {claim.name}"
 

@@ -4,7 +4,11 @@ from graphlib import TopologicalSorter
 
 import pytest
 
+from boundcheck.theory.terms.claim import SortedClaim
+from boundcheck.verify.checks import settle
 from boundcheck.verify.checks.kinds import Cited, Sampled
+from boundcheck.verify.checks.kinds.formula import FormulaEntry
+from boundcheck.verify.checks.settle import settle_with
 from boundcheck.verify.kernel.certificate import replay
 from boundcheck.verify.papers import encdec
 from boundcheck.verify.records.settings import Settings
@@ -19,11 +23,19 @@ def briefly(check, instances=4):
     return replace(check, instances=instances, screened=300) if isinstance(check, Sampled) else check
 
 
+def search_unless_stored(prover, claim, *arguments):
+    """A proof from lemmas must replay from its stored certificate."""
+    assert claim.by or not (isinstance(claim, SortedClaim) and claim.uses), f"run prove_formulas {claim.name}"
+    return settle_with(prover, claim, *arguments)
+
+
 @pytest.mark.parametrize("name", CHECKS)
-def test_verdict(name):
+def test_verdict(name, monkeypatch):
+    monkeypatch.setattr(settle, "settle_with", search_unless_stored)
     check = CHECKS[name]
     result = briefly(check).decide(SETTINGS)
-    unproved = {Sampled: "supported", Cited: "cited"}.get(type(check))
+    is_cited = isinstance(check, Cited) or (isinstance(check, FormulaEntry) and check.claim.by)
+    unproved = "cited" if is_cited else "supported" if isinstance(check, Sampled) else None
     met = result.shown_false if check.expect == "fails" else result.verdict == unproved or result.shown_true
     assert met, (result.reason, result.notes)
 
