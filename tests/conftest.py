@@ -1,3 +1,4 @@
+import gc
 import json
 import re
 import shutil
@@ -6,7 +7,15 @@ from dataclasses import dataclass
 
 import pytest
 
-from boundcheck.verify.commands.cli import run
+from boundcheck.verify.commands.cli import collect_garbage_rarely, run
+
+collect_garbage_rarely()
+
+
+def pytest_collection_finish():
+    """Otherwise each full collection walks torch, SymPy and every test."""
+    gc.collect()
+    gc.freeze()
 
 
 @dataclass

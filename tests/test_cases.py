@@ -23,7 +23,7 @@ OPPOSITE = {"holds": "refuted", "fails": "proved"}
 DECLARING = ("given", "integers", "constants")
 FRESH_STRIDE = 12
 WORK, AMPLE_WORK = 1500, 120_000  # A unit is about a millisecond.
-FLOOR = 119  # Of the 121 in claims.toml.
+OUT_OF_REACH = ("besselj-uniform-decay", "ahmed-integral")  # Of the 121 in claims.toml.
 
 
 def entries(*paths):
@@ -43,10 +43,9 @@ def named(cases):
     return pytest.mark.parametrize("entry", cases, ids=[entry["name"] for entry in cases])
 
 
-def test_enough_claims_are_decided_with_a_fixed_amount_of_work():
-    claims = entries(CASES / "claims.toml")
-    undecided = [entry["name"] for entry in claims if verdict_on(entry, WORK) not in OPPOSITE.values()]
-    assert len(claims) - len(undecided) >= FLOOR, undecided
+@named(entries(CASES / "claims.toml"))
+def test_it_is_decided_with_a_fixed_amount_of_work(entry):
+    assert verdict_on(entry, WORK) in OPPOSITE.values() or entry["name"] in OUT_OF_REACH
 
 
 @named(entries(*sorted((CASES / "fresh").glob("*.toml")))[::FRESH_STRIDE])

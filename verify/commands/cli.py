@@ -87,12 +87,16 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
+def collect_garbage_rarely() -> None:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+
+
 def main() -> None:
     # CI systems cancel a job with SIGTERM; it deserves the same partial report as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     load_with_one_thread()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    collect_garbage_rarely()
     atexit.register(gc.freeze)  # This spares the last collection.
     sys.exit(run(sys.argv[1:]))
