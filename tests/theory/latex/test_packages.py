@@ -24,6 +24,7 @@ PAIRS = [
     ("", r"\boldsymbol{\nabla} f(x)^{\mathbf{\top}} y", r"\nabla f(x)^\top y"),
     ("", r"\|\vec\nabla f(x) - \bm{\nabla f}(y)\|", r"\|\nabla f(x) - \nabla f(y)\|"),
     ("", r"x^{\mathbf{T}} y + x^{\mathsf{T}} z + \|x - \mathbf{0}\|", r"x^\top y + x^\top z + \|x - 0\|"),
+    ("", r"\int_{s=0}^1 s^2 ds", r"\int_0^1 s^2 ds"),
     ("", r"y^\top \mathbf{H}_f(x) y", r"y^\top \nabla^2 f(x) y"),
 ]
 

@@ -20,6 +20,10 @@ _VERB = (
 )
 _ADVERBS = r"(?:(?:will|shall|now|first|next|then|also|further|finally|only|just|still|thus|therefore|must|'ll) )*"
 _PROVE = r"(?:show|prove|establish|verify|check|argue|demonstrate)"
+_WORK_OUT = (
+    r"(?:expand|compute|calculate|evaluate|(?:upper[- ]|lower[- ])?bound|estimate|control|rewrite|rearrange|simplify"
+    r"|decompose|split|derive|analy[sz]e|examine|apply|combine|sum|integrate|differentiate)\b"
+)
 _CUES = {
     "chance": r"(?:with (?:\w+ )?probability|w\.p\.)(?: (?:of )?(?:at (?:least|most)|(?:greater|more|less) than"
     r"|exceeding))?"
@@ -68,7 +72,8 @@ _CUES = {
     r"|on the event|^(?:on|under)(?= §)|condition(?:ed|al|ally|ing) on|under the (?:condition|assumption) that",
     "for": r"for(?! (?:now|the moment|the time being|simplicity|convenience))",
     "assume": r"suppose|assume[sd]?|without loss of generality|w\.?l\.?o\.?g|hypothesi[sz]e",
-    "define": r"let|define[sd]?|denote[sd]?|introduce|fix|consider|given(?! that)|initiali[sz]e[sd]?|(?<=we )update"
+    "define": rf"let(?!(?: us| me|'s) {_ADVERBS}{_WORK_OUT})"
+    r"|define[sd]?|denote[sd]?|introduce|fix|consider|given(?! that)|initiali[sz]e[sd]?|(?<=we )update"
     r"|(?:use|write)(?= §(?: and §)? (?:to|for) )"
     rf"|{_VERB}(?:set|put|take|choose|pick|select)|is (?:set|chosen)|known as|stands? for|shorthand",
     "with": r"with|letting|setting|defining|denoting|taking|choosing|picking|putting|writing|fixing|choice(?: of)?"

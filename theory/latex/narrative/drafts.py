@@ -1,15 +1,18 @@
 """A scene while its facts are still being gathered."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ..reading.clauses import Clause
+from ..reading.links import Link
 from .assertions import Assertion, gap
 from .derivations import Derivation
 from .memory import Entry
 from .notation import INDICES
 from .scenes import Fact, Gap, Role, Scene
 
+_COMPLEX = re.compile(r"\\(in|to|rightarrow) ?\\mathbb\{C\}|: (\w+ ){0,3}complex\b")
 _TERM = re.compile(r"(\[\])+$|_(\d+|[A-Z]|\{.*)$")
 
 
@@ -49,9 +52,20 @@ class Draft:
             is_idle = said.form == "gap" and (said.subject in defined or not (said.letters or entry in self.cited))
             if not is_idle and (said.item not in found or entry.let):
                 found[said.item] = entry.seen(said.item in cited, entry.owner in self.local)
+        links = self._refused_if_complex(entries)
         facts = tuple(view for view in found.values() if isinstance(view, Fact))
         gaps = (*dict.fromkeys(self.gaps), *(view for view in found.values() if isinstance(view, Gap)))
         return Scene(display, links, self.position, self.role, facts, gaps, self.is_meant_false)
+
+    def _refused_if_complex(self, entries: list[Entry]) -> list[Link]:
+        """What holds of real numbers, such as that a square is not negative, must not be proved of complex ones."""
+        links, used = self.derivation.links, _families(self.claim.symbols)
+        for said in (entry.assertion for entry in entries if entry.assertion.form == "gap"):
+            if _COMPLEX.search(said.body) and _family(said.subject) in used:
+                refusal = Clause("refusal", text=f"{said.subject} is complex, and complex numbers are not read")
+                own = links[self.position]
+                return [replace(own, clauses=[*own.clauses, refusal]) if link is own else link for link in links]
+        return links
 
     def _is_allowed(self, entry: Entry) -> bool:
         """No link of the step's own chain, and no mere announcement of the step, of its chain or of its theorem."""

@@ -22,6 +22,13 @@ _INTRODUCES = re.compile(r"let|fix|consider|given|pick|take|there .*")
 _DEFINING_SIGN = re.compile(r":=|\\(coloneqq?|triangleq|doteq|defeq|eqdef)\b|\{[^=]{0,12}(def|triangle)\W*\{?=")
 
 
+def _runs_over_lines(derivation: Derivation, chain: list[int]) -> bool:
+    """As a calculation does. What is supposed is a range or a sandwich, which has two links or stands on one line."""
+    links = [derivation.links[k] for k in chain]
+    has_lines = sum(token.text == "\\\\" for token in derivation.display.tokens) >= len(chain) - 1
+    return has_lines and len(derivation.chains) == 1 and (len(chain) > 2 or links[0].sign.text == "=")
+
+
 class SentenceReader(Remembering):
     def __init__(self, parse: Parse, stage: Stage, records: Records) -> None:
         super().__init__(parse, stage, records)
@@ -156,6 +163,8 @@ class SentenceReader(Remembering):
         is_range = len(chain) == 2 and len(first.rhs) == 1 and first.sign.text != "="
         if len(chain) == 1 or is_range or self.stage.kind in ("definition", "assumption"):
             return False
+        if mention.mood in ("assume", *CONDITIONS):
+            return self.stage.kind in ("proof", "text") and _runs_over_lines(derivation, chain)
         return mention.mood in ("define", "where", "recall") or (
             mention.mood in ("goal", "doubt", "exists") and len(chain) > 2
         )
@@ -168,7 +177,8 @@ class SentenceReader(Remembering):
         is_marked = link.sign.text == DEFINITION and not link.is_by_definition
         is_opening = position == chain[0] and (position > 0 or not derivation.continued)
         for said in derivation.stated[position]:
-            own = mention if is_opening and said.head and mention.mood not in UNSURE else rest
+            may_define = mention.mood not in UNSURE and (rest is mention or mention.mood not in ("assume", *CONDITIONS))
+            own = mention if is_opening and said.head and may_define else rest
             is_defined = any(entry.kind == "definition" for entry in self.memory.about(said.subject))
             own = replace(own, mood="assert") if own.mood == "plain" and len(chain) > 1 and is_defined else own
             kind = self._kind(own, said, is_marked)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..syntax.nodes import latex, sides
+from ..syntax.nodes import Node, latex, sides
 from .assertions import Assertion, gap, sort
 from .cues import CONDITIONS, Mention
 from .generalising import let_for, quoted_letters
@@ -41,6 +41,15 @@ def _is_particular(words: re.Match[str]) -> bool:
 def _is_an_assignment(said: Assertion) -> bool:
     """As `x = x - g`, which is no equation."""
     return not said.head and len(said.row) > 2 and said.row[0].is_name and said.row[1].is_sign("=")
+
+
+def _is_an_outcome(said: Assertion) -> bool:
+    """As `Y = y`, an event on which something is conditioned. As a fact it would make Y a constant."""
+    if len(said.row) != 3 or not said.row[1].is_sign("="):
+        return False
+    variable, _, value = said.row
+    is_plain = variable.kind == value.kind == "letter" and not (variable.sup or value.sup)
+    return is_plain and variable.text in "UVWXYZ" and value.text == variable.text.lower()
 
 
 class Remembering:
@@ -112,6 +121,8 @@ class Remembering:
         if kind == "assumption" and is_assigned and _is_an_assignment(said):
             memory.introduce(symbol(said.row[0]), self.records.turn)
             said = said.as_gap()
+        if _is_an_outcome(said) or self._lies_on_a_segment(mention, said):
+            said = said.as_gap()
         if kind == "assumption" and said.form == "property" and stage.kind == "theorem":
             memory.doubt_examples(said.subject)
         said = said.hedged(self._is_hedged(mention, kind))
@@ -147,6 +158,24 @@ class Remembering:
             memory.add(*entries, *([entry(said, kind, location, chain)] if is_in_force else []))
         self._note_iterates(said, location)
         return entries
+
+    def _lies_on_a_segment(self, mention: Mention, said: Assertion) -> bool:
+        """Between vectors, `z \\in [x, y]` compares nothing, and does not make z a number."""
+
+        def is_vector(node: Node) -> bool:
+            sorts = (entry.assertion for entry in self.memory.entries if entry.kind == "sort")
+            return "\\mathbf" in node.marks or any(
+                "vector" in own.body and symbol(node) in own.symbols for own in sorts
+            )
+
+        return "\\in" in mention.formula.text and any(
+            len(own.row) == 5
+            and own.row[1].is_relation
+            and own.row[3].is_relation
+            and own.subject == said.subject
+            and any(end.kind == "letter" and is_vector(end) for end in own.row[::4])
+            for own in mention.content.assertions
+        )
 
     def _is_hedged(self, mention: Mention, kind: Kind | None) -> bool:
         if kind != "result" and self.stage.conclusions and _SPECIALISES.match(mention.cue):

@@ -18,6 +18,7 @@ from .assumptions import Setting
 from .comment_formulas import spliced
 from .directions import setting_of
 from .given_the_past import Past, past_of
+from .hints import key
 from .lexicon import LearntError
 from .links import Link
 from .names import Unknown, family, identity
@@ -83,6 +84,9 @@ def read_beside(link: Link, context: Context, items: Sequence[str]) -> StepBesid
     """`items` are those of a comment, the nearest first. Raises only if the step cannot be read even without them."""
     if refusal := next((clause for clause in link.clauses if clause.kind == "refusal"), None):
         raise InputError(refusal.text)
+    for node in walk(link.lhs + link.rhs):
+        if node.kind == "letter" and context.hints.get(key(node)) == "complex":
+            raise InputError(f"{identity(node)} is complex, and complex numbers are not read")
     settings: dict[int, Setting] = {}
     dropped: dict[int, str] = {}
     for k, item in enumerate(items):

@@ -123,7 +123,11 @@ class FormulaReader(Reader):
                 continue
             if _is_mixed_number(row[i - 1], node):
                 both = latex(row[i - 1 : i + 1])
-                self.guess(f"{both} may be a mixed number; write + or \\cdot between them", f"{both} is a product")
+                cause = f"{both} may be a mixed number; write + or \\cdot between them"
+                top, bottom = (int(latex(part)) for part in node.rows)
+                if top < bottom and not node.spaced:
+                    raise InputError(cause)
+                self.guess(cause, f"{both} is a product")
             is_explicit = node.is_sign("\\cdot", "*", "\\odot") and not node.has_scripts
             factor, i = self._signed_factor(row, i + 1) if is_explicit else self.factor(row, i)
             factors.append(factor)

@@ -59,6 +59,7 @@ class Lexicon:
         self.quantified = {variable.text for tree in trees for variable in bound_in(tree)}
         self.waived: set[str] = set()  # The letters of which what the text says does not fit.
         self.indexed_only: set[str] = set()  # Those that keep their names as sequences, though they also stand bare.
+        self.may_be_zero: set[str] = set()  # The indices of the sequences that also stand with the index 0.
         self.met: dict[str, Kind] = {}  # The slots whose kinds are not declared, as they were last read.
         self.is_called: dict[str, bool] = {}  # Of each name that may be used both for a function and otherwise.
         self.separators: dict[str, str] = {}  # Those between each function's arguments.

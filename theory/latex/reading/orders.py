@@ -12,10 +12,8 @@ def with_multiples(reader: Reader, tree: Tree) -> Tree:
         if part.kind != ORDER:
             return None
         size = with_multiples(reader, part.args[0])
-        spelt = " ".join(node.text or node.kind for node in size.walk())
-        return made(
-            "product", reader.unknown((Node("text", f"the constant of O: {spelt}"),), nonnegative=True).tree, size
-        )
+        constant = Node("text", f"the constant of O, number {len(reader.unknowns) + 1}")
+        return made("product", reader.unknown((constant,), nonnegative=True).tree, size)
 
     return rewritten(tree, multiple)
 

@@ -91,7 +91,7 @@ def _ranged(
         is_single = not is_pair(parts) or _is_known(reader, other[0])
         if signs[0] in ("\\le", "<") and is_discrete and not upper and is_single and _has_whole_form(other):
             last = other if signs[0] == "\\le" else (*other, Node("sign", "-"), *UNIT)
-            return [Range(letter, (_first_index(reader), last)) for letter in subjects]
+            return [Range(letter, (_first_index(reader, letter), last)) for letter in subjects]
         if signs[0] in ("\\ge", ">") and is_discrete and not upper and _is_fixed(reader, other):
             lower = other if signs[0] == "\\ge" else (*other, Node("sign", "+"), *UNIT)
             return [Range(letter, (lower, _INFINITY), is_open_ended=True) for letter in subjects]
@@ -108,8 +108,11 @@ def _ranged(
     return [Range(part[0], (lower, last)) for part, lower in zip(inner, lowers, strict=False)]
 
 
-def _first_index(reader: Reader) -> Row:
+def _first_index(reader: Reader, letter: Node) -> Row:
     """Of a range such as `s < t`. It is 1, unless the step also counts from 0."""
+    if reader.guessing and letter.stem in reader.lexicon.may_be_zero:
+        reader.guesses[f"the range of {letter.stem} may start at 0 or at 1, and is read as from an unknown index"] = ""
+        return (Node("letter", "first"),)
     written = (latex(lower) for limits in reader.limits.values() for lower, _ in limits)
     if "0" in written or any(domain and domain[0].value == 0 for domain in reader.lexicon.ranges.values()):
         reader.ambiguity = "whether a range starts at 0 or at 1 is unclear; write both its ends"

@@ -129,6 +129,8 @@ class Respelling:
         if node.is_bracket("\\langle") and len(parts := split(node.inside, "|,")) == 2:
             comma = replace(node.inside[len(parts[0])], text=",")  # Dirac's bar.
             return node if comma in node.inside else replace(node, rows=((*parts[0], comma, *parts[1]),))
+        if node.is_sign("\\int") and node.sup and len(node.sub) > 2 and node.sub[1].is_sign("="):
+            return replace(node, sub=node.sub[2:])  # The differential names the variable again.
         if node.is_sign("\\int") and latex(node.sub) == "\\mathbb{R}" and not node.sup:
             return replace(node, sub=(Node("sign", "-"), _INFINITY), sup=(_INFINITY,))
         if node.kind == "word" and node.token.text == "\\mathbf" and re.fullmatch("[A-Z][a-qs-z]", node.text):

@@ -137,7 +137,7 @@ def relation(reader: Reader, lhs: Row, sign: Node, rhs: Row) -> Tree:
         cause = "O(...) is read only as a summand on the right of =, \\le, \\ge or \\lesssim"
         if not reader.is_claiming:
             raise InputError(cause)
-        reader.guess(cause, "each O(...) is read as an unknown multiple, the same wherever it is written alike")
+        reader.guess(cause, "each O(...) is read as an unknown multiple of its own")
         reader.doubts["order"] = "O(...) is read as an unknown multiple"
         tree = with_multiples(reader, made("and", *(compared(left, op, right) for op in operators)))
     return _for_each_sign(

@@ -81,6 +81,12 @@ def _respelt_setting(setting: Setting, respelt: Callable[[Row], Row]) -> Setting
     )
 
 
+def _indices_beside_zero(rows: list[Row]) -> set[str]:
+    terms = [node for row in rows for node in walk(row) if node.is_name and len(node.sub) == 1]
+    from_zero = {family(node) for node in terms if node.sub[0].text == "0"}
+    return {node.sub[0].stem for node in terms if family(node) in from_zero}
+
+
 class Trial:
     """A step under the declarations of some items. The nearest item comes first."""
 
@@ -108,6 +114,7 @@ class Trial:
         self.conditions += [row for row in definitions if row[0].stem in stems]
         self.blank = self.context.blank_reader(self.setting, self.link)
         self.blank.lexicon.indexed_only = indexed - bare - self.setting.lets.keys()
+        self.blank.lexicon.may_be_zero = _indices_beside_zero(rows)
         self.unlearnt = self.blank.lexicon.copied()
         self.pinned: Pins = {}
         self.faults = _UNREADABLE
