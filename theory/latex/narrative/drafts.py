@@ -8,6 +8,7 @@ from ..reading.clauses import Clause
 from ..reading.links import Link
 from .assertions import Assertion, gap
 from .derivations import Derivation
+from .functionals import instances
 from .memory import Entry
 from .notation import INDICES
 from .scenes import Fact, Gap, Role, Scene
@@ -45,7 +46,8 @@ class Draft:
             return Scene(display, [], 0, self.role, problem=self.derivation.problem)
         found: dict[str, Fact | Gap] = {}
         cited = {entry.assertion.item for entry in self.cited}
-        entries = self._bearing([entry for entry in (*self.entries, *self.nearest) if self._is_allowed(entry)])
+        allowed = [entry for entry in (*self.entries, *self.nearest) if self._is_allowed(entry)]
+        entries = self._bearing([*allowed, *instances(allowed, self.claim.row)])
         defined = {entry.assertion.subject for entry in entries if entry.kind == "definition" and entry.assertion.head}
         for entry in reversed(entries):
             said = entry.assertion

@@ -10,7 +10,7 @@ from .lexicon import kind_of
 from .names import identity
 from .reach import UNIT, bound_letters, is_pair, is_variable
 from .reader_state import Bound, Reader
-from .values import Value, free_names, named
+from .values import Value, compared, free_names, named, number
 
 _INDEX_LETTERS = frozenset({*"ijklmnst", "ell", "tau"})
 _INFINITY: Row = (Node("sign", "\\infty"),)
@@ -112,7 +112,9 @@ def _first_index(reader: Reader, letter: Node) -> Row:
     """Of a range such as `s < t`. It is 1, unless the step also counts from 0."""
     if reader.guessing and letter.stem in reader.lexicon.may_be_zero:
         reader.guesses[f"the range of {letter.stem} may start at 0 or at 1, and is read as from an unknown index"] = ""
-        return (Node("letter", "first"),)
+        first = (Node("letter", "first"),)
+        reader.implied += [compared(reader.real(first), ">=", number(0)), compared(reader.real(first), "<=", number(1))]
+        return first
     written = (latex(lower) for limits in reader.limits.values() for lower, _ in limits)
     if "0" in written or any(domain and domain[0].value == 0 for domain in reader.lexicon.ranges.values()):
         reader.ambiguity = "whether a range starts at 0 or at 1 is unclear; write both its ends"

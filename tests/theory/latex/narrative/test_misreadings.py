@@ -65,3 +65,17 @@ def test_what_is_not_said_is_no_fact(narrated, words, wrong):
 )
 def test_what_has_two_readings_gets_neither(narrated, display, means):
     assert reading(narrated(rf"<p>We have \[ {display} \]</p>").scenes[-1]) == means
+
+
+@pytest.mark.parametrize(
+    ("definitions", "facts"),
+    [
+        ("Define $B_f(u,v)=f(u)-f(v)$.", ["$B_g(u,v)=g(u)-g(v)$ for all u, v"]),
+        ("Define $B_f(u,v)=f(u)-L f(v)$.", []),  # L may be f's own.
+        ("Define $B_f(u,v)=f(u)-f^*(v)$.", []),
+        ("Define $B_f(u,v)=f(u)-f(v)$ and $B_g(u,v)=u v$.", []),
+    ],
+)
+def test_a_definition_for_any_function_serves_another(narrated, definitions, facts):
+    scene = narrated(rf"{definitions}<p>We have \[ B_g(x,y)+B_g(y,x)\le 0 \]</p>").scenes[-1]
+    assert [fact.item for fact in scene.facts if "g(u)" in fact.item] == facts
