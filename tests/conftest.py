@@ -7,8 +7,11 @@ from dataclasses import dataclass
 
 import pytest
 
+from boundcheck.numerics.search.threads import load_with_one_thread
 from boundcheck.verify.commands.cli import collect_garbage_rarely, run
 
+# As the command does. With threads that spin, the workers of a parallel run slow one another several times over.
+load_with_one_thread()
 collect_garbage_rarely()
 
 
