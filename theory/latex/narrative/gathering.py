@@ -177,7 +177,9 @@ class SentenceReader(Remembering):
         is_marked = link.sign.text == DEFINITION and not link.is_by_definition
         is_opening = position == chain[0] and (position > 0 or not derivation.continued)
         for said in derivation.stated[position]:
-            may_define = mention.mood not in UNSURE and (rest is mention or mention.mood not in ("assume", *CONDITIONS))
+            is_calculated = rest is not mention and mention.mood in ("assume", *CONDITIONS)
+            is_an_update = said.head and said.head.is_shifted
+            may_define = mention.mood not in UNSURE and (is_an_update or not is_calculated)
             own = mention if is_opening and said.head and may_define else rest
             is_defined = any(entry.kind == "definition" for entry in self.memory.about(said.subject))
             own = replace(own, mood="assert") if own.mood == "plain" and len(chain) > 1 and is_defined else own

@@ -248,6 +248,8 @@ def _call(reader: Reader, node: Node, argument: Node, is_operator: bool) -> Valu
         is_operator and not reader.guessing
     ):  # It may look at its argument as a whole, as an entropy does, and not at a value.
         raise InputError("")
+    if reader.guessing and len(node.sub) == 1 and node.sub[0].sub and reader.usage.is_function(node.sub[0]):
+        raise InputError(f"the subscript of {latex((node,))} is a function, and no index")
     if parameter := _parameter(reader, node):
         node = plain = node.without_sub
         argument = replace(argument, rows=((*parameter, Node("sign", ","), *argument.inside),))

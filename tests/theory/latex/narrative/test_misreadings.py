@@ -20,6 +20,7 @@ def reading(scene):
     [
         (rf"Consider $x$ such that $x>0$ {CALCULATION}", ["step"] * 3),
         (rf"Assume $x>0$ and {CALCULATION}", ["step"] * 3),
+        (r"Suppose that <align>x_{t+1} &= x_t-g_t \\ &= x_t/2</align>", ["assumption", "step"]),
         (r"Assume that \[ 0 < a+b < c+d < 1. \]", ["assumption"] * 3),
         (r"Let us expand $K(p,q)$: \[ K(p,q) = p^2+q. \]", ["step"]),
         (r"Let us write \[ M = p^2+q. \]", ["definition"]),
@@ -79,3 +80,7 @@ def test_what_has_two_readings_gets_neither(narrated, display, means):
 def test_a_definition_for_any_function_serves_another(narrated, definitions, facts):
     scene = narrated(rf"{definitions}<p>We have \[ B_g(x,y)+B_g(y,x)\le 0 \]</p>").scenes[-1]
     assert [fact.item for fact in scene.facts if "g(u)" in fact.item] == facts
+
+
+def test_a_function_in_a_subscript_is_no_index(narrated):
+    assert "[R[t]]" not in reading(narrated(r"<p>We have \[ B_{R_t}(x,y) \le R_t(x) - R_t(y) \]</p>").scenes[-1])
