@@ -11,7 +11,18 @@ from .judgement import Edit
 
 Change = tuple[str, Row]
 
-KINDS = ("direction", "sign", "constant", "exponent", "order", "shift", "index", "factor", "letter")  # Likeliest first.
+KINDS = (
+    "direction",
+    "sign",
+    "constant",
+    "exponent",
+    "order",
+    "lost sign",
+    "shift",
+    "index",
+    "factor",
+    "letter",
+)  # Likeliest first.
 _PAIRS = (("\\le", "\\ge"), ("<", ">"), ("\\lesssim", "\\gtrsim"), ("\\preceq", "\\succeq"), ("\\prec", "\\succ"))
 REVERSED = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
 _OPPOSITES = {"+": "-", "-": "+", "\\max": "\\min", "\\min": "\\max", "\\sup": "\\inf", "\\inf": "\\sup"}
@@ -146,7 +157,7 @@ class _Editor:
         if is_index or (len(row) == 1 and has_label(Node("letter", "x", sup=row)) and row[0].kind == "sign"):
             return
         if not before or not before[-1].is_sign("+", "-"):
-            yield "sign", (*before, _MINUS, *own, *after)
+            yield "lost sign", (*before, _MINUS, *own, *after)
         if own[0].kind != "number" and own[0].text != "\\frac":
             yield from (("constant", (*before, factor, *own, *after)) for factor in (_TWO, _HALF))
         elif own[0].kind == "number" and len(own) > 1 and not own[0].sup and own[1].text not in ("\\cdot", "/"):

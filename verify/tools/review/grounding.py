@@ -7,6 +7,8 @@ import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
+from ....theory.latex.reading.norms import DUAL, PRIMAL
+from ....theory.terms.definitions import length
 from ....theory.terms.equations import head_and_arguments
 from ....theory.terms.propositions import FALSE, TRUE, conjunction, conjuncts, disjunction, range_of
 from ....theory.terms.renaming import canonical, resized
@@ -49,6 +51,7 @@ class Grounding:
         self._written: dict[Term, Term] = {}
 
     def written_out(self, term: Term) -> Term:
+        term = euclidean(term)
         return self.simplified(replace(resized(term, self._sizes) if term.sizes else term, self._numbers))
 
     def take_as_known(self, statement: Term) -> None:
@@ -163,6 +166,14 @@ def _unconditional(average: Term) -> Term:
     if average.op != "mean":
         return average
     return call("mean", average.args[0], *(x for x in average.args[1:] if x.sort.kind == "truth"))
+
+
+def euclidean(term: Term) -> Term:
+    """With that norm in place of an unknown one."""
+    if term.free.isdisjoint((PRIMAL, DUAL)):
+        return term
+    args = [*map(euclidean, term.args)]
+    return length(args[1]) if term.op == "apply" and args[0].name in (PRIMAL, DUAL) else rebuild(term, args)
 
 
 def has_averages(term: Term) -> bool:

@@ -12,11 +12,11 @@ from .judgement import Judgement
 from .needs import Proof, fewest_facts, lean_proof, on_letters_of, sufficient_conditions
 from .questions import Question
 from .repairs import Mender, Repair
-from .suspicion import ENOUGH, has_stray_letters, stands_without_proof, weight
+from .suspicion import ENOUGH, has_stray_letters, is_only_weaker, stands_without_proof, weight
 from .trials import Trial, seems_true
 from .writing_up import Premises
 
-_MOST_CONDITIONS, _MOST_REPAIRS = 2, 3  # Whose proofs are tried.
+_MOST_CONDITIONS, _MOST_REPAIRS = 2, 4  # Whose proofs are tried.
 _MOST_SIFTINGS = 14  # Sets of facts that are tried, when they cannot all be met.
 _MOST_BLIND = 6  # Facts that a proof is offered when floats cannot choose among them.
 _SAYS_MORE = "it does not seem to follow as it was read, which says more than was written"
@@ -147,7 +147,7 @@ class Hearing:
             if self.inquiry.bench.breaking(given, statement):
                 continue
             needed = fewest_facts(self.inquiry, statement, facts, self.usual)
-            if has_stray_letters(repair, needed, facts):
+            if has_stray_letters(repair, needed, facts) or is_only_weaker(repair, needed):
                 continue
             few = [fact for fact in facts if fact in needed or is_simple(fact)]
             if not (refuted := self._refutation(few)):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from ....theory.latex.reading.beside import StepBeside
+from ....theory.latex.reading.norms import DUAL, PRIMAL
 from ....theory.terms.claim import AnyClaim, SortedClaim
 from ....theory.terms.term import Term
 from ...checks.searches import searches_for
@@ -19,6 +20,7 @@ from ...inputs.manuscript.shadow import shadow_of
 from ...records.result import Result
 from ...records.settings import Settings
 from .conditions import usual_conditions
+from .grounding import euclidean
 from .trials import Bench
 
 # In units of about a millisecond.
@@ -68,8 +70,11 @@ class Inquiry:
         return result if result.verdict == "proved" else None
 
     def counterexample(self, given: Sequence[Term]) -> Result | None:
-        """One at which both sides are defined."""
-        claim, prover = self.step.claim((), None, given), self._prover(_REFUTATION_WORK)
+        """One at which both sides are defined. An unknown norm is the Euclidean one."""
+        alone = self.step.alone
+        own = (euclidean(fact) for fact in alone.given if not fact.free - fact.sizes <= {PRIMAL, DUAL} or not fact.free)
+        step = replace(alone, statement=tuple(map(euclidean, alone.statement)), given=tuple(own))
+        claim, prover = self.step.claim((), step, map(euclidean, given)), self._prover(_REFUTATION_WORK)
         searches: list[Search] = []
         if isinstance(claim, SortedClaim):
             searches = [ModelSearch(claim, prover, self.settings.seed)]

@@ -30,8 +30,8 @@ from .trials import CLEARLY, Trial, gap_of, relation_of, seems_true
 # `exact`: the sides become equal. `tight`: they are equal somewhere where the step as printed fails.
 # `partial`: it still fails, but a term now stands alike on both sides, or its chain now runs one way.
 Fit = Literal["exact", "tight", "slack", "partial"]
-_COPYING_SLIPS = ("sign", "constant", "exponent")
-_MOST_EXAMINED = 12
+COPYING_SLIPS = ("sign", "constant", "exponent")
+_MOST_EXAMINED, _MOST_GROWTH = 12, 1.7
 _TIGHT, _EQUAL = 0.04, 1e-6  # The gap after the edit, over the amount by which the step fails.
 
 
@@ -146,7 +146,8 @@ class Mender:
         for position, edit in sorted(enumerate(edits(self._scene)), key=lambda pair: _order(pair[1])):
             self._keep_time()
             claim = self._step.edited(edit.lhs, edit.sign, edit.rhs)
-            if claim:
+            # One that makes an unknown term readable changes the reading, and not the mathematics.
+            if claim and (edit.kind in ("letter", "factor") or _size(claim) <= _MOST_GROWTH * _size(self._step.alone)):
                 found.setdefault(conjunction(*claim.statement), (position, edit, claim))
         return found
 
@@ -174,8 +175,12 @@ class Mender:
         for statement, (position, edit, claim) in self._edited.items():
             self._keep_time()
             is_reversal = edit.sign is not self._scene.link.sign
-            if is_reversal or (has_copies and edit.kind in _COPYING_SLIPS and _matches_more(printed, statement)):
+            if is_reversal or (has_copies and edit.kind in COPYING_SLIPS and _matches_more(printed, statement)):
                 yield Repair(position, edit, claim, "partial", _effect_on_the_chain(step, self._scene, edit, seen))
+
+
+def _size(claim: SortedClaim) -> int:
+    return sum(part.size for part in claim.statement)
 
 
 def _order(edit: Edit) -> tuple[int, int]:

@@ -24,6 +24,7 @@ from .instances import instances
 
 # For each grounding: the values from which counts are drawn, and sizes, and the level of its layout.
 _DRAWS = (((2, 2, 3), (2,), 2), ((0, 1, 1, 2), (1, 2), 1), ((1, 2, 3, 4), (2, 3), 2))
+_FOR_A_TIE = (0, 0, 0.001)  # The last prefers counts that differ.
 _ATTEMPTS, _MOST_STATED = 60, 12
 _SAMPLES, _GENERIC, _ENOUGH, _MOST_KEPT, _NEWTON_STEPS = 240, 16, 24, 120, 12
 _LAYOUT_WORK = 10  # In units of about a millisecond.
@@ -110,6 +111,8 @@ def _integers(parts: Sequence[Term], given: Sequence[Term], draw: int, random: R
         values = {x: random.choice((*(lengths if x.name in sizes else counts), *more)) for x in symbols}
         grounding = Grounding(values, frozenset())
         broken = sum(1 / (k + 1) for k, fact in enumerate(ranges) if grounding.written_out(fact) is FALSE)
+        chosen = [n for x, n in values.items() if x.name not in sizes]
+        broken += _FOR_A_TIE[draw] * (len(chosen) - len(set(chosen)))
         best, least = (values, broken) if broken < least else (best, least)
         if not broken:
             break
