@@ -18,6 +18,7 @@ KINDS = (
     "exponent",
     "order",
     "lost sign",
+    "lost constant",
     "shift",
     "index",
     "factor",
@@ -125,7 +126,9 @@ class _Editor:
             yield "exponent", (replace(node, kind="bracket", text="(", closing=")"),)
         if node.sup and node.kind != "sign" and not has_label(node):
             yield "exponent", (replace(node, sup=()),)
-        elif not node.sup and (node.kind == "bracket" or (_is_letter(node) and not _is_called(row, i))):
+        elif not node.sup and (
+            node.is_bracket("(", "\\lVert", "\\lvert") or (_is_letter(node) and not _is_called(row, i))
+        ):
             yield "exponent", (replace(node, sup=(_TWO,)),)
             if node.kind == "letter":
                 yield "exponent", (Node("command", "\\sqrt", ((node,),)),)
@@ -159,7 +162,7 @@ class _Editor:
         if not before or not before[-1].is_sign("+", "-"):
             yield "lost sign", (*before, _MINUS, *own, *after)
         if own[0].kind != "number" and own[0].text != "\\frac":
-            yield from (("constant", (*before, factor, *own, *after)) for factor in (_TWO, _HALF))
+            yield from (("lost constant", (*before, factor, *own, *after)) for factor in (_TWO, _HALF))
         elif own[0].kind == "number" and len(own) > 1 and not own[0].sup and own[1].text not in ("\\cdot", "/"):
             yield "constant", (*before, *own[1:], *after)
         if own[0].text != "\\frac":

@@ -143,9 +143,13 @@ class Mender:
     def _edited(self) -> dict[Term, tuple[int, Edit, SortedClaim]]:
         """By statement, with the least edit that gives it."""
         found: dict[Term, tuple[int, Edit, SortedClaim]] = {}
+        parts = (*self._step.alone.parts, *(term for terms in self._step.facts.values() for term in terms))
+        known = frozenset[str]().union(*(part.free for part in parts))
         for position, edit in sorted(enumerate(edits(self._scene)), key=lambda pair: _order(pair[1])):
             self._keep_time()
             claim = self._step.edited(edit.lhs, edit.sign, edit.rhs)
+            if claim and not claim.symbols.keys() <= known:
+                continue  # It lies within an unknown term, and makes another of which nothing is known.
             # One that makes an unknown term readable changes the reading, and not the mathematics.
             if claim and (edit.kind in ("letter", "factor") or _size(claim) <= _MOST_GROWTH * _size(self._step.alone)):
                 found.setdefault(conjunction(*claim.statement), (position, edit, claim))
@@ -175,7 +179,9 @@ class Mender:
         for statement, (position, edit, claim) in self._edited.items():
             self._keep_time()
             is_reversal = edit.sign is not self._scene.link.sign
-            if is_reversal or (has_copies and edit.kind in COPYING_SLIPS and _matches_more(printed, statement)):
+            if is_reversal or (
+                has_copies and edit.kind.removeprefix("lost ") in COPYING_SLIPS and _matches_more(printed, statement)
+            ):
                 yield Repair(position, edit, claim, "partial", _effect_on_the_chain(step, self._scene, edit, seen))
 
 

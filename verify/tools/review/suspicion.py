@@ -11,7 +11,7 @@ from .trials import relation_of
 ENOUGH = 1.0  # For a step to be suspect.
 _BY_KIND = {
     "direction": 1.55, "sign": 1.0, "constant": 1.0, "exponent": 0.9, "order": 0.9, "shift": 0.7, "index": 0.7,
-    "factor": 0.7, "lost sign": 0.8, "letter": 0.6,
+    "factor": 0.7, "lost sign": 0.8, "lost constant": 0.8, "letter": 0.6,
 }  # fmt: skip
 # An inequality that becomes an identity more likely uses a bound that was not found.
 _BY_FIT = {"equation": 0.8, "exact": 0.1, "tight": 0.5, "slack": 0.1}

@@ -15,7 +15,13 @@ from .needs import Proof
 from .questions import Question
 from .repairs import Repair
 
-_CHANGES = {"lost sign": "sign", "shift": "a letter by 1", "factor": "one factor", "letter": "one letter"}
+_CHANGES = {
+    "lost sign": "sign",
+    "lost constant": "constant",
+    "shift": "a letter by 1",
+    "factor": "one factor",
+    "letter": "one letter",
+}
 _ANY_NORM = re.compile("the (dual )?norm is read as Euclidean")
 _FOR_ALL_TIMES = re.compile(r"for all \w+$")
 _HEDGED = "it follows from these facts, but the text may restrict one of them in words that were not read"

@@ -73,6 +73,22 @@ def test_the_weakest_condition_is_named(tmp_path, text, step, needs):
     assert (found.status, found.needs) == ("conditional", needs)
 
 
+def test_a_miscopied_term_is_seen_though_a_fact_is_missing(tmp_path):
+    found = judged(tmp_path, VECTORS, r"f(x) + \|y\|^2 + 2 \|x\|^2 = g(x) + \|y\|^2 - 2 \|x\|^2")[1]
+    assert found.status == "suspect" and "the same on both sides" in found.reason and not found.explanation
+
+
+def test_a_link_that_runs_against_its_chain_is_suspect(tmp_path):
+    found = judged(tmp_path, VECTORS, r"f(x) \le g(x) \le h(x) \ge h(y) + 1")[1]
+    assert found.status == "suspect" and "<=" in found.repaired
+
+
+def test_a_slip_is_found_through_a_fact_about_means(tmp_path):
+    text = r"Let $X$ be a random variable and $c > 0$. We have \[ \mathbb{E}[X^2] \le b - 2 c a. \]"
+    found = judged(tmp_path, text, r"a \le \frac{1}{4 c} (b - \mathbb{E}[X^2])")[1]
+    assert found.status == "suspect" and found.explanation and "constant" in found.reason
+
+
 def test_only_the_facts_that_are_needed_are_listed(tmp_path):
     text = rf"{DESCENT} Let $f$ be convex, and $\|x_t\| \le R$."
     found = judged(tmp_path, text, r"\|x_{t+1} - x_t\|^2 = \eta^2 \|\nabla f(x_t)\|^2")[1]
@@ -85,8 +101,8 @@ def test_a_fact_that_excuses_a_step_is_met_by_any_counterexample(tmp_path):
 
 
 def test_a_false_identity_proves_no_later_step(tmp_path):
-    text = r"Let $a > 0$. We have \[ (a + 1)^2 = a^2 + 3a + 1. \]"
-    assert judged(tmp_path, text, r"a + 5 \le 5")[1].status in ("open", "suspect")
+    text = r"Let $a \in \mathbb{R}$. We have \[ (a + 1)^2 = a^2 + 3a + 1. \]"  # It would force a = 0.
+    assert judged(tmp_path, text, r"a^2 + 5 \le 5")[1].status in ("open", "suspect")
 
 
 @pytest.mark.parametrize(("power", "verdict"), [("^2", "proved"), ("", "refuted")])
