@@ -165,8 +165,8 @@ class _Editor:
             yield from (("lost constant", (*before, factor, *own, *after)) for factor in (_TWO, _HALF))
         elif own[0].kind == "number" and len(own) > 1 and not own[0].sup and own[1].text not in ("\\cdot", "/"):
             yield "constant", (*before, *own[1:], *after)
-        if own[0].text != "\\frac":
-            kept = own[1:] if own[0] == _ONE else own
+        if row[start].text != "\\frac":
+            kept = own[1:] if row[start] == _ONE else own
             present = {_name(node) for node in own}
             yield from (("factor", (*before, x, *kept, *after)) for x in self.factors if x not in present)
 

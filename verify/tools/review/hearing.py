@@ -115,7 +115,7 @@ class Hearing:
         if not (result := self.inquiry.proof(given := [*facts, *usual], SHORT_PROOF_WORK)):
             return None
         self.best = self.premises.proved(Proof(result, tuple(given)))
-        plain = usual and self.inquiry.proof(facts, SHORT_PROOF_WORK)
+        plain = self.inquiry.proof(facts, SHORT_PROOF_WORK) if usual else None
         return self.premises.proved(Proof(plain, tuple(facts))) if plain else self.best
 
     def _weights(self, repairs: Iterable[Repair]) -> dict[Repair, float]:
