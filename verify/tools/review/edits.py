@@ -69,7 +69,7 @@ def _other_numbers(text: str, beside: Sequence[str], is_index: bool) -> Iterator
         yield from (
             str(other) for other in near[: 2 if is_index else None] if other >= (not is_index) and other % 1 == 0
         )
-    yield from beside
+    yield from (other for other in beside if other != "0")
 
 
 class _Editor:
@@ -90,7 +90,7 @@ class _Editor:
         for start, end in spans:
             yield from self._of_a_summand(row, start, end, is_index)
         for (start, middle), (after, end) in zip(spans, spans[1:], strict=False):
-            if row[middle].is_sign("-", ",") and after == middle + 1:
+            if row[middle].is_sign(*("," if is_index else "-,")) and after == middle + 1:
                 yield "order", (*row[:start], *row[after:end], row[middle], *row[start:middle], *row[end:])
 
     def _inside(self, node: Node, is_index: bool) -> Iterator[Change]:
@@ -115,7 +115,8 @@ class _Editor:
         elif node.kind == "number":
             others = dict.fromkeys(_other_numbers(node.text, () if is_index else self.numbers, is_index))
             kind = "index" if is_index else "constant"
-            yield from ((kind, (replace(node, text=text),)) for text in others if text != node.text)
+            idle = (node.text, "0") if i and row[i - 1].is_sign("+", "-") else (node.text,)
+            yield from ((kind, (replace(node, text=text),)) for text in others if text not in idle)
         elif _is_letter(node):
             yield from self._of_a_letter(node, row, i, is_index)
         if is_index:
@@ -124,7 +125,7 @@ class _Editor:
             yield "order", (replace(node, rows=node.rows[::-1]),)
         elif node.text == "\\sqrt" and len(node.rows) == 1:
             yield "exponent", (replace(node, kind="bracket", text="(", closing=")"),)
-        if node.sup and node.kind != "sign" and not has_label(node):
+        if node.sup and node.kind != "sign" and node.text != "e" and not has_label(node):
             yield "exponent", (replace(node, sup=()),)
         elif not node.sup and (
             node.is_bracket("(", "\\lVert", "\\lvert") or (_is_letter(node) and not _is_called(row, i))

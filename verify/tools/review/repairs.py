@@ -84,6 +84,14 @@ def _cancellations(statement: Term) -> int:
     return count
 
 
+def _is_trivial(printed: SortedClaim, edit: Edit, statement: Term) -> bool:
+    """Terms of an equation are often meant to cancel, with the right sign."""
+    relation = relation_of(statement)
+    if edit.kind == "sign" and relation.op == "==":
+        return relation.args[0] is relation.args[1]
+    return _cancellations(statement) > _cancellations(conjunction(*printed.statement))
+
+
 def chain_of(scene: Scene) -> list[Link]:
     links, first, last = scene.links, scene.position, scene.position
     while first and links[first - 1].rhs is links[first].lhs:
@@ -159,10 +167,10 @@ class Mender:
         """`seen` are models of what is given, on some of which the step fails."""
         printed = self._step.alone
         seen = sorted(seen, key=lambda trial: -trial.failures(printed.statement[0]).mean())
-        examined, own = 0, _cancellations(conjunction(*printed.statement))
+        examined = 0
         for statement, (position, edit, claim) in self._edited.items():
             inquiry.keep_time()
-            if examined < _MOST_EXAMINED and seems_true(statement, seen) and _cancellations(statement) <= own:
+            if examined < _MOST_EXAMINED and seems_true(statement, seen) and not _is_trivial(printed, edit, statement):
                 examined += 1
                 if _is_defined_at_failures(printed, statement, seen):
                     fit = "slack" if edit.kind == "direction" else _fit(inquiry, given, statement, seen)

@@ -35,6 +35,7 @@ def judged(tmp_path, text, step):
         (DESCENT, r"\|x_{t+1} - x_t\|^2 = \eta \|\nabla f(x_t)\|^2", "exponent", "eta^2"),
         (DESCENT, r"x_{t+1} - x_t = -\eta \nabla f(x_{t+1})", "index", "grad(f, x[t])"),
         (r"Let $L > 0$ and $|a - b| \le r$.", r"L |a - b| \le r", "factor", "abs(a - b) <= "),
+        (r"Let $c > 0$ and define $W = c + a b$.", r"a b = W + c", "sign", "- c"),
         (r"Let $n \ge 1$.", r"\sum_{k=1}^n k = \frac{n(n-1)}{2}", "sign", "n + 1"),
     ],
 )
