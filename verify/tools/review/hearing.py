@@ -5,7 +5,7 @@ from itertools import islice
 
 from ....theory.terms.propositions import conjunction
 from ....theory.terms.term import Term
-from .conditions import is_simple
+from .conditions import is_simple, usual_conditions
 from .inquiry import SHORT_PROOF_WORK, Inquiry
 from .instances import up_to_a_horizon
 from .judgement import Judgement
@@ -168,6 +168,7 @@ class Hearing:
     def _refutation(self, facts: list[Term]) -> Proof | None:
         kept = [fact for fact in facts if not is_simple(fact)]
         ranges, usual = on_letters_of([*self.step.alone.parts, *kept], [*filter(is_simple, facts)], self.usual)
-        given = (*kept, *ranges, *usual)
+        own = usual_conditions(self.step.alone, (self.statement, *kept))
+        given = (*kept, *ranges, *(condition for condition in usual if condition in own))
         refuted = self.inquiry.counterexample([up_to_a_horizon(fact, self.step.alone) for fact in given])
         return refuted and Proof(refuted, given)

@@ -14,7 +14,7 @@ _BY_KIND = {
     "factor": 0.7, "lost sign": 0.8, "lost constant": 0.8, "letter": 0.6,
 }  # fmt: skip
 # An inequality that becomes an identity more likely uses a bound that was not found.
-_BY_FIT = {"equation": 0.8, "exact": 0.1, "tight": 0.5, "slack": 0.2}
+_BY_FIT = {"equation": 0.8, "exact": 0.1, "tight": 0.5, "slack": 0.1}
 _IF_PARTIAL = {"equation": 0.3, "inequality": 0.15, "direction": -0.8}
 _FOR_THE_CHAIN, _FOR_A_CONDITION, _FOR_UNMET_FACTS, _FOR_A_CITED_GAP = 0.6, 0.6, 0.3, 0.15
 # In a step of so few nodes, a letter that differs is most often the whole point.
