@@ -152,18 +152,22 @@ class Hearing:
             few = [fact for fact in facts if fact in needed or is_simple(fact)]
             if not (refuted := self._refutation(few)):
                 return self.best
-            if stands_without_proof(repair):
+            if stands_without_proof(repair, not self._left_out(refuted)):
                 self.best = self.best or self._accusation(refuted, repair, weights[repair], None)
-            proof = lean_proof(self.inquiry, few, self.usual, repair.claim)
-            if proof or stands_without_proof(repair):
+            if proof := lean_proof(self.inquiry, few, self.usual, repair.claim):
                 self.best = self._accusation(refuted, repair, weights[repair], proof)
-                return self._accusation(self._fuller(refuted), repair, weights[repair], proof)
+            if proof or stands_without_proof(repair, meets_all_facts=True):
+                fuller = self._fuller(refuted)
+                if proof or stands_without_proof(repair, not self._left_out(fuller)):
+                    return self._accusation(fuller, repair, weights[repair], proof)
         return None
 
-    def _accusation(self, refutation: Proof, repair: Repair, weight: float, proof: Proof | None) -> Judgement:
+    def _left_out(self, refutation: Proof) -> list[Term]:
         first = self.earlier or self
-        left_out = [x for x in (*first.unmet, *first.facts) if x not in refutation.given and not is_simple(x)]
-        return self.premises.accused(refutation, repair, weight, proof, left_out)
+        return [x for x in (*first.unmet, *first.facts) if x not in refutation.given and not is_simple(x)]
+
+    def _accusation(self, refutation: Proof, repair: Repair, weight: float, proof: Proof | None) -> Judgement:
+        return self.premises.accused(refutation, repair, weight, proof, self._left_out(refutation))
 
     def _refutation(self, facts: list[Term]) -> Proof | None:
         kept = [fact for fact in facts if not is_simple(fact)]

@@ -42,11 +42,11 @@ def is_equation(repair: Repair) -> bool:
     return relation_of(repair.claim.statement[0]).op == "=="
 
 
-def stands_without_proof(repair: Repair) -> bool:
+def stands_without_proof(repair: Repair, meets_all_facts: bool) -> bool:
     """An inequality that floats cannot break may just be hard to break, and two letters may be equal only in them."""
     if repair.edit.kind in ("letter", "index") and not repair.neighbour:
         return False
-    is_close = repair.fit == "tight" and repair.edit.kind in COPYING_SLIPS
+    is_close = repair.fit == "tight" and repair.edit.kind in COPYING_SLIPS and meets_all_facts
     return is_equation(repair) or repair.fit == "exact" or repair.neighbour > 0 or is_close
 
 
