@@ -1,10 +1,10 @@
 """Each rule about chance goes through on a true goal, and not on the false twin that a missed condition would give."""
 
-import pytest
+from functools import partial
 
-from boundcheck.theory.formula.declarations import Declarations
-from boundcheck.theory.formula.sorted_reader import sorted_claim
-from boundcheck.theory.formula.syntax import parse, parse_statement
+import pytest
+from sequent_reading import read_sequent
+
 from boundcheck.theory.terms.propositions import compare
 from boundcheck.theory.terms.sort import INTEGER
 from boundcheck.theory.terms.term import applied_to, call, sym
@@ -15,19 +15,11 @@ from boundcheck.verify.engines.toolkit.prover import Prover
 from boundcheck.verify.kernel.goal import RejectedError, Sequent
 from boundcheck.verify.kernel.rules.sequent_chance import condition, conditioning, trace_origins, transfer_law
 from boundcheck.verify.kernel.rules.sequent_logic import lemma_instance
-from boundcheck.verify.kernel.sequents.granted import sequent_of
 from boundcheck.verify.kernel.sequents.linear_form import linear_form
 
 DECLARED = "random X, Y, Z; random integer N; sequence random D, W; filtration F; event A; set S; integer n, s, t"
 HOLE = sym("hole")
-
-
-def read(statement, given="", *others):
-    """The sequent, and then the other terms."""
-    hypotheses = [parse_statement(text) for text in given.split(";") if text]
-    declared = Declarations(declare=[DECLARED])
-    claim = sorted_claim([parse_statement(statement)], hypotheses, declared, others=[*map(parse, others)])
-    return sequent_of(claim), *claim.steps
+read = partial(read_sequent, DECLARED)
 
 
 def goes_through(goal, rule, **parameters):

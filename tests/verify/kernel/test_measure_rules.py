@@ -1,10 +1,10 @@
 """Each rule goes through on true goals, and not on the false ones that a missed condition would admit."""
 
-import pytest
+from functools import partial
 
-from boundcheck.theory.formula.declarations import Declarations
-from boundcheck.theory.formula.sorted_reader import sorted_claim
-from boundcheck.theory.formula.syntax import parse, parse_statement
+import pytest
+from sequent_reading import read_sequent
+
 from boundcheck.theory.terms.term import call
 from boundcheck.verify.engines.reasoning.methods import METHODS, SOURCES
 from boundcheck.verify.engines.reasoning.reasoner import Reasoner
@@ -18,17 +18,10 @@ from boundcheck.verify.kernel.rules.sequent_measures import (
     partial_sums,
     substitute_variable,
 )
-from boundcheck.verify.kernel.sequents.granted import sequent_of
 from boundcheck.verify.kernel.sequents.linear_form import linear_form
 
 DECLARED = "sequence a; function f, g; random function X; random Y; random integer N; integer n"
-
-
-def read(statement, given="", *others):
-    hypotheses = [parse_statement(text) for text in given.split(";") if text]
-    declared = Declarations(declare=[DECLARED])
-    claim = sorted_claim([parse_statement(statement)], hypotheses, declared, others=[*map(parse, others)])
-    return sequent_of(claim), *claim.steps
+read = partial(read_sequent, DECLARED)
 
 
 def goes_through(goal, rule, **parameters):

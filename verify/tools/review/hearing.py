@@ -24,12 +24,12 @@ _SAYS_MORE = "it does not seem to follow as it was read, which says more than wa
 
 class Hearing:
     def __init__(
-        self, question: Question, premises: Premises, mender: Mender, inquiry: Inquiry, facts: list[Term]
+        self, question: Question, premises: Premises, mender: Mender, inquiry: Inquiry, earlier: "Hearing | None"
     ) -> None:
         self.question, self.premises, self.mender, self.inquiry = question, premises, mender, inquiry
-        self.step, self.facts, self.usual = inquiry.step, facts, inquiry.usual
+        self.step, self.facts, self.usual = inquiry.step, inquiry.facts, inquiry.usual
         self.statement = conjunction(*self.step.alone.statement)
-        self.earlier: Hearing | None = None
+        self.earlier = earlier  # The first attempt, from all the facts, unless this is it.
         self.unmet: list[Term] = []  # No model was found for these together with the others.
         self.failing: list[Trial] = []
         self.is_blind = True  # Whether floats showed nothing.

@@ -43,6 +43,7 @@ class Inquiry:
     ) -> None:
         self.step, self.settings = step, replace(settings, device="cpu", certificates=None)
         self._deadline, self.keep_time = clock.deadline, clock.keep_time
+        self.facts = [*facts]
         self.usual = [x for x in usual_conditions(step.alone, (*step.alone.statement, *facts)) if x not in facts]
         self.bench = Bench(step.alone, [*facts, *self.usual], settings.seed, self.keep_time, is_coarse)
 

@@ -35,8 +35,8 @@ def judge(question: Question, settings: Settings) -> Judgement:
     mender, hearings = Mender(step, scene, clock.keep_time), list[Hearing]()
 
     def heard(facts: list[Term], is_coarse: bool) -> Judgement | None:
-        hearings.append(Hearing(question, premises, mender, Inquiry(step, facts, settings, clock, is_coarse), facts))
-        hearings[-1].earlier = hearings[0] if hearings[1:] else None
+        inquiry = Inquiry(step, facts, settings, clock, is_coarse)
+        hearings.append(Hearing(question, premises, mender, inquiry, hearings[0] if hearings else None))
         return hearings[-1].judgement()
 
     try:

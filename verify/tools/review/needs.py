@@ -16,6 +16,7 @@ from .inquiry import PROOF_WORK, SHORT_PROOF_WORK, Inquiry
 from .trials import Trial, seems_true
 
 _LEAST_MODELS = 8  # That must meet a condition, for it to count as seen to suffice.
+_WORK_FROM_FEWER = 1100  # For a proof that has a second attempt to fall back on.
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,19 @@ def _where(conditions: Iterable[Term], trial: Trial) -> Array:
     return np.all([np.ones(trial.count, dtype=bool), *(trial.values(x) > 0 for x in conditions)], axis=0)
 
 
+def _suffice(conditions: Sequence[Term], seen: Sequence[Trial], faults: Sequence[Array], least_met: int) -> bool:
+    """Whether so many models meet them, and none of those has a fault."""
+    masks = [_where(conditions, trial) for trial in seen]
+    is_met = sum(mask.sum() for mask in masks) >= least_met
+    return is_met and not any((mask & fault).any() for mask, fault in zip(masks, faults, strict=True))
+
+
 def sufficient_conditions(step: SortedClaim, seen: Sequence[Trial]) -> Iterator[tuple[list[Term], bool]]:
     """The rungs of each ladder that seem to make it true, and whether such a condition often goes unsaid."""
     statement = conjunction(*step.statement)
     failures = [trial.failures(statement) for trial in seen]
-
-    def suffices(condition: Term) -> bool:
-        masks = [_where([condition], trial) for trial in seen]
-        is_met = sum(mask.sum() for mask in masks) >= _LEAST_MODELS
-        return is_met and not any((mask & failing).any() for mask, failing in zip(masks, failures, strict=True))
-
     for ladder, is_usual in further_conditions(step):
-        if rungs := [*filter(suffices, ladder)]:
+        if rungs := [rung for rung in ladder if _suffice([rung], seen, failures, _LEAST_MODELS)]:
             yield rungs, is_usual
 
 
@@ -77,16 +79,10 @@ def _fewest_ranges(inquiry: Inquiry, statement: Term, kept: list[Term], optional
     seen, chosen = list(inquiry.bench.trials(kept)), list(optional)
     # Where all of them hold, a value that is missing has only overflowed.
     faults = [~(trial.values(statement) >= -trial.threshold) & ~_where(optional, trial) for trial in seen]
-
-    def suffices(conditions: list[Term]) -> bool:
-        masks = [_where(conditions, trial) for trial in seen]
-        is_met = any(mask.any() for mask in masks)
-        return is_met and not any((mask & fault).any() for mask, fault in zip(masks, faults, strict=True))
-
     for k in reversed(range(len(optional))):
         forms = [[], *([form] for form in weaker_forms(optional[k]) if k >= firm)]
         options = ([*chosen[:k], *form, *chosen[k + 1 :]] for form in forms)
-        chosen = next(filter(suffices, options), chosen)
+        chosen = next((option for option in options if _suffice(option, seen, faults, least_met=1)), chosen)
     return chosen
 
 
@@ -98,9 +94,9 @@ def lean_proof(
     kept = fewest_facts(inquiry, statement, facts, conditions)
     ranges, conditions = on_letters_of([*inquiry.step.alone.parts, statement, *kept], ranges, conditions)
     least = [*kept, *_fewest_ranges(inquiry, statement, kept, ranges + conditions, len(ranges))]
-    if result := inquiry.proof(least, PROOF_WORK if len(least) == len(kept + ranges + conditions) else 1100, edited):
-        return Proof(result, tuple(least))
     given = [*kept, *ranges, *conditions]
+    if result := inquiry.proof(least, PROOF_WORK if len(least) == len(given) else _WORK_FROM_FEWER, edited):
+        return Proof(result, tuple(least))
     if given == least or not (result := inquiry.proof(given, PROOF_WORK, edited)):
         return None
     doubtful = [] if edited else [x for x in conditions if x not in least]

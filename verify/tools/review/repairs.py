@@ -139,8 +139,8 @@ def _unmatched(statement: Term) -> set[object]:
 def _matches_more(before: Term, after: Term) -> bool:
     """Whether a term that differed between the sides is now the same on both, and all else is as it was."""
     left, right = _terms_of_sides(after)
-    matched = _unmatched(before) - _unmatched(after)
-    return _unmatched(after) < _unmatched(before) and any(term in left and term in right for term in matched)
+    earlier, remaining = _unmatched(before), _unmatched(after)
+    return remaining < earlier and any(term in left and term in right for term in earlier - remaining)
 
 
 class Mender:
